@@ -1,0 +1,21 @@
+"""Keeps concurrent scripts out of each other's way."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .console import note
+
+
+@contextmanager
+def locked(path: Path, purpose: str) -> Iterator[None]:
+    """Holds a lock that the system also drops on exec or death, so it is never stale."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            note(f"waiting for another process that is {purpose}")
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
