@@ -49,7 +49,7 @@ BACKENDS = {
     backend.name: backend
     for backend in (
         Environment("onnxruntime", conda=_PYTHON, pypi=("onnxruntime==1.32.0", "onnx==1.24.0", _NUMPY)),
-        Environment("pt2", conda=(*_PYTHON, "pytorch 2.14.1 *cpu*", _NUMPY, _GXX)),
+        Environment("pt2", conda=(*_PYTHON, "pytorch ==2.14.1 *cpu*", _NUMPY, _GXX)),
     )
 }
 

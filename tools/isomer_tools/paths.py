@@ -9,3 +9,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolut
 
 EMBEDDED_HEADER = ROOT / "include/isomer/backends/python/embedded.hpp"
 SINGLE_INCLUDE = ROOT / "single_include"
+
+
+def environment_link(name: str) -> Path:
+    """Where an environment is once installed. The command line looks there for a backend's interpreter."""
+    return CACHE / "envs" / name

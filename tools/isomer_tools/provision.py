@@ -14,9 +14,13 @@ from .bootstrap import ensure_rattler
 from .console import note
 from .environments import Environment
 from .locking import locked
-from .paths import CACHE, ROOT
+from .paths import CACHE, ROOT, environment_link
 from .processes import run_quietly
 from .pypi import pip_install
+
+_PUT_PROGRAMS_ON_PATH = (
+    "import os, sys; os.environ['PATH'] = os.pathsep.join([sys.prefix + '/bin', *os.get_exec_path()])\n"
+)
 
 
 def ensure(environment: Environment) -> Path:
@@ -24,7 +28,7 @@ def ensure(environment: Environment) -> Path:
     pins = repr((environment.conda, environment.pypi))
     prefix = CACHE / "store" / f"{environment.name}-{hashlib.sha256(pins.encode()).hexdigest()[:12]}"
     receipt = prefix / "isomer-pins"
-    link = CACHE / "envs" / environment.name
+    link = environment_link(environment.name)
     if receipt.exists() and link.resolve() == prefix.resolve():
         return prefix
     with locked(CACHE / "store" / f"{environment.name}.lock", f"installing {environment.name}"):
@@ -49,6 +53,9 @@ def _install(environment: Environment, prefix: Path) -> None:
     if environment.pypi:
         # Otherwise a copy in the user's own site-packages would count as installed.
         pip_install(prefix / "bin/python", ["--ignore-installed", *environment.pypi], f"{failure} PyPI")
+    # Inductor calls g++ by name, and nothing activates the environment before a worker or a reproducer.
+    for site_packages in prefix.glob("lib/python*/site-packages"):
+        (site_packages / "isomer-path.pth").write_text(_PUT_PROGRAMS_ON_PATH)
 
 
 def _point(link: Path, prefix: Path) -> None:

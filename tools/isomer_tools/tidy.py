@@ -23,7 +23,7 @@ def _compiler_flags() -> list[str]:
 
     return [
         "-std=c++20",
-        "-DISOMER_WITH_Z3",
+        "-DISOMER_WITH_Z3=",
         f"--target={ask_gcc('-dumpmachine')}",
         f"--sysroot={ask_gcc('-print-sysroot')}",
         f"--gcc-install-dir={Path(ask_gcc('-print-libgcc-file-name')).parent}",

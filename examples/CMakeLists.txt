@@ -1,0 +1,17 @@
+# The examples see only the single headers, as a user who copied those would.
+
+add_custom_target(tests_examples)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} "${source}")
+  add_dependencies(tests_examples example_${name})
+  target_include_directories(example_${name} PRIVATE "${PROJECT_SOURCE_DIR}/single_include")
+  target_compile_options(example_${name} PRIVATE -O1)
+  target_link_libraries(example_${name} PRIVATE isomer::dependencies isomer::z3)
+  add_test(NAME examples/${name} COMMAND "${CMAKE_COMMAND}"
+    "-DPROGRAM=$<TARGET_FILE:example_${name}>" "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/scratch/${name}"
+    -P "${PROJECT_SOURCE_DIR}/tools/cmake/run_in_empty_folder.cmake")
+  set_tests_properties(examples/${name} PROPERTIES LABELS examples)
+endforeach()

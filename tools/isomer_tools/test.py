@@ -1,0 +1,48 @@
+"""Builds and runs the tests of every folder, or of those named."""
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+
+from . import amalgamate, cmake
+from .environments import BACKENDS, TOOLCHAIN
+from .paths import ROOT
+from .processes import jobs
+from .provision import ensure
+
+_TESTED_BACKENDS = ("onnxruntime", "pt2")
+_FOLDERS_WITH_BACKENDS = {"backends", "formats", "triage", "fuzz", "cli"}
+_TIMEOUT_SECONDS = 1200
+
+
+def _folders() -> list[str]:
+    present = {path.parent.name for pattern in ("*.cpp", "*.py") for path in ROOT.glob(f"tests/*/{pattern}")}
+    return sorted(present - {"consumer"} | {"examples"})
+
+
+def main(arguments: list[str]) -> int:
+    known = _folders()
+    parser = argparse.ArgumentParser(prog="tools/test", description=__doc__)
+    parser.add_argument("folders", nargs="*", metavar="FOLDER", help=", ".join(known))
+    parser.add_argument(
+        "--no-translation-validation", action="store_true", help="set ISOMER_TRANSLATION_VALIDATION=0"
+    )
+    options = parser.parse_intermixed_args(arguments)
+    folders = [Path(folder).name for folder in options.folders] or known
+    if unknown := [folder for folder in folders if folder not in known]:
+        parser.error(f"no tests in {', '.join(unknown)}; choose from {', '.join(known)}")
+    if options.no_translation_validation:
+        os.environ["ISOMER_TRANSLATION_VALIDATION"] = "0"
+
+    if _FOLDERS_WITH_BACKENDS.intersection(folders):
+        for name in _TESTED_BACKENDS:
+            ensure(BACKENDS[name])
+    if "examples" in folders:
+        amalgamate.refresh(amalgamate.all_headers())
+    cmake.build([f"tests_{folder}" for folder in folders])
+
+    ctest = [ensure(TOOLCHAIN) / "bin/ctest", "--test-dir", cmake.BINARY_DIR, "--output-on-failure"]
+    selection = ["--no-tests=error", "-L", f"^({'|'.join(folders)})$"]
+    limits = ["-j", str(jobs()), "--timeout", str(_TIMEOUT_SECONDS)]
+    return 1 if subprocess.call([*map(str, ctest), *selection, *limits]) else 0
