@@ -69,7 +69,7 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-add_unittests(tooling "${ISOMER_PYTHON}")
+add_unittests(tooling "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" "${ISOMER_PYTHON}")
 if(TARGET isomer_cli AND TARGET tests_cli)
   add_dependencies(tests_cli isomer_cli)
   add_unittests(cli "${CMAKE_COMMAND}" -E env "ISOMER=$<TARGET_FILE:isomer_cli>" "${ISOMER_CLI_TEST_PYTHON}")

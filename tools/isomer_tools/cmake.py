@@ -72,6 +72,7 @@ def build(targets: Sequence[str]) -> None:
             env=_variables(toolchain),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
+            close_fds=False,  # Keeps the lock.
             text=True,
             errors="replace",
         ) as ninja:

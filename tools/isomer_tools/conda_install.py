@@ -10,12 +10,13 @@ from pathlib import Path
 
 import rattler
 
+from .mirrors import conda_channel
 from .paths import CACHE
 
 
 async def install(prefix: Path, specs: list[str]) -> None:
     records = await rattler.solve(
-        ["conda-forge"],
+        [conda_channel()],
         specs,
         gateway=rattler.Gateway(cache_dir=CACHE / "repodata"),
         virtual_packages=rattler.VirtualPackage.detect(),

@@ -24,6 +24,7 @@ def capture(command: Command, env: Mapping[str, str] | None = None) -> subproces
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
+        close_fds=False,  # Keeps the locks.
         check=False,
     )
 

@@ -14,6 +14,7 @@ from .bootstrap import ensure_rattler
 from .console import note
 from .environments import Environment
 from .locking import locked
+from .mirrors import conda_certificates
 from .paths import CACHE, ROOT, environment_link
 from .processes import run_quietly
 from .pypi import pip_install
@@ -48,7 +49,7 @@ def _install(environment: Environment, prefix: Path) -> None:
     run_quietly(
         [sys.executable, "-m", "isomer_tools.conda_install", prefix, *environment.conda],
         f"{failure} conda-forge",
-        {**os.environ, "PYTHONPATH": search_path},
+        {**os.environ, **conda_certificates(), "PYTHONPATH": search_path},
     )
     if environment.pypi:
         # Otherwise a copy in the user's own site-packages would count as installed.
