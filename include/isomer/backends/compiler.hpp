@@ -1,0 +1,92 @@
+#pragma once
+
+// A backend as campaigns and triage see it: type-erased, and kept warm in a process of its own.
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isomer/ir/graph.hpp"
+
+namespace isomer::detail {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Mode {
+  bool optimise = true;
+  /// Use only the framework's public path, with none of Isomer's shortcuts: how findings are confirmed.
+  bool stock = false;
+  std::vector<std::string> disabled_passes = {};
+};
+
+struct Outcome {
+  enum class Status : std::uint8_t { ok, unsupported, error, crash, hang };
+
+  Status status = Status::ok;
+  Tensors outputs = {};
+  std::string message = {};  ///< The exception, or the signal and the worker's last words.
+  /// The compiled code changed an input that no output updates.
+  bool changed_input = false;
+
+  bool ok() const { return status == Status::ok; }
+};
+
+struct CompilerIdentity {
+  std::string type;
+  std::string version = {};
+  std::string python = {};
+  std::string model = {};  ///< The form that it reads: onnx, torch, tensorflow or jax.
+};
+
+struct Job {
+  const Graph* graph;
+  const Tensors* inputs;
+};
+
+/// What a reproducer must show.
+struct Claim {
+  const Graph& failing;
+  const Tensors& inputs;
+  Mode mode;
+  Outcome::Status status;                ///< `ok` for a wrong result.
+  const std::vector<Numbers>& expected;  ///< With bounds; undetermined elements are not compared.
+  const Graph* passing = nullptr;        ///< An equivalent graph that the compiler gets right.
+  std::string title = {};
+};
+
+/// File name to contents.
+using Files = std::map<std::string, std::string>;
+
+class Compiler {
+ public:
+  Compiler() = default;
+  Compiler(const Compiler&) = delete;
+  Compiler& operator=(const Compiler&) = delete;
+  virtual ~Compiler() = default;
+
+  /// Starts and warms the worker if need be. Throws Error, saying how to get it, if it cannot start.
+  virtual const CompilerIdentity& identity() = 0;
+  virtual Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) = 0;
+  /// The next run gets a fresh process.
+  virtual void restart() = 0;
+
+  /// False if the node has no lowering, or is of a kind that the backend is known to lack.
+  virtual bool supports(const Call& call) const = 0;
+  /// The baseline refused this graph: find the nodes to blame, so that `supports` rules out their kind.
+  virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
+
+  /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
+  virtual bool is_slow() const { return false; }
+  /// How many graphs it likes to see in `prepare`, which may compile them together before each is run.
+  virtual int batch_size() const { return 1; }
+  virtual void prepare(std::span<const Job> /*jobs*/, const Mode& /*mode*/) {}
+  /// The optimisations that `Mode::disabled_passes` can switch off.
+  virtual std::vector<std::string> passes() { return {}; }
+  /// `repro.py` and the files that it needs. None for a backend that has no Python form.
+  virtual Files reproducer(const Claim& /*claim*/) { return {}; }
+};
+
+}  // namespace isomer::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace isomer {
+
+/// Bad usage or bad input. The message names the cause.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace isomer

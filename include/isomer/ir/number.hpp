@@ -1,0 +1,262 @@
+#pragma once
+
+// The reference's scalar. Integers and booleans are exact. A float is a centre and a radius that covers
+// every result that a correct compiler may give; docs/verdicts.md has the model.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "isomer/ir/tensor.hpp"
+
+namespace isomer {
+
+/// How much a difference from the reference means. An operation passes on the worst of its operands'.
+enum class Trust : std::uint8_t {
+  sure,
+  disputed,      ///< Came through signed overflow, NaN or infinity, on which compilers differ in good faith.
+  undetermined,  ///< Rounding decides it, or no specification does. Never compared.
+  undefined,     ///< Computing it may trap, as integer division by zero does.
+};
+
+class Number {
+ public:
+  Number() = default;
+
+  /// `value` as a constant of `dtype` holds it.
+  static Number of(DType dtype, double value) {
+    if (isomer::is_float(dtype)) return around(dtype, detail::round_to(dtype, value), 0);
+    return whole(dtype, dtype == DType::boolean ? std::int64_t{value != 0} : detail::truncate(value));
+  }
+
+  /// For an integer or boolean dtype; keeps the low bits.
+  static Number whole(DType dtype, std::int64_t value) {
+    Number result;
+    result.dtype_ = dtype;
+    result.bits_ = detail::wrap_to(dtype, value);
+    return result;
+  }
+
+  static Number truth(bool value) { return whole(DType::boolean, value ? 1 : 0); }
+
+  /// A float within `radius` of `centre`. Allows for underflow and overflow, but adds no rounding.
+  static Number around(DType dtype, double centre, double radius) {
+    Number result;
+    result.dtype_ = dtype;
+    result.bits_ = std::bit_cast<std::int64_t>(centre);
+    result.inherited_ = radius;
+    result.mass_ = std::abs(centre) + radius;
+    result.grain_ = grain_of(centre);
+    return result.with_underflow().with_overflow();
+  }
+
+  DType dtype() const { return dtype_; }
+  Trust trust() const { return trust_; }
+  bool is_float() const { return isomer::is_float(dtype_); }
+
+  /// Of an integer or boolean.
+  std::int64_t integer() const { return bits_; }
+  double centre() const { return is_float() ? std::bit_cast<double>(bits_) : static_cast<double>(bits_); }
+  double low() const { return centre() - radius(); }
+  double high() const { return centre() + radius(); }
+
+  /// In any order, a sum of n terms is off by at most n - 1 roundings of the sum of their magnitudes.
+  double radius() const {
+    if (terms_ == 1 || is_exact()) return inherited_;
+    const double own = (terms_ - 1) * rounding() * mass_;
+    return inherited_ + own + (std::abs(centre()) < own + smallest_normal() ? smallest_normal() : 0);
+  }
+
+  /// The relative error of one rounding. Doubled for float64, where the centre is rounded as well.
+  double rounding() const {
+    return detail::power_of_two(-detail::facts(dtype_).digits) * (dtype_ == DType::f64 ? 2.02 : 1.01);
+  }
+
+  /// A constant of the same dtype.
+  Number like(double value) const { return of(dtype_, value); }
+
+  /// The same number, trusted no more than `trust`.
+  Number at_most(Trust trust) const {
+    Number result = *this;
+    result.trust_ = std::max(trust_, trust);
+    return result;
+  }
+
+  /// The same number with more room, for an error that an operator's kernels are known to make.
+  Number widened(double error) const {
+    Number result = *this;
+    if (is_float() && std::isfinite(centre())) result.inherited_ += error, result.mass_ += error;
+    return result;
+  }
+
+  /// The sum of the magnitudes that went into it, which cancellation does not shrink.
+  double mass() const { return mass_; }
+
+  friend Number operator+(const Number& a, const Number& b) {
+    if (!a.is_float()) {
+      std::int64_t sum = 0;
+      const bool overflowed = __builtin_add_overflow(a.bits_, b.bits_, &sum);
+      return integer_result(a, b, sum, overflowed);
+    }
+    Number result = float_result(a, b, a.centre() + b.centre());
+    result.inherited_ = a.inherited_ + b.inherited_;
+    result.mass_ = a.mass_ + b.mass_;
+    // Adding zero never rounds. The count saturates, as a value added to itself doubles it.
+    if (b.mass_ != 0) result.terms_ = a.mass_ == 0 ? b.terms_ : std::min(a.terms_ + b.terms_, most_terms);
+    result.grain_ = std::min(a.grain_, b.grain_);
+    return result.with_overflow();
+  }
+
+  friend Number operator-(const Number& a) {
+    if (!a.is_float()) return a.like(0) - a;
+    Number result = a;
+    result.bits_ = std::bit_cast<std::int64_t>(-a.centre());
+    return result;
+  }
+
+  friend Number operator-(const Number& a, const Number& b) {
+    if (a.is_float()) return a + -b;
+    std::int64_t difference = 0;
+    const bool overflowed = __builtin_sub_overflow(a.bits_, b.bits_, &difference);
+    return integer_result(a, b, difference, overflowed);
+  }
+
+  /// Masses multiply, so the bound still holds if a compiler distributes the product over a sum.
+  friend Number operator*(const Number& a, const Number& b) {
+    if (!a.is_float()) {
+      std::int64_t product = 0;
+      const bool overflowed = __builtin_mul_overflow(a.bits_, b.bits_, &product);
+      return integer_result(a, b, product, overflowed);
+    }
+    Number result = float_result(a, b, a.centre() * b.centre());
+    const double radius_a = a.radius();
+    const double radius_b = b.radius();
+    result.inherited_ = (radius_a * (std::abs(b.centre()) + radius_b)) + (radius_b * std::abs(a.centre()));
+    result.mass_ = a.mass_ * b.mass_;
+    result.terms_ = 1;
+    result.grain_ = static_cast<std::int16_t>(std::clamp(a.grain_ + b.grain_, -zero_grain, zero_grain));
+    if (a.mass_ != 0 && b.mass_ != 0 && (result.mass_ == 0 || !result.is_exact())) {
+      result = result.widened(std::max(result.rounding() * result.mass_, least_error)).with_underflow();
+    }
+    return result.with_overflow();
+  }
+
+  /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
+  friend Number operator/(const Number& a, const Number& b) {
+    if (!a.is_float()) {
+      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined ||
+                         (b.bits_ == -1 && a.bits_ == detail::lowest_integer(a.dtype_));
+      return integer_result(a, b, traps ? 0 : a.bits_ / b.bits_, false)
+          .at_most(traps ? Trust::undefined : Trust::sure);
+    }
+    Number result = a * b.reciprocal();
+    if (std::isfinite(result.centre())) result.bits_ = std::bit_cast<std::int64_t>(a.centre() / b.centre());
+    return result;
+  }
+
+  Number& operator+=(const Number& other) { return *this = *this + other; }
+  Number& operator*=(const Number& other) { return *this = *this * other; }
+
+ private:
+  static constexpr int zero_grain = 4000;
+  static constexpr std::uint32_t most_terms = 1U << 30U;
+  static constexpr double least_error = 0x1p-1022;
+
+  static std::int16_t grain_of(double value) {
+    if (value == 0) return zero_grain;
+    const int trailing = std::countr_zero(std::bit_cast<std::uint64_t>(value) | (std::uint64_t{1} << 52U));
+    return static_cast<std::int16_t>(detail::exponent_of(value) - 52 + trailing);
+  }
+
+  static Number integer_result(const Number& a, const Number& b, std::int64_t value, bool overflowed) {
+    const Number result = whole(a.dtype_, value).at_most(std::max(a.trust_, b.trust_));
+    const bool wrapped = dtypes::signed_integers.contains(a.dtype_) && (overflowed || result.bits_ != value);
+    return wrapped ? result.at_most(Trust::disputed) : result;
+  }
+
+  static Number float_result(const Number& a, const Number& b, double centre) {
+    Number result = a.at_most(b.trust_);
+    result.bits_ = std::bit_cast<std::int64_t>(centre);
+    if (!std::isfinite(centre))
+      result.trust_ = std::max({result.trust_, a.trust_at_zero(), b.trust_at_zero()});
+    return result;
+  }
+
+  /// Infinity times a number that may be zero, or of either sign, can be anything.
+  Trust trust_at_zero() const {
+    return radius() > 0 && std::abs(centre()) <= radius() ? Trust::undetermined : Trust::disputed;
+  }
+
+  Number reciprocal() const {
+    const double size = std::abs(centre());
+    const double error = radius();
+    if (size <= error || !std::isfinite(size))
+      return around(dtype_, 1 / centre(), 0).at_most(trust_).at_most(trust_at_zero());
+    const bool exact = error == 0 && grain_of(size) == detail::exponent_of(size);
+    const double spread = (error / size + 3 * rounding()) / (size - error);
+    return around(dtype_, 1 / centre(), exact ? 0 : spread).at_most(trust_);
+  }
+
+  double smallest_normal() const { return detail::power_of_two(detail::facts(dtype_).min_exponent); }
+
+  /// Multiples of 2^grain whose magnitudes add up to what the significand holds: no order of work rounds.
+  bool is_exact() const {
+    const detail::DTypeFacts& format = detail::facts(dtype_);
+    return inherited_ == 0 && grain_ >= format.min_exponent &&
+           mass_ < detail::power_of_two(format.digits + grain_);
+  }
+
+  /// Subnormals may be flushed to zero.
+  Number with_underflow() const {
+    const bool subnormal = mass_ > 0 && std::abs(centre()) - inherited_ < smallest_normal();
+    return subnormal ? widened(smallest_normal()) : *this;
+  }
+
+  Number with_overflow() const {
+    const double largest = detail::facts(dtype_).largest;
+    if (mass_ <= largest) return *this;
+    Number result = at_most(Trust::disputed);
+    if (std::isfinite(centre())) {
+      // Whether it overflows depends on rounding, or on whether 16-bit floats are kept wider.
+      const bool either_way =
+          detail::facts(dtype_).bytes == 2 || !(std::abs(std::abs(centre()) - largest) > radius());
+      if (either_way) result = result.at_most(Trust::undetermined);
+      if (std::abs(centre()) <= largest) return result;
+      result.bits_ = std::bit_cast<std::int64_t>(std::copysign(HUGE_VAL, centre()));
+    }
+    result.inherited_ = 0;
+    result.mass_ = HUGE_VAL;
+    result.terms_ = 1;
+    return result;
+  }
+
+  std::int64_t bits_ = 0;  ///< An integer's value, or a float's centre.
+  double inherited_ = 0;   ///< Error that does not come from adding up the terms.
+  double mass_ = 0;
+  std::uint32_t terms_ = 1;  ///< Length of the open sum, which a compiler may still reorder.
+  std::int16_t grain_ = 0;   ///< Every term is a multiple of 2 to this power.
+  DType dtype_ = DType::boolean;
+  Trust trust_ = Trust::sure;
+};
+
+namespace detail {
+
+/// A real constant of a formula, which kernels hold in the dtype or in a wider one.
+inline Number coefficient(DType dtype, double value) {
+  if (!is_float(dtype)) return Number::of(dtype, value);
+  return Number::around(dtype, value, std::isfinite(value) ? std::abs(round_to(dtype, value) - value) : 0);
+}
+
+}  // namespace detail
+
+inline Number operator+(const Number& a, double b) { return a + detail::coefficient(a.dtype(), b); }
+inline Number operator-(const Number& a, double b) { return a - detail::coefficient(a.dtype(), b); }
+inline Number operator*(const Number& a, double b) { return a * detail::coefficient(a.dtype(), b); }
+inline Number operator/(const Number& a, double b) { return a / detail::coefficient(a.dtype(), b); }
+inline Number operator+(double a, const Number& b) { return detail::coefficient(b.dtype(), a) + b; }
+inline Number operator-(double a, const Number& b) { return detail::coefficient(b.dtype(), a) - b; }
+inline Number operator*(double a, const Number& b) { return detail::coefficient(b.dtype(), a) * b; }
+inline Number operator/(double a, const Number& b) { return detail::coefficient(b.dtype(), a) / b; }
+
+}  // namespace isomer

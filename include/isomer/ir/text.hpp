@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <functional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace isomer::detail {
+
+template <class T>
+concept Printable = std::convertible_to<T, std::string_view> || std::is_arithmetic_v<T> ||
+                    requires(const T& value) { to_string(value); };
+
+template <Printable T>
+void append(std::string& text, const T& value) {
+  if constexpr (std::convertible_to<T, std::string_view> || std::same_as<T, char>) {
+    text += value;
+  } else if constexpr (std::same_as<T, bool>) {
+    text += value ? "true" : "false";
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    std::array<char, 32> digits{};
+    text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+  } else {
+    text += to_string(value);
+  }
+}
+
+/// The parts as one string. Floats take the shortest form that reads back exactly, in any locale.
+template <Printable... Parts>
+std::string cat(const Parts&... parts) {
+  std::string text;
+  (append(text, parts), ...);
+  return text;
+}
+
+template <std::ranges::range Items, class Show = std::identity>
+std::string join(const Items& items, std::string_view separator = ", ", Show show = {}) {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) {
+    text += before;
+    append(text, show(item));
+    before = separator;
+  }
+  return text;
+}
+
+}  // namespace isomer::detail

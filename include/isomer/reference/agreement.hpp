@@ -1,0 +1,95 @@
+#pragma once
+
+// Whether tensors lie within the reference's bounds, and whether two references can both be right.
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "isomer/ir/graph.hpp"
+
+namespace isomer::detail {
+
+/// From the least to the most serious.
+enum class Difference : std::uint8_t { none, disputed, value, dtype, shape, count };
+
+struct Agreement {
+  Difference difference = Difference::none;
+  std::size_t output = 0;  ///< With `element`, the first place that differs that seriously.
+  std::int64_t element = 0;
+  std::int64_t wrong = 0;  ///< Elements that differ that seriously.
+  std::int64_t compared = 0;
+  std::int64_t elements = 0;
+
+  bool holds() const { return difference == Difference::none; }
+  bool is_wrong() const { return difference > Difference::disputed; }
+
+  void note(Difference found, std::size_t at_output, std::int64_t at_element = 0) {
+    if (found > difference) difference = found, output = at_output, element = at_element, wrong = 0;
+    if (found == difference) ++wrong;
+  }
+};
+
+inline bool is_compared(const Number& number) { return number.trust() < Trust::undetermined; }
+
+/// The two zeros count as equal, and so do all NaNs.
+inline bool within(double centre, double radius, double value) {
+  if (!std::isfinite(centre) || !std::isfinite(value))
+    return centre == value || (std::isnan(centre) && std::isnan(value));
+  return std::abs(value - centre) <= radius;
+}
+
+inline bool admits(const Number& expected, const Tensor& actual, std::int64_t i) {
+  return expected.is_float() ? within(expected.centre(), expected.radius(), actual.real(i))
+                             : expected.integer() == actual.integer(i);
+}
+
+inline void compare_output(Agreement& result, std::size_t output, const Numbers& expected, DType dtype,
+                           const Tensor& actual) {
+  result.elements += std::ssize(expected);
+  if (actual.shape() != shape_of(expected)) return result.note(Difference::shape, output);
+  if (actual.dtype() != dtype) return result.note(Difference::dtype, output);
+  for (std::int64_t i = 0; i < actual.size(); ++i) {
+    const Number& number = expected.data()[i];
+    if (!is_compared(number)) continue;
+    ++result.compared;
+    if (!admits(number, actual, i))
+      result.note(number.trust() == Trust::sure ? Difference::value : Difference::disputed, output, i);
+  }
+}
+
+inline Agreement compare(const Graph& graph, const std::vector<Numbers>& expected, const Tensors& actual) {
+  Agreement result;
+  if (expected.size() != actual.size()) result.note(Difference::count, 0);
+  for (std::size_t i = 0; expected.size() == actual.size() && i < actual.size(); ++i) {
+    compare_output(result, i, expected[i], graph.type(graph.outputs()[i].node).dtype, actual[i]);
+  }
+  return result;
+}
+
+/// Equivalent graphs have one true value, so wherever both references are sure their bounds must meet.
+inline Agreement overlap(const std::vector<Numbers>& a, const std::vector<Numbers>& b) {
+  Agreement result;
+  if (a.size() != b.size()) result.note(Difference::count, 0);
+  for (std::size_t output = 0; a.size() == b.size() && output < a.size(); ++output) {
+    result.elements += std::ssize(a[output]);
+    if (shape_of(a[output]) != shape_of(b[output])) {
+      result.note(Difference::shape, output);
+      continue;
+    }
+    for (std::int64_t i = 0; i < std::ssize(a[output]); ++i) {
+      const Number& x = a[output].data()[i];
+      const Number& y = b[output].data()[i];
+      if (x.dtype() != y.dtype()) result.note(Difference::dtype, output, i);
+      if (worst(x, y) != Trust::sure) continue;
+      ++result.compared;
+      const bool meet =
+          x.is_float() ? within(x.centre(), x.radius() + y.radius(), y.centre()) : x.integer() == y.integer();
+      if (!meet) result.note(Difference::value, output, i);
+    }
+  }
+  return result;
+}
+
+}  // namespace isomer::detail
