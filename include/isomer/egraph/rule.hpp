@@ -23,6 +23,7 @@ class Rule {
   using Operator = Op;
   using View = PatternView<Op>;
 
+  static constexpr int capacity = 224;  // nodes, in both sides and all guards
   static constexpr int max_variables = 32;
 
   struct Variable {
@@ -96,7 +97,6 @@ class Rule {
   }
 
  private:
-  static constexpr int capacity = 224;
   static constexpr int max_guards = 12;
   static constexpr int max_loops = 2;
 

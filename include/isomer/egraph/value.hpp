@@ -58,6 +58,22 @@ std::uint64_t hash_value(const Value& value) {
   }
 }
 
+// Identity, for interning: NaN is itself, and the two zeros differ.
+template <class Value>
+bool same_value(const Value& a, const Value& b) {
+  if constexpr (std::floating_point<Value>) {
+    return hash_value(a) == hash_value(b);
+  } else {
+    return is_true(a == b);
+  }
+}
+
+template <class To, class From>
+inline constexpr bool can_assign = requires(const From& from) { static_cast<To>(from); };
+template <class To, class From>
+  requires(!is_optional<To>)
+inline constexpr bool can_assign<To, std::optional<From>> = can_assign<To, From>;
+
 // Stores `from` in `to`, unless it is an empty optional.
 template <class To, class From>
 constexpr bool assign(To& to, const From& from) {

@@ -1,0 +1,106 @@
+// The one hash table of the core: it maps a hash to the 32-bit position of a key that lives elsewhere.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace isomer {
+
+/// Names an e-class, or a node of a Term.
+using Id = std::uint32_t;
+
+namespace detail {
+
+using Word = std::uint32_t;
+inline constexpr Word none = ~Word{0};
+
+constexpr std::uint64_t hash_step(std::uint64_t state, std::uint64_t word) {
+  return (state + word) * 0x9e3779b97f4a7c15;
+}
+constexpr Word hash_finish(std::uint64_t state) {
+  return static_cast<Word>(((state ^ (state >> 32)) * 0xd6e8feb86659fd93) >> 32);
+}
+inline Word hash_words(std::uint64_t head, const Word* words, std::size_t count) {
+  std::uint64_t state = hash_step(0, head);
+  for (std::size_t i = 0; i < count; ++i) state = hash_step(state, words[i]);
+  return hash_finish(state);
+}
+// Not std::equal, which calls memcmp for two or three words.
+inline bool same_words(const Word* a, const Word* b, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (a[i] != b[i]) return false;
+  }
+  return true;
+}
+
+// Linear probing, at most half full.
+class HashIndex {
+ public:
+  template <class IsKey>
+  [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
+    for (Word i = hash & mask_;; i = (i + 1) & mask_) {
+      const Slot slot = slots_[i];
+      if (slot.position == none || (slot.hash == hash && is_key(slot.position))) return slot.position;
+    }
+  }
+
+  void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+
+  void insert(Word hash, Word position) {
+    if (++size_ > mask_ / 2) grow();
+    place({hash, position});
+  }
+
+  void erase(Word hash, Word position) {
+    Word hole = hash & mask_;
+    while (slots_[hole].position != position) hole = (hole + 1) & mask_;
+    for (Word i = (hole + 1) & mask_; slots_[i].position != none; i = (i + 1) & mask_) {
+      if (((i - slots_[i].hash) & mask_) < ((i - hole) & mask_)) continue;
+      slots_[hole] = slots_[i];
+      hole = i;
+    }
+    slots_[hole] = empty;
+    --size_;
+  }
+
+  /// Empties the table, keeping room for `expected` keys; what is far beyond that would only be slow to wipe.
+  void clear(std::size_t expected = 0) {
+    std::size_t count = slots_.size();
+    while (count > always_kept && count / 4 > expected) count /= 2;
+    slots_.assign(count, empty);
+    mask_ = static_cast<Word>(count - 1);
+    size_ = 0;
+  }
+
+ private:
+  struct Slot {
+    Word hash;
+    Word position;
+  };
+  static constexpr Slot empty{none, none};
+  static constexpr std::size_t always_kept = 4096;
+
+  void place(Slot slot) {
+    Word i = slot.hash & mask_;
+    while (slots_[i].position != none) i = (i + 1) & mask_;
+    slots_[i] = slot;
+  }
+
+  [[gnu::noinline]] void grow() {
+    std::vector<Slot> old(2 * slots_.size(), empty);
+    old.swap(slots_);
+    mask_ = static_cast<Word>(slots_.size() - 1);
+    for (const Slot slot : old) {
+      if (slot.position != none) place(slot);
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(64, empty);
+  Word mask_ = 63;
+  Word size_ = 0;
+};
+
+}  // namespace detail
+}  // namespace isomer
