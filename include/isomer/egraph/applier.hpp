@@ -19,10 +19,10 @@ class Application : public RuleUse<Op> {
  public:
   using Value = typename Op::Value;
 
-  Application(RuleUse<Op> use, const detail::Labels<Op>& labels, const detail::Word* match)
+  Application(RuleUse<Op> use, const detail::core::Labels<Op>& labels, const detail::core::Word* match)
       : RuleUse<Op>(use), labels_(&labels), match_(match) {}
 
-  Id root() const { return match_[detail::root_register]; }
+  Id root() const { return match_[detail::core::root_register]; }
   Id operand(int slot) const { return at(slot); }
   const Value& attribute(int slot) const { return labels_->value(at(slot)); }
   /// What an operator variable matched.
@@ -30,13 +30,13 @@ class Application : public RuleUse<Op> {
   std::span<const Value> op_attributes(int slot) const { return labels_->attributes(at(slot)); }
 
  private:
-  detail::Word at(int slot) const { return match_[detail::slot_register(slot)]; }
+  detail::core::Word at(int slot) const { return match_[detail::core::slot_register(slot)]; }
 
-  const detail::Labels<Op>* labels_;
-  const detail::Word* match_;
+  const detail::core::Labels<Op>* labels_;
+  const detail::core::Word* match_;
 };
 
-namespace detail {
+namespace detail::core {
 
 // Serves one rewrite at a time, and is the bindings of its expressions.
 template <class Op, class Analysis>
@@ -248,5 +248,5 @@ class Applier {
   std::vector<int> cached_;
 };
 
-}  // namespace detail
+}  // namespace detail::core
 }  // namespace isomer

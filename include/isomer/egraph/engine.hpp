@@ -35,7 +35,7 @@ struct NoAnalysis {
   static Data make(const auto&, const auto&, const auto&) { return {}; }
 };
 
-namespace detail {
+namespace detail::core {
 
 enum class Outcome : std::uint8_t { unchanged, changed, refused };
 
@@ -250,5 +250,5 @@ auto& engine_of(Graph& graph) {
   return graph.engine_;
 }
 
-}  // namespace detail
+}  // namespace detail::core
 }  // namespace isomer

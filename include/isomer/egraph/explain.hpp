@@ -12,7 +12,7 @@
 #include "isomer/egraph/graph.hpp"
 
 namespace isomer {
-namespace detail {
+namespace detail::core {
 
 class ProofForest {
  public:
@@ -176,7 +176,7 @@ class ProofForest {
 };
 
 template <class Op, class Analysis>
-std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, const Term<Op>& term) {
+std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, const TermGraph<Op>& term) {
   std::vector<Id> ids;
   for (Id i = 0; i < term.size(); ++i) {
     const ENode<Op> node = term[i];
@@ -187,23 +187,23 @@ std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, cons
   return ids;
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// The rewrites that lead from the roots of one term to those of another, in order; nothing if the e-graph
 /// does not hold them equal. An application that serves in several places is listed once, at the first. A
 /// one-way rule appears backward where the path undoes it. The chain need not be the shortest.
 template <class Op, class Analysis>
-std::optional<std::vector<RuleUse<Op>>> explain(EGraph<Op, Analysis>& graph, const Term<Op>& from,
-                                                const Term<Op>& to) {
-  auto& engine = detail::engine_of(graph);
+std::optional<std::vector<RuleUse<Op>>> explain(EGraph<Op, Analysis>& graph, const TermGraph<Op>& from,
+                                                const TermGraph<Op>& to) {
+  auto& engine = detail::core::engine_of(graph);
   if (!engine.journal.enabled) throw std::logic_error("explain() needs enable_explanations()");
   if (from.roots.size() != to.roots.size()) return std::nullopt;
-  detail::ProofForest forest;
-  const std::vector<Id> starts = detail::add_term(forest, engine, from);
-  const std::vector<Id> ends = detail::add_term(forest, engine, to);
+  detail::core::ProofForest forest;
+  const std::vector<Id> starts = detail::core::add_term(forest, engine, from);
+  const std::vector<Id> ends = detail::core::add_term(forest, engine, to);
   forest.replay(engine.journal, engine.labels, graph.id_count());
 
-  std::vector<detail::ProofForest::Link> links;
+  std::vector<detail::core::ProofForest::Link> links;
   for (std::size_t i = 0; i < from.roots.size(); ++i) {
     if (!forest.explain(starts.at(from.roots[i]), ends.at(to.roots[i]), links)) return std::nullopt;
   }

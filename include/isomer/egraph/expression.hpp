@@ -10,7 +10,7 @@
 #include "isomer/egraph/value.hpp"
 
 namespace isomer {
-namespace detail {
+namespace detail::core {
 
 template <class Op, class Lambda>
 bool invoke_binary(const void* const* arguments, typename Op::Value& result) {
@@ -62,16 +62,16 @@ ISOMER_BINARY(IsGreater, >);
 ISOMER_BINARY(IsAtLeast, >=);
 #undef ISOMER_BINARY
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// Denotes a value of the language: an attribute, or the truth of a guard.
 template <class Op>
-class Expression : public detail::Tree<Op> {
-  using Tree = detail::Tree<Op>;
+class Expression : public detail::core::Tree<Op> {
+  using Tree = detail::core::Tree<Op>;
   using Self = const Expression&;
 
  public:
-  constexpr explicit Expression(const detail::TreeNode<Op>& root) : Tree(root) {}
+  constexpr explicit Expression(const detail::core::TreeNode<Op>& root) : Tree(root) {}
 
   template <std::integral Integer>
   constexpr Expression(Integer literal)
@@ -87,22 +87,22 @@ class Expression : public detail::Tree<Op> {
   template <class Enum>
     requires std::is_enum_v<Enum>
   constexpr Expression(Enum literal)
-      : Tree({.kind = PatternKind::call, .name = "enum", .invoke = &detail::invoke_enumerator<Op, Enum>}) {
+      : Tree({.kind = PatternKind::call, .name = "enum", .invoke = &detail::core::invoke_enumerator<Op, Enum>}) {
     this->add_argument(Expression(static_cast<std::int64_t>(literal)));
   }
 
-  friend constexpr Expression operator+(Self a, Self b) { return binary<detail::Plus>(a, b); }
-  friend constexpr Expression operator-(Self a, Self b) { return binary<detail::Minus>(a, b); }
-  friend constexpr Expression operator*(Self a, Self b) { return binary<detail::Times>(a, b); }
-  friend constexpr Expression operator/(Self a, Self b) { return division<detail::Quotient>(a, b); }
-  friend constexpr Expression operator%(Self a, Self b) { return division<detail::Remainder>(a, b); }
-  friend constexpr Expression operator-(Self a) { return binary<detail::Times>(-1, a); }
-  friend constexpr Expression operator==(Self a, Self b) { return binary<detail::IsEqual>(a, b); }
-  friend constexpr Expression operator!=(Self a, Self b) { return binary<detail::IsUnequal>(a, b); }
-  friend constexpr Expression operator<(Self a, Self b) { return binary<detail::IsLess>(a, b); }
-  friend constexpr Expression operator<=(Self a, Self b) { return binary<detail::IsAtMost>(a, b); }
-  friend constexpr Expression operator>(Self a, Self b) { return binary<detail::IsGreater>(a, b); }
-  friend constexpr Expression operator>=(Self a, Self b) { return binary<detail::IsAtLeast>(a, b); }
+  friend constexpr Expression operator+(Self a, Self b) { return binary<detail::core::Plus>(a, b); }
+  friend constexpr Expression operator-(Self a, Self b) { return binary<detail::core::Minus>(a, b); }
+  friend constexpr Expression operator*(Self a, Self b) { return binary<detail::core::Times>(a, b); }
+  friend constexpr Expression operator/(Self a, Self b) { return division<detail::core::Quotient>(a, b); }
+  friend constexpr Expression operator%(Self a, Self b) { return division<detail::core::Remainder>(a, b); }
+  friend constexpr Expression operator-(Self a) { return binary<detail::core::Times>(-1, a); }
+  friend constexpr Expression operator==(Self a, Self b) { return binary<detail::core::IsEqual>(a, b); }
+  friend constexpr Expression operator!=(Self a, Self b) { return binary<detail::core::IsUnequal>(a, b); }
+  friend constexpr Expression operator<(Self a, Self b) { return binary<detail::core::IsLess>(a, b); }
+  friend constexpr Expression operator<=(Self a, Self b) { return binary<detail::core::IsAtMost>(a, b); }
+  friend constexpr Expression operator>(Self a, Self b) { return binary<detail::core::IsGreater>(a, b); }
+  friend constexpr Expression operator>=(Self a, Self b) { return binary<detail::core::IsAtLeast>(a, b); }
 
   friend constexpr Expression operator&&(Self a, Self b) {
     return over({.kind = PatternKind::logical_and, .name = "&&"}, a, b);
@@ -115,20 +115,20 @@ class Expression : public detail::Tree<Op> {
   }
 
  private:
-  static constexpr Expression over(const detail::TreeNode<Op>& root, const auto&... arguments) {
+  static constexpr Expression over(const detail::core::TreeNode<Op>& root, const auto&... arguments) {
     Expression result(root);
     (result.add_argument(arguments), ...);
     return result;
   }
   template <class Binary>
   static constexpr Expression binary(Self a, Self b) {
-    return over({.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::invoke_binary<Op, Binary>},
+    return over({.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::core::invoke_binary<Op, Binary>},
                 a, b);
   }
   template <class Binary>
   static constexpr Expression division(Self a, Self b) {
     return over(
-        {.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::invoke_division<Op, Binary>}, a, b);
+        {.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::core::invoke_division<Op, Binary>}, a, b);
   }
 };
 

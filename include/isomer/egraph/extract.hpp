@@ -30,7 +30,7 @@ struct TreeSize {
 /// The cheapest node of every class. The e-graph must be rebuilt, and stay unchanged while this is in use.
 template <class Op, class Analysis>
 class Extractor {
-  using Word = detail::Word;
+  using Word = detail::core::Word;
 
  public:
   template <CostFunction<Op> Cost = TreeSize>
@@ -44,13 +44,13 @@ class Extractor {
   ENode<Op> best(Id id) const { return engine().view(engine().store.at(best_[graph_->find(id)].record)); }
 
   /// One term for all the roots, in which each class occurs once.
-  Term<Op> term(std::span<const Id> roots) const {
-    Term<Op> result;
-    std::vector<Id> placed(best_.size(), detail::none);
+  TermGraph<Op> term(std::span<const Id> roots) const {
+    TermGraph<Op> result;
+    std::vector<Id> placed(best_.size(), detail::core::none);
     for (const Id root : roots) result.roots.push_back(place(graph_->find(root), placed, result));
     return result;
   }
-  Term<Op> term(Id root) const { return term({&root, 1}); }
+  TermGraph<Op> term(Id root) const { return term({&root, 1}); }
 
  private:
   struct Choice {
@@ -59,17 +59,17 @@ class Extractor {
     Word pass = 0;  // in which it last improved; 0 while there is no choice
   };
 
-  const auto& engine() const { return detail::engine_of(*graph_); }
+  const auto& engine() const { return detail::core::engine_of(*graph_); }
 
   template <class Cost>
   bool improve(Cost& cost, Word pass) {
     bool improved = false;
     engine().store.for_each([&](const Word* node) {
-      const Word arity = detail::record::arity(node);
+      const Word arity = detail::core::record::arity(node);
       double costs[max_operands];
       bool has_news = pass == 1;
       for (Word i = 0; i < arity; ++i) {
-        const Choice& operand = best_[node[detail::record::operands + i]];
+        const Choice& operand = best_[node[detail::core::record::operands + i]];
         if (operand.pass == 0) return;
         has_news |= operand.pass + 1 >= pass;
         costs[i] = operand.cost;
@@ -77,7 +77,7 @@ class Extractor {
       if (!has_news) return;
       double total = cost(engine().view(node), std::span<const double>(costs, arity));
       for (Word i = 0; i < arity; ++i) total = total > costs[i] ? total : costs[i];
-      Choice& choice = best_[node[detail::record::eclass]];
+      Choice& choice = best_[node[detail::core::record::eclass]];
       if (choice.pass != 0 && !(total < choice.cost)) return;
       choice = {total, engine().store.offset_of(node), pass};
       improved = true;
@@ -86,7 +86,7 @@ class Extractor {
   }
 
   // With a stack of its own, since a term can be far deeper than the call stack.
-  Id place(Id root, std::vector<Id>& placed, Term<Op>& result) const {
+  Id place(Id root, std::vector<Id>& placed, TermGraph<Op>& result) const {
     std::vector<Id> stack{root};
     while (!stack.empty()) {
       const Id id = stack.back();
@@ -95,12 +95,12 @@ class Extractor {
       Id operands[max_operands];
       for (std::size_t i = node.operands.size(); i-- > 0;) {
         operands[i] = placed[node.operands[i]];
-        if (operands[i] == detail::none) stack.push_back(node.operands[i]);
+        if (operands[i] == detail::core::none) stack.push_back(node.operands[i]);
       }
       if (stack.size() != depth) continue;
       stack.pop_back();
       node.operands = {operands, node.operands.size()};
-      if (placed[id] == detail::none) placed[id] = result.add(node);
+      if (placed[id] == detail::core::none) placed[id] = result.add(node);
     }
     return placed[root];
   }

@@ -12,7 +12,7 @@
 #include "isomer/egraph/value.hpp"
 
 namespace isomer {
-namespace detail {
+namespace detail::core {
 
 inline constexpr int max_parameters = 8;
 
@@ -39,7 +39,7 @@ bool invoke_lambda([[maybe_unused]] const void* const* arguments, typename Op::V
   }(std::index_sequence_for<Parameters...>{});
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// A named function of a language. Calling it builds an Expression.
 template <class Op>
@@ -48,12 +48,12 @@ class Function {
   template <class Lambda, class Result, class... Parameters>
   constexpr Function(const char* name, Result (Lambda::*)(Parameters...) const)
       : name_(name),
-        invoke_(&detail::invoke_lambda<Op, Lambda, std::remove_cvref_t<Parameters>...>),
-        parameters_{detail::parameter_of<Op, std::remove_cvref_t<Parameters>>...},
+        invoke_(&detail::core::invoke_lambda<Op, Lambda, std::remove_cvref_t<Parameters>...>),
+        parameters_{detail::core::parameter_of<Op, std::remove_cvref_t<Parameters>>...},
         arity_(sizeof...(Parameters)) {}
 
   constexpr Expression<Op> operator()(const auto&... arguments) const {
-    if (static_cast<int>(sizeof...(arguments)) != arity_) detail::mistake::wrong_number_of_arguments();
+    if (static_cast<int>(sizeof...(arguments)) != arity_) detail::core::mistake::wrong_number_of_arguments();
     Expression<Op> call({.kind = PatternKind::call, .name = name_, .invoke = invoke_});
     (pass(call, arguments), ...);
     return call;
@@ -61,23 +61,23 @@ class Function {
 
  private:
   constexpr void pass(Expression<Op>& call, const Expression<Op>& value) const {
-    pass_as(call, value, detail::Parameter::value);
+    pass_as(call, value, detail::core::Parameter::value);
   }
   constexpr void pass(Expression<Op>& call, const Pattern<Op>& pattern) const {
-    pass_as(call, pattern, detail::DeclaresData<Op> ? detail::Parameter::data : detail::Parameter::value);
+    pass_as(call, pattern, detail::core::DeclaresData<Op> ? detail::core::Parameter::data : detail::core::Parameter::value);
   }
   constexpr void pass(Expression<Op>& call, const OperatorVariable<Op>& op) const {
-    pass_as(call, detail::Tree<Op>({.kind = PatternKind::operator_variable, .name = op.name()}),
-            detail::Parameter::op);
+    pass_as(call, detail::core::Tree<Op>({.kind = PatternKind::operator_variable, .name = op.name()}),
+            detail::core::Parameter::op);
   }
-  constexpr void pass_as(Expression<Op>& call, const detail::Tree<Op>& argument, detail::Parameter sort) const {
-    if (parameters_[call.view().argument_count()] != sort) detail::mistake::argument_does_not_fit_the_parameter();
+  constexpr void pass_as(Expression<Op>& call, const detail::core::Tree<Op>& argument, detail::core::Parameter sort) const {
+    if (parameters_[call.view().argument_count()] != sort) detail::core::mistake::argument_does_not_fit_the_parameter();
     call.add_argument(argument);
   }
 
   const char* name_;
-  detail::Invoke<Op> invoke_;
-  detail::Parameter parameters_[detail::max_parameters];
+  detail::core::Invoke<Op> invoke_;
+  detail::core::Parameter parameters_[detail::core::max_parameters];
   int arity_;
 };
 
@@ -102,7 +102,7 @@ concept BindingsFor = requires(B& bindings, PatternView<Op> node) {
 template <class Op, BindingsFor<Op> Bindings>
 std::optional<typename Op::Value> evaluate(PatternView<Op> expression, Bindings& bindings);
 
-namespace detail {
+namespace detail::core {
 
 template <class Value, class Literal>
 std::optional<Value> literal_value([[maybe_unused]] Literal literal) {
@@ -132,7 +132,7 @@ bool evaluate_call(PatternView<Op> call, Bindings& bindings, const void** argume
   return value && go_on(&*value);
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// The value of an expression, or nothing if a function declined. `&&` and `||` short-circuit.
 template <class Op, BindingsFor<Op> Bindings>
@@ -142,26 +142,26 @@ std::optional<typename Op::Value> evaluate(PatternView<Op> expression, Bindings&
     case PatternKind::attribute_variable:
       return Value(bindings.attribute(expression));
     case PatternKind::integer:
-      return detail::literal_value<Value>(expression.integer());
+      return detail::core::literal_value<Value>(expression.integer());
     case PatternKind::real:
-      return detail::literal_value<Value>(expression.real());
+      return detail::core::literal_value<Value>(expression.real());
     case PatternKind::boolean:
-      return detail::literal_value<Value>(expression.integer() != 0);
+      return detail::core::literal_value<Value>(expression.integer() != 0);
     case PatternKind::call: {
-      const void* arguments[detail::max_parameters] = {};
+      const void* arguments[detail::core::max_parameters] = {};
       Value result{};
-      if (!detail::evaluate_call(expression, bindings, arguments, 0, result)) return std::nullopt;
+      if (!detail::core::evaluate_call(expression, bindings, arguments, 0, result)) return std::nullopt;
       return result;
     }
     case PatternKind::logical_and:
     case PatternKind::logical_or: {
       auto left = evaluate(expression.argument(0), bindings);
-      if (!left || detail::is_true(*left) == (expression.kind() == PatternKind::logical_or)) return left;
+      if (!left || detail::core::is_true(*left) == (expression.kind() == PatternKind::logical_or)) return left;
       return evaluate(expression.argument(1), bindings);
     }
     case PatternKind::logical_not: {
       const auto value = evaluate(expression.argument(0), bindings);
-      return value ? detail::literal_value<Value>(!detail::is_true(*value)) : std::nullopt;
+      return value ? detail::core::literal_value<Value>(!detail::core::is_true(*value)) : std::nullopt;
     }
     default:
       return std::nullopt;

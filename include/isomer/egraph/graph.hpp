@@ -14,7 +14,7 @@
 #include "isomer/egraph/engine.hpp"
 
 namespace isomer {
-namespace detail {
+namespace detail::core {
 
 // The nodes of one class: the rows of its groups, one group after another.
 template <class Engine>
@@ -58,11 +58,13 @@ class ClassNodes {
   std::span<const Group> groups_;
 };
 
-}  // namespace detail
+}  // namespace detail::core
 
-template <Language Op, AnalysisOf<Op> Analysis = NoAnalysis>
+template <Language Op, class Analysis = NoAnalysis>
 class EGraph {
-  using Engine = detail::Engine<Op, Analysis>;
+  // Not a constraint, so that an analysis can name its EGraph while it is still incomplete.
+  static_assert(AnalysisOf<Analysis, Op>, "an analysis needs a type Data and make(op, operands, attributes)");
+  using Engine = detail::core::Engine<Op, Analysis>;
 
  public:
   using Operator = Op;
@@ -79,15 +81,15 @@ class EGraph {
 
   /// The class of a node, which is added if new; nothing if the analysis rejects it.
   std::optional<Id> try_add(const ENode<Op>& node) {
-    detail::check_arity(node);
+    detail::core::check_arity(node);
     Id operands[max_operands];
-    const auto arity = static_cast<detail::Word>(node.operands.size());
-    for (detail::Word i = 0; i < arity; ++i) operands[i] = find(node.operands[i]);
+    const auto arity = static_cast<detail::core::Word>(node.operands.size());
+    for (detail::core::Word i = 0; i < arity; ++i) operands[i] = find(node.operands[i]);
     const auto mark = engine_.mark();
-    for (detail::Word i = 0; i < arity; ++i) engine_.journal.push(operands[i]);
+    for (detail::core::Word i = 0; i < arity; ++i) engine_.journal.push(operands[i]);
     const Id id = engine_.add({engine_.intern(node), arity, operands}, 0);
     if (id != mark.store.ids) engine_.roll_back(mark);
-    return id == detail::none ? std::nullopt : std::optional(find(id));
+    return id == detail::core::none ? std::nullopt : std::optional(find(id));
   }
 
   /// As try_add(), but throws std::invalid_argument on rejection.
@@ -101,7 +103,7 @@ class EGraph {
   /// Adds a pattern without variables.
   Id add(const Pattern<Op>& pattern) { return add(to_term(pattern)).front(); }
   /// The classes of the term's roots.
-  std::vector<Id> add(const Term<Op>& term) {
+  std::vector<Id> add(const TermGraph<Op>& term) {
     std::vector<Id> classes(term.size());
     for (Id i = 0; i < term.size(); ++i) {
       ENode<Op> node = term[i];
@@ -117,7 +119,7 @@ class EGraph {
 
   /// Declares two classes equal. False if they already were, or if the analysis forbids it.
   bool merge(Id a, Id b) {
-    if (engine_.merge(find(a), find(b)) != detail::Outcome::changed) return false;
+    if (engine_.merge(find(a), find(b)) != detail::core::Outcome::changed) return false;
     engine_.journal.push(a);
     engine_.journal.push(b);
     engine_.journal.equate(0);
@@ -151,17 +153,17 @@ class EGraph {
   /// The classes, oldest first. Like nodes(), this needs a rebuilt e-graph.
   std::span<const Id> classes() const { return index().classes(); }
   /// A range of the ENodes of a class. Their operands are as find() gives them.
-  detail::ClassNodes<Engine> nodes(Id id) const { return {engine_, index().groups(find(id))}; }
+  detail::core::ClassNodes<Engine> nodes(Id id) const { return {engine_, index().groups(find(id))}; }
 
  private:
   template <class Graph>
-  friend auto& detail::engine_of(Graph&);
+  friend auto& detail::core::engine_of(Graph&);
 
   static constexpr bool modifies() {
     return requires(Analysis& analysis, EGraph& graph) { analysis.modify(graph, Id{}); };
   }
 
-  const detail::Index& index() const {
+  const detail::core::Index& index() const {
     if (!engine_.is_rebuilt()) throw std::logic_error("the e-graph has changed: call rebuild() first");
     return engine_.index;
   }

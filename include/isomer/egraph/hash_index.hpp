@@ -8,10 +8,10 @@
 
 namespace isomer {
 
-/// Names an e-class, or a node of a Term.
+/// Names an e-class, or a node of a TermGraph.
 using Id = std::uint32_t;
 
-namespace detail {
+namespace detail::core {
 
 using Word = std::uint32_t;
 inline constexpr Word none = ~Word{0};
@@ -102,5 +102,5 @@ class HashIndex {
   Word size_ = 0;
 };
 
-}  // namespace detail
+}  // namespace detail::core
 }  // namespace isomer

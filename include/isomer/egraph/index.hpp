@@ -8,7 +8,7 @@
 #include "isomer/egraph/labels.hpp"
 #include "isomer/egraph/store.hpp"
 
-namespace isomer::detail {
+namespace isomer::detail::core {
 
 // Adjacent rows of one operator: all of them, or those of one class. Bounds are word offsets.
 struct Group {
@@ -24,7 +24,7 @@ class Index {
  public:
   const Word* rows() const { return rows_.data(); }
   std::span<const Id> classes() const { return classes_; }
-  OperatorSet operators_present() const { return present_; }
+  OperatorMask operators_present() const { return present_; }
   /// One group for each operator, by its number in the LabelTable.
   std::span<const Group> tables() const { return tables_; }
   std::span<const Group> groups(Id id) const {
@@ -118,9 +118,9 @@ class Index {
   std::vector<Group> groups_;
   std::vector<Word> first_group_;  // by id
   std::vector<Id> classes_;
-  OperatorSet present_ = 0;
+  OperatorMask present_ = 0;
   std::vector<Word> by_class_;    // scratch: record offsets
   std::vector<Word> open_group_;  // scratch: each operator's latest group
 };
 
-}  // namespace isomer::detail
+}  // namespace isomer::detail::core

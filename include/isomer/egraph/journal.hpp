@@ -7,7 +7,7 @@
 
 #include "isomer/egraph/hash_index.hpp"
 
-namespace isomer::detail {
+namespace isomer::detail::core {
 
 class Journal {
  public:
@@ -46,4 +46,4 @@ class Journal {
   std::vector<Entry> entries_;
 };
 
-}  // namespace isomer::detail
+}  // namespace isomer::detail::core

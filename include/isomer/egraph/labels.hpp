@@ -9,15 +9,15 @@
 #include "isomer/egraph/hash_index.hpp"
 #include "isomer/egraph/value.hpp"
 
-namespace isomer::detail {
+namespace isomer::detail::core {
 
 // A set of operators as a Bloom filter over their names, which a rule can compute at compile time.
-using OperatorSet = std::uint64_t;
+using OperatorMask = std::uint64_t;
 
-constexpr OperatorSet operator_bit(std::string_view name) {
+constexpr OperatorMask operator_bit(std::string_view name) {
   std::uint64_t state = 0;
   for (const char letter : name) state = hash_step(state, static_cast<unsigned char>(letter));
-  return OperatorSet{1} << (hash_finish(state) % 64);
+  return OperatorMask{1} << (hash_finish(state) % 64);
 }
 
 // The part that does not depend on the language, and is all that matchers see.
@@ -27,7 +27,7 @@ class LabelTable {
     const void* address;
     Word arity;
     Word attribute_count;
-    OperatorSet bit;
+    OperatorMask bit;
   };
 
   const std::vector<Operator>& operators() const { return operators_; }
@@ -131,4 +131,4 @@ class Labels : public LabelTable {
   HashIndex value_index_;
 };
 
-}  // namespace isomer::detail
+}  // namespace isomer::detail::core

@@ -9,7 +9,7 @@
 #include "isomer/egraph/index.hpp"
 #include "isomer/egraph/rule.hpp"
 
-namespace isomer::detail {
+namespace isomer::detail::core {
 
 // A match is a row of registers: the root's class, each variable's slot, and then each attribute that
 // has yet to be compared with an expression. Slots hold a class, a value's number or a label.
@@ -86,7 +86,7 @@ struct Plan {
   int operator_count = 0;
   int width;
   int registers = 0;
-  OperatorSet needed = 0;
+  OperatorMask needed = 0;
   std::uint32_t bound = 0;  // slots that the match fills
 
  private:
@@ -220,7 +220,7 @@ void match_steps(Search& search) {
 struct Matcher {
   void (*match)(Search&);
   const void* const* operators;
-  OperatorSet needed;
+  OperatorMask needed;
   std::uint32_t bound;
   Word width;
 };
@@ -239,4 +239,4 @@ struct Compiled<ThePlan, std::index_sequence<S...>, std::index_sequence<O...>> {
                                    ThePlan.bound, ThePlan.width};
 };
 
-}  // namespace isomer::detail
+}  // namespace isomer::detail::core

@@ -21,9 +21,9 @@ concept Language = requires(const Op& op) {
 };
 
 template <class Op>
-class Pattern : public detail::Tree<Op> {
+class Pattern : public detail::core::Tree<Op> {
  public:
-  constexpr explicit Pattern(const detail::TreeNode<Op>& root) : detail::Tree<Op>(root) {}
+  constexpr explicit Pattern(const detail::core::TreeNode<Op>& root) : detail::core::Tree<Op>(root) {}
 
   /// The leftmost operand variable, or the pattern itself if it has none.
   constexpr Pattern first_variable() const {
@@ -52,11 +52,11 @@ class OperatorVariable {
   constexpr Pattern<Op> operator()(const Operands&... operands) const {
     Pattern<Op> result({.kind = PatternKind::variable_operation, .operands = sizeof...(Operands), .name = name_});
     if constexpr (sizeof...(Operands) > max_operands) {
-      detail::mistake::too_many_operands_or_attributes();
+      detail::core::mistake::too_many_operands_or_attributes();
     } else if constexpr ((std::same_as<Operands, Pattern<Op>> && ...)) {
       (result.add_argument(operands), ...);
     } else {
-      detail::mistake::attribute_where_an_operand_goes();
+      detail::core::mistake::attribute_where_an_operand_goes();
     }
     return result;
   }
@@ -70,7 +70,7 @@ constexpr OperatorVariable<Op> operator_variable(const char* name) {
   return OperatorVariable<Op>(name);
 }
 
-namespace detail {
+namespace detail::core {
 
 template <class Op>
 concept LiftsExpressions = requires(const Expression<Op>& value, const Pattern<Op>& sibling) {
@@ -112,7 +112,7 @@ struct SymbolData {
 template <>
 struct SymbolData<void> {};
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// `op` applied to its operands and then its attributes: the body of a language's `operator()`.
 /// A number or expression in an operand's place becomes `Op::as_operand(expression, sibling)`, if the
@@ -121,18 +121,18 @@ template <Language Op, class... Arguments>
 constexpr Pattern<Op> make_pattern(const Op& op, const Arguments&... arguments) {
   const int operands = op.operand_count();
   const int attributes = op.attribute_count();
-  if (operands > max_operands || attributes > max_attributes) detail::mistake::too_many_operands_or_attributes();
-  if (operands + attributes != static_cast<int>(sizeof...(Arguments))) detail::mistake::wrong_number_of_arguments();
+  if (operands > max_operands || attributes > max_attributes) detail::core::mistake::too_many_operands_or_attributes();
+  if (operands + attributes != static_cast<int>(sizeof...(Arguments))) detail::core::mistake::wrong_number_of_arguments();
   Pattern<Op> result(
       {.kind = PatternKind::operation, .operands = static_cast<std::uint8_t>(operands), .name = "", .op = &op});
   [[maybe_unused]] int position = 0;
-  (detail::add_argument(result, position++ < operands, arguments, arguments...), ...);
+  (detail::core::add_argument(result, position++ < operands, arguments, arguments...), ...);
   return result;
 }
 
 /// A ready-made operator type: `inline constexpr Symbol<int> add{"add", 2}, number{"number", 0, 1};`
 template <class ValueType = std::int64_t, class DataType = void>
-struct Symbol : detail::SymbolData<DataType> {
+struct Symbol : detail::core::SymbolData<DataType> {
   using Value = ValueType;
 
   constexpr Symbol(std::string_view symbol_name, int operands = 0, int attributes = 0)

@@ -10,7 +10,7 @@
 #include "isomer/egraph/term.hpp"
 
 namespace isomer {
-namespace detail {
+namespace detail::core {
 
 template <class Value>
 std::string value_text(const Value& value) {
@@ -29,18 +29,18 @@ std::string call_text(std::string_view name, std::size_t count, Argument argumen
   return count == 0 ? text : text + ')';
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 template <class Op>
 std::string to_string(PatternView<Op> node) {
   const auto argument = [&](std::size_t i) { return to_string(node.argument(static_cast<int>(i))); };
-  if (node.kind() == PatternKind::integer) return detail::value_text(node.integer());
-  if (node.kind() == PatternKind::real) return detail::value_text(node.real());
+  if (node.kind() == PatternKind::integer) return detail::core::value_text(node.integer());
+  if (node.kind() == PatternKind::real) return detail::core::value_text(node.real());
   if (node.kind() == PatternKind::boolean) return node.integer() != 0 ? "true" : "false";
   const bool is_infix = !node.denotes_class() && node.argument_count() == 2 &&
                         node.name().find_first_not_of("+-*/%=!<>&|") == std::string_view::npos;
   if (is_infix) return '(' + argument(0) + ' ' + std::string(node.name()) + ' ' + argument(1) + ')';
-  return detail::call_text(node.name(), static_cast<std::size_t>(node.argument_count()), argument);
+  return detail::core::call_text(node.name(), static_cast<std::size_t>(node.argument_count()), argument);
 }
 
 /// Such as `div(x, x) => number(1) when nonzero(x)`.
@@ -57,16 +57,16 @@ std::string to_string(const Rule<Op>& rule) {
 
 /// A node of a term as a tree, with shared parts repeated. A Value of class type needs a `to_string`.
 template <class Op>
-std::string to_string(const Term<Op>& term, Id id) {
+std::string to_string(const TermGraph<Op>& term, Id id) {
   const ENode<Op> node = term[id];
   const std::size_t arity = node.operands.size();
-  return detail::call_text(node.op->name, arity + node.attributes.size(), [&](std::size_t i) {
-    return i < arity ? to_string(term, node.operands[i]) : detail::value_text(node.attributes[i - arity]);
+  return detail::core::call_text(node.op->name, arity + node.attributes.size(), [&](std::size_t i) {
+    return i < arity ? to_string(term, node.operands[i]) : detail::core::value_text(node.attributes[i - arity]);
   });
 }
 
 template <class Op>
-std::string to_string(const Term<Op>& term) {
+std::string to_string(const TermGraph<Op>& term) {
   std::string text;
   for (const Id root : term.roots) text.append(text.empty() ? "" : "; ").append(to_string(term, root));
   return text;

@@ -40,7 +40,7 @@ class Rule {
 
   /// The left side may become `right`.
   constexpr Rule to(const Pattern<Op>& right) const {
-    if (has_right()) detail::mistake::rule_has_two_right_sides();
+    if (has_right()) detail::core::mistake::rule_has_two_right_sides();
     Rule next = *this;
     next.right_ = next.store(right.view());
     return next;
@@ -53,7 +53,7 @@ class Rule {
   }
   /// The rule holds only where `guard` is true, in either direction. Guards are tried in order.
   constexpr Rule when(const Expression<Op>& guard) const {
-    if (guard_count_ == max_guards) detail::mistake::too_many_guards();
+    if (guard_count_ == max_guards) detail::core::mistake::too_many_guards();
     Rule next = *this;
     next.guards_[next.guard_count_++] = next.store(guard.view());
     return next;
@@ -68,9 +68,9 @@ class Rule {
   /// variable, it must lie in that range.
   constexpr Rule for_each(const Expression<Op>& variable, const Expression<Op>& count) const {
     if (variable.view().kind() != PatternKind::attribute_variable) {
-      detail::mistake::for_each_takes_an_attribute_variable();
+      detail::core::mistake::for_each_takes_an_attribute_variable();
     }
-    if (loop_count_ == max_loops) detail::mistake::more_than_two_for_each();
+    if (loop_count_ == max_loops) detail::core::mistake::more_than_two_for_each();
     Rule next = *this;
     next.loops_[next.loop_count_++] = next.store(variable.view());
     next.store(count.view());
@@ -114,7 +114,7 @@ class Rule {
   constexpr std::uint8_t store(View tree) {
     const int start = size_;
     const int count = tree.size();
-    if (start + count > capacity) detail::mistake::pattern_is_too_large();
+    if (start + count > capacity) detail::core::mistake::pattern_is_too_large();
     for (int i = 0; i < count; ++i) {
       nodes_[start + i] = (&tree.node())[i];
       if (View(nodes_[start + i]).is_variable()) nodes_[start + i].slot = slot_for(start + i);
@@ -124,21 +124,21 @@ class Rule {
   }
 
   constexpr std::uint8_t slot_for(int position) {
-    const detail::TreeNode<Op>& node = nodes_[position];
+    const detail::core::TreeNode<Op>& node = nodes_[position];
     for (std::uint8_t slot = 0; slot < variable_count_; ++slot) {
-      const detail::TreeNode<Op>& first = nodes_[variables_[slot]];
+      const detail::core::TreeNode<Op>& first = nodes_[variables_[slot]];
       if (!same_name(first.name, node.name)) continue;
-      if (sort_of(first.kind) != sort_of(node.kind)) detail::mistake::one_name_for_two_kinds_of_variable();
+      if (sort_of(first.kind) != sort_of(node.kind)) detail::core::mistake::one_name_for_two_kinds_of_variable();
       if (node.kind == PatternKind::variable_operation) {
         if (first.kind != node.kind) {
           variables_[slot] = static_cast<std::uint8_t>(position);
         } else if (first.operands != node.operands) {
-          detail::mistake::operator_variable_with_two_arities();
+          detail::core::mistake::operator_variable_with_two_arities();
         }
       }
       return slot;
     }
-    if (variable_count_ == max_variables) detail::mistake::too_many_variables();
+    if (variable_count_ == max_variables) detail::core::mistake::too_many_variables();
     variables_[variable_count_] = static_cast<std::uint8_t>(position);
     return variable_count_++;
   }
@@ -155,7 +155,7 @@ class Rule {
   std::uint8_t guards_[max_guards]{};
   std::uint8_t loops_[max_loops]{};
   std::uint8_t variables_[max_variables]{};
-  detail::TreeNode<Op> nodes_[capacity]{};
+  detail::core::TreeNode<Op> nodes_[capacity]{};
 };
 
 /// Starts a rule: `rule("commute", x + y).to(y + x)`.

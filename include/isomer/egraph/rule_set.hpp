@@ -14,7 +14,7 @@ namespace isomer {
 /// One direction of a rule, with its matcher.
 template <class Op>
 struct Rewrite : RuleUse<Op> {
-  detail::Matcher matcher;
+  detail::core::Matcher matcher;
 };
 
 /// A plain vector, to filter and shuffle like any other. A run tries its rewrites in order.
@@ -34,9 +34,9 @@ class RuleSet : public std::vector<Rewrite<Op>> {
   }
 };
 
-namespace detail {
+namespace detail::core {
 
-enum class Flaw : std::uint8_t { none, no_right_side, left, right, backward, guard, count };
+enum class Flaw : std::uint8_t { absent, no_right_side, left, right, backward, guard, count };
 
 template <class Op>
 constexpr std::uint32_t used_slots(PatternView<Op> tree) {
@@ -62,7 +62,7 @@ constexpr Flaw find_flaw(const Rule<Op>& rule, Direction direction, std::uint32_
   for (int i = 0; i < rule.guard_count(); ++i) {
     if (is_unbound(rule.guard(i))) return either(Flaw::guard);
   }
-  return Flaw::none;
+  return Flaw::absent;
 }
 
 template <const auto& TheRule>
@@ -96,16 +96,16 @@ RuleSet<Op> collect(const Rewrite<Op> (*pairs)[2], std::size_t count) {
   return rules;
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// Checks and compiles rules: `rule_set<commute, associate>()`. Each must be a constexpr variable with
 /// static storage.
 template <const auto& First, const auto&... Rest>
-RuleSet<detail::OperatorOf<First>> rule_set() {
-  static constexpr Rewrite<detail::OperatorOf<First>> pairs[][2] = {
-      {detail::Checked<First, Direction::forward>::rewrite, detail::CheckedLast<First>::rewrite},
-      {detail::Checked<Rest, Direction::forward>::rewrite, detail::CheckedLast<Rest>::rewrite}...};
-  return detail::collect(pairs, 1 + sizeof...(Rest));
+RuleSet<detail::core::OperatorOf<First>> rule_set() {
+  static constexpr Rewrite<detail::core::OperatorOf<First>> pairs[][2] = {
+      {detail::core::Checked<First, Direction::forward>::rewrite, detail::core::CheckedLast<First>::rewrite},
+      {detail::core::Checked<Rest, Direction::forward>::rewrite, detail::core::CheckedLast<Rest>::rewrite}...};
+  return detail::core::collect(pairs, 1 + sizeof...(Rest));
 }
 
 }  // namespace isomer

@@ -60,7 +60,7 @@ struct RunReport {
 /// Runs rules on e-graphs. Keep one for many runs, and they share its buffers.
 template <Language Op, AnalysisOf<Op> Analysis = NoAnalysis>
 class Runner {
-  using Word = detail::Word;
+  using Word = detail::core::Word;
   using Clock = std::chrono::steady_clock;
 
  public:
@@ -91,7 +91,7 @@ class Runner {
 
   RunReport run_observed(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options,
                          Observer observer) {
-    engine_ = &detail::engine_of(graph);
+    engine_ = &detail::core::engine_of(graph);
     options_ = options;
     observer_ = observer;
     random_state_ = options.seed;
@@ -119,7 +119,7 @@ class Runner {
 
   bool iterate(const RuleSet<Op>& rules, RunReport& report) {
     changed_ = false;
-    const detail::OperatorSet present = engine_->index.operators_present();
+    const detail::core::OperatorMask present = engine_->index.operators_present();
     for (std::size_t i = 0; i < rules.size() && !stop_; ++i) {
       if ((rules[i].matcher.needed & ~present) != 0 || states_[i].banned_until > report.iterations) continue;
       rewrite_ = &rules[i];
@@ -160,9 +160,9 @@ class Runner {
 
     // A scheduler must see all the matches before any is applied. Otherwise they stream in batches.
     const bool collects = options_.backoff || options_.applications_per_rule;
-    const std::size_t batch_words = std::size_t{detail::batch_size} * width();
+    const std::size_t batch_words = std::size_t{detail::core::batch_size} * width();
     if (matches_.size() < batch_words) matches_.resize(batch_words);
-    detail::Search search{&engine_->index, &engine_->labels,           rewrite_->matcher.operators,
+    detail::core::Search search{&engine_->index, &engine_->labels,           rewrite_->matcher.operators,
                           all_fresh,       matches_.data(),            matches_.data() + batch_words,
                           collects ? &collect : &stream, this};
     rewrite_->matcher.match(search);
@@ -175,8 +175,8 @@ class Runner {
     } else if (options_.applications_per_rule) {
       apply_sample(count);
     } else {
-      for (std::size_t i = 0; i < count && !stop_; i += detail::batch_size) {
-        apply_batch(match(i), static_cast<Word>(std::min<std::size_t>(count - i, detail::batch_size)));
+      for (std::size_t i = 0; i < count && !stop_; i += detail::core::batch_size) {
+        apply_batch(match(i), static_cast<Word>(std::min<std::size_t>(count - i, detail::core::batch_size)));
       }
     }
     state.depends_on_data |= applier_started_ && applier_.depends_on_data();
@@ -185,7 +185,7 @@ class Runner {
 
   Word width() const { return rewrite_->matcher.width; }
   Word* match(std::size_t index) { return matches_.data() + index * width(); }
-  std::size_t pending(const detail::Search& search) const {
+  std::size_t pending(const detail::core::Search& search) const {
     const auto words = static_cast<std::size_t>(search.out - matches_.data());
     return words == 0 ? 0 : words / width();
   }
@@ -195,14 +195,14 @@ class Runner {
     return std::min(options_.backoff->match_limit, SIZE_MAX >> doublings()) << doublings();
   }
 
-  static bool stream(detail::Search& search) {
+  static bool stream(detail::core::Search& search) {
     Runner& self = *static_cast<Runner*>(search.context);
     search.out = self.matches_.data();
-    self.apply_batch(search.out, detail::batch_size);
+    self.apply_batch(search.out, detail::core::batch_size);
     return !self.stop_;
   }
 
-  static bool collect(detail::Search& search) {
+  static bool collect(detail::core::Search& search) {
     Runner& self = *static_cast<Runner*>(search.context);
     const std::size_t count = self.pending(search);
     if (count > self.match_limit() || !self.within_limits()) return false;
@@ -259,12 +259,12 @@ class Runner {
     });
   }
 
-  std::uint32_t next_random() { return detail::hash_finish(random_state_ = detail::hash_step(random_state_, 1)); }
+  std::uint32_t next_random() { return detail::core::hash_finish(random_state_ = detail::core::hash_step(random_state_, 1)); }
 
   static constexpr Word smallest_sifted_batch = 8;
 
   // The run.
-  detail::Engine<Op, Analysis>* engine_ = nullptr;
+  detail::core::Engine<Op, Analysis>* engine_ = nullptr;
   RunOptions options_;
   Observer observer_;
   Clock::time_point started_;
@@ -279,8 +279,8 @@ class Runner {
   bool applier_started_ = false;
   bool sieve_planned_ = false;
   std::vector<Word> matches_;
-  detail::Applier<Op, Analysis> applier_;
-  detail::Sieve sieve_;
+  detail::core::Applier<Op, Analysis> applier_;
+  detail::core::Sieve sieve_;
 };
 
 /// One run with a Runner of its own.

@@ -8,7 +8,7 @@
 #include "isomer/egraph/matcher.hpp"
 #include "isomer/egraph/store.hpp"
 
-namespace isomer::detail {
+namespace isomer::detail::core {
 
 inline constexpr Word batch_size = 128;
 
@@ -106,4 +106,4 @@ class Sieve {
   bool usable_ = false;
 };
 
-}  // namespace isomer::detail
+}  // namespace isomer::detail::core

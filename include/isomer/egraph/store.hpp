@@ -9,7 +9,7 @@
 #include "isomer/egraph/hash_index.hpp"
 #include "isomer/egraph/tree.hpp"
 
-namespace isomer::detail {
+namespace isomer::detail::core {
 
 // A record is the words [label, class, state, operands...].
 namespace record {
@@ -207,4 +207,4 @@ class Store {
   bool needs_repair_ = false;
 };
 
-}  // namespace isomer::detail
+}  // namespace isomer::detail::core

@@ -32,7 +32,7 @@ struct ENode {
   RuleUse<Op> created_by = {};
 };
 
-namespace detail {
+namespace detail::core {
 
 template <class Op>
 void check_arity(const ENode<Op>& node) {
@@ -45,17 +45,17 @@ void check_arity(const ENode<Op>& node) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// A graph without cycles. Operands are the numbers of earlier nodes.
 template <class Op>
-class Term {
+class TermGraph {
  public:
   using Value = typename Op::Value;
 
   /// `node` must not be a view of this term.
   Id add(const ENode<Op>& node) {
-    detail::check_arity(node);
+    detail::core::check_arity(node);
     for (const Id operand : node.operands) {
       if (operand >= size()) throw std::invalid_argument("a term's operand must precede its user");
     }
@@ -91,7 +91,7 @@ class Term {
   std::vector<Value> attributes_;
 };
 
-namespace detail {
+namespace detail::core {
 
 // The bindings of a pattern without variables.
 template <class Op>
@@ -105,7 +105,7 @@ struct NoBindings {
 };
 
 template <class Op>
-Id add_pattern(Term<Op>& term, PatternView<Op> pattern) {
+Id add_pattern(TermGraph<Op>& term, PatternView<Op> pattern) {
   NoBindings<Op> bindings;
   if (pattern.is_variable()) bindings.refuse(pattern);
   std::vector<Id> operands;
@@ -119,13 +119,13 @@ Id add_pattern(Term<Op>& term, PatternView<Op> pattern) {
   return term.add({&pattern.op(), operands, attributes});
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// The term that a pattern without variables spells.
 template <class Op>
-Term<Op> to_term(const Pattern<Op>& pattern) {
-  Term<Op> term;
-  term.roots = {detail::add_pattern(term, pattern.view())};
+TermGraph<Op> to_term(const Pattern<Op>& pattern) {
+  TermGraph<Op> term;
+  term.roots = {detail::core::add_pattern(term, pattern.view())};
   return term;
 }
 

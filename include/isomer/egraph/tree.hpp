@@ -28,7 +28,7 @@ enum class PatternKind : std::uint8_t {
   logical_not,
 };
 
-namespace detail {
+namespace detail::core {
 
 // Not constexpr on purpose: reaching one stops the compiler with a message that holds its name.
 namespace mistake {
@@ -68,13 +68,13 @@ struct TreeNode {
   };
 };
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// One node of a pattern or expression, with everything below it.
 template <class Op>
 class PatternView {
  public:
-  constexpr explicit PatternView(const detail::TreeNode<Op>& node) : node_(&node) {}
+  constexpr explicit PatternView(const detail::core::TreeNode<Op>& node) : node_(&node) {}
 
   constexpr PatternKind kind() const { return node_->kind; }
   constexpr bool denotes_class() const { return kind() <= PatternKind::variable_operation; }
@@ -109,13 +109,13 @@ class PatternView {
   constexpr int size() const { return node_->descendants + 1; }
   constexpr PatternView operator[](int index) const { return PatternView(node_[index]); }
 
-  constexpr const detail::TreeNode<Op>& node() const { return *node_; }
+  constexpr const detail::core::TreeNode<Op>& node() const { return *node_; }
 
  private:
-  const detail::TreeNode<Op>* node_;
+  const detail::core::TreeNode<Op>* node_;
 };
 
-namespace detail {
+namespace detail::core {
 
 template <class Op>
 class Tree {
@@ -139,5 +139,5 @@ class Tree {
   TreeNode<Op> nodes_[capacity]{};
 };
 
-}  // namespace detail
+}  // namespace detail::core
 }  // namespace isomer

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 namespace isomer {
-namespace detail {
+namespace detail::core {
 
 template <class T>
 inline constexpr bool is_optional = false;
@@ -58,11 +58,14 @@ std::uint64_t hash_value(const Value& value) {
   }
 }
 
-// Identity, for interning: NaN is itself, and the two zeros differ.
+// Identity, for interning: NaN is itself, and the two zeros differ. A Value whose `==` is looser than
+// identity (1 == 1.0) says so with `is_identical_to`.
 template <class Value>
 bool same_value(const Value& a, const Value& b) {
   if constexpr (std::floating_point<Value>) {
     return hash_value(a) == hash_value(b);
+  } else if constexpr (requires { a.is_identical_to(b); }) {
+    return a.is_identical_to(b);
   } else {
     return is_true(a == b);
   }
@@ -86,11 +89,11 @@ constexpr bool assign(To& to, const From& from) {
   return true;
 }
 
-}  // namespace detail
+}  // namespace detail::core
 
 /// What a function receives for a pattern: `Op::Data` if the language declares it, else the class's
 /// analysis data converted to `Op::Value`.
 template <class Op>
-using ClassData = typename detail::ClassDataOf<Op>::Type;
+using ClassData = typename detail::core::ClassDataOf<Op>::Type;
 
 }  // namespace isomer
