@@ -55,6 +55,11 @@ class Attribute {
     return detail::mix(type_.hash(), number_.identity());
   }
 
+  /// Stricter than `==`, so that an e-graph does not hand back the real 1.0 for the axis 1.
+  constexpr bool is_identical_to(const Attribute& other) const {
+    return kind_ == other.kind_ && static_cast<bool>(*this == other);
+  }
+
   /// Reals compare by their bits, so that NaN equals itself and the two zeros differ.
   friend constexpr Bool operator==(const Attribute& a, const Attribute& b) {
     if (mixes_reals(a, b))
