@@ -41,9 +41,9 @@ constexpr auto exact_log2 = isomer::function<Op>("exact_log2", [](std::int64_t v
   return std::has_single_bit(bits) ? std::optional(std::countr_zero(bits)) : std::nullopt;
 });
 
-constexpr auto commute = isomer::rule("commute", x * y).to(y * x);
-constexpr auto distribute = isomer::rule("distribute", x * (y + z)).both_ways(x * y + x * z);
-constexpr auto to_shift = isomer::rule("to-shift", x * number(n)).when(n > 1).to(shift(x, exact_log2(n)));
+constexpr auto commute = isomer::rule("commute", x* y).to(y * x);
+constexpr auto distribute = isomer::rule("distribute", x*(y + z)).both_ways(x * y + x * z);
+constexpr auto to_shift = isomer::rule("to-shift", x* number(n)).when(n > 1).to(shift(x, exact_log2(n)));
 
 }  // namespace
 
@@ -57,8 +57,8 @@ int main() {
   const auto best = isomer::Extractor(graph).term(root);
 
   std::printf("%s = %s\n", to_string(start).c_str(), to_string(best).c_str());
-  std::printf("%s after %d iterations, with %zu nodes\n", to_string(report.stop_reason).data(), report.iterations,
-              report.nodes);
+  std::printf("%s after %d iterations, with %zu nodes\n", to_string(report.stop_reason).data(),
+              report.iterations, report.nodes);
   const auto steps = isomer::explain(graph, start, best).value();
   for (const auto& step : steps) {
     std::printf("  %s\n", step.rule != nullptr ? to_string(*step.rule).c_str() : "constant folding");

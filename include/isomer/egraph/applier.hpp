@@ -98,7 +98,8 @@ class Applier {
       if (id != none && !assign(result.emplace(), engine_->data(engine_->store.find(id)))) result.reset();
       engine_->roll_back(mark);
     } else {
-      throw std::logic_error("a rule passes a pattern to a function, but the analysis has no data to give it");
+      throw std::logic_error(
+          "a rule passes a pattern to a function, but the analysis has no data to give it");
     }
     return result;
   }
@@ -132,7 +133,8 @@ class Applier {
       const Word expected = value_of(expression);
       const Word actual = *found++;
       if (expected == actual) continue;
-      if (expected == none || !is_true(engine_->labels.value(expected) == engine_->labels.value(actual))) return false;
+      if (expected == none || !is_true(engine_->labels.value(expected) == engine_->labels.value(actual)))
+        return false;
     }
     for (int i = 0; i < rule().guard_count(); ++i) {
       const std::optional<Value> truth = evaluate(rule().guard(i), *this);
@@ -234,7 +236,8 @@ class Applier {
       values[i] = pattern.attribute(i).is_variable() ? bound_to(pattern.attribute(i)) : *found++;
     }
     for (int i = 0; i < pattern.operand_count(); ++i) journal_source(pattern.operand(i), found);
-    engine_->journal.apply(pattern.is_variable() ? bound_to(pattern) : engine_->labels.intern(pattern.op(), values));
+    engine_->journal.apply(pattern.is_variable() ? bound_to(pattern)
+                                                 : engine_->labels.intern(pattern.op(), values));
   }
 
   Engine<Op, Analysis>* engine_ = nullptr;

@@ -129,13 +129,16 @@ class Engine {
 
   Word intern(const ENode<Op>& node) {
     Word values[max_attributes];
-    for (std::size_t i = 0; i < node.attributes.size(); ++i) values[i] = labels.intern_value(node.attributes[i]);
+    for (std::size_t i = 0; i < node.attributes.size(); ++i)
+      values[i] = labels.intern_value(node.attributes[i]);
     return labels.intern(*node.op, values);
   }
 
   ENode<Op> view(const Word* node) const {
     const Word label = node[record::label];
-    return {&labels.op(label), {node + record::operands, record::arity(node)}, labels.attributes(label),
+    return {&labels.op(label),
+            {node + record::operands, record::arity(node)},
+            labels.attributes(label),
             origins[record::origin(node)]};
   }
 

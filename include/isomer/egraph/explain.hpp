@@ -23,8 +23,9 @@ class ProofForest {
 
   Id add(Word label, const Id* operands, Word arity) {
     const Word hash = hash_words(label, operands, arity);
-    const Id known = terms_.find(
-        hash, [&](Id id) { return nodes_[id].label == label && same_words(nodes_[id].operands, operands, arity); });
+    const Id known = terms_.find(hash, [&](Id id) {
+      return nodes_[id].label == label && same_words(nodes_[id].operands, operands, arity);
+    });
     if (known != none) return known;
     const auto id = static_cast<Id>(nodes_.size());
     nodes_.push_back({.label = label, .arity = arity, .leader = id});

@@ -44,9 +44,9 @@ bool invoke_division(const void* const* arguments, typename Op::Value& result) {
          invoke_binary<Op, Lambda>(arguments, result);
 }
 
-#define ISOMER_BINARY(Name, symbol)                                                  \
-  struct Name {                                                                      \
-    static constexpr const char* name = #symbol;                                     \
+#define ISOMER_BINARY(Name, symbol)                                                          \
+  struct Name {                                                                              \
+    static constexpr const char* name = #symbol;                                             \
     auto operator()(const auto& left, const auto& right) const { return left symbol right; } \
   }
 ISOMER_BINARY(Plus, +);
@@ -87,7 +87,9 @@ class Expression : public detail::core::Tree<Op> {
   template <class Enum>
     requires std::is_enum_v<Enum>
   constexpr Expression(Enum literal)
-      : Tree({.kind = PatternKind::call, .name = "enum", .invoke = &detail::core::invoke_enumerator<Op, Enum>}) {
+      : Tree({.kind = PatternKind::call,
+              .name = "enum",
+              .invoke = &detail::core::invoke_enumerator<Op, Enum>}) {
     this->add_argument(Expression(static_cast<std::int64_t>(literal)));
   }
 
@@ -122,13 +124,16 @@ class Expression : public detail::core::Tree<Op> {
   }
   template <class Binary>
   static constexpr Expression binary(Self a, Self b) {
-    return over({.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::core::invoke_binary<Op, Binary>},
-                a, b);
+    return over(
+        {.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::core::invoke_binary<Op, Binary>},
+        a, b);
   }
   template <class Binary>
   static constexpr Expression division(Self a, Self b) {
-    return over(
-        {.kind = PatternKind::call, .name = Binary::name, .invoke = &detail::core::invoke_division<Op, Binary>}, a, b);
+    return over({.kind = PatternKind::call,
+                 .name = Binary::name,
+                 .invoke = &detail::core::invoke_division<Op, Binary>},
+                a, b);
   }
 };
 

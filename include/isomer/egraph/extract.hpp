@@ -34,7 +34,8 @@ class Extractor {
 
  public:
   template <CostFunction<Op> Cost = TreeSize>
-  explicit Extractor(const EGraph<Op, Analysis>& graph, Cost cost = {}) : graph_(&graph), best_(graph.id_count()) {
+  explicit Extractor(const EGraph<Op, Analysis>& graph, Cost cost = {})
+      : graph_(&graph), best_(graph.id_count()) {
     graph.classes();  // throws unless rebuilt
     // Operands mostly precede their users, so a few passes settle every class.
     for (Word pass = 1; improve(cost, pass);) ++pass;

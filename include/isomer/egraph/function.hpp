@@ -19,9 +19,10 @@ inline constexpr int max_parameters = 8;
 enum class Parameter : std::uint8_t { value, data, op };
 
 template <class Op, class T>
-inline constexpr Parameter parameter_of = std::same_as<T, Op>                                  ? Parameter::op
-                                          : DeclaresData<Op> && std::same_as<T, ClassData<Op>> ? Parameter::data
-                                                                                               : Parameter::value;
+inline constexpr Parameter parameter_of =
+    std::same_as<T, Op>                                  ? Parameter::op
+    : DeclaresData<Op> && std::same_as<T, ClassData<Op>> ? Parameter::data
+                                                         : Parameter::value;
 
 template <class Op, class T>
 decltype(auto) unpack(const void* argument) {
@@ -64,14 +65,17 @@ class Function {
     pass_as(call, value, detail::core::Parameter::value);
   }
   constexpr void pass(Expression<Op>& call, const Pattern<Op>& pattern) const {
-    pass_as(call, pattern, detail::core::DeclaresData<Op> ? detail::core::Parameter::data : detail::core::Parameter::value);
+    pass_as(call, pattern,
+            detail::core::DeclaresData<Op> ? detail::core::Parameter::data : detail::core::Parameter::value);
   }
   constexpr void pass(Expression<Op>& call, const OperatorVariable<Op>& op) const {
     pass_as(call, detail::core::Tree<Op>({.kind = PatternKind::operator_variable, .name = op.name()}),
             detail::core::Parameter::op);
   }
-  constexpr void pass_as(Expression<Op>& call, const detail::core::Tree<Op>& argument, detail::core::Parameter sort) const {
-    if (parameters_[call.view().argument_count()] != sort) detail::core::mistake::argument_does_not_fit_the_parameter();
+  constexpr void pass_as(Expression<Op>& call, const detail::core::Tree<Op>& argument,
+                         detail::core::Parameter sort) const {
+    if (parameters_[call.view().argument_count()] != sort)
+      detail::core::mistake::argument_does_not_fit_the_parameter();
     call.add_argument(argument);
   }
 
@@ -156,7 +160,8 @@ std::optional<typename Op::Value> evaluate(PatternView<Op> expression, Bindings&
     case PatternKind::logical_and:
     case PatternKind::logical_or: {
       auto left = evaluate(expression.argument(0), bindings);
-      if (!left || detail::core::is_true(*left) == (expression.kind() == PatternKind::logical_or)) return left;
+      if (!left || detail::core::is_true(*left) == (expression.kind() == PatternKind::logical_or))
+        return left;
       return evaluate(expression.argument(1), bindings);
     }
     case PatternKind::logical_not: {

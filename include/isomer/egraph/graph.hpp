@@ -97,7 +97,8 @@ class EGraph {
     if (const std::optional<Id> id = try_add(node)) return *id;
     throw std::invalid_argument("the analysis rejects this " + std::string(node.op->name));
   }
-  Id add(const Op& op, std::initializer_list<Id> operands = {}, std::initializer_list<Value> attributes = {}) {
+  Id add(const Op& op, std::initializer_list<Id> operands = {},
+         std::initializer_list<Value> attributes = {}) {
     return add(ENode<Op>{&op, operands, attributes});
   }
   /// Adds a pattern without variables.

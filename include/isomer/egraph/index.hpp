@@ -67,7 +67,8 @@ class Index {
     });
     for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
     make_room(by_class_, store.node_count());
-    store.for_each([&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
+    store.for_each(
+        [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
 
     Word words = 0;
     present_ = 0;

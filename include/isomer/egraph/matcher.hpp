@@ -42,12 +42,15 @@ struct Step {
 
   // An integer makes a cheaper template argument than a class.
   constexpr std::uint32_t encode() const {
-    return static_cast<std::uint32_t>(action | field << 3 | int{last_loop} << 5 | index << 8 | op << 12 | target << 20);
+    return static_cast<std::uint32_t>(action | field << 3 | int{last_loop} << 5 | index << 8 | op << 12 |
+                                      target << 20);
   }
   static constexpr Step decode(std::uint32_t code) {
-    const auto bits = [code](int shift, std::uint32_t mask) { return static_cast<int>(code >> shift & mask); };
-    return {static_cast<Action>(bits(0, 7)), bits(20, 255), bits(8, 15), bits(12, 255), static_cast<Field>(bits(3, 3)),
-            bits(5, 1) != 0};
+    const auto bits = [code](int shift, std::uint32_t mask) {
+      return static_cast<int>(code >> shift & mask);
+    };
+    return {static_cast<Action>(bits(0, 7)), bits(20, 255),  bits(8, 15), bits(12, 255),
+            static_cast<Field>(bits(3, 3)),  bits(5, 1) != 0};
   }
 };
 
@@ -160,7 +163,8 @@ template <Step::Field field>
 }
 
 template <std::size_t... Register>
-[[gnu::always_inline]] inline bool emit_match(Search& search, const Word* registers, std::index_sequence<Register...>) {
+[[gnu::always_inline]] inline bool emit_match(Search& search, const Word* registers,
+                                              std::index_sequence<Register...>) {
   Word* const out = search.out;
   ((out[Register] = registers[Register]), ...);
   search.out = out + sizeof...(Register);
@@ -170,8 +174,8 @@ template <std::size_t... Register>
 // Runs the first step and, for each way it succeeds, the rest. False ends the search. A match is new only
 // if one of its rows is fresh: so with none so far, the last loop reads fresh rows alone.
 template <std::uint32_t Code, std::uint32_t... Rest>
-[[gnu::always_inline]] inline bool run_steps(Search& search, Word* registers, [[maybe_unused]] const Word* row,
-                                             [[maybe_unused]] bool fresh) {
+[[gnu::always_inline]] inline bool run_steps(Search& search, Word* registers,
+                                             [[maybe_unused]] const Word* row, [[maybe_unused]] bool fresh) {
   constexpr Step step = Step::decode(Code);
   if constexpr (step.action == Step::emit) {
     return emit_match(search, registers, std::make_index_sequence<step.target>{});
@@ -184,14 +188,15 @@ template <std::uint32_t Code, std::uint32_t... Rest>
   } else if constexpr (step.action == Step::scan_classes) {
     for (const Id id : search.index->classes()) {
       registers[root_register] = registers[step.target] = id;
-      if ((fresh || is_new_class(search, id)) && !run_steps<Rest...>(search, registers, row, true)) return false;
+      if ((fresh || is_new_class(search, id)) && !run_steps<Rest...>(search, registers, row, true))
+        return false;
     }
     return true;
   } else {
     constexpr bool is_root = step.action == Step::scan;
     constexpr bool any_operator = step.op == Step::any_operator;
     const void* const op = any_operator ? nullptr : search.operators[step.op];
-    const std::span<const Group> groups = !is_root      ? search.index->groups(registers[step.target])
+    const std::span<const Group> groups = !is_root       ? search.index->groups(registers[step.target])
                                           : any_operator ? search.index->tables()
                                                          : tables_of(search, op);
     for (const Group *group = groups.data(), *last = group + groups.size(); group != last; ++group) {
@@ -235,8 +240,8 @@ struct Compiled;
 template <const auto& ThePlan, std::size_t... S, std::size_t... O>
 struct Compiled<ThePlan, std::index_sequence<S...>, std::index_sequence<O...>> {
   static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
-  static constexpr Matcher matcher{&match_steps<ThePlan.registers, ThePlan.steps[S]...>, operators, ThePlan.needed,
-                                   ThePlan.bound, ThePlan.width};
+  static constexpr Matcher matcher{&match_steps<ThePlan.registers, ThePlan.steps[S]...>, operators,
+                                   ThePlan.needed, ThePlan.bound, ThePlan.width};
 };
 
 }  // namespace isomer::detail::core

@@ -50,7 +50,8 @@ class OperatorVariable {
 
   template <class... Operands>
   constexpr Pattern<Op> operator()(const Operands&... operands) const {
-    Pattern<Op> result({.kind = PatternKind::variable_operation, .operands = sizeof...(Operands), .name = name_});
+    Pattern<Op> result(
+        {.kind = PatternKind::variable_operation, .operands = sizeof...(Operands), .name = name_});
     if constexpr (sizeof...(Operands) > max_operands) {
       detail::core::mistake::too_many_operands_or_attributes();
     } else if constexpr ((std::same_as<Operands, Pattern<Op>> && ...)) {
@@ -121,10 +122,14 @@ template <Language Op, class... Arguments>
 constexpr Pattern<Op> make_pattern(const Op& op, const Arguments&... arguments) {
   const int operands = op.operand_count();
   const int attributes = op.attribute_count();
-  if (operands > max_operands || attributes > max_attributes) detail::core::mistake::too_many_operands_or_attributes();
-  if (operands + attributes != static_cast<int>(sizeof...(Arguments))) detail::core::mistake::wrong_number_of_arguments();
-  Pattern<Op> result(
-      {.kind = PatternKind::operation, .operands = static_cast<std::uint8_t>(operands), .name = "", .op = &op});
+  if (operands > max_operands || attributes > max_attributes)
+    detail::core::mistake::too_many_operands_or_attributes();
+  if (operands + attributes != static_cast<int>(sizeof...(Arguments)))
+    detail::core::mistake::wrong_number_of_arguments();
+  Pattern<Op> result({.kind = PatternKind::operation,
+                      .operands = static_cast<std::uint8_t>(operands),
+                      .name = "",
+                      .op = &op});
   [[maybe_unused]] int position = 0;
   (detail::core::add_argument(result, position++ < operands, arguments, arguments...), ...);
   return result;

@@ -49,9 +49,13 @@ std::string to_string(const Rule<Op>& rule) {
   std::string text = to_string(rule.left());
   if (rule.has_right()) text.append(rule.is_both_ways() ? " <=> " : " => ").append(to_string(rule.right()));
   for (int i = 0; i < rule.loop_count(); ++i) {
-    text.append(" for each ").append(rule.loop(i).variable.name()).append(" < ").append(to_string(rule.loop(i).count));
+    text.append(" for each ")
+        .append(rule.loop(i).variable.name())
+        .append(" < ")
+        .append(to_string(rule.loop(i).count));
   }
-  for (int i = 0; i < rule.guard_count(); ++i) text.append(i == 0 ? " when " : " and ").append(to_string(rule.guard(i)));
+  for (int i = 0; i < rule.guard_count(); ++i)
+    text.append(i == 0 ? " when " : " and ").append(to_string(rule.guard(i)));
   return text;
 }
 
@@ -61,7 +65,8 @@ std::string to_string(const TermGraph<Op>& term, Id id) {
   const ENode<Op> node = term[id];
   const std::size_t arity = node.operands.size();
   return detail::core::call_text(node.op->name, arity + node.attributes.size(), [&](std::size_t i) {
-    return i < arity ? to_string(term, node.operands[i]) : detail::core::value_text(node.attributes[i - arity]);
+    return i < arity ? to_string(term, node.operands[i])
+                     : detail::core::value_text(node.attributes[i - arity]);
   });
 }
 

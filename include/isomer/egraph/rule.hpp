@@ -84,12 +84,16 @@ class Rule {
   constexpr View left() const { return View(nodes_[0]); }
   constexpr View right() const { return View(nodes_[right_]); }
   /// The side that is matched, and the side that is built.
-  constexpr View source(Direction direction) const { return direction == Direction::forward ? left() : right(); }
+  constexpr View source(Direction direction) const {
+    return direction == Direction::forward ? left() : right();
+  }
   constexpr View target(Direction direction) const { return source(opposite(direction)); }
   constexpr int guard_count() const { return guard_count_; }
   constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
   constexpr int loop_count() const { return loop_count_; }
-  constexpr Loop loop(int index) const { return {View(nodes_[loops_[index]]), View(nodes_[loops_[index] + 1])}; }
+  constexpr Loop loop(int index) const {
+    return {View(nodes_[loops_[index]]), View(nodes_[loops_[index] + 1])};
+  }
   constexpr int variable_count() const { return variable_count_; }
   constexpr Variable variable(int slot) const {
     const View first(nodes_[variables_[slot]]);
@@ -128,7 +132,8 @@ class Rule {
     for (std::uint8_t slot = 0; slot < variable_count_; ++slot) {
       const detail::core::TreeNode<Op>& first = nodes_[variables_[slot]];
       if (!same_name(first.name, node.name)) continue;
-      if (sort_of(first.kind) != sort_of(node.kind)) detail::core::mistake::one_name_for_two_kinds_of_variable();
+      if (sort_of(first.kind) != sort_of(node.kind))
+        detail::core::mistake::one_name_for_two_kinds_of_variable();
       if (node.kind == PatternKind::variable_operation) {
         if (first.kind != node.kind) {
           variables_[slot] = static_cast<std::uint8_t>(position);

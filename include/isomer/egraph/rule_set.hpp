@@ -47,12 +47,15 @@ constexpr std::uint32_t used_slots(PatternView<Op> tree) {
   return slots;
 }
 
-// `bound` holds the variables that matching binds. One that occurs only inside an expression is not among them.
+// `bound` holds the variables that matching binds. One that occurs only inside an expression is not among
+// them.
 template <class Op>
 constexpr Flaw find_flaw(const Rule<Op>& rule, Direction direction, std::uint32_t bound) {
   if (!rule.has_right()) return Flaw::no_right_side;
   const auto is_unbound = [&bound](PatternView<Op> tree) { return (used_slots(tree) & ~bound) != 0; };
-  const auto either = [direction](Flaw flaw) { return direction == Direction::forward ? flaw : Flaw::backward; };
+  const auto either = [direction](Flaw flaw) {
+    return direction == Direction::forward ? flaw : Flaw::backward;
+  };
   for (int i = 0; i < rule.loop_count(); ++i) {
     if (is_unbound(rule.loop(i).count)) return either(Flaw::count);
     bound |= used_slots(rule.loop(i).variable);
@@ -76,7 +79,8 @@ struct Checked {
   static_assert(flaw != Flaw::right, "unbound variable on the right side");
   static_assert(flaw != Flaw::guard, "unbound variable in a guard");
   static_assert(flaw != Flaw::count, "unbound variable in the count of for_each");
-  static_assert(flaw != Flaw::backward, "unbound variable in the reverse direction: use .to(), not .both_ways()");
+  static_assert(flaw != Flaw::backward,
+                "unbound variable in the reverse direction: use .to(), not .both_ways()");
 
   static constexpr Rewrite<OperatorOf<TheRule>> rewrite{{&TheRule, direction},
                                                         Compiled<plan_of<TheRule, direction>>::matcher};
@@ -104,7 +108,8 @@ template <const auto& First, const auto&... Rest>
 RuleSet<detail::core::OperatorOf<First>> rule_set() {
   static constexpr Rewrite<detail::core::OperatorOf<First>> pairs[][2] = {
       {detail::core::Checked<First, Direction::forward>::rewrite, detail::core::CheckedLast<First>::rewrite},
-      {detail::core::Checked<Rest, Direction::forward>::rewrite, detail::core::CheckedLast<Rest>::rewrite}...};
+      {detail::core::Checked<Rest, Direction::forward>::rewrite,
+       detail::core::CheckedLast<Rest>::rewrite}...};
   return detail::core::collect(pairs, 1 + sizeof...(Rest));
 }
 

@@ -70,8 +70,11 @@ class Runner {
 
   /// `observe` sees each application. It may read the e-graph's find() and data(), and change nothing.
   template <std::invocable<const Application<Op>&> Observe>
-  RunReport run(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options, Observe observe) {
-    const auto call = [](void* target, const Application<Op>& step) { (*static_cast<Observe*>(target))(step); };
+  RunReport run(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options,
+                Observe observe) {
+    const auto call = [](void* target, const Application<Op>& step) {
+      (*static_cast<Observe*>(target))(step);
+    };
     return run_observed(graph, rules, options, {call, &observe});
   }
 
@@ -162,9 +165,14 @@ class Runner {
     const bool collects = options_.backoff || options_.applications_per_rule;
     const std::size_t batch_words = std::size_t{detail::core::batch_size} * width();
     if (matches_.size() < batch_words) matches_.resize(batch_words);
-    detail::core::Search search{&engine_->index, &engine_->labels,           rewrite_->matcher.operators,
-                          all_fresh,       matches_.data(),            matches_.data() + batch_words,
-                          collects ? &collect : &stream, this};
+    detail::core::Search search{&engine_->index,
+                                &engine_->labels,
+                                rewrite_->matcher.operators,
+                                all_fresh,
+                                matches_.data(),
+                                matches_.data() + batch_words,
+                                collects ? &collect : &stream,
+                                this};
     rewrite_->matcher.match(search);
 
     const std::size_t count = pending(search);
@@ -259,7 +267,9 @@ class Runner {
     });
   }
 
-  std::uint32_t next_random() { return detail::core::hash_finish(random_state_ = detail::core::hash_step(random_state_, 1)); }
+  std::uint32_t next_random() {
+    return detail::core::hash_finish(random_state_ = detail::core::hash_step(random_state_, 1));
+  }
 
   static constexpr Word smallest_sifted_batch = 8;
 

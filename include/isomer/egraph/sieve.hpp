@@ -34,9 +34,14 @@ class Sieve {
       for (Word k = 0; k < lookup.arity; ++k) columns[1 + k] = column(lookup.operands[k], matches, width);
       Id* const out = found_.data() + i * batch_size;
       switch (lookup.arity) {
-        case 1: look_up<1>(store, columns, 1, count, out); break;
-        case 2: look_up<2>(store, columns, 2, count, out); break;
-        default: look_up<max_operands>(store, columns, lookup.arity, count, out);
+        case 1:
+          look_up<1>(store, columns, 1, count, out);
+          break;
+        case 2:
+          look_up<2>(store, columns, 2, count, out);
+          break;
+        default:
+          look_up<max_operands>(store, columns, lookup.arity, count, out);
       }
     }
     const Column result = column(result_, matches, width);
@@ -73,10 +78,13 @@ class Sieve {
   Source add(PatternView<Op> pattern, ConstantLabel& constant_label) {
     const auto variable = static_cast<Word>(slot_register(pattern.slot()));
     if (pattern.kind() == PatternKind::operand_variable) return {true, variable};
-    Lookup lookup{pattern.is_variable(), pattern.is_variable() ? variable : constant_label(pattern),
-                  static_cast<Word>(pattern.operand_count()), {}};
+    Lookup lookup{pattern.is_variable(),
+                  pattern.is_variable() ? variable : constant_label(pattern),
+                  static_cast<Word>(pattern.operand_count()),
+                  {}};
     usable_ &= lookup.label != none;
-    for (int i = 0; i < pattern.operand_count(); ++i) lookup.operands[i] = add(pattern.operand(i), constant_label);
+    for (int i = 0; i < pattern.operand_count(); ++i)
+      lookup.operands[i] = add(pattern.operand(i), constant_label);
     lookups_.push_back(lookup);
     return {false, static_cast<Word>(lookups_.size() - 1)};
   }

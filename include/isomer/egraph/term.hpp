@@ -113,7 +113,8 @@ Id add_pattern(TermGraph<Op>& term, PatternView<Op> pattern) {
   for (int i = 0; i < pattern.operand_count(); ++i) operands.push_back(add_pattern(term, pattern.operand(i)));
   for (int i = 0; i < pattern.attribute_count(); ++i) {
     const auto value = evaluate(pattern.attribute(i), bindings);
-    if (!value) throw std::invalid_argument("an attribute of " + std::string(pattern.name()) + " has no value");
+    if (!value)
+      throw std::invalid_argument("an attribute of " + std::string(pattern.name()) + " has no value");
     attributes.push_back(*value);
   }
   return term.add({&pattern.op(), operands, attributes});
