@@ -86,6 +86,7 @@ class Graph {
       inputs_.push_back(id);
     }
     nodes_.push_back(std::move(node));
+    source_.reset();
     return id;
   }
 
@@ -96,7 +97,13 @@ class Graph {
       throw Error("an output can only update an input of its own type");
     }
     outputs_.push_back({node, name.empty() ? detail::cat('y', outputs_.size()) : std::move(name), updates});
+    source_.reset();
   }
+
+  /// The ONNX model that this graph was imported from, which ONNX backends run in its place. Empty for any
+  /// other graph, and after any change.
+  std::string_view source() const { return source_ ? *source_ : std::string_view(); }
+  void set_source(std::string model) { source_ = std::make_shared<const std::string>(std::move(model)); }
 
   /// The type that `node` would have here, without adding it.
   Inferred infer(const Node& node) const {
@@ -138,6 +145,7 @@ class Graph {
   std::vector<Node> nodes_;
   std::vector<NodeId> inputs_;
   std::vector<Output> outputs_;
+  std::shared_ptr<const std::string> source_;
 };
 
 /// The reference's and a backend's first check: one tensor an input, of the input's type.
