@@ -1461,6 +1461,7 @@ class Rule {
   using View = PatternView<Op>;
 
   static constexpr int capacity = 224;  // nodes, in both sides and all guards
+  static constexpr int max_loops = 2;
   static constexpr int max_variables = 32;
 
   struct Variable {
@@ -1539,7 +1540,6 @@ class Rule {
 
  private:
   static constexpr int max_guards = 12;
-  static constexpr int max_loops = 2;
 
   static constexpr VariableSort sort_of(PatternKind kind) {
     if (kind == PatternKind::operand_variable) return VariableSort::operand;
@@ -1847,7 +1847,7 @@ class Engine {
   bool is_rebuilt() const { return !index_is_stale_; }
 
   Word intern(const ENode<Op>& node) {
-    Word values[max_attributes];
+    Word values[max_attributes] = {};
     for (std::size_t i = 0; i < node.attributes.size(); ++i)
       values[i] = labels.intern_value(node.attributes[i]);
     return labels.intern(*node.op, values);
@@ -2046,7 +2046,7 @@ class EGraph {
   /// The class of a node, which is added if new; nothing if the analysis rejects it.
   std::optional<Id> try_add(const ENode<Op>& node) {
     detail::core::check_arity(node);
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     const auto arity = static_cast<detail::core::Word>(node.operands.size());
     for (detail::core::Word i = 0; i < arity; ++i) operands[i] = find(node.operands[i]);
     const auto mark = engine_.mark();
@@ -2072,7 +2072,7 @@ class EGraph {
     std::vector<Id> classes(term.size());
     for (Id i = 0; i < term.size(); ++i) {
       ENode<Op> node = term[i];
-      Id operands[max_operands];
+      Id operands[max_operands] = {};
       for (std::size_t k = 0; k < node.operands.size(); ++k) operands[k] = classes[node.operands[k]];
       node.operands = {operands, node.operands.size()};
       classes[i] = add(node);
@@ -2243,7 +2243,7 @@ class ProofForest {
   // Files a node under its operands' classes, or notes that it is congruent to the one filed there.
   void sign(Id id) {
     const Node& node = nodes_[id];
-    Id leaders[max_operands];
+    Id leaders[max_operands] = {};
     for (Word i = 0; i < node.arity; ++i) leaders[i] = find(node.operands[i]);
     const Word hash = hash_words(node.label, leaders, node.arity);
     const Id twin = signatures_.find(hash, [&](Id other) {
@@ -2310,7 +2310,7 @@ std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, cons
   std::vector<Id> ids;
   for (Id i = 0; i < term.size(); ++i) {
     const ENode<Op> node = term[i];
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     for (std::size_t k = 0; k < node.operands.size(); ++k) operands[k] = ids[node.operands[k]];
     ids.push_back(forest.add(engine.intern(node), operands, static_cast<Word>(node.operands.size())));
   }
@@ -2418,7 +2418,7 @@ class Extractor {
     bool improved = false;
     engine().store.for_each([&](const Word* node) {
       const Word arity = detail::core::record::arity(node);
-      double costs[max_operands];
+      double costs[max_operands] = {};
       bool has_news = pass == 1;
       for (Word i = 0; i < arity; ++i) {
         const Choice& operand = best_[node[detail::core::record::operands + i]];
@@ -2444,7 +2444,7 @@ class Extractor {
       const Id id = stack.back();
       const std::size_t depth = stack.size();
       ENode<Op> node = best(id);
-      Id operands[max_operands];
+      Id operands[max_operands] = {};
       for (std::size_t i = node.operands.size(); i-- > 0;) {
         operands[i] = placed[node.operands[i]];
         if (operands[i] == detail::core::none) stack.push_back(node.operands[i]);
@@ -3001,7 +3001,7 @@ class Applier {
   template <class GoOn>
   bool apply(Word* match, std::uint32_t rotation, GoOn go_on) {
     match_ = match;
-    return apply_from(0, rotation, go_on);
+    return apply_from<0>(rotation, go_on);
   }
 
   Application<Op> application() const { return {*rewrite_, engine_->labels, match_}; }
@@ -3039,19 +3039,19 @@ class Applier {
   Word& bound_to(View variable) const { return match_[slot_register(variable.slot())]; }
   static bool is_constant(View expression) { return used_slots(expression) == 0; }
 
-  template <class GoOn>
-  bool apply_from(int loop, std::uint32_t rotation, GoOn& go_on) {
-    if (loop == rule().loop_count()) return !conditions_hold() || !merge_target() || go_on();
-    if constexpr (std::is_constructible_v<Value, std::int64_t>) {
-      const View variable = rule().loop(loop).variable;
-      const std::optional<Value> limit = evaluate(rule().loop(loop).count, *this);
+  template <int Loop, class GoOn>
+  bool apply_from([[maybe_unused]] std::uint32_t rotation, GoOn& go_on) {
+    if (Loop == rule().loop_count()) return !conditions_hold() || !merge_target() || go_on();
+    if constexpr (Loop < Rule<Op>::max_loops && std::is_constructible_v<Value, std::int64_t>) {
+      const View variable = rule().loop(Loop).variable;
+      const std::optional<Value> limit = evaluate(rule().loop(Loop).count, *this);
       const std::int64_t count = limit ? value_as<std::int64_t>(*limit) : 0;
       const bool was_matched = (rewrite_->matcher.bound >> variable.slot() & 1) != 0;
       for (std::int64_t i = 0; i < count; ++i) {
         const Word value = engine_->labels.intern_value(static_cast<Value>((i + rotation) % count));
         if (was_matched && bound_to(variable) != value) continue;
         bound_to(variable) = value;
-        if (!apply_from(loop + 1, rotation >> 16, go_on)) return false;
+        if (!apply_from<Loop + 1>(rotation >> 16, go_on)) return false;
       }
     }
     return true;
@@ -3078,7 +3078,7 @@ class Applier {
     const auto mark = engine_->mark();
     const View target = rule().target(rewrite_->direction);
     Outcome outcome = Outcome::refused;
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     if (target.kind() == PatternKind::operand_variable) {
       outcome = engine_->merge(build(target), match_[root_register]);
     } else if (const Word label = build_parts(target, operands); label != none) {
@@ -3105,7 +3105,7 @@ class Applier {
   }
 
   Id build_operation(View pattern) {
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     const Word label = build_parts(pattern, operands);
     if (label == none) return none;
     return engine_->add({label, static_cast<Word>(pattern.operand_count()), operands}, origin_);
@@ -3128,7 +3128,7 @@ class Applier {
   }
 
   Word compute_label(View pattern) {
-    Word values[max_attributes];
+    Word values[max_attributes] = {};
     bool constant = true;
     for (int i = 0; i < pattern.attribute_count(); ++i) {
       const View expression = pattern.attribute(i);
@@ -3161,7 +3161,7 @@ class Applier {
 
   void journal_source(View pattern, const Word*& found) {
     if (pattern.kind() == PatternKind::operand_variable) return engine_->journal.push(bound_to(pattern));
-    Word values[max_attributes];
+    Word values[max_attributes] = {};
     for (int i = 0; i < pattern.attribute_count(); ++i) {
       values[i] = pattern.attribute(i).is_variable() ? bound_to(pattern.attribute(i)) : *found++;
     }

@@ -51,7 +51,8 @@ bool is_well_formed(Graph& graph) {
     listed += graph.nodes(id).size();
     for (const ENode<Op> node : graph.nodes(id)) {
       for (const Id operand : node.operands) good &= graph.find(operand) == operand;
-      seen.emplace(label_text(*node.op, node.attributes), std::vector(node.operands.begin(), node.operands.end()));
+      seen.emplace(label_text(*node.op, node.attributes),
+                   std::vector(node.operands.begin(), node.operands.end()));
       good &= graph.add(node) == id;
     }
   }
@@ -76,7 +77,8 @@ TEST_CASE("every rebuild gives exactly the congruence closure") {
       oracle.close();
       int disagreements = 0;
       for (Id i = 0; i < term.size(); ++i) {
-        for (Id k = 0; k < i; ++k) disagreements += (graph.find(ids[i]) == graph.find(ids[k])) != oracle.equal(i, k);
+        for (Id k = 0; k < i; ++k)
+          disagreements += (graph.find(ids[i]) == graph.find(ids[k])) != oracle.equal(i, k);
       }
       REQUIRE(disagreements == 0);
       REQUIRE(is_well_formed(graph));
@@ -100,7 +102,8 @@ std::optional<std::map<Id, std::int64_t>> class_values(const Graph& graph) {
           continue;
         }
         const bool is_input = node.op->name.size() == 1;
-        const std::int64_t value = is_input ? node.op->name[0] - 'a' + 2 : compute(*node.op, in, node.attributes);
+        const std::int64_t value =
+            is_input ? node.op->name[0] - 'a' + 2 : compute(*node.op, in, node.attributes);
         if (values.try_emplace(id, value).first->second != value) return std::nullopt;
       }
     }
@@ -208,7 +211,9 @@ TEST_CASE("extraction ends on a cycle that a cost function would rather follow")
   EGraph<Op> graph;
   const Id root = graph.add(a() + b());
   saturate(graph, rule_set<grow>());
-  const auto reward = [](const auto& node, std::span<const double> operands) { return -TreeSize{}(node, operands) - 9; };
+  const auto reward = [](const auto& node, std::span<const double> operands) {
+    return -TreeSize{}(node, operands) - 9;
+  };
   const auto no_number = [](const auto&, auto) { return std::nan(""); };
   CHECK(graph.add(Extractor(graph, reward).term(root)).front() == graph.find(root));
   CHECK(graph.add(Extractor(graph, no_number).term(root)).front() == graph.find(root));
@@ -234,7 +239,8 @@ std::string chain(EGraph<Op>& graph, const Pattern<Op>& from, const Pattern<Op>&
   if (!steps) return "not equal";
   std::string text;
   for (const RuleUse<Op>& use : *steps) {
-    text.append(use.direction == Direction::forward ? "+" : "-").append(use.rule ? use.rule->name() : "merge");
+    text.append(use.direction == Direction::forward ? "+" : "-")
+        .append(use.rule ? use.rule->name() : "merge");
   }
   return text;
 }
@@ -259,7 +265,8 @@ constexpr auto hop = rule("hop", number(From)).to(number(To));
 
 TEST_CASE("each step of an explanation starts where the last one ended") {
   std::mt19937 random(4);
-  const auto hops = rule_set<hop<0, 1>, hop<2, 1>, hop<2, 3>, hop<4, 3>, hop<4, 5>, hop<6, 5>, hop<6, 7>, hop<7, 2>>();
+  const auto hops =
+      rule_set<hop<0, 1>, hop<2, 1>, hop<2, 3>, hop<4, 3>, hop<4, 5>, hop<6, 5>, hop<6, 7>, hop<7, 2>>();
   for (int trial = 0; trial < 20; ++trial) {
     EGraph<Op> graph;
     graph.enable_explanations();
@@ -286,13 +293,16 @@ TEST_CASE("terms have an explanation exactly when the e-graph holds them equal")
     Term original = random_term(random, 10);
     const std::vector<Id> roots = graph.add(original);
     saturate(graph, random_subset(random, syntactic_rules(), 14) + rule_set<by_known>(), {.node_limit = 150});
-    const Extractor extractor(graph, [&](const ENode<Op>& node, auto) { return node.created_by.rule ? 1 : 2; });
+    const Extractor extractor(graph, [](const ENode<Op>& node, std::span<const double> operands) {
+      return TreeSize{}(node, operands) + (node.created_by.rule != nullptr ? 0 : 100);
+    });
     const auto steps = explain(graph, original, extractor.term(roots));
     REQUIRE(steps);
     explained += !steps->empty();
     original.roots = {9};
     const Id other = roots[random() % roots.size()];
-    CHECK(explain(graph, original, extractor.term(other)).has_value() == (graph.find(roots[9]) == graph.find(other)));
+    CHECK(explain(graph, original, extractor.term(other)).has_value() ==
+          (graph.find(roots[9]) == graph.find(other)));
   }
   CHECK(explained > 15);
 }

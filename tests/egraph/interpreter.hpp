@@ -53,7 +53,8 @@ std::vector<Match> extend(const Graph& graph, Match match, View pattern, Id id) 
     if (!unify_label(partial[0], pattern, node)) continue;
     for (int i = 0; const Id operand : node.operands) {
       for (const Match& start : std::exchange(partial, {})) {
-        for (const Match& longer : extend(graph, start, pattern.operand(i), operand)) partial.push_back(longer);
+        for (const Match& longer : extend(graph, start, pattern.operand(i), operand))
+          partial.push_back(longer);
       }
       ++i;
     }
@@ -90,7 +91,8 @@ struct Interpreter {
     if (pattern.kind() == PatternKind::operand_variable) return match.operands.at(pattern.slot());
     std::vector<Id> operands;
     for (int i = 0; i < pattern.operand_count(); ++i) operands.push_back(build(pattern.operand(i)));
-    if (pattern.is_variable()) return graph->add({&op(pattern), operands, match.operators[pattern.slot()].second});
+    if (pattern.is_variable())
+      return graph->add({&op(pattern), operands, match.operators[pattern.slot()].second});
     std::vector<std::int64_t> attributes;
     for (int i = 0; i < pattern.attribute_count(); ++i) {
       attributes.push_back(evaluate(pattern.attribute(i), *this).value());

@@ -21,8 +21,12 @@ inline constexpr Op a{"a"}, b{"b"}, c{"c"}, number{"number", 0, 1};
 inline constexpr Op neg{"neg", 1}, scale{"scale", 1, 1}, affine{"affine", 1, 2};
 inline constexpr Op add{"add", 2}, mul{"mul", 2}, fma{"fma", 3};
 
-constexpr Pattern<Op> operator+(const Pattern<Op>& left, const Pattern<Op>& right) { return add(left, right); }
-constexpr Pattern<Op> operator*(const Pattern<Op>& left, const Pattern<Op>& right) { return mul(left, right); }
+constexpr Pattern<Op> operator+(const Pattern<Op>& left, const Pattern<Op>& right) {
+  return add(left, right);
+}
+constexpr Pattern<Op> operator*(const Pattern<Op>& left, const Pattern<Op>& right) {
+  return mul(left, right);
+}
 
 inline constexpr auto x = variable<Op>("x"), y = variable<Op>("y"), z = variable<Op>("z");
 inline constexpr auto m = attribute_variable<Op>("m"), n = attribute_variable<Op>("n");
@@ -32,7 +36,8 @@ inline constexpr auto value_of = function<Op>("value_of", [](std::int64_t value)
 
 inline constexpr std::int64_t modulus = 5;
 
-inline std::int64_t compute(const Op& op, std::span<const std::int64_t> in, std::span<const std::int64_t> with) {
+inline std::int64_t compute(const Op& op, std::span<const std::int64_t> in,
+                            std::span<const std::int64_t> with) {
   if (&op == &number) return with[0];
   if (&op == &neg) return (modulus - in[0]) % modulus;
   if (&op == &scale) return in[0] * with[0] % modulus;

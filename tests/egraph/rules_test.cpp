@@ -11,7 +11,8 @@ namespace {
 
 TEST_CASE("a rule is data that can be walked, whatever order its parts came in") {
   static constexpr auto one = rule("r", scale(x, n)).when(m > 0).over_reals().for_each(m, n).to(scale(x, m));
-  static constexpr auto other = rule("r", scale(x, n)).to(scale(x, m)).for_each(m, n).over_reals().when(m > 0);
+  static constexpr auto other =
+      rule("r", scale(x, n)).to(scale(x, m)).for_each(m, n).over_reals().when(m > 0);
   static_assert(one.is_over_reals() && !one.is_both_ways() && one.variable_count() == 3);
   static_assert(one.left().operand(0).name() == "x" && one.variable(1).sort == VariableSort::attribute);
   CHECK(to_string(one) == "scale(x, n) => scale(x, m) for each m < n when (m > 0)");
@@ -49,7 +50,8 @@ std::multiset<Row> compiled_matches(EGraph<Op>& graph, const Rewrite<Op>& rewrit
   const auto& [search_for, operators, needed, bound, width] = rewrite.matcher;
   if ((needed & ~engine.index.operators_present()) != 0) return {};
   std::vector<Id> words(std::size_t{width} * 10'000);
-  detail::core::Search search{&engine.index, &engine.labels, operators, true, words.data(), &words.back() + 1};
+  detail::core::Search search{&engine.index, &engine.labels, operators,
+                              true,          words.data(),   &words.back() + 1};
   search_for(search);
   std::multiset<Row> rows;
   for (const Id* match = words.data(); match != search.out; match += width) {
@@ -59,7 +61,8 @@ std::multiset<Row> compiled_matches(EGraph<Op>& graph, const Rewrite<Op>& rewrit
       if (is_variable && (bound >> slot & 1) == 0) continue;
       const VariableSort sort = is_variable ? rewrite.rule->variable(slot).sort : VariableSort::attribute;
       const Id word = match[1 + slot];
-      row.push_back(sort == VariableSort::op ? label_text(engine.labels.op(word), engine.labels.attributes(word))
+      row.push_back(sort == VariableSort::op
+                        ? label_text(engine.labels.op(word), engine.labels.attributes(word))
                     : sort == VariableSort::operand ? std::to_string(word)
                                                     : std::to_string(engine.labels.value(word)));
     }
@@ -140,7 +143,8 @@ TEST_CASE("every schedule that saturates reaches the interpreter's e-graph, whil
     };
     EGraph<Op, Fold> naive;
     fill(naive);
-    for (std::pair<std::size_t, std::size_t> size; size != std::pair(naive.node_count(), naive.class_count());) {
+    for (std::pair<std::size_t, std::size_t> size;
+         size != std::pair(naive.node_count(), naive.class_count());) {
       size = {naive.node_count(), naive.class_count()};
       iterate_naively(naive, rules);
     }
@@ -203,8 +207,9 @@ TEST_CASE("a cap draws evenly from the matches and from for_each, and a seed rep
     EGraph<Op> graph;
     for (const Op* leaf : {&a, &b, &c}) graph.add(scale, {graph.add(*leaf)}, {2});
     std::vector<std::pair<Id, std::int64_t>> seen;
-    Runner<Op>().run(graph, rule_set<split>(), {.iteration_limit = 1, .applications_per_rule = 1, .seed = seed},
-                     [&](const Application<Op>& use) { seen.emplace_back(use.operand(0), use.attribute(2)); });
+    Runner<Op>().run(
+        graph, rule_set<split>(), {.iteration_limit = 1, .applications_per_rule = 1, .seed = seed},
+        [&](const Application<Op>& use) { seen.emplace_back(use.operand(0), use.attribute(2)); });
     REQUIRE(seen.size() == 1);
     return seen[0];
   };
@@ -229,7 +234,8 @@ TEST_CASE("the observer sees the bindings, and a node knows the rule that made i
   CHECK(calls == 1);
   CHECK(report.rules[1].applications == 1);
   CHECK(graph.nodes(root).size() == 2);
-  for (const ENode<Op> node : graph.nodes(root)) CHECK(node.created_by.rule == (node.op == &add ? &linear : nullptr));
+  for (const ENode<Op> node : graph.nodes(root))
+    CHECK(node.created_by.rule == (node.op == &add ? &linear : nullptr));
 }
 
 TEST_CASE("a variable of for_each that the match has bound must be in range") {
@@ -251,13 +257,17 @@ struct Length {
 
 struct Op : Symbol<std::int64_t, Length> {
   using Symbol::Symbol;
-  constexpr Pattern<Op> operator()(const auto&... arguments) const { return make_pattern(*this, arguments...); }
+  constexpr Pattern<Op> operator()(const auto&... arguments) const {
+    return make_pattern(*this, arguments...);
+  }
   static constexpr Pattern<Op> as_operand(const Expression<Op>& value, const Pattern<Op>& sibling);
 };
 
-constexpr Op input{"input", 0, 1}, splat{"splat", 0, 2}, plus{"plus", 2}, concat{"concat", 2}, flip{"flip", 1};
+constexpr Op input{"input", 0, 1}, splat{"splat", 0, 2}, plus{"plus", 2}, concat{"concat", 2},
+    flip{"flip", 1};
 constexpr auto length = function<Op>("length", [](const Length& type) { return type.count; });
-constexpr auto half = function<Op>("half", [](std::int64_t size) { return size % 2 == 0 ? std::optional(size / 2) : std::nullopt; });
+constexpr auto half = function<Op>(
+    "half", [](std::int64_t size) { return size % 2 == 0 ? std::optional(size / 2) : std::nullopt; });
 
 constexpr Pattern<Op> Op::as_operand(const Expression<Op>& value, const Pattern<Op>& sibling) {
   return splat(length(sibling), value);
@@ -265,7 +275,8 @@ constexpr Pattern<Op> Op::as_operand(const Expression<Op>& value, const Pattern<
 
 struct Types {
   using Data = Length;
-  static std::optional<Length> make(const Op& op, std::span<const Length> in, std::span<const std::int64_t> with) {
+  static std::optional<Length> make(const Op& op, std::span<const Length> in,
+                                    std::span<const std::int64_t> with) {
     if (in.empty()) return Length{with[0]};
     if (&op == &concat) return Length{in[0].count + in[1].count};
     return in.front().count == in.back().count ? std::optional(in[0]) : std::nullopt;

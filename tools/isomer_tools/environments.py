@@ -42,6 +42,9 @@ LINT = Environment(
     ),
 )
 
+# Builds the peers of tools/bench where there is no cargo. Rust links with the C compiler.
+RUST = Environment("rust", conda=("rust=1.96.0", "gcc=16.2.0"))
+
 GRAPHVIZ = Environment("graphviz", conda=("graphviz=14",))
 
 # Named after `backend.type`: that is where the command line looks for an interpreter.
@@ -53,4 +56,4 @@ BACKENDS = {
     )
 }
 
-ALL = {environment.name: environment for environment in (TOOLCHAIN, LINT, GRAPHVIZ, *BACKENDS.values())}
+ALL = {environment.name: environment for environment in (TOOLCHAIN, LINT, GRAPHVIZ, RUST, *BACKENDS.values())}

@@ -71,7 +71,7 @@ class Applier {
   template <class GoOn>
   bool apply(Word* match, std::uint32_t rotation, GoOn go_on) {
     match_ = match;
-    return apply_from(0, rotation, go_on);
+    return apply_from<0>(rotation, go_on);
   }
 
   Application<Op> application() const { return {*rewrite_, engine_->labels, match_}; }
@@ -109,19 +109,19 @@ class Applier {
   Word& bound_to(View variable) const { return match_[slot_register(variable.slot())]; }
   static bool is_constant(View expression) { return used_slots(expression) == 0; }
 
-  template <class GoOn>
-  bool apply_from(int loop, std::uint32_t rotation, GoOn& go_on) {
-    if (loop == rule().loop_count()) return !conditions_hold() || !merge_target() || go_on();
-    if constexpr (std::is_constructible_v<Value, std::int64_t>) {
-      const View variable = rule().loop(loop).variable;
-      const std::optional<Value> limit = evaluate(rule().loop(loop).count, *this);
+  template <int Loop, class GoOn>
+  bool apply_from([[maybe_unused]] std::uint32_t rotation, GoOn& go_on) {
+    if (Loop == rule().loop_count()) return !conditions_hold() || !merge_target() || go_on();
+    if constexpr (Loop < Rule<Op>::max_loops && std::is_constructible_v<Value, std::int64_t>) {
+      const View variable = rule().loop(Loop).variable;
+      const std::optional<Value> limit = evaluate(rule().loop(Loop).count, *this);
       const std::int64_t count = limit ? value_as<std::int64_t>(*limit) : 0;
       const bool was_matched = (rewrite_->matcher.bound >> variable.slot() & 1) != 0;
       for (std::int64_t i = 0; i < count; ++i) {
         const Word value = engine_->labels.intern_value(static_cast<Value>((i + rotation) % count));
         if (was_matched && bound_to(variable) != value) continue;
         bound_to(variable) = value;
-        if (!apply_from(loop + 1, rotation >> 16, go_on)) return false;
+        if (!apply_from<Loop + 1>(rotation >> 16, go_on)) return false;
       }
     }
     return true;
@@ -148,7 +148,7 @@ class Applier {
     const auto mark = engine_->mark();
     const View target = rule().target(rewrite_->direction);
     Outcome outcome = Outcome::refused;
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     if (target.kind() == PatternKind::operand_variable) {
       outcome = engine_->merge(build(target), match_[root_register]);
     } else if (const Word label = build_parts(target, operands); label != none) {
@@ -175,7 +175,7 @@ class Applier {
   }
 
   Id build_operation(View pattern) {
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     const Word label = build_parts(pattern, operands);
     if (label == none) return none;
     return engine_->add({label, static_cast<Word>(pattern.operand_count()), operands}, origin_);
@@ -198,7 +198,7 @@ class Applier {
   }
 
   Word compute_label(View pattern) {
-    Word values[max_attributes];
+    Word values[max_attributes] = {};
     bool constant = true;
     for (int i = 0; i < pattern.attribute_count(); ++i) {
       const View expression = pattern.attribute(i);
@@ -231,7 +231,7 @@ class Applier {
 
   void journal_source(View pattern, const Word*& found) {
     if (pattern.kind() == PatternKind::operand_variable) return engine_->journal.push(bound_to(pattern));
-    Word values[max_attributes];
+    Word values[max_attributes] = {};
     for (int i = 0; i < pattern.attribute_count(); ++i) {
       values[i] = pattern.attribute(i).is_variable() ? bound_to(pattern.attribute(i)) : *found++;
     }

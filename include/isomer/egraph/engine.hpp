@@ -128,7 +128,7 @@ class Engine {
   bool is_rebuilt() const { return !index_is_stale_; }
 
   Word intern(const ENode<Op>& node) {
-    Word values[max_attributes];
+    Word values[max_attributes] = {};
     for (std::size_t i = 0; i < node.attributes.size(); ++i)
       values[i] = labels.intern_value(node.attributes[i]);
     return labels.intern(*node.op, values);

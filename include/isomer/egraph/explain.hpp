@@ -114,7 +114,7 @@ class ProofForest {
   // Files a node under its operands' classes, or notes that it is congruent to the one filed there.
   void sign(Id id) {
     const Node& node = nodes_[id];
-    Id leaders[max_operands];
+    Id leaders[max_operands] = {};
     for (Word i = 0; i < node.arity; ++i) leaders[i] = find(node.operands[i]);
     const Word hash = hash_words(node.label, leaders, node.arity);
     const Id twin = signatures_.find(hash, [&](Id other) {
@@ -181,7 +181,7 @@ std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, cons
   std::vector<Id> ids;
   for (Id i = 0; i < term.size(); ++i) {
     const ENode<Op> node = term[i];
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     for (std::size_t k = 0; k < node.operands.size(); ++k) operands[k] = ids[node.operands[k]];
     ids.push_back(forest.add(engine.intern(node), operands, static_cast<Word>(node.operands.size())));
   }

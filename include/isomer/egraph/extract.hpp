@@ -67,7 +67,7 @@ class Extractor {
     bool improved = false;
     engine().store.for_each([&](const Word* node) {
       const Word arity = detail::core::record::arity(node);
-      double costs[max_operands];
+      double costs[max_operands] = {};
       bool has_news = pass == 1;
       for (Word i = 0; i < arity; ++i) {
         const Choice& operand = best_[node[detail::core::record::operands + i]];
@@ -93,7 +93,7 @@ class Extractor {
       const Id id = stack.back();
       const std::size_t depth = stack.size();
       ENode<Op> node = best(id);
-      Id operands[max_operands];
+      Id operands[max_operands] = {};
       for (std::size_t i = node.operands.size(); i-- > 0;) {
         operands[i] = placed[node.operands[i]];
         if (operands[i] == detail::core::none) stack.push_back(node.operands[i]);

@@ -82,7 +82,7 @@ class EGraph {
   /// The class of a node, which is added if new; nothing if the analysis rejects it.
   std::optional<Id> try_add(const ENode<Op>& node) {
     detail::core::check_arity(node);
-    Id operands[max_operands];
+    Id operands[max_operands] = {};
     const auto arity = static_cast<detail::core::Word>(node.operands.size());
     for (detail::core::Word i = 0; i < arity; ++i) operands[i] = find(node.operands[i]);
     const auto mark = engine_.mark();
@@ -108,7 +108,7 @@ class EGraph {
     std::vector<Id> classes(term.size());
     for (Id i = 0; i < term.size(); ++i) {
       ENode<Op> node = term[i];
-      Id operands[max_operands];
+      Id operands[max_operands] = {};
       for (std::size_t k = 0; k < node.operands.size(); ++k) operands[k] = classes[node.operands[k]];
       node.operands = {operands, node.operands.size()};
       classes[i] = add(node);

@@ -24,6 +24,7 @@ class Rule {
   using View = PatternView<Op>;
 
   static constexpr int capacity = 224;  // nodes, in both sides and all guards
+  static constexpr int max_loops = 2;
   static constexpr int max_variables = 32;
 
   struct Variable {
@@ -102,7 +103,6 @@ class Rule {
 
  private:
   static constexpr int max_guards = 12;
-  static constexpr int max_loops = 2;
 
   static constexpr VariableSort sort_of(PatternKind kind) {
     if (kind == PatternKind::operand_variable) return VariableSort::operand;
