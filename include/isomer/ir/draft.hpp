@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,7 @@ class Draft {
   struct Wanted {
     Type type;
     Fit fit;
+    std::optional<double> value = {};  ///< If set, the operand is best a scalar of this value.
   };
 
   /// `sizes` are the sizes in the graph so far; `allowed` the dtypes that it may use.
@@ -74,6 +76,10 @@ class Draft {
     return true;
   }
   bool operand(const Shape& shape, Fit fit = Fit::exact) { return operand(Type{dtype(), shape}, fit); }
+  bool scalar(double value) {
+    operands_.push_back({Type{dtype(), {}}, Fit::weight, value});
+    return true;
+  }
 
   /// Runs the operator's `sample`. With none, further operands broadcast with the first.
   bool complete() {

@@ -1,12 +1,13 @@
 #pragma once
 
 // The reference's scalar. Integers and booleans are exact. A float is a centre and a radius that covers
-// every result that a correct compiler may give; docs/verdicts.md has the model.
+// every result that a correct compiler may give; docs/bounds.md has the model.
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include "isomer/ir/tensor.hpp"
 
@@ -88,6 +89,16 @@ class Number {
     Number result = *this;
     if (is_float() && std::isfinite(centre())) result.inherited_ += error, result.mass_ += error;
     return result;
+  }
+
+  /// The same bounds with no memory of the sum behind them, for a result that no compiler takes apart.
+  Number closed() const { return is_float() ? around(dtype_, centre(), radius()).at_most(trust_) : *this; }
+
+  /// The sum of `a[i] * b[i]`, as `+` and `*` would bound it but many times faster.
+  static Number dot(DType dtype, std::span<const Number> a, std::span<const Number> b) {
+    Number sum = of(dtype, 0);
+    for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
+    return sum;
   }
 
   /// The sum of the magnitudes that went into it, which cancellation does not shrink.

@@ -43,6 +43,8 @@ inline Number step(const Number& x, RealFunction f) {
 /// How well a maths library computes a function.
 struct Accuracy {
   double roundings = 8;
+  double steps =
+      0;  ///< Further roundings in the dtype itself, where kernels compose it from other functions.
   double scale = 0;  ///< The error stops shrinking with the result below this magnitude.
   double low = -HUGE_VAL;
   double high = HUGE_VAL;  ///< With `low`, the function's domain.
@@ -55,8 +57,13 @@ inline double library_rounding(const Number& x) {
 
 inline Number with_library_error(const Number& y, const Accuracy& accuracy) {
   const double size = std::max(y.mass(), accuracy.scale);
-  const Number result = y.widened((accuracy.roundings * library_rounding(y) + y.rounding()) * size);
-  return Number::around(y.dtype(), y.centre(), result.radius()).at_most(y.trust());
+  const double relative = (accuracy.roundings * library_rounding(y)) + (accuracy.steps * y.rounding());
+  return y.widened((relative * size) + (y.rounding() * y.mass())).closed();
+}
+
+/// With room for `count` more roundings, where kernels differ in how they write a formula.
+inline Number rounded_again(const Number& x, double count) {
+  return x.widened(count * x.rounding() * x.mass());
 }
 
 /// A monotonic library function. Its argument counts as rounded twice more, as range reduction does that.
@@ -88,6 +95,47 @@ inline Number extreme(const Number& a, const Number& b, int sign) {
   const Number& winner = std::isnan(b.centre()) || sign * a.centre() < sign * b.centre() ? b : a;
   const double radius = too_close(a, b) ? std::max(a.radius(), b.radius()) : winner.radius();
   return Number::around(a.dtype(), winner.centre(), radius).at_most(worst(a, b));
+}
+
+/// The root of a sum of squares, which no rounding makes negative.
+inline Number root_of_squares(const Number& x) {
+  return with_library_error(
+      image(
+          x, [](double v) { return std::sqrt(v); }, x.centre(), std::max(x.low(), 0.0), x.high()),
+      {.roundings = 4});
+}
+
+/// Frameworks refuse a negative exponent, or each give their own answer.
+inline Number integer_power(Number base, const Number& exponent) {
+  Number result = base.like(1).at_most(worst(base, exponent));
+  if (exponent.integer() < 0) return result.at_most(Trust::undefined);
+  for (std::int64_t rest = exponent.integer(); rest > 0; rest /= 2, base *= base) {
+    if (rest % 2 == 1) result *= base;
+  }
+  return result;
+}
+
+/// Covers repeated multiplication and `exp(y * log(x))` as well as the library's `pow`.
+inline Number float_power(const Number& x, const Number& y) {
+  const double centre = std::pow(x.centre(), y.centre());
+  const bool whole_exponent = y.radius() == 0 && y.centre() == std::trunc(y.centre());
+  const bool may_be_nan = x.low() < 0 && !whole_exponent && (x.high() >= 0 || y.radius() > 0);
+  const double nearest_zero = x.low() < 0 && x.high() > 0 ? 0 : x.centre();
+  double spread = 0;
+  for (const double base : {x.low(), nearest_zero, x.high()}) {
+    for (const double exponent : {y.low(), y.high()}) {
+      const double corner = std::pow(base, exponent);
+      if (corner != centre) spread = std::fmax(spread, std::abs(corner - centre));
+    }
+  }
+  const double logarithm = std::abs(std::log(std::abs(centre)));
+  const Accuracy accuracy{.roundings = 8 + (std::isfinite(logarithm) ? 3 * logarithm : 0),
+                          .steps = 3 + std::fmin(std::abs(y.centre()), 64)};
+  const bool underflows = centre == 0 && x.centre() != 0;
+  const Number result = Number::around(x.dtype(), centre, std::isfinite(spread) ? spread : 0);
+  return with_library_error(result.widened(underflows ? 0x1p-1022 : 0), accuracy)
+      .at_most(worst(x, y))
+      .at_most(undetermined_if(may_be_nan || !std::isfinite(spread)));
 }
 
 inline Number integer_to_float(std::int64_t value, DType dtype) {
@@ -186,6 +234,41 @@ inline Number cos(const Number& x) {
   return detail::wave(x, [](double v) { return std::cos(v); });
 }
 
+inline Number log2(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::log2(v); }, {.steps = 4, .low = 0});
+}
+inline Number pow(const Number& x, const Number& y) {
+  return x.is_float() ? detail::float_power(x, y) : detail::integer_power(x, y);
+}
+
+/// As a quotient it is undetermined next to a pole.
+inline Number tan(const Number& x) { return sin(x) / cos(x); }
+
+inline Number asin(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::asin(v); }, {.low = -1, .high = 1});
+}
+inline Number acos(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::acos(v); }, {.scale = 1, .low = -1, .high = 1});
+}
+inline Number atan(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
+}
+inline Number sinh(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1});
+}
+inline Number cosh(const Number& x) {
+  return detail::monotonic(abs(x), [](double v) { return std::cosh(std::max(v, 0.0)); }, {});
+}
+inline Number asinh(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.scale = 1});
+}
+inline Number acosh(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::acosh(v); }, {.low = 1});
+}
+inline Number atanh(const Number& x) {
+  return detail::monotonic(x, [](double v) { return std::atanh(v); }, {.scale = 1, .low = -1, .high = 1});
+}
+
 // Vector kernels fit these three with polynomials whose error is absolute, a few roundings of 1.
 inline Number tanh(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::tanh(v); }, {.scale = 1});
@@ -194,7 +277,7 @@ inline Number erf(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::erf(v); }, {.roundings = 12, .scale = 1});
 }
 inline Number sigmoid(const Number& x) {
-  return detail::monotonic(x, [](double v) { return 1 / (1 + std::exp(-v)); }, {.scale = 1});
+  return detail::monotonic(x, [](double v) { return 1 / (1 + std::exp(-v)); }, {.steps = 2, .scale = 1});
 }
 
 }  // namespace isomer

@@ -4,21 +4,27 @@
 
 #include <string_view>
 
-#include "isomer/ir/draft.hpp"
-#include "isomer/ir/operator.hpp"
+#include "isomer/ops/declaring.hpp"
 
 namespace isomer {
+namespace detail {
 
-/// The shape rule of an operator whose operands have one dtype and broadcast together. Nothing promotes.
-inline Inferred broadcasting(const Call& call) {
-  Type result = call.type();
+inline Inferred broadcast_operands(const Call& call, DType dtype) {
+  Type result{dtype, call.shape()};
   for (int i = 1; i < call.operand_count(); ++i) {
-    if (call.dtype(i) != result.dtype) return Mismatch{"the operands' dtypes differ"};
     const std::optional<Shape> shape = broadcast(result.shape, call.shape(i));
     if (!shape) return Mismatch{"the operands' shapes do not broadcast"};
     result.shape = *shape;
   }
   return result;
+}
+
+}  // namespace detail
+
+/// The shape rule of an operator whose operands have one dtype and broadcast together. Nothing promotes.
+inline Inferred broadcasting(const Call& call) {
+  if (!detail::has_one_dtype(call)) return detail::dtypes_differ;
+  return detail::broadcast_operands(call, call.dtype());
 }
 
 /// An operator with no attributes, from its formula for one element.

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "isomer/ops/math.hpp"
+
+namespace isomer::detail {
+
+inline Number positive_part(const Number& x) { return max(x, x.like(0)); }
+inline Number negative_part(const Number& x) { return min(x, x.like(0)); }
+inline Number saturated(const Number& x) { return min(positive_part(x), x.like(1)); }
+
+inline Number silu_of(const Number& x) { return x * sigmoid(x); }
+
+/// Kernels also write it `x * clip(x + 3, 0, 6) / 6`, which rounds even where the gate is 1.
+inline Number hard_swish_of(const Number& x) { return rounded_again(x * saturated(x / 6 + 0.5), 4); }
+
+inline Number softplus_of(const Number& x) {
+  const Number y =
+      monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
+                {.steps = 3, .scale = 1});
+  // PyTorch documents that it returns its argument above this.
+  constexpr double linear_from = 20;
+  return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
+}
+
+inline Number gelu_of(const Number* x, const Call& call) {
+  constexpr double root_of_two_over_pi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  const Number gate = call.flag("approximate")
+                          ? tanh(root_of_two_over_pi * (x[0] + 0.044715 * x[0] * x[0] * x[0]))
+                          : erf(x[0] * (std::numbers::sqrt2 / 2));
+  return 0.5 * x[0] * (1 + gate);
+}
+
+inline Number elu_of(const Number* x, const Call& call) {
+  if (x[0].low() > 0) return x[0].closed();
+  return positive_part(x[0]) + call.real("alpha") * (exp(negative_part(x[0])) - 1);
+}
+
+inline Inferred same_type_with_reals(const Call& call) {
+  if (!has_single_reals(call)) return reals_not_single;
+  return call.type();
+}
+
+constexpr Operator activation(std::string_view name, const AttributeNames& attributes, bool (*sample)(Draft&),
+                              Number (*formula)(const Number* x, const Call&)) {
+  return {.name = name,
+          .attributes = attributes,
+          .dtypes = dtypes::floats,
+          .infer = same_type_with_reals,
+          .sample = sample,
+          .formula = formula};
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator relu = elementwise(
+    "relu", 1, dtypes::numbers, [](const Number* x, const Call&) { return detail::positive_part(x[0]); });
+inline constexpr Operator sigmoid = detail::float_function<isomer::sigmoid>("sigmoid");
+inline constexpr Operator silu = detail::float_function<detail::silu_of>("silu");
+inline constexpr Operator softplus = detail::float_function<detail::softplus_of>("softplus");
+inline constexpr Operator hard_swish = detail::float_function<detail::hard_swish_of>("hard_swish");
+
+/// `approximate` chooses the formula with tanh.
+inline constexpr Operator gelu = detail::activation(
+    "gelu", {detail::flag_named("approximate")},
+    [](Draft& draft) { return detail::sample_flag(draft, "approximate"); }, detail::gelu_of);
+
+inline constexpr Operator leaky_relu = detail::activation(
+    "leaky_relu", {detail::real_named("alpha")},
+    [](Draft& draft) {
+      return detail::sample_real(draft, "alpha", {0.01F, 0.01F, 0.2F, 0.5F, 0, 1, 2, -0.5F});
+    },
+    [](const Number* x, const Call& call) {
+      return detail::positive_part(x[0]) + call.real("alpha") * detail::negative_part(x[0]);
+    });
+
+inline constexpr Operator elu = detail::activation(
+    "elu", {detail::real_named("alpha")},
+    [](Draft& draft) { return detail::sample_real(draft, "alpha", {1, 1, 0.5F, 2, 0, -1}); }, detail::elu_of);
+
+/// `clip(alpha * x + beta, 0, 1)`.
+inline constexpr Operator hard_sigmoid = detail::activation(
+    "hard_sigmoid", {detail::real_named("alpha"), detail::real_named("beta")},
+    [](Draft& draft) {
+      return detail::sample_real(draft, "alpha", {0.2F, 1.0F / 6, 1.0F / 6, 0.25F, 1, -0.5F}) &&
+             detail::sample_real(draft, "beta", {0.5F, 0.5F, 0.5F, 0, 0.6F});
+    },
+    [](const Number* x, const Call& call) {
+      return detail::saturated(call.real("alpha") * x[0] + call.real("beta"));
+    });
+
+inline constexpr Operator prelu{
+    .name = "prelu",
+    .operands = 2,
+    .dtypes = dtypes::floats,
+    .infer = [](const Call& call) -> Inferred {
+      if (!detail::has_one_dtype(call)) return detail::dtypes_differ;
+      if (!detail::broadcasts_to(call.shape(1), call.shape()))
+        return Mismatch{"the slope does not broadcast to x"};
+      return call.type();
+    },
+    .sample =
+        [](Draft& draft) {
+          const bool per_channel = draft.rank() >= 2 && draft.random.chance(0.5);
+          return draft.operand(per_channel ? Ints::filled(draft.rank() - 1, 1).with(0, draft.dim(1))
+                                           : detail::sample_narrower(draft.random, draft.shape()),
+                               Fit::weight);
+        },
+    .formula = [](const Number* x,
+                  const Call&) { return detail::positive_part(x[0]) + x[1] * detail::negative_part(x[0]); },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array activation_operators{
+    &ops::relu, &ops::sigmoid,    &ops::silu, &ops::softplus,     &ops::hard_swish,
+    &ops::gelu, &ops::leaky_relu, &ops::elu,  &ops::hard_sigmoid, &ops::prelu};
+
+}  // namespace isomer::detail

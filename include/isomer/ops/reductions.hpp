@@ -1,0 +1,186 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "isomer/ops/declaring.hpp"
+#include "isomer/ops/statistics.hpp"
+
+namespace isomer::detail {
+
+inline Inferred reduced_type(const Call& call) {
+  const Ints axes = call.ints("axes");
+  if (!are_axes(axes, call.rank())) return Mismatch{"the axes are not ascending and in range"};
+  return Type{call.dtype(), reduced_shape(call.shape(), axes, call.flag("keepdims"))};
+}
+
+inline constexpr Mismatch nothing_to_reduce{"a reduced axis is empty"};
+
+/// For a reduction that has no identity.
+inline Inferred reduced_type_of_some(const Call& call) {
+  const Inferred type = reduced_type(call);
+  if (type && permuted(call.shape(), call.ints("axes")).contains(0)) return nothing_to_reduce;
+  return type;
+}
+
+inline bool sample_reduction(Draft& draft) {
+  const std::int64_t chosen = draft.axis();
+  const double others = draft.random.pick({0.0, 0.0, 0.0, 0.5, 0.5, 1.0});
+  Ints axes;
+  for (int axis = 0; axis < draft.rank(); ++axis) {
+    if (axis == chosen || draft.random.chance(others)) axes.push_back(axis);
+  }
+  return draft.set("axes", axes) && sample_flag(draft, "keepdims");
+}
+
+inline std::int64_t one_pass(const Call& call) { return call.type().elements() + call.result().elements(); }
+
+template <LaneFold Fold>
+constexpr Operator reduction(std::string_view name, DTypes dtypes, Inferred (*infer)(const Call&),
+                             const AttributeNames& attributes = {ints_named("axes"), flag_named("keepdims")},
+                             bool (*sample)(Draft&) = sample_reduction) {
+  return {.name = name,
+          .attributes = attributes,
+          .dtypes = dtypes,
+          .ranks = {1},
+          .infer = infer,
+          .sample = sample,
+          .evaluate = [](Operands x,
+                         const Call& call) { return fold_lanes(x[0], call.ints("axes"), call, Fold); },
+          .work = one_pass};
+}
+
+inline Number fold_sum(Lane lane, const Call& call) { return sum_of(lane, call.dtype()); }
+inline Number fold_product(Lane lane, const Call& call) { return product_of(lane, call.dtype()); }
+inline Number fold_max(Lane lane, const Call&) { return extreme_of(lane, 1); }
+inline Number fold_min(Lane lane, const Call&) { return extreme_of(lane, -1); }
+
+/// Kernels add first and scale once, so the mean of an exact sum stays within a few roundings.
+inline Number fold_mean(Lane lane, const Call& call) {
+  return sum_of(lane, call.dtype()).closed() / static_cast<double>(lane.size());
+}
+
+inline Number fold_l2(Lane lane, const Call& call) {
+  return root_of_squares(Number::dot(call.dtype(), lane, lane));
+}
+
+inline Number fold_logsumexp(Lane lane, const Call& call) {
+  const Exponentials all(lane, call.dtype());
+  return all.shift + log(all.sum);
+}
+
+inline Number fold_variance(Lane lane, const Call& call) {
+  return moments_of(lane, call.dtype(), call.real("correction")).variance;
+}
+
+inline Inferred variance_type(const Call& call) {
+  const Inferred type = reduced_type(call);
+  if (!type) return type;
+  const Int correction = call.integer("correction");
+  if ((correction < 0) | (permuted(call.shape(), call.ints("axes")).product() <= correction)) {
+    return Mismatch{"the correction is negative or leaves no degree of freedom"};
+  }
+  return type;
+}
+
+inline bool sample_variance(Draft& draft) {
+  sample_reduction(draft);
+  const bool several = permuted(draft.shape(), draft.attributes()[0].as<Ints>()).product() > 1;
+  return draft.set("correction", several ? draft.random.between(0, 1) : 0);
+}
+
+template <int Sign>
+constexpr Operator index_reduction(std::string_view name) {
+  return {
+      .name = name,
+      .attributes = {{"axis"}, flag_named("keepdims")},
+      .dtypes = dtypes::numbers,
+      .ranks = {1},
+      .infer = [](const Call& call) -> Inferred {
+        const Int axis = call.integer("axis");
+        if (!call.type().has_axis(axis)) return no_such_axis;
+        if (call.shape()[axis] == 0) return nothing_to_reduce;
+        return Type{DType::i64, reduced_shape(call.shape(), {axis}, call.flag("keepdims"))};
+      },
+      .sample = [](Draft& draft) { return sample_axis(draft) && sample_flag(draft, "keepdims"); },
+      .evaluate =
+          [](Operands x, const Call& call) {
+            return fold_lanes(x[0], {call.integer("axis")}, call, [](Lane lane, const Call&) {
+              const Pick pick = position_of_extreme(lane, Sign);
+              return Number::whole(DType::i64, pick.position).at_most(pick.trust);
+            });
+          },
+      .work = one_pass,
+  };
+}
+
+inline void running_sums(Lane lane, std::span<Number> result, const Call& call) {
+  const bool exclusive = call.flag("exclusive");
+  const bool reverse = call.flag("reverse");
+  Number sum = Number::of(call.dtype(), 0);
+  for (std::size_t count = 0; count < lane.size(); ++count) {
+    const std::size_t i = reverse ? lane.size() - 1 - count : count;
+    const Number before = sum;
+    sum += lane[i];
+    result[i] = exclusive ? before : sum;
+  }
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator reduce_sum =
+    detail::reduction<detail::fold_sum>("reduce_sum", dtypes::numbers, detail::reduced_type);
+inline constexpr Operator reduce_prod =
+    detail::reduction<detail::fold_product>("reduce_prod", dtypes::numbers, detail::reduced_type);
+inline constexpr Operator reduce_mean =
+    detail::reduction<detail::fold_mean>("reduce_mean", dtypes::floats, detail::reduced_type_of_some);
+inline constexpr Operator reduce_l2 =
+    detail::reduction<detail::fold_l2>("reduce_l2", dtypes::floats, detail::reduced_type);
+inline constexpr Operator reduce_logsumexp =
+    detail::reduction<detail::fold_logsumexp>("reduce_logsumexp", dtypes::floats, detail::reduced_type);
+
+/// On booleans these are "any" and "all".
+inline constexpr Operator reduce_max =
+    detail::reduction<detail::fold_max>("reduce_max", dtypes::any, detail::reduced_type_of_some);
+inline constexpr Operator reduce_min =
+    detail::reduction<detail::fold_min>("reduce_min", dtypes::any, detail::reduced_type_of_some);
+
+/// Divides by the count less `correction`.
+inline constexpr Operator variance = detail::reduction<detail::fold_variance>(
+    "variance", dtypes::floats, detail::variance_type,
+    {detail::ints_named("axes"), detail::flag_named("keepdims"), {"correction"}}, detail::sample_variance);
+
+/// The first such index. Where there are several, the result is undetermined.
+inline constexpr Operator argmax = detail::index_reduction<1>("argmax");
+inline constexpr Operator argmin = detail::index_reduction<-1>("argmin");
+
+inline constexpr Operator cumsum{
+    .name = "cumsum",
+    .attributes = {{"axis"}, detail::flag_named("exclusive"), detail::flag_named("reverse")},
+    .dtypes = dtypes::numbers,
+    .ranks = {1},
+    .infer = detail::same_type_along_axis,
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_axis(draft) && detail::sample_flag(draft, "exclusive", 0.25) &&
+                 detail::sample_flag(draft, "reverse", 0.25);
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::map_lanes(x[0], call.integer("axis"), call, detail::running_sums);
+        },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array reduction_operators{
+    &ops::reduce_sum,       &ops::reduce_prod, &ops::reduce_mean, &ops::reduce_l2,
+    &ops::reduce_logsumexp, &ops::reduce_max,  &ops::reduce_min,  &ops::variance,
+    &ops::argmax,           &ops::argmin,      &ops::cumsum};
+
+}  // namespace isomer::detail
