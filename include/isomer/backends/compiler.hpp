@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,29 @@ struct Mode {
   /// Use only the framework's public path, with none of Isomer's shortcuts: how findings are confirmed.
   bool stock = false;
   std::vector<std::string> disabled_passes = {};
+  /// Compile for symbolic sizes; use several threads. Left empty, they follow from the inputs' types.
+  std::optional<bool> dynamic = {};
+  std::optional<bool> threaded = {};
+};
+
+struct CompilerOptions {
+  std::string type = "onnxruntime";  ///< A backend's name, or the path of a Python driver.
+  std::string model = {};            ///< Empty for the backend's own form.
+  std::string python = {};
+  std::string target = "cpu";
+  Seconds timeout{60};                              ///< For one graph.
+  std::int64_t memory_cap = std::int64_t{8} << 30;  ///< The worker's resident bytes; 0 for no cap.
+  bool cache_support = true;
+  /// Of the cases, on backends that have the choice: 0 is off and 1 is on.
+  double dynamic_share = 0.2;
+  double threaded_share = 0.2;
+  /// Asked while waiting for the worker. True stops the worker and throws Interrupted.
+  bool (*interrupted)() = nullptr;
+};
+
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error("interrupted") {}
 };
 
 struct Outcome {
@@ -28,7 +52,7 @@ struct Outcome {
   Status status = Status::ok;
   Tensors outputs = {};
   std::string message = {};  ///< The exception, or the signal and the worker's last words.
-  /// The compiled code changed an input that no output updates.
+  /// The compiled code changed an input that no output updates, or left one unlike the output that does.
   bool changed_input = false;
 
   bool ok() const { return status == Status::ok; }
@@ -72,6 +96,8 @@ class Compiler {
   virtual Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) = 0;
   /// The next run gets a fresh process.
   virtual void restart() = 0;
+  /// `mode` with the choices for this graph filled in, so that they hold while reduction changes its inputs.
+  virtual Mode pinned(const Graph& /*graph*/, Mode mode) const { return mode; }
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;

@@ -1,0 +1,146 @@
+"""Runs models for Isomer through a driver: worker.py DESCRIPTOR DRIVER. docs/backends.md describes drivers."""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib.util
+import os
+import socket
+import sys
+import types
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import isomer_protocol as protocol
+import numpy as np
+from isomer_protocol import Array, Job, Reader
+
+Compiled = Callable[[dict[str, Array]], Sequence[Array]]
+
+_LONGEST_MESSAGE = 6000
+
+
+def load_driver(path: Path) -> Any:
+    sys.path.append(str(path.parent))
+    specification = importlib.util.spec_from_file_location("isomer_driver", path)
+    assert specification and specification.loader
+    driver = sys.modules["isomer_driver"] = importlib.util.module_from_spec(specification)
+    # Not through the loader, which would leave a __pycache__ beside a user's file.
+    exec(compile(path.read_bytes(), path, "exec"), vars(driver))
+    if not callable(getattr(driver, "run", None)):
+        sys.exit(f"{path} does not define run(model, inputs, settings)")
+    return driver
+
+
+def describe(error: BaseException) -> str:
+    message = f"{type(error).__name__}: {error}"
+    half = _LONGEST_MESSAGE // 2
+    return message if len(message) <= _LONGEST_MESSAGE else f"{message[:half]}\n...\n{message[-half:]}"
+
+
+def fresh_inputs(job: Job) -> dict[str, Array]:
+    return {given.name: given.fresh() for given in job.inputs}
+
+
+def compilation_key(job: Job) -> object:
+    inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
+    data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
+    return job.settings, job.model, data, inputs
+
+
+class Worker:
+    def __init__(self, driver_path: Path, greeting: Reader) -> None:
+        self.target = greeting.text()
+        os.environ["ISOMER_CACHE"] = greeting.text()
+        self.reads_onnx = greeting.text() == "onnx"
+        self.driver_path = driver_path
+        self.driver = load_driver(driver_path)
+        self.prepared: dict[object, Compiled] = {}
+        self.modules = 0
+        if hasattr(self.driver, "start"):
+            self.driver.start(self.target)
+        self.version = str(getattr(self.driver, "VERSION", ""))
+
+    def identity(self) -> bytes:
+        passes = [protocol.text(name) for name in getattr(self.driver, "PASSES", ())]
+        return protocol.text(self.version) + protocol.counted(passes)
+
+    def model_of(self, job: Job) -> Any:
+        """An ONNX model's bytes, or the function that a model in Python source defines."""
+        if self.reads_onnx:
+            return job.model
+        self.modules += 1
+        module = types.ModuleType(f"model{self.modules}")
+        vars(module)["data"] = {name: values.copy() for name, values in job.data.items()}
+        exec(compile(job.model, f"<{module.__name__}>", "exec"), vars(module))
+        return module.model
+
+    def run(self, request: Reader) -> bytes:
+        job = request.job(self.target)
+        inputs = fresh_inputs(job)
+        compiled = self.prepared.pop(compilation_key(job), None) if self.prepared else None
+        try:
+            results = (
+                compiled(inputs) if compiled else self.driver.run(self.model_of(job), inputs, job.settings)
+            )
+            outputs = [np.asarray(result) for result in results]
+            changed_input = any(
+                inputs[name].tobytes() != (values if updated_by < 0 else outputs[updated_by]).tobytes()
+                for name, values, _, updated_by in job.inputs
+            )
+            return protocol.outcome(protocol.OK, "", changed_input, outputs)
+        except NotImplementedError as refusal:
+            return protocol.outcome(protocol.UNSUPPORTED, describe(refusal))
+        except Exception as error:
+            return protocol.outcome(protocol.ERROR, describe(error))
+
+    def prepare(self, request: Reader) -> bytes:
+        jobs = []
+        while request.flag():
+            jobs.append(request.job(self.target))
+        self.prepared.clear()
+        results = self.driver.compile_many(
+            [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+        )
+        self.prepared = {compilation_key(job): result for job, result in zip(jobs, results) if result}
+        return b""
+
+    def reproduce(self, request: Reader) -> bytes:
+        from isomer_reproducer import Reproducer
+
+        files = Reproducer(request, self.target, self.reads_onnx).files(
+            self.driver, self.driver_path, self.version
+        )
+        names = protocol.counted([protocol.text(name) for name in files])
+        return names + b"".join(map(protocol.blob, files.values()))
+
+
+def main(descriptor: str, driver: str) -> None:
+    faulthandler.enable(all_threads=False)
+    channel = socket.socket(fileno=int(descriptor))
+    channel.set_inheritable(False)
+    incoming = channel.makefile("rb")
+
+    def receive() -> Reader:
+        header = incoming.read(16)
+        if not header:
+            os._exit(0)
+        return Reader(incoming.read(int.from_bytes(header[8:], "little")))
+
+    def send(body: bytes) -> None:
+        channel.sendall(protocol.MARK + protocol.blob(body))
+
+    try:
+        worker = Worker(Path(driver).absolute(), receive())
+    except ImportError as error:
+        sys.exit(describe(error))
+    send(worker.identity())
+    answers = {"run": worker.run, "prepare": worker.prepare, "reproduce": worker.reproduce}
+    while True:
+        request = receive()
+        send(answers[request.text()](request))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,209 @@
+#pragma once
+
+// A Python framework: C++ writes the model, and python/worker.py hands it to the framework's driver.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "isomer/backends/python/embedded.hpp"
+#include "isomer/backends/worker_compiler.hpp"
+#include "isomer/formats/format.hpp"
+#include "isomer/reference/agreement.hpp"
+
+namespace isomer::detail {
+
+/// One way to run one compiler.
+struct Framework {
+  std::string_view type;
+  const Format* format;
+  std::string_view driver;       ///< Its source; empty for a file that the user names.
+  std::string_view packages;     ///< What to give pip.
+  std::string_view environment;  ///< The folder under envs/, where that is not `type`.
+  bool slow = false;
+  int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
+  bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
+  bool threads = false;         ///< The driver heeds `settings.threaded`.
+};
+
+class PythonCompiler final : public WorkerCompiler {
+ public:
+  PythonCompiler(const Framework& framework, const CompilerOptions& options)
+      : WorkerCompiler(options,
+                       {.type = options.type,
+                        .python = interpreter(framework, options),
+                        .model = std::string(framework.format->name)},
+                       framework.slow ? 1'000 : 200'000),
+        framework_(framework),
+        python_(interpreter(framework, options)) {}
+
+  bool is_slow() const override { return framework_.slow; }
+  int batch_size() const override { return framework_.batch_size; }
+
+  Mode pinned(const Graph& graph, Mode mode) const override {
+    std::uint64_t types = 0;
+    for (const NodeId input : graph.inputs()) types = mix(types, graph.type(input).hash());
+    Random random(types);
+    const bool dynamic = random.chance(options().dynamic_share);
+    const bool threaded = random.chance(options().threaded_share);
+    mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic);
+    mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
+    return mode;
+  }
+
+  Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
+    check_inputs(graph, inputs);
+    Packer request;
+    try {
+      pack_job(request.text("run"), framework_.format->write(graph, {}), graph, inputs, mode);
+    } catch (const NoLowering& refusal) {
+      return {.status = Outcome::Status::unsupported, .message = refusal.what()};
+    }
+    Outcome outcome = ask_to_run(request);
+    if (mode.optimise && prepared_ > 0) --prepared_;
+    return outcome;
+  }
+
+  /// Whatever goes wrong here, the graphs are compiled again one by one, and the culprit shows then.
+  void prepare(std::span<const Job> jobs, const Mode& mode) override {
+    if (batch_size() == 1 || mode.stock || !mode.optimise) return;
+    Packer request;
+    request.text("prepare");
+    prepared_ = 0;
+    for (const Job& job : jobs) {
+      try {
+        const Program program = framework_.format->write(*job.graph, {});
+        pack_job(request.integer(true), program, *job.graph, *job.inputs, mode);
+        ++prepared_;
+      } catch (const NoLowering&) {
+        continue;
+      }
+    }
+    recycle_if_worn();
+    ask(request.integer(false), options().timeout * (1 + (prepared_ / 8)));
+  }
+
+  Files reproducer(const Claim& claim) override {
+    Mode mode = claim.mode;
+    mode.stock = true;
+    // What the compiler gives now decides how simple a check will do.
+    const Outcome seen =
+        claim.status == Outcome::Status::ok ? run(claim.failing, claim.inputs, mode) : Outcome{};
+    const bool disputed =
+        compare(claim.failing, claim.expected, seen.outputs).difference == Difference::disputed;
+
+    Packer request;
+    request.text("reproduce").text(claim.title).text(options().type);
+    request.integer(static_cast<int>(claim.status))
+        .integer(static_cast<int>(std::ceil(options().timeout.count())));
+    pack_job(request, framework_.format->write(claim.failing, {.listed = true}), claim.failing, claim.inputs,
+             mode);
+    request.integer(claim.passing != nullptr);
+    if (claim.passing != nullptr) {
+      const Program passing = framework_.format->write(*claim.passing, {.name = "passing", .listed = true});
+      pack_job(request, passing, *claim.passing, claim.inputs, mode);
+    }
+    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
+    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
+      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
+    }
+
+    const Process::Reply reply = ask(request, Seconds(300));
+    if (reply.status != Outcome::Status::ok) throw Error(cat("cannot write the reproducer: ", reply.body));
+    Unpacker answer(reply.body);
+    Files files;
+    for (const std::string& name : answer.texts()) files[name] = answer.text();
+    return files;
+  }
+
+ private:
+  static std::string interpreter(const Framework& framework, const CompilerOptions& options) {
+    if (options.python.find('/') != std::string::npos)
+      return std::filesystem::absolute(options.python).string();
+    if (!options.python.empty()) return options.python;
+    const std::string own =
+        cat(posix::cache_folder(), "/envs/",
+            framework.environment.empty() ? framework.type : framework.environment, "/bin/python");
+    return !framework.driver.empty() && ::access(own.c_str(), X_OK) == 0 ? own : "python3";
+  }
+
+  bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
+  bool is_mid_batch() const override { return prepared_ > 0; }
+
+  std::uint64_t flavour() const override {
+    return mix(0,
+               framework_.driver.empty() ? posix::contents(options().type).value_or("") : framework_.driver);
+  }
+
+  Packer greeting() const override {
+    return Packer().text(options().target).text(posix::cache_folder()).text(framework_.format->name);
+  }
+
+  std::string advice() const override {
+    if (framework_.driver.empty())
+      return cat("\nIt ran in ", python_, "; backend.python chooses another interpreter.");
+    return cat("\nIt ran in ", python_, ". `tools/run` installs ", framework_.type,
+               " by itself; or `pip install numpy ", framework_.packages,
+               "` and name that interpreter in backend.python.");
+  }
+
+  void serve(int channel, const std::string& scratch) override {
+    const auto save = [&](std::string_view name, std::string_view source) {
+      std::string path = cat(scratch, '/', name);
+      if (!posix::append_to(path, source)) posix::fail(cat("cannot write ", path));
+      return path;
+    };
+    save("isomer_protocol.py", embedded::isomer_protocol_py);
+    save("isomer_reproducer.py", embedded::isomer_reproducer_py);
+    const std::string worker = save("worker.py", embedded::worker_py);
+    const std::string driver =
+        framework_.driver.empty() ? options().type : save("driver.py", framework_.driver);
+
+    // An environment's compilers lie beside its interpreter.
+    if (const std::size_t slash = python_.rfind('/'); slash != std::string::npos) {
+      ::setenv("PATH", cat(python_.substr(0, slash), ':', posix::variable("PATH", "/usr/bin:/bin")).c_str(),
+               1);
+    }
+    ::setenv("TMPDIR", scratch.c_str(), 1);
+    ::fcntl(channel, F_SETFD, 0);
+    ::execlp(python_.c_str(), python_.c_str(), worker.c_str(), cat(channel).c_str(), driver.c_str(), nullptr);
+    posix::fail(cat("cannot run ", python_));
+  }
+
+  void pack_job(Packer& request, const Program& program, const Graph& graph, const Tensors& inputs,
+                const Mode& asked) const {
+    const Mode mode = pinned(graph, asked);
+    request.integer(mode.optimise).integer(mode.stock).integer(*mode.dynamic).integer(*mode.threaded);
+    request.texts(mode.disabled_passes)
+        .text(program.model)
+        .text(program.listing)
+        .integer(program.data.size());
+    for (const auto& [name, tensor] : program.data) request.text(name).tensor(*tensor);
+    request.integer(inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Program::Input& input = program.inputs[i];
+      request.text(input.name).tensor(inputs[i]).ints(input.layout).integer(input.updated_by.value_or(-1));
+    }
+  }
+
+  /// The dtype, and for each element its centre, its radius and whether it is compared.
+  static void pack_bounds(Packer& request, const Numbers& expected, const Type& type, bool with_disputed) {
+    Tensor radii(Type{DType::f64, type.shape});
+    Tensor compared(Type{DType::boolean, type.shape});
+    for (std::int64_t i = 0; const Number& number : flat(expected)) {
+      radii.set_real(i, number.is_float() ? number.radius() : 0);
+      compared.set_integer(i++, number.trust() <= (with_disputed ? Trust::disputed : Trust::sure) ? 1 : 0);
+    }
+    request.integer(static_cast<int>(type.dtype));
+    request.tensor(to_tensor(expected, is_float(type.dtype) ? DType::f64 : type.dtype))
+        .tensor(radii)
+        .tensor(compared);
+  }
+
+  Framework framework_;
+  std::string python_;
+  int prepared_ = 0;
+};
+
+}  // namespace isomer::detail

@@ -1,0 +1,152 @@
+#pragma once
+
+// What a backend is known to lack, learned from its refusals and kept between runs.
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isomer/backends/compiler.hpp"
+#include "isomer/backends/posix.hpp"
+#include "isomer/ir/draft.hpp"
+
+namespace isomer::detail {
+
+/// A graph of one operator on fresh inputs.
+inline Graph lone_node(const Call& call) {
+  Graph graph;
+  std::vector<NodeId> operands;
+  for (int i = 0; i < call.operand_count(); ++i) operands.push_back(graph.input(call.type(i)));
+  graph.output(graph.add(call.op(), operands, {call.attributes().begin(), call.attributes().end()}));
+  return graph;
+}
+
+/// The same with random attributes and further operands, if the operator finds any to go with `first`.
+inline std::optional<Graph> sampled_node(const Operator& op, const Type& first, Random& random) {
+  Draft draft(op, first, random);
+  if (!op.ranks.contains(first.rank()) || !draft.complete()) return std::nullopt;
+  std::vector<const Type*> types;
+  if (op.operands > 0) types.push_back(&first);
+  for (const Draft::Wanted& operand : draft.operands()) types.push_back(&operand.type);
+  const Call call(op, types, draft.attributes());
+  if (!call.infer()) return std::nullopt;
+  return lone_node(call);
+}
+
+class Support {
+ public:
+  /// Reads what is known from `path`, and adds to that file from now on.
+  void keep_in(const std::string& path) {
+    path_ = path;
+    const std::string text = posix::contents(path).value_or("");
+    for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos;
+         start = end + 1) {
+      lacking_.insert(text.substr(start, end - start));
+    }
+  }
+
+  bool allows(const Call& call) const {
+    const auto first = lacking_.lower_bound(call.op().name);
+    if (first == lacking_.end() || !first->starts_with(call.op().name)) return true;
+    const std::string kind = broad_kind(call);
+    return !lacking_.contains(kind) && !lacking_.contains(kind + attribute_class(call));
+  }
+
+  /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
+  void learn(const Graph& graph, Compiler& compiler) {
+    for (const Node& node : graph.nodes()) {
+      if (node.is_leaf() || node.is(ops::opaque)) continue;
+      graph.with_call(node, [&](const Call& call) {
+        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler)) return;
+        add(broad_kind(call) + (refuses_all_like(call, compiler) ? "" : attribute_class(call)));
+      });
+    }
+  }
+
+ private:
+  static std::string broad_kind(const Call& call) {
+    const std::string_view first = call.operand_count() > 0 ? facts(call.dtype()).short_name : "";
+    return cat(call.op().name, '(', first, ")->", facts(call.result().dtype).short_name);
+  }
+
+  /// What most often tells the uses of an operator that a compiler takes from those that it does not.
+  static std::string attribute_class(const Call& call) {
+    bool empty = call.result().elements() == 0;
+    std::string text;
+    for (int i = 0; i < call.operand_count(); ++i) {
+      empty = empty || call.type(i).elements() == 0;
+      if (i == 0 || !call.op().is_elementwise()) text += cat(" rank=", call.rank(i));
+    }
+    if (empty) return " empty";
+    for (int i = 0; const Attribute& attribute : call.attributes()) {
+      const std::string_view name = call.op().attributes[i++].name;
+      if (name == "axis" || name == "axes" || name == "shape" || name == "perm") continue;
+      if (attribute.kind() == Attribute::Kind::flag) text += cat(' ', name, '=', attribute);
+      if (attribute.kind() == Attribute::Kind::integer)
+        text += cat(' ', name, size_class({attribute.as<Int>()}));
+      if (attribute.kind() == Attribute::Kind::ints) text += cat(' ', name, size_class(attribute.as<Ints>()));
+    }
+    return text;
+  }
+
+  static std::string_view size_class(const Ints& values) {
+    std::int64_t largest = 0;
+    for (const Int value : values) {
+      if (value < 0) return "<0";
+      largest = std::max(largest, value.value());
+    }
+    return largest > 1 ? ">1" : largest == 1 ? "=1" : "=0";
+  }
+
+  static bool is_refused(const Graph& lone, Compiler& compiler) {
+    Tensors inputs;
+    lone.with_call(lone.nodes().back(), [&](const Call& call) {
+      for (int i = 0; i < call.operand_count(); ++i) {
+        const Domain domain = call.domain(i);
+        const double value = std::max(domain.low, std::min(1.0, domain.high));
+        Tensor& input = inputs.emplace_back(call.type(i));
+        for (std::int64_t k = 0; k < input.size(); ++k) input.set_real(k, value);
+      }
+    });
+    const Outcome::Status status = compiler.run(lone, inputs, {.optimise = false}).status;
+    return status == Outcome::Status::unsupported || status == Outcome::Status::error;
+  }
+
+  /// Whether several other uses of the operator on the same dtypes are all refused too.
+  static bool refuses_all_like(const Call& call, Compiler& compiler) {
+    constexpr int enough = 8;
+    const std::string kind = broad_kind(call);
+    const auto is_alike = [&](const Call& other) {
+      return broad_kind(other) == kind && compiler.supports(other);
+    };
+    Random random(0);
+    int refused = 0;
+    for (int attempt = 0; attempt < 400 && refused < enough; ++attempt) {
+      Type first{.dtype = call.operand_count() > 0 ? call.dtype() : call.result().dtype};
+      for (auto rank = random.between(1, 5); rank > 0; --rank) first.shape.push_back(random.between(2, 4));
+      const std::optional<Graph> other = sampled_node(call.op(), first, random);
+      if (!other || !other->with_call(other->nodes().back(), is_alike)) continue;
+      if (!is_refused(*other, compiler)) return false;
+      ++refused;
+    }
+    return refused == enough;
+  }
+
+  /// A cache that cannot be written only means learning again next time.
+  void add(const std::string& kind) {
+    lacking_.insert(kind);
+    if (path_.empty()) return;
+    std::error_code ignored;
+    std::filesystem::create_directories(path_.substr(0, path_.rfind('/')), ignored);
+    posix::append_to(path_, kind + '\n');
+  }
+
+  std::set<std::string, std::less<>> lacking_;
+  std::string path_;
+};
+
+}  // namespace isomer::detail

@@ -1,0 +1,171 @@
+#pragma once
+
+// A graph as an ONNX model. Field numbers are those of onnx.proto.
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isomer/formats/onnx_lowerings.hpp"
+#include "isomer/ir/graph_tools.hpp"
+
+namespace isomer::detail {
+
+inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operands, OnnxBuilder& builder) {
+  OnnxNode node(call, std::move(operands), builder);
+  if (&call.op() == &ops::scalar) return node.number(call.real("value"), call.result().dtype);
+  const OnnxLowering* lowering = find_lowering(onnx_lowerings(), call.op());
+  return lowering != nullptr ? (*lowering)(node) : OnnxValue{};
+}
+
+inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
+  if (&call.op() == &ops::input || &call.op() == &ops::constant) return true;
+  OnnxBuilder trial{.opset = opset};
+  std::vector<OnnxValue> operands;
+  for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
+  return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
+}
+
+class OnnxWriter {
+ public:
+  explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
+      : graph_(graph), builder_{.opset = opset} {
+    const std::vector<bool> live = live_nodes(graph);
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
+    }
+    name_values();
+  }
+
+  Program program(const WriteOptions& options) {
+    Program result{.model = model(options.name), .listing = options.listed ? listing(options.name) : ""};
+    for (const NodeId input : graph_.inputs()) result.inputs.push_back({name_of(lowered_[input])});
+    return result;
+  }
+
+ private:
+  OnnxValue lower(const Node& node) {
+    if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
+    std::vector<OnnxValue> operands;
+    for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
+    const OnnxValue value =
+        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
+    if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
+    return value;
+  }
+
+  /// Users' names stay, with inputs first in line, then outputs. ONNX needs every name to be unique.
+  void name_values() {
+    for (const NodeId input : graph_.inputs()) give_name(lowered_[input], graph_[input].name);
+    for (const Output& output : graph_.outputs()) {
+      OnnxValue value = lowered_[output.node];
+      const bool is_its_input = graph_[output.node].is(ops::input) && name_of(value) == output.name &&
+                                std::ranges::find(outputs_, value) == outputs_.end();
+      if (!is_its_input && (!builder_[value].computed || !name_of(value).empty())) {
+        value = builder_.add({.op_type = "Identity", .inputs = {value}}, 1)[0];
+      }
+      give_name(value, output.name);
+      outputs_.push_back(value);
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (lowered_[id] && !graph_[id].name.empty()) give_name(lowered_[id], graph_[id].name);
+    }
+    for (const OnnxBuilder::Step& step : builder_.steps) {
+      for (const OnnxValue input : step.inputs) {
+        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
+      }
+      for (const OnnxValue output : step.outputs) {
+        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
+      }
+    }
+  }
+
+  void give_name(OnnxValue value, const std::string& wanted) {
+    if (!name_of(value).empty()) return;
+    std::string name = wanted;
+    for (int suffix = 1; !taken_.insert(name).second; ++suffix) name = cat(wanted, '_', suffix);
+    builder_[value].name = std::move(name);
+  }
+
+  const std::string& name_of(OnnxValue value) {
+    static const std::string absent;
+    return value ? builder_[value].name : absent;
+  }
+
+  protobuf::Writer value_info(OnnxValue value, const Type& type) {
+    protobuf::Writer shape;
+    for (const Int size : type.shape) shape.message(1, protobuf::Writer().integer(1, size.value()));
+    protobuf::Writer tensor_type;
+    tensor_type.integer(1, onnx_element_type(type.dtype)).message(2, shape);
+    return protobuf::Writer().bytes(1, name_of(value)).message(2, protobuf::Writer().message(1, tensor_type));
+  }
+
+  /// An initializer that has no name is one that no node reads.
+  static bool is_initializer(const OnnxBuilder::Value& value) { return value.data && !value.name.empty(); }
+
+  std::string model(std::string_view name) {
+    protobuf::Writer graph;
+    for (const OnnxBuilder::Step& step : builder_.steps) {
+      protobuf::Writer node;
+      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
+      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
+      graph.message(1, node.bytes(4, step.op_type).raw(step.fields));
+    }
+    graph.bytes(2, name);
+    for (const OnnxBuilder::Value& value : builder_.values) {
+      if (is_initializer(value)) graph.message(5, onnx_tensor_message(*value.data, value.name));
+    }
+    for (const NodeId input : graph_.inputs())
+      graph.message(11, value_info(lowered_[input], graph_.type(input)));
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      graph.message(12, value_info(outputs_[i], graph_.type(graph_.outputs()[i].node)));
+    }
+    const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
+    protobuf::Writer result;
+    result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
+    return result.message(8, protobuf::Writer().bytes(1, "").integer(2, builder_.opset)).take();
+  }
+
+  std::string listing(std::string_view name) {
+    const auto names = [&](const std::vector<OnnxValue>& values) {
+      return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
+    };
+    const auto declared = [&](NodeId input) {
+      return cat(name_of(lowered_[input]), ": ", graph_.type(input));
+    };
+    std::string text = cat(name, ".onnx, opset ", builder_.opset, ", takes (",
+                           join(graph_.inputs(), ", ", declared), "):\n");
+    for (const OnnxBuilder::Value& value : builder_.values) {
+      if (is_initializer(value)) text += cat("  ", value.name, " = ", preview(*value.data), '\n');
+    }
+    for (const OnnxBuilder::Step& step : builder_.steps) {
+      text += cat("  ", names(step.outputs), " = ", step.op_type, '(', names(step.inputs),
+                  step.text.empty() ? "" : ", ", step.text, ")\n");
+    }
+    return text + cat("  return ", names(outputs_), '\n');
+  }
+
+  const Graph& graph_;
+  OnnxBuilder builder_;
+  std::vector<OnnxValue> lowered_;
+  std::vector<OnnxValue> outputs_;
+  std::set<std::string> taken_;
+  int constants_named_ = 0;
+  int results_named_ = 0;
+};
+
+inline constexpr Format onnx_format{
+    .name = "onnx",
+    .supports = [](const Call& call) { return has_onnx_form(call); },
+    .write = [](const Graph& graph,
+                const WriteOptions& options) { return OnnxWriter(graph).program(options); },
+    .files =
+        [](const Graph& graph) {
+          return std::map<std::string, std::string>{{"model.onnx", OnnxWriter(graph).program({}).model}};
+        },
+};
+
+}  // namespace isomer::detail
