@@ -2554,7 +2554,9 @@ std::string to_string(const TermGraph<Op>& term) {
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #ifndef ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
@@ -2898,6 +2900,10 @@ RuleSet<Op> collect(const Rewrite<Op> (*pairs)[2], std::size_t count) {
   return rules;
 }
 
+// Not every compiler takes an array's element as a template argument.
+template <const auto& Array, std::size_t Index>
+inline constexpr auto rule_at = Array[Index];
+
 }  // namespace detail::core
 
 /// Checks and compiles rules: `rule_set<commute, associate>()`. Each must be a constexpr variable with
@@ -2909,6 +2915,14 @@ RuleSet<detail::core::OperatorOf<First>> rule_set() {
       {detail::core::Checked<Rest, Direction::forward>::rewrite,
        detail::core::CheckedLast<Rest>::rewrite}...};
   return detail::core::collect(pairs, 1 + sizeof...(Rest));
+}
+
+/// The same for a constexpr array of rules, which then need no names of their own.
+template <const auto& Array>
+auto rule_set_from() {
+  return []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return rule_set<detail::core::rule_at<Array, Index>...>();
+  }(std::make_index_sequence<std::size(Array)>{});
 }
 
 }  // namespace isomer

@@ -25,8 +25,16 @@ inline std::uint32_t slots_in(TensorView tree) {
   return slots;
 }
 
+inline bool is_symbolic_number(const Attribute& attribute) {
+  return attribute.kind() == Attribute::Kind::integer && attribute.as<Int>().is_symbolic();
+}
+
+/// A shape rule reads a real attribute as a double, so it is shown 1 in place of a symbolic one.
 inline Inferred infer_type(const Operator& op, std::span<const Type> operands,
-                           std::span<const Attribute> attributes) {
+                           std::vector<Attribute> attributes) {
+  for (int i = 0; Attribute& attribute : attributes) {
+    if (op.attributes[i++].kind == Attribute::Kind::real && is_symbolic_number(attribute)) attribute = 1.0;
+  }
   std::array<const Type*, max_operands> pointers{};
   for (std::size_t i = 0; i < operands.size(); ++i) pointers[i] = &operands[i];
   return Call(op, std::span(pointers).first(operands.size()), attributes).infer();
@@ -94,9 +102,9 @@ class Assignment {
       if (!next) return std::nullopt;
       operands.push_back(*next);
     }
-    const auto values = attributes(node);
+    auto values = attributes(node);
     if (!values) return std::nullopt;
-    const Inferred type = infer_type(op(node), operands, *values);
+    const Inferred type = infer_type(op(node), operands, std::move(*values));
     if (type) return *type;
     mismatch = cat(op(node).name, ": ", type.reason());
     return std::nullopt;

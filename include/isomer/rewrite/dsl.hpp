@@ -2,20 +2,15 @@
 
 // The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
 
-#include <concepts>
-
-#include "isomer/egraph/rule.hpp"
-#include "isomer/ops/standard.hpp"
+#include "isomer/rewrite/dsl_functions.hpp"
+#include "isomer/rewrite/dsl_operators.hpp"
 
 namespace isomer::dsl {
 
-/// Denotes a tensor.
-using Term = Pattern<Operator>;
-/// Denotes an attribute, or the truth of a guard.
-using Value = Expression<Operator>;
-
 using isomer::DType;
 using isomer::rule;
+
+using TensorRule = Rule<Operator>;
 
 constexpr Term tensor(const char* name) { return variable<Operator>(name); }
 constexpr Value attribute(const char* name) { return attribute_variable<Operator>(name); }
@@ -29,25 +24,8 @@ inline constexpr Value p = attribute("p"), q = attribute("q");  // Permutations.
 inline constexpr Value s = attribute("s"), t = attribute("t");  // Shapes.
 inline constexpr Value d = attribute("d"), e = attribute("e");  // Dtypes.
 inline constexpr Value k = attribute("k"), l = attribute("l"), m = attribute("m"), n = attribute("n");
-inline constexpr Value axes = attribute("axes"), keep = attribute("keep");
+inline constexpr Value axes = attribute("axes"), keep = attribute("keep"), step = attribute("step");
 inline constexpr Value alpha = attribute("alpha"), beta = attribute("beta"), epsilon = attribute("epsilon");
 inline constexpr auto f = operator_variable<Operator>("f"), g = operator_variable<Operator>("g");
-
-/// Arguments among which is a tensor. A number or Value in an operand's place is a scalar of its dtype.
-template <class... Arguments>
-concept WithTerm = (std::same_as<Arguments, Term> || ...);
-
-#define ISOMER_INFIX(symbol, op)                                        \
-  template <class Left, WithTerm<Left> Right>                           \
-  constexpr Term operator symbol(const Left& one, const Right& other) { \
-    return ops::op(one, other);                                         \
-  }
-ISOMER_INFIX(+, add)
-ISOMER_INFIX(-, sub)
-ISOMER_INFIX(*, mul)
-ISOMER_INFIX(/, div)
-#undef ISOMER_INFIX
-
-constexpr Term operator-(const Term& operand) { return ops::neg(operand); }
 
 }  // namespace isomer::dsl

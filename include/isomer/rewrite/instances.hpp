@@ -96,18 +96,18 @@ class InstanceSampler {
     const std::uint32_t before = assignment_.bound;
     for (int tries = 0; tries < tries_per_node && options_.effort-- > 0; ++tries) {
       assignment_.bound = before;
-      const std::optional<Type> type = complete(node, op, *first, wanted.type);
+      const std::optional<Type> type = complete(node, op, *first, wanted);
       if (type && is_small(*type)) return type;
     }
     return std::nullopt;
   }
 
   /// Everything of a node but its first operand.
-  std::optional<Type> complete(TensorView node, const Operator& op, const Type& first, const Type& aim) {
+  std::optional<Type> complete(TensorView node, const Operator& op, const Type& first, const Wanted& aim) {
     Draft draft(op, first, *random_, sizes_, options_.dtypes);
     if (&op == &ops::scalar) {
-      draft.set("value", random_->pick({0.0, 1.0, 2.0, 3.0, -1.0, 0.5, 0.125, 0x1p-10}));
-      draft.set("dtype", aim.dtype);
+      draft.set("value", aim.value.value_or(random_->pick({0.0, 1.0, 2.0, 3.0, -1.0, 0.5, 0.125, 0x1p-10})));
+      draft.set("dtype", aim.type.dtype);
     } else if (!draft.complete()) {
       return std::nullopt;
     }
@@ -122,7 +122,7 @@ class InstanceSampler {
       if (!solve(node.operand(i++), operand)) return std::nullopt;
     }
     for (int i = 0; i < node.attribute_count(); ++i) {
-      if (!prepare(node.attribute(i), aim)) return std::nullopt;
+      if (!prepare(node.attribute(i), aim.type)) return std::nullopt;
     }
     return assignment_.data(node);
   }
