@@ -47,7 +47,7 @@ using Row = std::vector<std::string>;
 
 std::multiset<Row> compiled_matches(EGraph<Op>& graph, const Rewrite<Op>& rewrite) {
   const auto& engine = detail::core::engine_of(graph);
-  const auto& [search_for, operators, needed, bound, width] = rewrite.matcher;
+  const auto& [search_for, operators, needed, watched, bound, width] = rewrite.matcher;
   if ((needed & ~engine.index.operators_present()) != 0) return {};
   std::vector<Id> words(std::size_t{width} * 10'000);
   detail::core::Search search{&engine.index, &engine.labels, operators,

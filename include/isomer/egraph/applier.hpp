@@ -184,8 +184,10 @@ class Applier {
   // Builds the operands of an operation and returns its label, or `none` if some part was declined.
   [[gnu::always_inline]] Word build_parts(View pattern, Id* operands) {
     for (int i = 0, offset = 1; i < pattern.operand_count(); ++i) {
-      operands[i] = build(pattern[offset]);
-      if (operands[i] == none) return none;
+      const Id operand = build(pattern[offset]);
+      if (operand == none) return none;
+      // Heeding this iteration's merges saves making nodes that the rebuild would only merge again.
+      operands[i] = engine_->store.find(operand);
       offset += pattern[offset].size();
     }
     return label_of(pattern);

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <utility>
+
+#include "isomer/egraph/buffer.hpp"
 
 namespace isomer {
 
@@ -35,9 +37,13 @@ inline bool same_words(const Word* a, const Word* b, std::size_t count) {
   return true;
 }
 
-// Linear probing, at most half full.
+// Linear probing. A small table is kept emptier than a large one, since there it costs little memory.
 class HashIndex {
  public:
+  HashIndex() { clear(); }
+
+  std::size_t size() const { return size_; }
+
   template <class IsKey>
   [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
     for (Word i = hash & mask_;; i = (i + 1) & mask_) {
@@ -49,7 +55,7 @@ class HashIndex {
   void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
 
   void insert(Word hash, Word position) {
-    if (++size_ > mask_ / 2) grow();
+    if (++size_ > limit_) grow();
     place({hash, position});
   }
 
@@ -65,12 +71,11 @@ class HashIndex {
     --size_;
   }
 
-  /// Empties the table, keeping room for `expected` keys; what is far beyond that would only be slow to wipe.
+  /// Empties the table. It keeps room for `expected` keys, but not so much more that it is slow to wipe.
   void clear(std::size_t expected = 0) {
-    std::size_t count = slots_.size();
-    while (count > always_kept && count / 4 > expected) count /= 2;
-    slots_.assign(count, empty);
-    mask_ = static_cast<Word>(count - 1);
+    std::size_t count = std::max<std::size_t>(slots_.size(), 64);
+    while (count > always_kept && count / 16 > expected) count /= 2;
+    set_slots(0, count);
     size_ = 0;
   }
 
@@ -81,6 +86,14 @@ class HashIndex {
   };
   static constexpr Slot empty{none, none};
   static constexpr std::size_t always_kept = 4096;
+  static constexpr std::size_t small = std::size_t{1} << 18;
+
+  void set_slots(std::size_t kept, std::size_t count) {
+    slots_.resize(count);
+    std::fill(slots_.data() + kept, slots_.data() + count, empty);
+    mask_ = static_cast<Word>(count - 1);
+    limit_ = static_cast<Word>(count < small ? count / 4 : count / 8 * 5);
+  }
 
   void place(Slot slot) {
     Word i = slot.hash & mask_;
@@ -88,18 +101,25 @@ class HashIndex {
     slots_[i] = slot;
   }
 
+  // In place. Taken in order, a key lands at or before its old slot, or in the new half. Only the run that
+  // wraps round the end breaks that order, so the keys at the start are set aside until last.
   [[gnu::noinline]] void grow() {
-    std::vector<Slot> old(2 * slots_.size(), empty);
-    old.swap(slots_);
-    mask_ = static_cast<Word>(slots_.size() - 1);
-    for (const Slot slot : old) {
-      if (slot.position != none) place(slot);
+    const std::size_t count = slots_.size();
+    set_slots(count, 2 * count);
+    std::size_t wrapped = 0;
+    while (slots_[wrapped].position != none) ++wrapped;
+    Buffer<Slot> aside;
+    for (std::size_t i = 0; i < wrapped; ++i) *aside.extend(1) = std::exchange(slots_[i], empty);
+    for (std::size_t i = wrapped; i < count; ++i) {
+      if (slots_[i].position != none) place(std::exchange(slots_[i], empty));
     }
+    for (std::size_t i = 0; i < wrapped; ++i) place(aside[i]);
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(64, empty);
-  Word mask_ = 63;
+  Buffer<Slot> slots_;
+  Word mask_ = 0;
   Word size_ = 0;
+  Word limit_ = 0;
 };
 
 }  // namespace detail::core

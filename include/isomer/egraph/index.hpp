@@ -25,6 +25,7 @@ class Index {
   const Word* rows() const { return rows_.data(); }
   std::span<const Id> classes() const { return classes_; }
   OperatorMask operators_present() const { return present_; }
+  OperatorMask operators_with_fresh_rows() const { return fresh_; }
   /// One group for each operator, by its number in the LabelTable.
   std::span<const Group> tables() const { return tables_; }
   std::span<const Group> groups(Id id) const {
@@ -35,7 +36,7 @@ class Index {
   void build(Store& store, const LabelTable& labels) {
     sort_by_class(store, labels);
     classes_.clear();
-    groups_.clear();
+    groups_.resize(0);
     Word begin = 0;
     for (Id id = 0; id < store.id_count(); ++id) {
       const Word end = first_group_[id];
@@ -52,7 +53,7 @@ class Index {
     classes_.clear();
     tables_.clear();
     first_group_.clear();
-    present_ = 0;
+    present_ = fresh_ = 0;
   }
 
  private:
@@ -66,19 +67,19 @@ class Index {
       tables_[labels.operator_number(node[record::label])].end += record::size(node);
     });
     for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
-    make_room(by_class_, store.node_count());
+    by_class_.resize(store.node_count());
     store.for_each(
         [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
 
     Word words = 0;
-    present_ = 0;
+    present_ = fresh_ = 0;
     for (std::size_t op = 0; op < tables_.size(); ++op) {
       const Word size = tables_[op].end;
       if (size != 0) present_ |= labels.operators()[op].bit;
       tables_[op].begin = tables_[op].first_old = tables_[op].end = words;
       words += size;
     }
-    make_room(rows_, words);
+    rows_.resize(words);
     open_group_.assign(tables_.size(), none);
   }
 
@@ -91,7 +92,7 @@ class Index {
       Group& table = tables_[op];
       if (open_group_[op] == none || open_group_[op] < first) {
         open_group_[op] = static_cast<Word>(groups_.size());
-        groups_.push_back({table.op, table.arity, table.end, table.end, table.end});
+        *groups_.extend(1) = {table.op, table.arity, table.end, table.end, table.end};
       }
       groups_[open_group_[op]].end = table.first_old = table.end += record::size(node);
     }
@@ -100,6 +101,7 @@ class Index {
       const Word op = labels.operator_number(node[record::label]);
       const Word size = record::size(node);
       const bool fresh = (node[record::state] & record::fresh) != 0;
+      fresh_ |= fresh ? labels.operators()[op].bit : 0;
       Word& front = groups_[open_group_[op]].first_old;
       Word* row = rows_.data() + (fresh ? (front += size) - size : tables_[op].first_old -= size);
       for (Word i = 0; i < size; ++i) row[i] = node[i];
@@ -107,20 +109,14 @@ class Index {
     }
   }
 
-  // The contents are not needed, so the old block goes before the new one comes.
-  static void make_room(std::vector<Word>& words, std::size_t size) {
-    if (size <= words.size()) return;
-    words = std::vector<Word>();
-    words.resize(size + size / 8);
-  }
-
-  std::vector<Word> rows_;
+  Buffer<Word> rows_;
   std::vector<Group> tables_;
-  std::vector<Group> groups_;
+  Buffer<Group> groups_;
   std::vector<Word> first_group_;  // by id
   std::vector<Id> classes_;
   OperatorMask present_ = 0;
-  std::vector<Word> by_class_;    // scratch: record offsets
+  OperatorMask fresh_ = 0;
+  Buffer<Word> by_class_; // scratch: record offsets
   std::vector<Word> open_group_;  // scratch: each operator's latest group
 };
 

@@ -73,6 +73,7 @@ struct Plan {
     registers = width;
     if (source.kind() == PatternKind::operand_variable) {
       bound = 1U << source.slot();
+      has_wildcard = true;
       add({Step::scan_classes, slot_register(source.slot())});
     } else {
       add_loop(source, root_register);
@@ -90,6 +91,7 @@ struct Plan {
   int width;
   int registers = 0;
   OperatorMask needed = 0;
+  bool has_wildcard = false;  // whether some loop is over all operators
   std::uint32_t bound = 0;  // slots that the match fills
 
  private:
@@ -107,6 +109,7 @@ struct Plan {
     if (pattern.is_variable()) {
       add({action, eclass, pattern.operand_count(), Step::any_operator});
       take(pattern, Step::label, 0);
+      has_wildcard = true;
     } else {
       add({action, eclass, pattern.operand_count(), operator_count});
       operators[operator_count++] = &pattern.op();
@@ -225,7 +228,8 @@ void match_steps(Search& search) {
 struct Matcher {
   void (*match)(Search&);
   const void* const* operators;
-  OperatorMask needed;
+  OperatorMask needed;   // there is no match unless all of these are present
+  OperatorMask watched;  // and no new match unless one of these has fresh rows
   std::uint32_t bound;
   Word width;
 };
@@ -241,7 +245,7 @@ template <const auto& ThePlan, std::size_t... S, std::size_t... O>
 struct Compiled<ThePlan, std::index_sequence<S...>, std::index_sequence<O...>> {
   static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
   static constexpr Matcher matcher{&match_steps<ThePlan.registers, ThePlan.steps[S]...>, operators,
-                                   ThePlan.needed, ThePlan.bound, ThePlan.width};
+                                   ThePlan.needed, ThePlan.has_wildcard ? ~OperatorMask{0} : ThePlan.needed, ThePlan.bound, ThePlan.width};
 };
 
 }  // namespace isomer::detail::core

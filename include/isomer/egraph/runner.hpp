@@ -157,6 +157,7 @@ class Runner {
     RuleState& state = *state_;
     const bool facts_moved = state.depends_on_data && state.data_version != engine_->data_version();
     const bool all_fresh = !options_.incremental || !state.up_to_date || facts_moved;
+    if (!all_fresh && (rewrite_->matcher.watched & engine_->index.operators_with_fresh_rows()) == 0) return;
     state.data_version = engine_->data_version();
     state.up_to_date = true;
     applier_started_ = sieve_planned_ = false;

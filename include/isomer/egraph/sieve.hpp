@@ -105,7 +105,8 @@ class Sieve {
       hashes[i] = hash_words(columns[0][i], operands[i], arity);
       store.prefetch(hashes[i]);
     }
-    for (Word i = 0; i < count; ++i) out[i] = store.lookup({columns[0][i], arity, operands[i], hashes[i]});
+    for (Word i = 0; i < count; ++i) out[i] = store.candidate(hashes[i]);
+    for (Word i = 0; i < count; ++i) out[i] = store.confirm(out[i], {columns[0][i], arity, operands[i], hashes[i]});
   }
 
   std::vector<Lookup> lookups_;
