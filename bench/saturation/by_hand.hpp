@@ -5,49 +5,51 @@
 
 namespace bench::by_hand {
 
-using namespace isomer::detail::core;
+namespace record = isomer::detail::core::record;
+using isomer::detail::core::Group;
+using isomer::detail::core::Rows;
+using isomer::detail::core::Search;
+using isomer::detail::core::Word;
 
 inline constexpr Word row_size = record::operands + 2;
 
-inline bool is_fresh(const Search& search, const Word* row) {
-  return search.all_fresh || (row[record::state] & record::fresh) != 0;
-}
+inline bool is_fresh(const Word* row) { return (row[record::state] & record::fresh) != 0; }
 
-inline bool emit(Search& search, std::initializer_list<Word> match) {
-  for (const Word word : match) *search.out++ = word;
+inline bool emit(Search& search, auto... match) {
+  ((*search.out++ = match), ...);
   return search.out != search.out_end || search.flush(search);
 }
 
-inline void match_sum(Search& search) {
-  const Group table = tables_of(search, &add).front();
-  const Word* const rows = search.index->rows();
-  for (const Word* row = rows + table.begin; row != rows + table.end; row += row_size) {
+inline bool match_sum(Search& search, bool all_fresh) {
+  const Rows sums = table_rows(search, &add);
+  for (const Word* row = sums.begin; row != sums.end; row += row_size) {
     const Word* const operands = row + record::operands;
-    if (is_fresh(search, row) && !emit(search, {row[record::eclass], operands[0], operands[1]})) return;
+    if ((all_fresh || is_fresh(row)) && !emit(search, row[record::eclass], operands[0], operands[1]))
+      return false;
   }
+  return true;
 }
 
 /// (x + y) + z for side 0, and x + (y + z) for side 1.
 template <int Side>
-void match_nested_sum(Search& search) {
-  const Group table = tables_of(search, &add).front();
-  const Word* const rows = search.index->rows();
-  for (const Word* row = rows + table.begin; row != rows + table.end; row += row_size) {
+bool match_nested_sum(Search& search, bool all_fresh) {
+  const Rows sums = table_rows(search, &add);
+  for (const Word* row = sums.begin; row != sums.end; row += row_size) {
     const Word root = row[record::eclass];
     const Word other = row[record::operands + 1 - Side];
     for (const Group& group : search.index->groups(row[record::operands + Side])) {
       if (group.op != &add) continue;
-      const Word* const end = rows + (is_fresh(search, row) ? group.end : group.first_old);
-      for (const Word* inner = rows + group.begin; inner != end; inner += row_size) {
+      const Rows nested = rows_of(*search.index, group, all_fresh || is_fresh(row));
+      for (const Word* inner = nested.begin; inner != nested.end; inner += row_size) {
         const Word left = inner[record::operands];
         const Word right = inner[record::operands + 1];
-        if (!(Side == 0 ? emit(search, {root, left, right, other})
-                        : emit(search, {root, other, left, right})))
-          return;
+        if (!(Side == 0 ? emit(search, root, left, right, other) : emit(search, root, other, left, right)))
+          return false;
       }
       break;
     }
   }
+  return true;
 }
 
 inline Rules sum_rules() {

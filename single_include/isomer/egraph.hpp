@@ -72,7 +72,79 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+#define ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+
+// Storage for the large arrays. Unlike std::vector it does not zero what it hands out, and it grows with
+// realloc, which can move pages without copying them or holding the old and the new block at once.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace isomer::detail::core {
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const Buffer& other) {
+    resize(other.size_);
+    std::copy_n(other.data_, size_, data_);
+  }
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() { std::free(data_); }
+
+  std::size_t size() const { return size_; }
+  T* data() { return data_; }
+  const T* data() const { return data_; }
+  T& operator[](std::size_t index) { return data_[index]; }
+  const T& operator[](std::size_t index) const { return data_[index]; }
+
+  /// New elements are uninitialised.
+  void resize(std::size_t size) {
+    if (size > capacity_) grow(size);
+    size_ = size;
+  }
+  /// Returns the first of `count` new elements.
+  T* extend(std::size_t count) {
+    resize(size_ + count);
+    return data_ + size_ - count;
+  }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  [[gnu::noinline]] void grow(std::size_t size) {
+    const std::size_t capacity = std::max({size, 2 * capacity_, std::size_t{256}});
+    void* const block = std::realloc(data_, capacity * sizeof(T));
+    if (block == nullptr) throw std::bad_alloc();
+    data_ = static_cast<T*>(block);
+    capacity_ = capacity;
+  }
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
 
 namespace isomer {
 
@@ -103,9 +175,13 @@ inline bool same_words(const Word* a, const Word* b, std::size_t count) {
   return true;
 }
 
-// Linear probing, at most half full.
+// Linear probing. A small table is kept emptier than a large one, since there it costs little memory.
 class HashIndex {
  public:
+  HashIndex() { clear(); }
+
+  std::size_t size() const { return size_; }
+
   template <class IsKey>
   [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
     for (Word i = hash & mask_;; i = (i + 1) & mask_) {
@@ -117,7 +193,7 @@ class HashIndex {
   void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
 
   void insert(Word hash, Word position) {
-    if (++size_ > mask_ / 2) grow();
+    if (++size_ > limit_) grow();
     place({hash, position});
   }
 
@@ -133,12 +209,11 @@ class HashIndex {
     --size_;
   }
 
-  /// Empties the table, keeping room for `expected` keys; what is far beyond that would only be slow to wipe.
+  /// Empties the table. It keeps room for `expected` keys, but not so much more that it is slow to wipe.
   void clear(std::size_t expected = 0) {
-    std::size_t count = slots_.size();
-    while (count > always_kept && count / 4 > expected) count /= 2;
-    slots_.assign(count, empty);
-    mask_ = static_cast<Word>(count - 1);
+    std::size_t count = std::max<std::size_t>(slots_.size(), 64);
+    while (count > always_kept && count / 16 > expected) count /= 2;
+    set_slots(0, count);
     size_ = 0;
   }
 
@@ -149,6 +224,14 @@ class HashIndex {
   };
   static constexpr Slot empty{none, none};
   static constexpr std::size_t always_kept = 4096;
+  static constexpr std::size_t small = std::size_t{1} << 18;
+
+  void set_slots(std::size_t kept, std::size_t count) {
+    slots_.resize(count);
+    std::fill(slots_.data() + kept, slots_.data() + count, empty);
+    mask_ = static_cast<Word>(count - 1);
+    limit_ = static_cast<Word>(count < small ? count / 4 : count / 8 * 5);
+  }
 
   void place(Slot slot) {
     Word i = slot.hash & mask_;
@@ -156,18 +239,25 @@ class HashIndex {
     slots_[i] = slot;
   }
 
+  // In place. Taken in order, a key lands at or before its old slot, or in the new half. Only the run that
+  // wraps round the end breaks that order, so the keys at the start are set aside until last.
   [[gnu::noinline]] void grow() {
-    std::vector<Slot> old(2 * slots_.size(), empty);
-    old.swap(slots_);
-    mask_ = static_cast<Word>(slots_.size() - 1);
-    for (const Slot slot : old) {
-      if (slot.position != none) place(slot);
+    const std::size_t count = slots_.size();
+    set_slots(count, 2 * count);
+    std::size_t wrapped = 0;
+    while (slots_[wrapped].position != none) ++wrapped;
+    Buffer<Slot> aside;
+    for (std::size_t i = 0; i < wrapped; ++i) *aside.extend(1) = std::exchange(slots_[i], empty);
+    for (std::size_t i = wrapped; i < count; ++i) {
+      if (slots_[i].position != none) place(std::exchange(slots_[i], empty));
     }
+    for (std::size_t i = 0; i < wrapped; ++i) place(aside[i]);
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(64, empty);
-  Word mask_ = 63;
+  Buffer<Slot> slots_;
+  Word mask_ = 0;
   Word size_ = 0;
+  Word limit_ = 0;
 };
 
 }  // namespace detail::core
@@ -411,7 +501,7 @@ class Labels : public LabelTable {
 #include <algorithm>
 #include <cstddef>
 #include <stdexcept>
-#include <vector>
+#include <utility>
 
 #ifndef ISOMER_INCLUDED_EGRAPH_TREE_HPP
 #define ISOMER_INCLUDED_EGRAPH_TREE_HPP
@@ -612,7 +702,7 @@ class Store {
 
   Id new_class() {
     const Id id = id_count();
-    parents_.push_back(id);
+    *parents_.extend(1) = id;
     ++class_count_;
     return id;
   }
@@ -628,36 +718,42 @@ class Store {
 
   /// The class of a node, which may no longer be a root, or `none`.
   [[gnu::always_inline]] Id lookup(const Key& key) const {
-    const Word* const words = words_.data();
-    const Word offset = table_.find(key.hash, [&](Word candidate) {
-      const Word* node = words + candidate;
-      return node[record::label] == key.label && same_words(node + record::operands, key.operands, key.arity);
-    });
-    return offset == none ? none : words[offset + record::eclass];
+    const Word offset = table_.find(key.hash, [&](Word candidate) { return holds(candidate, key); });
+    return offset == none ? none : at(offset)[record::eclass];
   }
+
+  // A look-up in three stages, each of which starts loading what the next one reads. It tries only the
+  // first record with the key's hash, so on rare occasions it misses a node that is there.
   void prefetch(Word hash) const { table_.prefetch(hash); }
+  [[gnu::always_inline]] Word candidate(Word hash) const {
+    const Word offset = table_.find(hash, [](Word) { return true; });
+    if (offset != none) __builtin_prefetch(at(offset));
+    return offset;
+  }
+  [[gnu::always_inline]] Id confirm(Word candidate, const Key& key) const {
+    return candidate != none && holds(candidate, key) ? at(candidate)[record::eclass] : none;
+  }
 
   void insert(const Key& key, Id eclass, Word origin) {
-    if (words_.size() - used_ < record::operands + max_operands) grow();
-    Word* node = words_.data() + used_;
+    if (words_.size() > most_words) throw std::length_error("the e-graph has outgrown its 32-bit offsets");
+    Word* const node = words_.extend(record::operands + key.arity);
     node[record::label] = key.label;
     node[record::eclass] = eclass;
     node[record::state] = key.arity | record::fresh | origin << record::origin_shift;
     for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = key.operands[i];
-    table_.insert(key.hash, used_);
-    used_ += record::operands + key.arity;
+    table_.insert(key.hash, offset_of(node));
     ++node_count_;
   }
 
-  Mark mark() const { return {used_, id_count()}; }
+  Mark mark() const { return {word_count(), id_count()}; }
 
   /// Forgets the nodes and classes made since `mark`. Nothing may have been united in between.
   void roll_back(Mark mark) {
-    for (Word offset = mark.words; offset != used_; offset += record::size(&words_[offset])) {
+    for (Word offset = mark.words; offset != word_count(); offset += record::size(&words_[offset])) {
       table_.erase(record::hash(&words_[offset]), offset);
       --node_count_;
     }
-    used_ = mark.words;
+    words_.resize(mark.words);
     class_count_ -= id_count() - mark.ids;
     parents_.resize(mark.ids);
   }
@@ -667,36 +763,50 @@ class Store {
   /// Makes every record canonical and unique, calling `merge` with the classes of congruent ones.
   /// Operands mostly precede their users, so a few sweeps do what parent lists would.
   template <class Merge>
-  void repair(Merge merge) {
+  [[gnu::noinline]] void repair(Merge merge) {
     while (needs_repair_) {
       needs_repair_ = false;
-      for_each([&](Word* node) { repair_record(node, merge); });
-      if (dead_words_ > used_ / 4) compact();
+      const Word* ahead = words_.data();
+      for_each([&](Word* node) {
+        if (node_count_ > fits_in_cache) ahead = prefetch_repairs(ahead, node);
+        repair_record(node, merge);
+      });
+      if (table_.size() > node_count_ + node_count_ / 2) compact();
     }
   }
 
   /// Visits the live records, oldest first.
   template <class Visit>
   void for_each(Visit visit) {
-    visit_live(words_.data(), used_, visit);
+    visit_live(words_.data(), word_count(), visit);
   }
   template <class Visit>
   void for_each(Visit visit) const {
-    visit_live(words_.data(), used_, visit);
+    visit_live(words_.data(), word_count(), visit);
   }
   Word offset_of(const Word* node) const { return static_cast<Word>(node - words_.data()); }
   Word* at(Word offset) { return words_.data() + offset; }
   const Word* at(Word offset) const { return words_.data() + offset; }
 
   void clear() {
-    parents_.clear();
+    words_.resize(0);
+    parents_.resize(0);
     table_.clear();
-    used_ = dead_words_ = 0;
     node_count_ = class_count_ = 0;
     needs_repair_ = false;
   }
 
  private:
+  static constexpr std::size_t most_words = std::size_t{1} << 31;
+  static constexpr std::size_t fits_in_cache = 8192;
+
+  Word word_count() const { return static_cast<Word>(words_.size()); }
+
+  [[gnu::always_inline]] bool holds(Word offset, const Key& key) const {
+    return at(offset)[record::label] == key.label &&
+           same_words(at(offset) + record::operands, key.operands, key.arity);
+  }
+
   template <class W, class Visit>
   static void visit_live(W* words, Word count, Visit& visit) {
     for (W *node = words, *end = words + count; node != end;) {
@@ -706,23 +816,40 @@ class Store {
     }
   }
 
-  template <class Merge>
-  void repair_record(Word* node, Merge& merge) {
-    Id* const operands = node + record::operands;
-    const Word arity = record::arity(node);
+  // Writes the roots of a record's operands, and returns whether any differs from its operand.
+  [[gnu::always_inline]] bool find_operands(const Word* node, Id* roots) {
     bool stale = false;
-    for (Word i = 0; i < arity; ++i) stale |= parents_[operands[i]] != operands[i];
+    for (Word i = 0; i < record::arity(node); ++i) {
+      roots[i] = find(node[record::operands + i]);
+      stale |= roots[i] != node[record::operands + i];
+    }
+    return stale;
+  }
+
+  const Word* prefetch_repairs(const Word* ahead, const Word* node) {
+    const Word* const end = at(std::min(offset_of(node) + 128, word_count()));
+    for (Id roots[max_operands] = {}; ahead < end; ahead += record::size(ahead)) {
+      if (find_operands(ahead, roots))
+        prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
+    }
+    return ahead;
+  }
+
+  // A record's entry under its old hash stays until compaction. It misleads nobody: a look-up compares the
+  // record itself, and a dead one keeps an operand that is no root.
+  template <class Merge>
+  [[gnu::always_inline]] void repair_record(Word* node, Merge& merge) {
+    Id roots[max_operands] = {};
+    const bool stale = find_operands(node, roots);
     if (stale) {
-      table_.erase(record::hash(node), offset_of(node));
-      for (Word i = 0; i < arity; ++i) operands[i] = find(operands[i]);
-      const Key key{node[record::label], arity, operands};
+      const Key key{node[record::label], record::arity(node), roots};
       if (const Id twin = lookup(key); twin != none) {
         node[record::state] |= record::dead;
-        dead_words_ += record::size(node);
         --node_count_;
         merge(twin, node[record::eclass]);
         return;
       }
+      for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = roots[i];
       table_.insert(key.hash, offset_of(node));
     }
     if (stale || parents_[node[record::eclass]] != node[record::eclass]) {
@@ -731,28 +858,18 @@ class Store {
     }
   }
 
-  void compact() {
-    table_.clear(node_count_);
+  [[gnu::noinline]] void compact() {
     Word kept = 0;
     for_each([&](const Word* node) {
-      const Word size = record::size(node);
-      table_.insert(record::hash(node), kept);
-      for (Word i = 0; i < size; ++i) words_[kept++] = node[i];
+      for (Word i = 0, size = record::size(node); i < size; ++i) words_[kept++] = node[i];
     });
-    used_ = kept;
-    dead_words_ = 0;
+    words_.resize(kept);
+    table_.clear(node_count_);
+    for_each([&](const Word* node) { table_.insert(record::hash(node), offset_of(node)); });
   }
 
-  [[gnu::noinline]] void grow() {
-    const std::size_t size = std::max<std::size_t>(1024, words_.size() + words_.size() / 2);
-    if (size >= none) throw std::length_error("the e-graph has outgrown its 32-bit offsets");
-    words_.resize(size);
-  }
-
-  std::vector<Word> words_;
-  Word used_ = 0;
-  Word dead_words_ = 0;
-  std::vector<Id> parents_;
+  Buffer<Word> words_;
+  Buffer<Id> parents_;
   HashIndex table_;
   std::size_t node_count_ = 0;
   std::size_t class_count_ = 0;
@@ -780,6 +897,7 @@ class Index {
   const Word* rows() const { return rows_.data(); }
   std::span<const Id> classes() const { return classes_; }
   OperatorMask operators_present() const { return present_; }
+  OperatorMask operators_with_fresh_rows() const { return fresh_; }
   /// One group for each operator, by its number in the LabelTable.
   std::span<const Group> tables() const { return tables_; }
   std::span<const Group> groups(Id id) const {
@@ -790,7 +908,7 @@ class Index {
   void build(Store& store, const LabelTable& labels) {
     sort_by_class(store, labels);
     classes_.clear();
-    groups_.clear();
+    groups_.resize(0);
     Word begin = 0;
     for (Id id = 0; id < store.id_count(); ++id) {
       const Word end = first_group_[id];
@@ -807,7 +925,7 @@ class Index {
     classes_.clear();
     tables_.clear();
     first_group_.clear();
-    present_ = 0;
+    present_ = fresh_ = 0;
   }
 
  private:
@@ -821,19 +939,19 @@ class Index {
       tables_[labels.operator_number(node[record::label])].end += record::size(node);
     });
     for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
-    make_room(by_class_, store.node_count());
+    by_class_.resize(store.node_count());
     store.for_each(
         [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
 
     Word words = 0;
-    present_ = 0;
+    present_ = fresh_ = 0;
     for (std::size_t op = 0; op < tables_.size(); ++op) {
       const Word size = tables_[op].end;
       if (size != 0) present_ |= labels.operators()[op].bit;
       tables_[op].begin = tables_[op].first_old = tables_[op].end = words;
       words += size;
     }
-    make_room(rows_, words);
+    rows_.resize(words);
     open_group_.assign(tables_.size(), none);
   }
 
@@ -846,7 +964,7 @@ class Index {
       Group& table = tables_[op];
       if (open_group_[op] == none || open_group_[op] < first) {
         open_group_[op] = static_cast<Word>(groups_.size());
-        groups_.push_back({table.op, table.arity, table.end, table.end, table.end});
+        *groups_.extend(1) = {table.op, table.arity, table.end, table.end, table.end};
       }
       groups_[open_group_[op]].end = table.first_old = table.end += record::size(node);
     }
@@ -855,6 +973,7 @@ class Index {
       const Word op = labels.operator_number(node[record::label]);
       const Word size = record::size(node);
       const bool fresh = (node[record::state] & record::fresh) != 0;
+      fresh_ |= fresh ? labels.operators()[op].bit : 0;
       Word& front = groups_[open_group_[op]].first_old;
       Word* row = rows_.data() + (fresh ? (front += size) - size : tables_[op].first_old -= size);
       for (Word i = 0; i < size; ++i) row[i] = node[i];
@@ -862,20 +981,14 @@ class Index {
     }
   }
 
-  // The contents are not needed, so the old block goes before the new one comes.
-  static void make_room(std::vector<Word>& words, std::size_t size) {
-    if (size <= words.size()) return;
-    words = std::vector<Word>();
-    words.resize(size + size / 8);
-  }
-
-  std::vector<Word> rows_;
+  Buffer<Word> rows_;
   std::vector<Group> tables_;
-  std::vector<Group> groups_;
+  Buffer<Group> groups_;
   std::vector<Word> first_group_;  // by id
   std::vector<Id> classes_;
   OperatorMask present_ = 0;
-  std::vector<Word> by_class_;    // scratch: record offsets
+  OperatorMask fresh_ = 0;
+  Buffer<Word> by_class_;         // scratch: record offsets
   std::vector<Word> open_group_;  // scratch: each operator's latest group
 };
 
@@ -2562,12 +2675,20 @@ std::string to_string(const TermGraph<Op>& term) {
 #ifndef ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
 #define ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
 
-// Compiles a pattern into nested loops over the index. A constexpr pass turns the pattern into steps, and
-// each step becomes a few inlined instructions. Patterns of one shape share their machine code.
+// Turns a Plan into machine code: nested loops over the index, with every field and register a constant.
+// The templates take the plan's numbers and not its rule, so patterns of one shape share their code.
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+#define ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+
+// The constexpr half of matcher compilation: a pattern becomes nested loops, one for each operation in it.
+
+#include <cstdint>
 
 
 namespace isomer::detail::core {
@@ -2575,45 +2696,8 @@ namespace isomer::detail::core {
 // A match is a row of registers: the root's class, each variable's slot, and then each attribute that
 // has yet to be compared with an expression. Slots hold a class, a value's number or a label.
 inline constexpr int root_register = 0;
+inline constexpr int max_registers = 256;
 constexpr int slot_register(int slot) { return 1 + slot; }
-
-// One search of the e-graph for one pattern.
-struct Search {
-  const Index* index;
-  const LabelTable* labels;
-  const void* const* operators;  // the pattern's, in prefix order
-  bool all_fresh;                // false skips the matches that the previous iteration found
-  Word* out;
-  Word* out_end;
-  bool (*flush)(Search&);  // makes room in `out`; false ends the search
-  void* context;
-};
-
-struct Step {
-  enum Action : std::uint8_t { scan_classes, scan, enter, bind, check, emit };
-  enum Field : std::uint8_t { operand, attribute, label };
-  static constexpr int any_operator = 255;
-
-  Action action;
-  int target = 0;  // a register; for emit, their number
-  int index = 0;   // of the field; for scan and enter, the arity
-  int op = 0;      // for scan and enter: a position in Search::operators
-  Field field = operand;
-  bool last_loop = false;
-
-  // An integer makes a cheaper template argument than a class.
-  constexpr std::uint32_t encode() const {
-    return static_cast<std::uint32_t>(action | field << 3 | int{last_loop} << 5 | index << 8 | op << 12 |
-                                      target << 20);
-  }
-  static constexpr Step decode(std::uint32_t code) {
-    const auto bits = [code](int shift, std::uint32_t mask) {
-      return static_cast<int>(code >> shift & mask);
-    };
-    return {static_cast<Action>(bits(0, 7)), bits(20, 255),  bits(8, 15), bits(12, 255),
-            static_cast<Field>(bits(3, 3)),  bits(5, 1) != 0};
-  }
-};
 
 // Calls `visit` with each attribute of a matched pattern that is not a plain variable, in register order.
 template <class Op, class Visit>
@@ -2624,169 +2708,234 @@ constexpr void for_each_deferred(PatternView<Op> pattern, Visit& visit) {
   for (int i = 0; i < pattern.operand_count(); ++i) for_each_deferred(pattern.operand(i), visit);
 }
 
+// Copies a field of a row to a register, or compares the two.
+struct FieldStep {
+  enum Field : std::uint8_t { operand, attribute, label };
+
+  Field field;
+  std::uint8_t index;
+  std::uint8_t target;
+  bool compares;
+};
+
+// A loop over the rows of the class in a register; for the root register, of all classes.
+struct LoopHead {
+  static constexpr std::uint8_t any_operator = 255;
+
+  std::uint8_t eclass;
+  std::uint8_t arity;
+  std::uint8_t op;  // a position in Plan::operators
+  std::uint8_t step_count;
+};
+
 template <class Op>
-struct Plan {
+class Plan {
+  static constexpr int capacity = Tree<Op>::capacity;
+
+ public:
   constexpr Plan(const Rule<Op>& rule, Direction direction) : width(slot_register(rule.variable_count())) {
     const PatternView<Op> source = rule.source(direction);
     next_deferred_ = width;
     auto count = [this](PatternView<Op>) { ++width; };
     for_each_deferred(source, count);
-    registers = width;
+    next_inner_ = width;
     if (source.kind() == PatternKind::operand_variable) {
       bound = 1U << source.slot();
-      add({Step::scan_classes, slot_register(source.slot())});
+      root_copy = slot_register(source.slot());
+      has_wildcard = true;
     } else {
       add_loop(source, root_register);
-      Step last = Step::decode(steps[last_loop_]);
-      last.last_loop = true;
-      steps[last_loop_] = last.encode();
     }
-    add({Step::emit, width});
   }
 
-  std::uint32_t steps[2 * Tree<Op>::capacity + 2]{};
-  const void* operators[Tree<Op>::capacity]{};
-  int step_count = 0;
+  LoopHead loops[capacity]{};  // outermost first; none if the pattern is a bare variable
+  int first_step[capacity]{};  // by loop
+  FieldStep steps[2 * capacity]{};
+  const void* operators[capacity]{};
+  int loop_count = 0;
   int operator_count = 0;
-  int width;
-  int registers = 0;
+  int width;                      // registers in a match
+  int root_copy = root_register;  // the register of a bare variable
   OperatorMask needed = 0;
-  std::uint32_t bound = 0;  // slots that the match fills
+  bool has_wildcard = false;  // whether some loop is over all operators
+  std::uint32_t bound = 0;    // slots that the match fills
 
  private:
-  constexpr void add(Step step) { steps[step_count++] = step.encode(); }
+  static constexpr std::uint8_t narrow(int number) { return static_cast<std::uint8_t>(number); }
 
-  constexpr void take(PatternView<Op> variable, Step::Field field, int index) {
+  constexpr void add_step(FieldStep::Field field, int index, int target, bool compares = false) {
+    steps[step_count_++] = {field, narrow(index), narrow(target), compares};
+  }
+
+  constexpr void take(FieldStep::Field field, int index, PatternView<Op> variable) {
     const std::uint32_t bit = 1U << variable.slot();
-    add({(bound & bit) != 0 ? Step::check : Step::bind, slot_register(variable.slot()), index, 0, field});
+    add_step(field, index, slot_register(variable.slot()), (bound & bit) != 0);
     bound |= bit;
   }
 
   constexpr void add_loop(PatternView<Op> pattern, int eclass) {
-    last_loop_ = step_count;
-    const Step::Action action = eclass == root_register ? Step::scan : Step::enter;
+    const int first = step_count_;
+    int op = LoopHead::any_operator;
     if (pattern.is_variable()) {
-      add({action, eclass, pattern.operand_count(), Step::any_operator});
-      take(pattern, Step::label, 0);
+      take(FieldStep::label, 0, pattern);
+      has_wildcard = true;
     } else {
-      add({action, eclass, pattern.operand_count(), operator_count});
-      operators[operator_count++] = &pattern.op();
+      op = operator_count++;
+      operators[op] = &pattern.op();
       needed |= operator_bit(pattern.name());
     }
     for (int i = 0; i < pattern.attribute_count(); ++i) {
       if (pattern.attribute(i).is_variable()) {
-        take(pattern.attribute(i), Step::attribute, i);
+        take(FieldStep::attribute, i, pattern.attribute(i));
       } else {
-        add({Step::bind, next_deferred_++, i, 0, Step::attribute});
+        add_step(FieldStep::attribute, i, next_deferred_++);
       }
     }
     // All that this row can tell is checked before any inner loop starts.
     int inner[max_operands] = {};
     for (int i = 0; i < pattern.operand_count(); ++i) {
       if (pattern.operand(i).kind() == PatternKind::operand_variable) {
-        take(pattern.operand(i), Step::operand, i);
+        take(FieldStep::operand, i, pattern.operand(i));
       } else {
-        add({Step::bind, inner[i] = registers++, i});
+        add_step(FieldStep::operand, i, inner[i] = next_inner_++);
       }
     }
+    first_step[loop_count] = first;
+    loops[loop_count++] = {narrow(eclass), narrow(pattern.operand_count()), narrow(op),
+                           narrow(step_count_ - first)};
     for (int i = 0; i < pattern.operand_count(); ++i) {
-      if (inner[i] != 0) add_loop(pattern.operand(i), inner[i]);
+      if (inner[i] != root_register) add_loop(pattern.operand(i), inner[i]);
     }
   }
 
+  int step_count_ = 0;
   int next_deferred_ = 0;
-  int last_loop_ = 0;
+  int next_inner_ = 0;  // the classes of inner operations go in registers past the match
 };
 
-inline std::span<const Group> tables_of(const Search& search, const void* op) {
-  const Word number = search.labels->find_operator(op);
-  const std::span<const Group> tables = search.index->tables();
-  return number < tables.size() ? tables.subspan(number, 1) : tables.first(0);
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+
+namespace isomer::detail::core {
+
+// One search of the e-graph for one pattern.
+struct Search {
+  const Index* index;
+  const LabelTable* labels;
+  const void* const* operators;  // the pattern's, in prefix order
+  Word* registers;
+  Word* out;
+  Word* out_end;
+  bool (*flush)(Search&);  // makes room in `out`; false ends the search
+  void* context;
+};
+
+struct Rows {
+  const Word* begin;
+  const Word* end;
+};
+
+inline Rows rows_of(const Index& index, const Group& group, bool with_old) {
+  return {index.rows() + group.begin, index.rows() + (with_old ? group.end : group.first_old)};
 }
 
-inline bool is_new_class(const Search& search, Id id) {
-  for (const Group& group : search.index->groups(id)) {
-    if (group.first_old != group.end) return false;
+// These two stay out of line: every matcher calls them, and hundreds of copies are slow to compile.
+[[gnu::noinline]] inline Rows table_rows(const Search& search, const void* op) {
+  const Word number = search.labels->find_operator(op);
+  const std::span<const Group> tables = search.index->tables();
+  return number < tables.size() ? rows_of(*search.index, tables[number], true) : Rows{};
+}
+
+[[gnu::noinline]] inline Rows class_rows(const Search& search, const void* op, Id eclass, bool with_old) {
+  for (const Group& group : search.index->groups(eclass)) {
+    if (group.op == op) return rows_of(*search.index, group, with_old);
+  }
+  return {};
+}
+
+template <int Width>
+[[gnu::always_inline]] inline bool emit(Search& search) {
+  Word* const out = search.out;
+  // Word by word: a wider load would wait for the stores that have just filled the registers.
+#pragma GCC unroll 8
+  for (int i = 0; i < Width; ++i) out[i] = search.registers[i];
+  search.out = out + Width;
+  return search.out != search.out_end || search.flush(search);
+}
+
+template <FieldStep step>
+[[gnu::always_inline]] inline bool take(Search& search, const Word* row) {
+  Word field = row[step.field == FieldStep::operand ? record::operands + step.index : record::label];
+  if constexpr (step.field == FieldStep::attribute) field = search.labels->attribute(field, step.index);
+  if constexpr (step.compares) return search.registers[step.target] == field;
+  search.registers[step.target] = field;
+  return true;
+}
+
+template <LoopHead Head, FieldStep... Steps>
+struct Loop;
+
+// Runs the first loop with the others inside it. False ends the search. A match is new only if one of its
+// rows is fresh: so with none so far, the innermost loop reads fresh rows alone.
+template <int Width, class... Loops>
+struct Nest;
+
+template <int Width, LoopHead Head, FieldStep... Steps, class... Inner>
+struct Nest<Width, Loop<Head, Steps...>, Inner...> {
+  static constexpr bool is_root = Head.eclass == root_register;
+  static constexpr bool is_innermost = sizeof...(Inner) == 0;
+
+  static bool run(Search& search, bool fresh) {
+    [[maybe_unused]] const bool with_old = is_root || !is_innermost || fresh;
+    if constexpr (Head.op == LoopHead::any_operator) {
+      const Index& index = *search.index;
+      for (const Group& group : is_root ? index.tables() : index.groups(search.registers[Head.eclass])) {
+        if (group.arity == Head.arity && !visit(search, rows_of(index, group, with_old), fresh)) return false;
+      }
+      return true;
+    } else if constexpr (is_root) {
+      return visit(search, table_rows(search, search.operators[Head.op]), fresh);
+    } else {
+      return visit(search,
+                   class_rows(search, search.operators[Head.op], search.registers[Head.eclass], with_old),
+                   fresh);
+    }
+  }
+
+  [[gnu::always_inline]] static bool visit(Search& search, Rows rows, bool fresh) {
+    for (const Word* row = rows.begin; row != rows.end; row += record::operands + Head.arity) {
+      if constexpr (is_root) search.registers[root_register] = row[record::eclass];
+      if (!(take<Steps>(search, row) && ...)) continue;
+      const bool now_fresh = fresh | ((row[record::state] & record::fresh) != 0);
+      if constexpr (is_innermost) {
+        if ((now_fresh || !is_root) && !emit<Width>(search)) return false;
+      } else {
+        if (!Nest<Width, Inner...>::run(search, now_fresh)) return false;
+      }
+    }
+    return true;
+  }
+};
+
+// A bare variable matches every class.
+template <int Width, int Target>
+bool match_classes(Search& search, bool fresh) {
+  for (const Id id : search.index->classes()) {
+    bool is_new = true;
+    for (const Group& group : search.index->groups(id)) is_new &= group.first_old == group.end;
+    search.registers[root_register] = search.registers[Target] = id;
+    if ((fresh || is_new) && !emit<Width>(search)) return false;
   }
   return true;
 }
 
-template <Step::Field field>
-[[gnu::always_inline]] inline Word read_field([[maybe_unused]] const Search& search, const Word* row,
-                                              [[maybe_unused]] Word index) {
-  if constexpr (field == Step::operand) {
-    return row[record::operands + index];
-  } else if constexpr (field == Step::attribute) {
-    return search.labels->attribute(row[record::label], index);
-  } else {
-    return row[record::label];
-  }
-}
-
-template <std::size_t... Register>
-[[gnu::always_inline]] inline bool emit_match(Search& search, const Word* registers,
-                                              std::index_sequence<Register...>) {
-  Word* const out = search.out;
-  ((out[Register] = registers[Register]), ...);
-  search.out = out + sizeof...(Register);
-  return search.out != search.out_end || search.flush(search);
-}
-
-// Runs the first step and, for each way it succeeds, the rest. False ends the search. A match is new only
-// if one of its rows is fresh: so with none so far, the last loop reads fresh rows alone.
-template <std::uint32_t Code, std::uint32_t... Rest>
-[[gnu::always_inline]] inline bool run_steps(Search& search, Word* registers,
-                                             [[maybe_unused]] const Word* row, [[maybe_unused]] bool fresh) {
-  constexpr Step step = Step::decode(Code);
-  if constexpr (step.action == Step::emit) {
-    return emit_match(search, registers, std::make_index_sequence<step.target>{});
-  } else if constexpr (step.action == Step::bind) {
-    registers[step.target] = read_field<step.field>(search, row, step.index);
-    return run_steps<Rest...>(search, registers, row, fresh);
-  } else if constexpr (step.action == Step::check) {
-    return registers[step.target] != read_field<step.field>(search, row, step.index) ||
-           run_steps<Rest...>(search, registers, row, fresh);
-  } else if constexpr (step.action == Step::scan_classes) {
-    for (const Id id : search.index->classes()) {
-      registers[root_register] = registers[step.target] = id;
-      if ((fresh || is_new_class(search, id)) && !run_steps<Rest...>(search, registers, row, true))
-        return false;
-    }
-    return true;
-  } else {
-    constexpr bool is_root = step.action == Step::scan;
-    constexpr bool any_operator = step.op == Step::any_operator;
-    const void* const op = any_operator ? nullptr : search.operators[step.op];
-    const std::span<const Group> groups = !is_root       ? search.index->groups(registers[step.target])
-                                          : any_operator ? search.index->tables()
-                                                         : tables_of(search, op);
-    for (const Group *group = groups.data(), *last = group + groups.size(); group != last; ++group) {
-      if (any_operator ? group->arity != step.index : group->op != op) continue;
-      const Word* const rows = search.index->rows();
-      const Word* const end = rows + (step.last_loop && !is_root && !fresh ? group->first_old : group->end);
-      for (const Word* next = rows + group->begin; next != end; next += record::operands + step.index) {
-        const bool now_fresh = fresh || (next[record::state] & record::fresh) != 0;
-        if constexpr (is_root) registers[root_register] = next[record::eclass];
-        if (is_root && step.last_loop && !now_fresh) continue;
-        if (!run_steps<Rest...>(search, registers, next, now_fresh)) return false;
-      }
-      if (!any_operator) break;
-    }
-    return true;
-  }
-}
-
-template <int Registers, std::uint32_t... Code>
-void match_steps(Search& search) {
-  Word registers[Registers] = {};
-  run_steps<Code...>(search, registers, nullptr, search.all_fresh);
-}
-
 // All that a run needs to search for one side of a rule.
 struct Matcher {
-  void (*match)(Search&);
+  bool (*match)(Search&, bool all_fresh);  // false skips the matches that the previous iteration found
   const void* const* operators;
-  OperatorMask needed;
+  OperatorMask needed;   // there is no match unless all of these are present
+  OperatorMask watched;  // and no new match unless one of these has fresh rows
   std::uint32_t bound;
   Word width;
 };
@@ -2794,15 +2943,29 @@ struct Matcher {
 template <const auto& TheRule, Direction direction>
 inline constexpr Plan plan_of{TheRule, direction};
 
-template <const auto& ThePlan, class = std::make_index_sequence<ThePlan.step_count>,
+template <const auto& ThePlan, std::size_t L, std::size_t... S>
+Loop<ThePlan.loops[L], ThePlan.steps[ThePlan.first_step[L] + S]...> loop_of(std::index_sequence<S...>);
+
+template <const auto& ThePlan, std::size_t L>
+using LoopOf = decltype(loop_of<ThePlan, L>(std::make_index_sequence<ThePlan.loops[L].step_count>{}));
+
+template <const auto& ThePlan, class = std::make_index_sequence<ThePlan.loop_count>,
           class = std::make_index_sequence<ThePlan.operator_count>>
 struct Compiled;
 
-template <const auto& ThePlan, std::size_t... S, std::size_t... O>
-struct Compiled<ThePlan, std::index_sequence<S...>, std::index_sequence<O...>> {
+template <const auto& ThePlan, std::size_t... L, std::size_t... O>
+struct Compiled<ThePlan, std::index_sequence<L...>, std::index_sequence<O...>> {
   static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
-  static constexpr Matcher matcher{&match_steps<ThePlan.registers, ThePlan.steps[S]...>, operators,
-                                   ThePlan.needed, ThePlan.bound, ThePlan.width};
+  static constexpr auto entry() {
+    if constexpr (sizeof...(L) == 0) {
+      return &match_classes<ThePlan.width, ThePlan.root_copy>;
+    } else {
+      return &Nest<ThePlan.width, LoopOf<ThePlan, L>...>::run;
+    }
+  }
+  static constexpr Matcher matcher{entry(),        operators,
+                                   ThePlan.needed, ThePlan.has_wildcard ? ~OperatorMask{0} : ThePlan.needed,
+                                   ThePlan.bound,  ThePlan.width};
 };
 
 }  // namespace isomer::detail::core
@@ -3128,8 +3291,10 @@ class Applier {
   // Builds the operands of an operation and returns its label, or `none` if some part was declined.
   [[gnu::always_inline]] Word build_parts(View pattern, Id* operands) {
     for (int i = 0, offset = 1; i < pattern.operand_count(); ++i) {
-      operands[i] = build(pattern[offset]);
-      if (operands[i] == none) return none;
+      const Id operand = build(pattern[offset]);
+      if (operand == none) return none;
+      // Heeding this iteration's merges saves making nodes that the rebuild would only merge again.
+      operands[i] = engine_->store.find(operand);
       offset += pattern[offset].size();
     }
     return label_of(pattern);
@@ -3306,7 +3471,9 @@ class Sieve {
       hashes[i] = hash_words(columns[0][i], operands[i], arity);
       store.prefetch(hashes[i]);
     }
-    for (Word i = 0; i < count; ++i) out[i] = store.lookup({columns[0][i], arity, operands[i], hashes[i]});
+    for (Word i = 0; i < count; ++i) out[i] = store.candidate(hashes[i]);
+    for (Word i = 0; i < count; ++i)
+      out[i] = store.confirm(out[i], {columns[0][i], arity, operands[i], hashes[i]});
   }
 
   std::vector<Lookup> lookups_;
@@ -3463,6 +3630,7 @@ class Runner {
     RuleState& state = *state_;
     const bool facts_moved = state.depends_on_data && state.data_version != engine_->data_version();
     const bool all_fresh = !options_.incremental || !state.up_to_date || facts_moved;
+    if (!all_fresh && (rewrite_->matcher.watched & engine_->index.operators_with_fresh_rows()) == 0) return;
     state.data_version = engine_->data_version();
     state.up_to_date = true;
     applier_started_ = sieve_planned_ = false;
@@ -3471,15 +3639,15 @@ class Runner {
     const bool collects = options_.backoff || options_.applications_per_rule;
     const std::size_t batch_words = std::size_t{detail::core::batch_size} * width();
     if (matches_.size() < batch_words) matches_.resize(batch_words);
-    detail::core::Search search{&engine_->index,
-                                &engine_->labels,
-                                rewrite_->matcher.operators,
-                                all_fresh,
-                                matches_.data(),
-                                matches_.data() + batch_words,
-                                collects ? &collect : &stream,
-                                this};
-    rewrite_->matcher.match(search);
+    detail::core::Search search{.index = &engine_->index,
+                                .labels = &engine_->labels,
+                                .operators = rewrite_->matcher.operators,
+                                .registers = registers_,
+                                .out = matches_.data(),
+                                .out_end = matches_.data() + batch_words,
+                                .flush = collects ? &collect : &stream,
+                                .context = this};
+    rewrite_->matcher.match(search, all_fresh);
 
     const std::size_t count = pending(search);
     if (count > match_limit()) {
@@ -3594,6 +3762,7 @@ class Runner {
   RunReport::Counts* counts_ = nullptr;
   bool applier_started_ = false;
   bool sieve_planned_ = false;
+  Word registers_[detail::core::max_registers] = {};
   std::vector<Word> matches_;
   detail::core::Applier<Op, Analysis> applier_;
   detail::core::Sieve sieve_;

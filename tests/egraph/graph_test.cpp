@@ -86,6 +86,34 @@ TEST_CASE("every rebuild gives exactly the congruence closure") {
   }
 }
 
+TEST_CASE("the hash table finds its keys through growth and erasure, however they collide") {
+  std::mt19937 random(9);
+  detail::core::HashIndex table;
+  std::map<Id, Id> hashes;
+  for (Id key = 0; key < 3000; ++key) {
+    // Some crowd round the table's end, where a run wraps.
+    hashes[key] = static_cast<Id>(key % 8 == 0 ? random() % 16 - 8 : random());
+    table.insert(hashes[key], key);
+    if (const auto old = hashes.find(static_cast<Id>(random() % (2 * key + 1))); old != hashes.end()) {
+      table.erase(old->second, old->first);
+      REQUIRE(table.find(old->second, [&](Id other) { return other == old->first; }) == detail::core::none);
+      hashes.erase(old);
+    }
+  }
+  CHECK(table.size() == hashes.size());
+  CHECK(std::ranges::all_of(hashes, [&](const auto& entry) {
+    return table.find(entry.second, [&](Id other) { return other == entry.first; }) == entry.first;
+  }));
+}
+
+TEST_CASE("a copy of an e-graph goes its own way") {
+  EGraph<Op> graph;
+  graph.add(a() + b());
+  EGraph<Op> copy = graph;
+  CHECK(saturate(copy, rule_set<commute>()).nodes == 4);
+  CHECK(graph.node_count() == 3);
+}
+
 // The value of each class with a, b, c = 2, 3, 4, if all its nodes agree on one.
 template <class Graph>
 std::optional<std::map<Id, std::int64_t>> class_values(const Graph& graph) {

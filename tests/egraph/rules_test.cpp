@@ -50,9 +50,10 @@ std::multiset<Row> compiled_matches(EGraph<Op>& graph, const Rewrite<Op>& rewrit
   const auto& [search_for, operators, needed, watched, bound, width] = rewrite.matcher;
   if ((needed & ~engine.index.operators_present()) != 0) return {};
   std::vector<Id> words(std::size_t{width} * 10'000);
+  Id registers[detail::core::max_registers] = {};
   detail::core::Search search{&engine.index, &engine.labels, operators,
-                              true,          words.data(),   &words.back() + 1};
-  search_for(search);
+                              registers,     words.data(),   &words.back() + 1};
+  REQUIRE(search_for(search, true));
   std::multiset<Row> rows;
   for (const Id* match = words.data(); match != search.out; match += width) {
     Row row{std::to_string(match[0])};
@@ -171,10 +172,10 @@ RunReport run_on_sum(int terms, const RunOptions& options) {
 }
 
 TEST_CASE("a sum of n terms saturates at 3^n - 2^(n+1) + 1 + n nodes") {
-  const RunReport report = run_on_sum(7, {});
+  const RunReport report = run_on_sum(8, {});
   CHECK(report.stop_reason == StopReason::saturated);
-  CHECK(report.nodes == 2187 - 256 + 1 + 7);
-  CHECK(report.classes == 127);
+  CHECK(report.nodes == 6561 - 512 + 1 + 8);
+  CHECK(report.classes == 255);
 }
 
 TEST_CASE("a run says which limit stopped it") {

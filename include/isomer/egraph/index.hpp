@@ -116,7 +116,7 @@ class Index {
   std::vector<Id> classes_;
   OperatorMask present_ = 0;
   OperatorMask fresh_ = 0;
-  Buffer<Word> by_class_; // scratch: record offsets
+  Buffer<Word> by_class_;         // scratch: record offsets
   std::vector<Word> open_group_;  // scratch: each operator's latest group
 };
 

@@ -166,15 +166,15 @@ class Runner {
     const bool collects = options_.backoff || options_.applications_per_rule;
     const std::size_t batch_words = std::size_t{detail::core::batch_size} * width();
     if (matches_.size() < batch_words) matches_.resize(batch_words);
-    detail::core::Search search{&engine_->index,
-                                &engine_->labels,
-                                rewrite_->matcher.operators,
-                                all_fresh,
-                                matches_.data(),
-                                matches_.data() + batch_words,
-                                collects ? &collect : &stream,
-                                this};
-    rewrite_->matcher.match(search);
+    detail::core::Search search{.index = &engine_->index,
+                                .labels = &engine_->labels,
+                                .operators = rewrite_->matcher.operators,
+                                .registers = registers_,
+                                .out = matches_.data(),
+                                .out_end = matches_.data() + batch_words,
+                                .flush = collects ? &collect : &stream,
+                                .context = this};
+    rewrite_->matcher.match(search, all_fresh);
 
     const std::size_t count = pending(search);
     if (count > match_limit()) {
@@ -289,6 +289,7 @@ class Runner {
   RunReport::Counts* counts_ = nullptr;
   bool applier_started_ = false;
   bool sieve_planned_ = false;
+  Word registers_[detail::core::max_registers] = {};
   std::vector<Word> matches_;
   detail::core::Applier<Op, Analysis> applier_;
   detail::core::Sieve sieve_;

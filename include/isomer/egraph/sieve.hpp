@@ -106,7 +106,8 @@ class Sieve {
       store.prefetch(hashes[i]);
     }
     for (Word i = 0; i < count; ++i) out[i] = store.candidate(hashes[i]);
-    for (Word i = 0; i < count; ++i) out[i] = store.confirm(out[i], {columns[0][i], arity, operands[i], hashes[i]});
+    for (Word i = 0; i < count; ++i)
+      out[i] = store.confirm(out[i], {columns[0][i], arity, operands[i], hashes[i]});
   }
 
   std::vector<Lookup> lookups_;

@@ -162,7 +162,8 @@ class Store {
   Word word_count() const { return static_cast<Word>(words_.size()); }
 
   [[gnu::always_inline]] bool holds(Word offset, const Key& key) const {
-    return at(offset)[record::label] == key.label && same_words(at(offset) + record::operands, key.operands, key.arity);
+    return at(offset)[record::label] == key.label &&
+           same_words(at(offset) + record::operands, key.operands, key.arity);
   }
 
   template <class W, class Visit>
@@ -187,7 +188,8 @@ class Store {
   const Word* prefetch_repairs(const Word* ahead, const Word* node) {
     const Word* const end = at(std::min(offset_of(node) + 128, word_count()));
     for (Id roots[max_operands] = {}; ahead < end; ahead += record::size(ahead)) {
-      if (find_operands(ahead, roots)) prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
+      if (find_operands(ahead, roots))
+        prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
     }
     return ahead;
   }
