@@ -63,11 +63,7 @@ class Number {
   double high() const { return centre() + radius(); }
 
   /// In any order, a sum of n terms is off by at most n - 1 roundings of the sum of their magnitudes.
-  double radius() const {
-    if (terms_ == 1 || is_exact()) return inherited_;
-    const double own = (terms_ - 1) * rounding() * mass_;
-    return inherited_ + own + (std::abs(centre()) < own + smallest_normal() ? smallest_normal() : 0);
-  }
+  double radius() const { return terms_ == 1 || is_exact() ? inherited_ : open_radius(rounding()); }
 
   /// The relative error of one rounding. Doubled for float64, where the centre is rounded as well.
   double rounding() const {
@@ -94,9 +90,13 @@ class Number {
   /// The same bounds with no memory of the sum behind them, for a result that no compiler takes apart.
   Number closed() const { return is_float() ? around(dtype_, centre(), radius()).at_most(trust_) : *this; }
 
-  /// The sum of `a[i] * b[i]`, as `+` and `*` would bound it but many times faster.
+  /// The sum of `a[i] * b[i]`, bounded as `*` and `+` would bound it but many times faster.
   static Number dot(DType dtype, std::span<const Number> a, std::span<const Number> b) {
     Number sum = of(dtype, 0);
+    if (sum.is_float()) {
+      const Number quick = sum.plus_products(a, b);
+      if (quick.mass_ <= detail::facts(dtype).largest) return quick;
+    }
     for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
     return sum;
   }
@@ -116,7 +116,7 @@ class Number {
     // Adding zero never rounds. The count saturates, as a value added to itself doubles it.
     if (b.mass_ != 0) result.terms_ = a.mass_ == 0 ? b.terms_ : std::min(a.terms_ + b.terms_, most_terms);
     result.grain_ = std::min(a.grain_, b.grain_);
-    return result.with_overflow();
+    return (a.mass_ != 0 && b.mass_ != 0 ? result.with_underflow() : result).with_overflow();
   }
 
   friend Number operator-(const Number& a) {
@@ -133,24 +133,16 @@ class Number {
     return integer_result(a, b, difference, overflowed);
   }
 
-  /// Masses multiply, so the bound still holds if a compiler distributes the product over a sum.
   friend Number operator*(const Number& a, const Number& b) {
     if (!a.is_float()) {
       std::int64_t product = 0;
       const bool overflowed = __builtin_mul_overflow(a.bits_, b.bits_, &product);
       return integer_result(a, b, product, overflowed);
     }
-    Number result = float_result(a, b, a.centre() * b.centre());
-    const double radius_a = a.radius();
-    const double radius_b = b.radius();
-    result.inherited_ = (radius_a * (std::abs(b.centre()) + radius_b)) + (radius_b * std::abs(a.centre()));
-    result.mass_ = a.mass_ * b.mass_;
-    result.terms_ = 1;
-    result.grain_ = static_cast<std::int16_t>(std::clamp(a.grain_ + b.grain_, -zero_grain, zero_grain));
-    if (a.mass_ != 0 && b.mass_ != 0 && (result.mass_ == 0 || !result.is_exact())) {
-      result = result.widened(std::max(result.rounding() * result.mass_, least_error)).with_underflow();
-    }
-    return result.with_overflow();
+    Number result = of(a.dtype_, 0).plus_products({&a, 1}, {&b, 1});
+    if (result.is_exact()) result.terms_ = std::max(a.terms_, b.terms_);
+    if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
+    return result.at_most(float_result(a, b, result.centre()).trust_).with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
@@ -172,7 +164,6 @@ class Number {
  private:
   static constexpr int zero_grain = 4000;
   static constexpr std::uint32_t most_terms = 1U << 30U;
-  static constexpr double least_error = 0x1p-1022;
 
   static std::int16_t grain_of(double value) {
     if (value == 0) return zero_grain;
@@ -218,10 +209,49 @@ class Number {
            mass_ < detail::power_of_two(format.digits + grain_);
   }
 
+  /// The radius of a sum that is not known to be exact. `unit` is `rounding()`.
+  double open_radius(double unit) const { return inherited_ + ((terms_ - 1) * unit * mass_); }
+
+  /// Called on zero. Masses multiply, and the sums in a factor count as rounded unless the whole is exact, so
+  /// the bound still holds if a compiler distributes a product over a sum. Overflow is left to the caller.
+  Number plus_products(std::span<const Number> a, std::span<const Number> b) const {
+    const double unit = rounding();
+    const double smallest = smallest_normal();
+    Number sum = *this;
+    double centre = 0;
+    double spread = 0;
+    int grain = zero_grain;
+    std::uint32_t terms = 0;
+    std::uint32_t flushable = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      const auto x = std::bit_cast<double>(a[i].bits_);
+      const auto y = std::bit_cast<double>(b[i].bits_);
+      const double y_radius = b[i].open_radius(unit);
+      const double error = (a[i].open_radius(unit) * (std::abs(y) + y_radius)) + (y_radius * std::abs(x));
+      const std::uint32_t counts = std::min(a[i].mass_, b[i].mass_) != 0 ? 1 : 0;
+      centre += x * y;
+      spread += error;
+      sum.mass_ += a[i].mass_ * b[i].mass_;
+      sum.inherited_ += (a[i].inherited_ + b[i].inherited_) * counts;
+      sum.trust_ = std::max({sum.trust_, a[i].trust_, b[i].trust_});
+      grain = std::min(grain, a[i].grain_ + b[i].grain_);
+      terms += counts;
+      flushable += std::abs(x * y) - error < smallest ? counts : 0;
+    }
+    sum.bits_ = std::bit_cast<std::int64_t>(centre);
+    sum.grain_ = static_cast<std::int16_t>(std::max(grain, -zero_grain));
+    sum.terms_ = std::max(terms, 1U);
+    if (sum.is_exact()) return sum;
+    sum.inherited_ = 0;
+    sum = sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
+    return terms > 1 ? sum.with_underflow() : sum;
+  }
+
   /// Subnormals may be flushed to zero.
   Number with_underflow() const {
-    const bool subnormal = mass_ > 0 && std::abs(centre()) - inherited_ < smallest_normal();
-    return subnormal ? widened(smallest_normal()) : *this;
+    const double smallest = smallest_normal();
+    const bool near_zero = mass_ > 0 && std::abs(centre()) - open_radius(rounding()) < smallest;
+    return near_zero && !is_exact() ? widened(smallest) : *this;
   }
 
   Number with_overflow() const {

@@ -93,7 +93,9 @@ inline Number wave(const Number& x, RealFunction f) {
 inline Number extreme(const Number& a, const Number& b, int sign) {
   if (!a.is_float()) return ((a.integer() < b.integer()) == (sign > 0) ? b : a).at_most(worst(a, b));
   const Number& winner = std::isnan(b.centre()) || sign * a.centre() < sign * b.centre() ? b : a;
-  const double radius = too_close(a, b) ? std::max(a.radius(), b.radius()) : winner.radius();
+  // The loser can only pull the result its way, and only as far as its own bound reaches.
+  const Number& loser = &winner == &a ? b : a;
+  const double radius = std::fmax(winner.radius(), loser.radius() - std::abs(a.centre() - b.centre()));
   return Number::around(a.dtype(), winner.centre(), radius).at_most(worst(a, b));
 }
 

@@ -104,4 +104,9 @@ constexpr Int window_count(Int size, Int span, Int stride, Int before, Int after
   return select(last * stride >= size + before, last, last + 1);
 }
 
+/// The padding, on both sides together, that leaves `size / stride` windows, rounded up.
+constexpr Int same_padding(Int size, Int span, Int stride) {
+  return max(((size - 1) / stride * stride) + span - size, 0);
+}
+
 }  // namespace isomer::detail

@@ -112,9 +112,7 @@ inline Windows sample_windows(Draft& draft, WindowUse use) {
     if (window_span(kernel, dilation) > room) dilation = 1;
     kernel = max(min(kernel, room), 1);
     const Int span = window_span(kernel, dilation);
-    const Int same = use == WindowUse::transposed
-                         ? max(span - stride, 0)
-                         : max(((ceil_div(size, stride) - 1) * stride) + span - size, 0);
+    const Int same = use == WindowUse::transposed ? max(span - stride, 0) : same_padding(size, span, stride);
     const std::int64_t most = use == WindowUse::pooling ? kernel.value() / 2 : (span.value() + 1) / 2;
     Int before = style < 2 ? 0 : choices.between(0, most);
     Int after = style == 2 ? choices.between(0, most) : before;

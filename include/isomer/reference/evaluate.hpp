@@ -41,6 +41,8 @@ inline Numbers evaluate_elementwise(Operands operands, const Call& call) {
 /// One node other than an input. An operator with no reference leaves every element undetermined.
 inline Numbers evaluate_node(const Graph& graph, const Node& node, std::span<const Numbers* const> operands) {
   if (node.data) return to_numbers(*node.data);
+  // The other axes of an empty result may be huge, and no reference should have to loop over them.
+  if (node.type.elements() == 0) return filled(node.type.shape, {});
   return graph.with_call(node, [&](const Call& call) {
     if (node.op->formula != nullptr) return evaluate_elementwise(Operands(operands), call);
     if (node.op->evaluate != nullptr) return node.op->evaluate(Operands(operands), call);
