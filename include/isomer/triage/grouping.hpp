@@ -1,0 +1,110 @@
+#pragma once
+
+// What makes two reduced failures the same bug, and what to call it.
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isomer/triage/examiner.hpp"
+#include "isomer/triage/finding.hpp"
+
+namespace isomer::detail {
+
+/// A message without what changes from case to case: numbers, quoted names, shapes and later lines.
+inline std::string gist_of(std::string_view message) {
+  constexpr std::size_t longest = 240;
+  std::string gist;
+  char closer = 0;
+  for (const char letter : message.substr(0, message.find('\n'))) {
+    if (closer != 0) {
+      if (letter == closer) closer = 0;
+    } else if (letter == '\'' || letter == '"' || letter == '{') {
+      closer = letter == '{' ? '}' : letter;
+    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
+      gist += letter;
+    }
+  }
+  return gist;
+}
+
+inline std::string message_key(const Verdict& verdict) {
+  return cat("error ", gist_of(verdict.outcome.message));
+}
+
+/// Whether a smaller trial's failure can be the same bug.
+inline bool is_alike(const Verdict& a, const Verdict& b) {
+  if (a.fault != b.fault || a.outcome.changed_input != b.outcome.changed_input) return false;
+  return a.fault == Fault::error ? message_key(a) == message_key(b)
+                                 : a.agreement.difference == b.agreement.difference;
+}
+
+inline std::string operator_name(const Node& node) {
+  return std::string(node.foreign ? node.foreign->op_type : node.op->name);
+}
+
+/// Dtypes that usually share a kernel, and so a bug.
+inline std::string_view family_of(DType dtype) {
+  if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
+  return dtype == DType::boolean ? "bool" : "integer";
+}
+
+inline DType working_dtype(const Graph& graph, NodeId id) {
+  return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
+}
+
+struct Signature {
+  const Graph& graph;
+  const Verdict& verdict;
+  NodeId suspect;
+  bool baseline_fails;
+  std::string_view pass = {};
+};
+
+inline std::vector<std::string> keys_of(const Signature& signature) {
+  const Graph& graph = signature.graph;
+  const Fault fault = signature.verdict.fault;
+  const std::string suspect = operator_name(graph[signature.suspect]);
+  if (fault == Fault::error) return {message_key(signature.verdict)};
+  if (fault == Fault::disputed) return {cat("disputed ", suspect)};
+  const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
+                               signature.baseline_fails ? " kernel " : " optimiser ");
+  std::set<std::string> names;
+  for (const Node& node : graph.nodes()) {
+    if (!node.is_leaf()) names.insert(operator_name(node));
+  }
+  std::vector<std::string> keys;
+  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect));
+  keys.push_back(cat(head, join(names, "+"), ' ', family_of(working_dtype(graph, signature.suspect))));
+  return keys;
+}
+
+inline std::string id_of(std::string_view kind, std::string_view key) {
+  std::string digits;
+  for (std::uint64_t bits = mix(0, key); digits.size() < 8; bits >>= 4U)
+    digits += "0123456789abcdef"[bits & 15U];
+  return cat(kind, '-', digits);
+}
+
+inline std::string title_of(const Signature& signature) {
+  constexpr std::size_t most_named = 6;
+  const Verdict& verdict = signature.verdict;
+  std::vector<std::string> names;
+  for (const Node& node : signature.graph.nodes()) {
+    if (!node.is_leaf() && (names.empty() || names.back() != operator_name(node)))
+      names.push_back(operator_name(node));
+  }
+  if (names.size() > most_named) names = {operator_name(signature.graph[signature.suspect])};
+  std::string_view what =
+      std::array{"", "Disputed result", "Wrong result", "Error", "Crash", "Hang"}[static_cast<std::size_t>(
+          verdict.fault)];
+  if (verdict.agreement.difference == Difference::shape) what = "Wrong shape";
+  if (verdict.agreement.difference == Difference::dtype) what = "Wrong dtype";
+  if (verdict.outcome.changed_input) what = "Input overwritten";
+  return cat(what, " in ", join(names), " on ", working_dtype(signature.graph, signature.suspect));
+}
+
+}  // namespace isomer::detail

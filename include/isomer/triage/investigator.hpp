@@ -1,0 +1,263 @@
+#pragma once
+
+// From one failing trial to a known cause, or to a new one that is reduced, located and confirmed.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isomer/rewrite/variants.hpp"
+#include "isomer/triage/grouping.hpp"
+#include "isomer/triage/locate.hpp"
+#include "isomer/triage/reducer.hpp"
+
+namespace isomer::detail {
+
+/// All that is known of a new finding.
+struct Dossier {
+  Cause cause;
+  Trial trial;
+  Evaluation expected;
+  Verdict verdict;
+  Suspect suspect;
+  /// An equivalent graph that the compiler gets right, by the shortest chain found.
+  std::optional<Variant> passing = {};
+  /// What a second backend made of it.
+  std::optional<Verdict> second_opinion = {};
+};
+
+struct Budget {
+  int runs = 0;  ///< 0 for what suits the backend and the fault.
+  Seconds time{180};
+};
+
+/// Neither member is set if the failure came from one of Isomer's shortcuts and not from the compiler.
+struct Conclusion {
+  std::optional<std::size_t> known = {};
+  std::optional<Dossier> fresh = {};
+};
+
+class Investigation {
+ public:
+  /// Adds to the triggers and keys in `causes`; counting the hit is left to the caller.
+  Investigation(const Examiner& examiner, Rewriter& rewriter, std::vector<Cause>& causes, Trial trial,
+                Verdict verdict, const Budget& budget)
+      : examiner_(&examiner),
+        rewriter_(&rewriter),
+        causes_(&causes),
+        trial_(std::move(trial)),
+        verdict_(std::move(verdict)),
+        runs_left_(budget.runs > 0 ? budget.runs : usual_runs()),
+        deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget.time)) {}
+
+  Conclusion conclude() {
+    if (const auto known =
+            verdict_.fault == Fault::error ? find_by_key({message_key(verdict_)}) : find_by_cutting())
+      return {known};
+    const int failures = count_repeats();
+    if (failures == 0 && examiner_->compiler().batch_size() > 1) return {};
+    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, {.optimise = false}).has_value();
+    // Reduction follows the reference, so it can only follow the user's oracle where the two agree.
+    const bool reducible = failures > 0 && (!trial_.oracle || fails({trial_.graph, trial_.inputs}, mode()));
+    if (!reducible) return describe(failures > 0);
+
+    trial_.oracle.reset();
+    Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
+    reducer.reduce_structure();
+    const Graph& reduced = reducer.best().graph;
+    trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
+    if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return {known};
+    reducer.generalise();
+    if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
+      return {known};
+    reducer.reduce_data();
+    trial_ = reducer.best();
+    return describe(true);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Mode& mode() const { return examiner_->mode(); }
+  Mode stock() const { return {.optimise = mode().optimise, .stock = true}; }
+  bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
+  static NodeId last_output(const Graph& graph) {
+    return std::ranges::max(graph.outputs(), {}, &Output::node).node;
+  }
+
+  int usual_runs() const {
+    if (!examiner_->compiler().is_slow()) return 600;
+    return verdict_.fault == Fault::disputed ? 8 : 60;
+  }
+
+  /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
+  std::optional<Verdict> fails(const Trial& trial, const Mode& how) const {
+    const Evaluation expected = examiner_->expect(trial);
+    for (int i = 0; i < chances_; ++i) {
+      Verdict verdict = examiner_->judge(trial, expected, how);
+      if (is_alike(verdict, verdict_)) return verdict;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<bool> spend_on(const Trial& candidate) {
+    if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
+    if (!fails(candidate, mode())) return false;
+    return !mode().optimise || flaky_ || fails(candidate, {.optimise = false}).has_value() == baseline_fails_;
+  }
+
+  /// How often the failure comes again on the framework's own path; sets how many chances it gets.
+  int count_repeats() {
+    const int convincing = is_costly() ? 1 : 4;
+    const int tries = is_costly() ? 3 : 64;
+    int failures = 0;
+    for (int i = 0; i < tries; ++i) {
+      failures += fails(trial_, stock()) ? 1 : 0;
+      if (failures == convincing && i + 1 == convincing) return failures;
+    }
+    flaky_ = true;
+    if (failures > 0) chances_ = std::min(tries, 6 * tries / failures);
+    return failures;
+  }
+
+  bool is_candidate(const Cause& cause) const { return cause.finding.kind == name_of(verdict_.fault); }
+
+  /// One run instead of a reduction: if feeding in the values of a known trigger's last operator cures the
+  /// failure, it was that bug. Every so often a hit is reduced anyway, lest a second bug hide behind it.
+  std::optional<std::size_t> find_by_cutting() {
+    const std::vector<std::string> present = kinds_in(trial_.graph);
+    for (std::size_t i = 0; i < causes_->size() && !trial_.oracle; ++i) {
+      Cause& cause = (*causes_)[i];
+      const std::int64_t hits = cause.finding.hits;
+      const bool audit =
+          is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
+      if (!is_candidate(cause) || audit || cause.finding.flaky) continue;
+      for (Trigger& trigger : cause.triggers) {
+        if (!trigger.is_in(present)) continue;
+        std::optional<Trial> rest = without(trigger.last);
+        if (!rest) continue;
+        if (rest->graph.operator_count() == 0 || !fails(*rest, mode())) return ++trigger.hits, i;
+        trial_ = std::move(*rest);
+        return find_by_cutting();
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Trial> without(const std::string& kind) const {
+    Sketch sketch(trial_);
+    for (NodeId id = 0; id < trial_.graph.size(); ++id) {
+      if (kind_of(trial_.graph, trial_.graph[id]) != kind) continue;
+      // What it was computed from stays under test.
+      for (const NodeId operand : trial_.graph[id].operands) {
+        if (!sketch.nodes[operand].is_leaf()) sketch.outputs.push_back({operand});
+      }
+      sketch.make_input(id, examiner_->value_of(trial_, id));
+    }
+    return sketch.realise();
+  }
+
+  /// An unfinished reduction may still hold operators that do not matter.
+  std::optional<std::size_t> find_by_trigger(bool unfinished) {
+    for (std::size_t i = 0; i < causes_->size(); ++i) {
+      Cause& cause = (*causes_)[i];
+      if (!is_candidate(cause) || cause.baseline_fails != baseline_fails_ || verdict_.fault == Fault::error)
+        continue;
+      for (Trigger& trigger : cause.triggers) {
+        if (unfinished ? trigger.is_in(trigger_.kinds) : trigger.kinds == trigger_.kinds)
+          return ++trigger.hits, i;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::size_t> find_by_key(const std::vector<std::string>& keys) {
+    constexpr std::size_t most_remembered = 32;
+    const auto found =
+        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
+    if (found == causes_->end()) return std::nullopt;
+    if (!trigger_.kinds.empty() && found->triggers.size() < most_remembered)
+      found->triggers.push_back(trigger_);
+    if (std::ranges::find(found->keys, keys.back()) == found->keys.end() &&
+        found->keys.size() < most_remembered)
+      found->keys.push_back(keys.back());
+    return found - causes_->begin();
+  }
+
+  Conclusion describe(bool repeats) {
+    Compiler& compiler = examiner_->compiler();
+    const FailsAlike alike = [this](const Trial& trial, const Mode& how) { return fails(trial, how); };
+    const bool worth_locating =
+        repeats && verdict_.fault != Fault::hang && (verdict_.fault != Fault::disputed || !is_costly());
+    if (repeats) verdict_ = fails(trial_, mode()).value_or(verdict_);
+    const Suspect suspect =
+        worth_locating ? find_suspect(trial_, verdict_, mode(), alike) : Suspect{last_output(trial_.graph)};
+    const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
+    const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
+    const Signature signature{trial_.graph, verdict_, suspect.node, baseline_fails_, pass};
+    // Nothing tells apart failures that never come again.
+    const std::vector<std::string> keys =
+        repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};
+    if (const auto known = find_by_key(keys)) return {known};
+
+    if (repeats && (verdict_.fault != Fault::disputed || !is_costly())) {
+      compiler.restart();
+      flaky_ = flaky_ || !fails(trial_, stock());
+    }
+    Finding finding{.id = id_of(name_of(verdict_.fault), keys.front()),
+                    .kind = std::string(name_of(verdict_.fault)),
+                    .title = title_of(signature),
+                    .suspect = operator_name(trial_.graph[suspect.node]),
+                    .pass = pass,
+                    .message = verdict_.outcome.message,
+                    .flaky = flaky_};
+    for (const Node& node : trial_.graph.nodes()) {
+      if (!node.is_leaf()) finding.ops.push_back(operator_name(node));
+    }
+    Dossier dossier{{std::move(finding), keys, {}, baseline_fails_},
+                    trial_,
+                    examiner_->expect(trial_),
+                    verdict_,
+                    suspect};
+    if (!trigger_.kinds.empty()) dossier.cause.triggers.push_back(trigger_);
+    if (worth_locating && !flaky_) dossier.passing = find_passing_variant();
+    dossier.second_opinion = examiner_->second_opinion(trial_, dossier.expected);
+    return {.fresh = std::move(dossier)};
+  }
+
+  std::optional<Variant> find_passing_variant() const {
+    Random random(0);
+    const int count = is_costly() ? 3 : 24;
+    std::vector<Variant> candidates = rewriter_->variants(
+        trial_.graph, {.random_count = count, .extremes = false, .single_steps = true}, random);
+    for (Variant& further : rewriter_->variants(trial_.graph, {.random_count = count / 3}, random))
+      candidates.push_back(std::move(further));
+    std::ranges::stable_sort(candidates, {}, [](const Variant& variant) {
+      return std::pair(variant.chain.size(), variant.graph.size());
+    });
+    for (Variant& candidate : candidates) {
+      const Trial trial{candidate.graph, trial_.inputs, trial_.oracle};
+      // It must be right by the failing graph's bounds too, or the pair would prove nothing.
+      if (examiner_->judge(trial, examiner_->expect(trial_), stock()).passed()) return std::move(candidate);
+    }
+    return std::nullopt;
+  }
+
+  const Examiner* examiner_;
+  Rewriter* rewriter_;
+  std::vector<Cause>* causes_;
+  Trial trial_;
+  Verdict verdict_;
+  int runs_left_;
+  Clock::time_point deadline_;
+  int chances_ = 1;
+  bool flaky_ = false;
+  bool baseline_fails_ = false;
+  Trigger trigger_;
+};
+
+}  // namespace isomer::detail

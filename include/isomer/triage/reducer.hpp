@@ -1,0 +1,222 @@
+#pragma once
+
+// Makes a failing trial as small and as plain as it can be while it fails in the same way.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "isomer/ops/standard.hpp"
+#include "isomer/triage/shrink.hpp"
+
+namespace isomer::detail {
+
+class Reducer {
+ public:
+  /// `still_fails` is asked until it answers nothing, which means that the budget is spent.
+  Reducer(const Examiner& examiner, Trial trial, std::function<std::optional<bool>(const Trial&)> still_fails)
+      : examiner_(&examiner), best_(std::move(trial)), still_fails_(std::move(still_fails)) {}
+
+  const Trial& best() const { return best_; }
+  bool ran_out() const { return ran_out_; }
+
+  /// Fewer outputs and operators.
+  void reduce_structure() {
+    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || bypass_nodes() || drop_extras())) {
+    }
+  }
+
+  /// The commonest operators and dtype that still fail, so that one cause looks the same each time.
+  void generalise() {
+    for (const DType dtype : all_dtypes) {
+      if (dtype == DType::f32 || !holds_dtype(dtype)) continue;
+      const auto to = [&](DType plain) {
+        return attempt([&](Sketch& sketch) { retype(sketch, dtype, plain); });
+      };
+      if (!to(DType::f32) && !is_float(dtype) && dtype != DType::i32) to(DType::i32);
+    }
+    for (NodeId id = 0; id < graph().size(); ++id) replace_operator(id);
+    reduce_structure();
+  }
+
+  /// Smaller shapes and plainer values.
+  void reduce_data() {
+    while (!ran_out_ && (shrink_sizes() || drop_axes())) {
+    }
+    reduce_structure();
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      const std::shared_ptr<const Tensor> data = Sketch(best_).nodes[id].data;
+      for (const Tensor& plainer : data ? plainer_values(*data) : Tensors{}) {
+        if (attempt([&](Sketch& sketch) { sketch.set_value(id, plainer); })) break;
+      }
+    }
+  }
+
+ private:
+  const Graph& graph() const { return best_.graph; }
+
+  bool attempt(const std::function<void(Sketch&)>& edit) {
+    if (ran_out_) return false;
+    Sketch sketch(best_);
+    edit(sketch);
+    std::optional<Trial> candidate = sketch.realise();
+    if (!candidate || candidate->graph.operator_count() == 0) return false;
+    if (tried_.empty()) tried_.insert(identity_of(best_));
+    if (!tried_.insert(identity_of(*candidate)).second) return false;
+    const std::optional<bool> fails = still_fails_(*candidate);
+    ran_out_ = !fails;
+    if (fails == true) best_ = std::move(*candidate);
+    return fails == true;
+  }
+
+  static std::uint64_t identity_of(const Trial& trial) {
+    std::uint64_t identity = fingerprint(trial.graph);
+    for (const Tensor& input : trial.inputs) identity = mix(identity, input.bytes());
+    for (const Output& output : trial.graph.outputs()) identity = mix(identity, output.updates ? 1U : 0U);
+    return identity;
+  }
+
+  /// By halves, quarters and so on.
+  bool drop_outputs() {
+    const auto count = std::ssize(graph().outputs());
+    for (std::ptrdiff_t chunk = count / 2; chunk > 0; chunk /= 2) {
+      for (std::ptrdiff_t first = 0; first < count; first += chunk) {
+        const auto drop = [&](Sketch& sketch) {
+          sketch.outputs.erase(sketch.outputs.begin() + first,
+                               sketch.outputs.begin() + std::min(first + chunk, count));
+        };
+        if (attempt(drop)) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Ends the graph at an earlier node. A long graph is sampled, and narrows down round by round.
+  bool end_earlier() {
+    constexpr std::size_t samples = 4;
+    std::vector<NodeId> operators;
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      if (!graph()[id].is_leaf()) operators.push_back(id);
+    }
+    std::vector<NodeId> ends;
+    for (std::size_t i = 1; i < samples; ++i) ends.push_back(operators[operators.size() * i / samples]);
+    for (const NodeId end : ends) {
+      if (attempt([&](Sketch& sketch) { sketch.outputs = {Output{end}}; })) return true;
+    }
+    for (std::size_t i = 0; i < graph().outputs().size(); ++i) {
+      for (const NodeId operand : std::vector(graph()[graph().outputs()[i].node].operands)) {
+        if (!graph()[operand].is_leaf() && attempt([&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// Feeds in a node's value. From the last node back, as that removes the most.
+  bool cut_nodes() {
+    for (NodeId id = graph().size() - 1; id-- > 0 && !ran_out_;) {
+      if (graph()[id].is_leaf()) continue;
+      const Tensor value = examiner_->value_of(best_, id);
+      if (attempt([&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
+      // An optimiser sees through what is computed from constants alone.
+      const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
+        return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
+      });
+      const auto fold = [&](Sketch& sketch) {
+        sketch.nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
+        sketch.set_value(id, value);
+      };
+      if (is_constant && attempt(fold)) return true;
+    }
+    return false;
+  }
+
+  bool bypass_nodes() {
+    for (NodeId id = graph().size(); id-- > 0;) {
+      for (const NodeId operand : std::vector(graph()[id].operands)) {
+        if (graph().type(operand).dtype == graph().type(id).dtype &&
+            attempt([&](Sketch& sketch) { sketch.redirect(id, operand); }))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// In-place updates and memory layouts.
+  bool drop_extras() {
+    return attempt([](Sketch& sketch) {
+             for (Output& output : sketch.outputs) output.updates.reset();
+           }) ||
+           attempt([](Sketch& sketch) {
+             for (Node& node : sketch.nodes) {
+               if (node.is(ops::input)) node.attributes[1] = Ints{};
+             }
+           });
+  }
+
+  bool holds_dtype(DType dtype) const {
+    return std::ranges::any_of(graph().nodes(),
+                               [&](const Node& node) { return node.is_leaf() && node.type.dtype == dtype; });
+  }
+
+  void replace_operator(NodeId id) {
+    static constexpr std::array common{&ops::neg,        &ops::add,        &ops::less,  &ops::logical_and,
+                                       &ops::reduce_sum, &ops::reduce_max, &ops::argmax};
+    for (const Operator* op : common) {
+      const Node node = graph()[id];
+      if (node.op == op || node.is_leaf()) return;
+      const bool is_alike = op->is_elementwise()
+                                ? node.op->is_elementwise() && node.op->operands == op->operands
+                                : std::ranges::equal(op->attributes, node.op->attributes, {},
+                                                     &AttributeName::name, &AttributeName::name);
+      const Node other{.op = op,
+                       .operands = node.operands,
+                       .attributes = op->is_elementwise() ? std::vector<Attribute>{} : node.attributes};
+      const Inferred type = is_alike ? graph().infer(other) : Mismatch{"it is of another family"};
+      if (type && *type == node.type && attempt([&](Sketch& sketch) { sketch.nodes[id] = other; })) return;
+    }
+  }
+
+  bool shrink_sizes() {
+    std::set<std::int64_t, std::greater<>> sizes;
+    int rank = 0;
+    for (const Node& node : graph().nodes()) {
+      for (const Int size : node.type.shape) sizes.insert(size.value());
+      rank = std::max(rank, node.type.rank());
+    }
+    for (const std::int64_t size : sizes) {
+      for (const std::int64_t smaller :
+           {std::int64_t{1}, std::int64_t{2}, (size + 1) / 2, size * 3 / 4, size < 40 ? size - 1 : size}) {
+        const auto with = [&](const Resize& change) {
+          return attempt([&](Sketch& sketch) { resize(sketch, change); });
+        };
+        if (smaller >= size || smaller < 1) continue;
+        if (with({size, smaller}) || with({size, smaller, true})) return true;
+        for (int axis = 0; smaller == 1 && axis < rank; ++axis) {
+          if (with({size, smaller, false, axis})) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  bool drop_axes() {
+    for (int rank = max_rank; rank > 1; --rank) {
+      if (attempt([&](Sketch& sketch) { drop_leading_axis(sketch, rank); })) return true;
+    }
+    return false;
+  }
+
+  const Examiner* examiner_;
+  Trial best_;
+  std::function<std::optional<bool>(const Trial&)> still_fails_;
+  std::set<std::uint64_t> tried_;
+  bool ran_out_ = false;
+};
+
+}  // namespace isomer::detail
