@@ -1,0 +1,97 @@
+#pragma once
+
+// Folders that appear whole or not at all, and locks between processes.
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "isomer/backends/compiler.hpp"
+#include "isomer/backends/posix.hpp"
+#include "isomer/ir/files.hpp"
+
+namespace isomer::detail {
+
+inline bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+inline void make_folder(const std::string& path) {
+  std::error_code failure;
+  std::filesystem::create_directories(path, failure);
+  if (failure) throw Error(cat("cannot make the folder '", path, "': ", failure.message()));
+}
+
+inline void remove_tree(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+/// Sorted; none if there is no such folder.
+inline std::vector<std::string> names_in(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
+    names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+inline bool is_partial(std::string_view name) { return name.starts_with('.') && name.ends_with(".partial"); }
+
+inline void write_files(const std::string& folder, const Files& files) {
+  make_folder(folder);
+  for (const auto& [name, contents] : files) write_file(cat(folder, '/', name), contents);
+}
+
+/// A folder that is there already stays as it is.
+inline void publish_folder(const std::string& parent, const std::string& name, const Files& files) {
+  const std::string target = cat(parent, '/', name);
+  const std::string partial = cat(parent, "/.", ::getpid(), ".partial");
+  if (exists(target)) return;
+  remove_tree(partial);
+  try {
+    write_files(partial, files);
+    if (std::rename(partial.c_str(), target.c_str()) != 0 && !exists(target))
+      posix::fail(cat("cannot make the folder '", target, "'"));
+  } catch (const Error&) {
+    remove_tree(partial);
+    throw;
+  }
+  remove_tree(partial);
+}
+
+inline Files read_files(const std::string& folder) {
+  Files files;
+  for (const std::string& name : names_in(folder)) {
+    std::error_code ignored;
+    if (!is_partial(name) && std::filesystem::is_regular_file(cat(folder, '/', name), ignored))
+      files[name] = read_file(cat(folder, '/', name));
+  }
+  return files;
+}
+
+/// Waits for its turn, and leaves no trace in the folder. Where a network file system has no such locks,
+/// the worst outcome is a summary that lags until it is next written.
+inline posix::Descriptor lock_folder(const std::string& folder) {
+  posix::Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock.number() < 0) posix::fail(cat("cannot open the folder '", folder, "'"));
+  while (::flock(lock.number(), LOCK_EX) != 0 && errno == EINTR) {
+  }
+  return lock;
+}
+
+/// Throws `refusal` if another process holds it. A record lock, as workers do not inherit those.
+inline posix::Descriptor claim_file(const std::string& path, const std::string& refusal) {
+  posix::Descriptor lock(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock.number() < 0) posix::fail(cat("cannot write '", path, "'"));
+  if (::lockf(lock.number(), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN)) throw Error(refusal);
+  return lock;
+}
+
+}  // namespace isomer::detail

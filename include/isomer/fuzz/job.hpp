@@ -1,0 +1,216 @@
+#pragma once
+
+// One process's share of a campaign: the loop over its cases.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isomer/fuzz/novelty.hpp"
+#include "isomer/fuzz/tester.hpp"
+
+namespace isomer::detail {
+
+struct Share {
+  Shard shard;
+  int job = 0;
+  std::int64_t cases = 0;  ///< How many more to run, if `fuzz.cases` is set.
+};
+
+inline std::string part_name(const Settings& settings, const Share& share) {
+  return cat(Root::shard_prefix(settings, share.shard), share.job, ".json");
+}
+
+using ShowProgress = std::function<void(const Report&, Seconds elapsed)>;
+
+class CampaignJob {
+ public:
+  CampaignJob(Laboratory& lab, const Settings& settings, const Share& share, const Toolkit& toolkit,
+              ShowProgress show)
+      : lab_(&lab),
+        settings_(&settings),
+        share_(share),
+        root_(settings.root),
+        ledger_(settings.root.empty() ? Ledger{} : root_.read_part(part_name(settings, share))),
+        tester_(lab, ledger_, settings.root),
+        show_(std::move(show)) {
+    const CompilerIdentity& backend = lab.compiler().identity();
+    if (ledger_.counts.cases > 0 && ledger_.backend.version != backend.version) {
+      throw Error(cat("'", settings.root, "' was made with ", backend.type, ' ', ledger_.backend.version,
+                      ", not ", backend.version,
+                      "; use a new fuzz.root, or `isomer replay` to try its findings"));
+    }
+    ledger_.backend = backend;
+    for (const Operator* op : toolkit.operators) ledger_.coverage.operators[std::string(op->name)];
+    for (const auto& rewrite : toolkit.rules) ledger_.coverage.rules[std::string(rewrite.rule->name())];
+    if (settings.cases) last_case_ = ledger_.counts.cases + share.cases;
+  }
+  CampaignJob(const CampaignJob&) = delete;
+  CampaignJob& operator=(const CampaignJob&) = delete;
+  ~CampaignJob() { while_waiting = nullptr; }
+
+  /// The sum over the whole root.
+  Ledger run() {
+    started_ = last_tick_ = Clock::now();
+    while_waiting = [this] { save_if_due(); };
+    try {
+      save();
+      // Small batches first, so that a short campaign still ends on time.
+      for (int graphs = 1; !is_over(); graphs = std::min(4 * graphs, lab_->compiler().batch_size()))
+        run_batch(graphs);
+    } catch (const Interrupted&) {
+      // The case in progress has left no trace, and comes again on resuming.
+    }
+    return save();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Planned {
+    std::uint64_t position;
+    Case made;
+  };
+
+  Seconds elapsed() const { return Clock::now() - started_; }
+  bool is_over() const {
+    return stop_requested || found_enough_ || elapsed() >= settings_->time ||
+           ledger_.counts.cases >= last_case_;
+  }
+  std::uint64_t number_at(std::uint64_t position) const {
+    return (position * static_cast<std::uint64_t>(share_.shard.count)) +
+           static_cast<std::uint64_t>(share_.shard.index);
+  }
+
+  void run_batch(int graphs) {
+    std::vector<Planned> batch;
+    std::set<std::uint32_t> seen = ledger_.features_seen;
+    for (std::uint64_t position = ledger_.next_case;
+         graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
+      auto [seed, graph] = most_novel(position, seen);
+      if (steers_away(graph, seed)) continue;
+      Case made = lab_->case_of(seed, std::move(graph));
+      if (made.subjects.front().expected.undefined) continue;
+      if (candidates() > 1) seen.merge(features_of(made.original().graph));
+      graphs -= static_cast<int>(made.subjects.size());
+      batch.push_back({position, std::move(made)});
+    }
+    std::vector<Job> jobs;
+    for (const Planned& planned : batch) {
+      for (const Subject& subject : planned.made.subjects) {
+        if (!subject.expected.undefined) jobs.push_back({&subject.trial.graph, &subject.trial.inputs});
+      }
+    }
+    lab_->compiler().prepare(jobs, lab_->examiner().mode());
+    for (const Planned& planned : batch) {
+      if (!stop_requested && !found_enough_) run_case(planned);
+    }
+  }
+
+  int candidates() const {
+    return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
+  }
+
+  std::pair<std::uint64_t, Graph> most_novel(std::uint64_t position,
+                                             const std::set<std::uint32_t>& seen) const {
+    const std::uint64_t stream =
+        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+    std::pair<std::uint64_t, Graph> best;
+    for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
+      // 53 bits, so that any JSON reader keeps the seed exact.
+      const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
+      Graph graph = lab_->graph_of(seed);
+      const std::int64_t novelty = candidates() > 1 ? novelty_of(graph, seen) : 0;
+      if (novelty > most) most = novelty, best = {seed, std::move(graph)};
+    }
+    return best;
+  }
+
+  /// Leaves a case out about as often as its like have only met a known bug again.
+  bool steers_away(const Graph& graph, std::uint64_t seed) const {
+    const std::int64_t well_known = lab_->compiler().is_slow() ? 2 : 10;
+    const std::vector<std::string> present =
+        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(graph);
+    double risk = 0;
+    for (const Cause& cause : ledger_.causes) {
+      const bool costs_a_worker = cause.finding.kind == "hang" || cause.finding.kind == "crash";
+      for (const Trigger& trigger : cause.triggers) {
+        if ((trigger.hits < well_known && !costs_a_worker) || !trigger.is_in(present)) continue;
+        risk = std::max(risk, static_cast<double>((trigger.hits + 1) * (costs_a_worker ? 4 : 1)) /
+                                  static_cast<double>(trigger.cases + 1));
+      }
+    }
+    return Random(mix(seed, "steering")).chance(std::min(risk, 0.9));
+  }
+
+  void run_case(const Planned& planned) {
+    const Case& made = planned.made;
+    const std::string name =
+        cat("case-", number_at(planned.position), share_.job > 0 ? cat("-job-", share_.job) : "");
+    if (!settings_->save_test.empty()) publish_folder(settings_->save_test, name, case_files(made));
+    if (settings_->viz && !settings_->root.empty())
+      draw_case(made, root_ / "viz", name, settings_->viz_format);
+    const Tester::Result result = tester_.test(made);
+    ledger_.next_case = planned.position + 1;
+    if (candidates() > 1) ledger_.features_seen.merge(features_of(made.original().graph));
+    const std::vector<std::string> present =
+        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(made.original().graph);
+    for (Cause& cause : ledger_.causes) {
+      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(present) ? 1 : 0;
+    }
+    found_enough_ =
+        result.cause && ledger_.causes[*result.cause].finding.counts() && settings_->bug_presence == "crash";
+    if (result.is_new) next_save_ = {};
+    save_if_due();
+  }
+
+  void save_if_due() {
+    if (Clock::now() >= next_save_) save();
+  }
+
+  Ledger save() {
+    const auto now = Clock::now();
+    ledger_.counts.seconds += Seconds(now - std::exchange(last_tick_, now)).count();
+    note_moment();
+    if (!settings_->root.empty()) root_.write_part(part_name(*settings_, share_), ledger_);
+    Ledger total = settings_->root.empty() ? ledger_ : root_.summarise();
+    if (show_) show_(report_of(total), elapsed());
+    // With many shards the sum takes a while, and then comes less often.
+    next_save_ = now + std::max<Clock::duration>(std::chrono::seconds(1), 30 * (Clock::now() - now));
+    return total;
+  }
+
+  /// The last moment is always the present; earlier ones thin out as the campaign grows.
+  void note_moment() {
+    constexpr std::size_t most_moments = 120;
+    std::vector<Moment>& timeline = ledger_.timeline;
+    const double spacing = ledger_.counts.seconds * 2 / most_moments;
+    if (timeline.size() > 1 && timeline.back().seconds - timeline[timeline.size() - 2].seconds < spacing)
+      timeline.pop_back();
+    const std::int64_t findings = std::ranges::count_if(
+        ledger_.causes, [](const Cause& cause) { return cause.finding.kind != "disputed"; });
+    timeline.push_back({ledger_.counts.seconds, ledger_.counts.cases, findings});
+    if (timeline.size() > most_moments)
+      std::erase_if(timeline, [&](const Moment& moment) { return (&moment - timeline.data()) % 2 == 1; });
+  }
+
+  Laboratory* lab_;
+  const Settings* settings_;
+  Share share_;
+  Root root_;
+  Ledger ledger_;
+  Tester tester_;
+  ShowProgress show_;
+  std::int64_t last_case_ = INT64_MAX;
+  bool found_enough_ = false;
+  Clock::time_point started_;
+  Clock::time_point last_tick_;
+  Clock::time_point next_save_;
+};
+
+}  // namespace isomer::detail

@@ -1,0 +1,173 @@
+#pragma once
+
+// The compiler under test, with everything that makes cases for it and judges them.
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isomer/backends/registry.hpp"
+#include "isomer/fuzz/recipes.hpp"
+#include "isomer/generate/inputs.hpp"
+#include "isomer/rewrite/variants.hpp"
+#include "isomer/triage/examiner.hpp"
+
+namespace isomer::detail {
+
+/// Set by a signal handler. Whatever waits for a worker then throws Interrupted.
+inline std::atomic<bool> stop_requested{false};
+/// Called many times a second during a long wait for a worker.
+inline std::function<void()> while_waiting;
+
+/// What a program brings besides settings.
+struct Toolkit {
+  Rules rules;
+  OperatorSet operators = ops::standard();
+  /// A C++ backend, which then takes the place of the named ones.
+  std::string backend_name = {};
+  std::function<std::unique_ptr<Compiler>(const CompilerOptions&)> make_backend = {};
+
+  bool is_own_backend(const std::string& type) const { return make_backend && type == backend_name; }
+};
+
+/// Fills in the backend and the model type from each other.
+inline void settle_backend(Settings& settings, const Toolkit& toolkit) {
+  if (settings.backend.empty()) settings.backend = toolkit.backend_name;
+  if (settings.backend.empty())
+    settings.backend = settings.model_type == "torch"                                 ? "pt2"
+                       : settings.model_type.empty() || settings.model_type == "onnx" ? "onnxruntime"
+                                                                                      : "xla";
+  if (toolkit.is_own_backend(settings.backend)) return;
+  const std::vector<std::string> names = backend_names();
+  if (!settings.backend.ends_with(".py") && std::ranges::find(names, settings.backend) == names.end()) {
+    throw Error(cat("there is no backend '", settings.backend, "'",
+                    suggestion(settings.backend, {names.begin(), names.end()}), " The choices are ",
+                    join(names)));
+  }
+  if (settings.model_type.empty()) settings.model_type = default_model(settings.backend);
+}
+
+inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const Toolkit& toolkit) {
+  CompilerOptions options;
+  options.type = settings.backend;
+  options.model = settings.model_type;
+  options.python = settings.python;
+  options.target = settings.target;
+  if (settings.test_timeout) options.timeout = *settings.test_timeout;
+  options.memory_cap = settings.memory_mb << 20;
+  options.cache_support = settings.cache_support;
+  options.interrupted = [] {
+    if (while_waiting) while_waiting();
+    return stop_requested.load();
+  };
+  return toolkit.is_own_backend(options.type) ? toolkit.make_backend(options) : make_compiler(options);
+}
+
+/// One graph of a case: the original, or a variant.
+struct Subject {
+  Trial trial;
+  Evaluation expected;
+  std::string_view kind = "original";
+  std::vector<RuleUse<Operator>> chain = {};
+};
+
+struct Case {
+  std::optional<std::uint64_t> seed;  ///< If it was generated.
+  std::vector<Subject> subjects;      ///< The original first.
+  /// Variants on which the reference contradicts itself. They are never run.
+  std::vector<Subject> contradictions = {};
+
+  const Trial& original() const { return subjects.front().trial; }
+};
+
+class Laboratory {
+ public:
+  /// Checks the settings; starts no worker yet.
+  Laboratory(const Settings& given, const Toolkit& toolkit)
+      : settings_(given),
+        compiler_(compiler_for(given, toolkit)),
+        witness_(witness_for(given, toolkit)),
+        examiner_(*compiler_,
+                  {{.optimise = given.optimise}, given.equal_nan, witness_.get(), given.second_optimise}),
+        rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->supports(call); }),
+        generator_(recipe_for_compiler(toolkit), toolkit.rules) {}
+  Laboratory(const Laboratory&) = delete;
+  Laboratory& operator=(const Laboratory&) = delete;
+
+  const Settings& settings() const { return settings_; }
+  Compiler& compiler() const { return *compiler_; }
+  const Examiner& examiner() const { return examiner_; }
+  Rewriter& rewriter() { return rewriter_; }
+
+  Graph graph_of(std::uint64_t seed) const { return graph_from_seed(generator_, settings_, seed); }
+
+  /// The seed decides everything, given the settings and the backend.
+  Case case_of(std::uint64_t seed, Graph graph) {
+    Random random(mix(seed, "inputs"));
+    Stimulus stimulus = choose_inputs(graph, random);
+    Case made{seed, {}};
+    made.subjects.push_back({{std::move(graph), std::move(stimulus.inputs)}, std::move(stimulus.expected)});
+    add_variants(made, seed);
+    return made;
+  }
+
+  Case case_of(Trial trial, std::uint64_t variant_seed) {
+    Evaluation expected = examiner_.expect(trial);
+    Case made{std::nullopt, {}};
+    made.subjects.push_back({std::move(trial), std::move(expected)});
+    add_variants(made, variant_seed);
+    return made;
+  }
+
+ private:
+  void add_variants(Case& made, std::uint64_t seed) {
+    if (!settings_.rewrite) return;
+    Random random(mix(seed, "variants"));
+    for (Variant& variant :
+         rewriter_.variants(made.original().graph, {.random_count = settings_.random_variants}, random)) {
+      Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
+                      {},
+                      variant.kind,
+                      std::move(variant.chain)};
+      const Evaluation& original = made.subjects.front().expected;
+      // Bounds by experiment hold for any variant, and must come from the original to be a witness against
+      // it.
+      subject.expected = has_opaque_nodes(made.original().graph) ? original : examiner_.expect(subject.trial);
+      const bool is_consistent = overlap(original.outputs, subject.expected.outputs).holds();
+      (is_consistent ? made.subjects : made.contradictions).push_back(std::move(subject));
+    }
+  }
+
+  static std::unique_ptr<Compiler> witness_for(Settings settings, const Toolkit& toolkit) {
+    if (settings.second_backend.empty()) return nullptr;
+    settings.backend = settings.second_backend;
+    settings.target = settings.second_target;
+    settings.model_type.clear();
+    settings.python.clear();
+    settle_backend(settings, toolkit);
+    return compiler_for(settings, toolkit);
+  }
+
+  Recipe recipe_for_compiler(const Toolkit& toolkit) {
+    Recipe recipe = recipe_of(settings_, toolkit.operators);
+    // Beside a slow compile, the reference's time on a large tensor is nothing.
+    if (compiler_->is_slow()) recipe.large_share = 0.06;
+    recipe.admits = [this, wanted = recipe.admits](const Call& call) {
+      return wanted(call) && compiler_->supports(call);
+    };
+    return recipe;
+  }
+
+  Settings settings_;
+  std::unique_ptr<Compiler> compiler_;
+  std::unique_ptr<Compiler> witness_;
+  Examiner examiner_;
+  Rewriter rewriter_;
+  Generator generator_;
+};
+
+}  // namespace isomer::detail

@@ -1,0 +1,204 @@
+#pragma once
+
+// Runs one case, and enters it in the ledger with whatever it found.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isomer/fuzz/drawing.hpp"
+#include "isomer/fuzz/laboratory.hpp"
+#include "isomer/fuzz/muting.hpp"
+
+namespace isomer::detail {
+
+/// One command line that tests the case again.
+inline std::string command_for(const Settings& settings, std::optional<std::uint64_t> seed) {
+  Settings own = settings;
+  own.seed.reset();
+  own.candidates = 0;
+  std::vector<std::string> words = defining_settings(own, false);
+  const auto add = [&](std::string_view key, const std::string& value) {
+    if (value != "null" && value != "auto") words.push_back(cat(key, '=', value));
+  };
+  add("backend.python", show_value(settings.python));
+  add("mgen.seed", show_value(seed ? seed : settings.graph_seed));
+  if (!seed) {
+    add("model.path", show_value(settings.model_path));
+    add("cmp.raw_input", show_value(settings.raw_input));
+    add("cmp.oracle", show_value(settings.oracle));
+    add("cmp.seed", show_value(settings.input_seed));
+  }
+  return cat("isomer run ", join(words, " ", shell_word));
+}
+
+class Tester {
+ public:
+  struct Result {
+    std::vector<Verdict> verdicts;  ///< By subject, as far as the case got.
+    std::optional<std::size_t> cause = {};
+    bool is_new = false;
+  };
+
+  /// Findings go under `folder`, unless that is empty.
+  Tester(Laboratory& lab, Ledger& ledger, std::string folder)
+      : lab_(&lab), ledger_(&ledger), folder_(std::move(folder)), known_(lab.settings().known) {
+    for (Cause& cause : ledger.causes)
+      cause.finding.muted = known_.contains(cause) || (cause.finding.muted && lab.settings().filter);
+  }
+
+  /// If this throws, the ledger's counts are as they were.
+  Result test(const Case& subject) {
+    Result result{run(subject)};
+    const auto worst = std::ranges::max_element(result.verdicts, {}, &Verdict::fault);
+    if (worst->failed())
+      investigate(subject, static_cast<std::size_t>(worst - result.verdicts.begin()), result);
+    keep_contradictions(subject);
+    count(subject, result.verdicts);
+    return result;
+  }
+
+ private:
+  std::vector<Verdict> run(const Case& subject) {
+    std::vector<Verdict> verdicts;
+    for (const Subject& graph : subject.subjects) {
+      const Verdict& verdict = verdicts.emplace_back(lab_->examiner().judge(graph.trial, graph.expected));
+      if (!verdict.tested && !graph.expected.undefined)
+        lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
+      // Its variants would most likely cost another worker each.
+      if (!verdicts.front().tested || verdict.fault >= Fault::crash) break;
+    }
+    return verdicts;
+  }
+
+  bool is_filtered(const Subject& subject) const {
+    const Settings::Names& filters = lab_->settings().filters;
+    const bool nan = std::ranges::find(filters, "nan") != filters.end();
+    const bool inf = std::ranges::find(filters, "inf") != filters.end();
+    const auto holds_any = [&](const Numbers& values) {
+      return std::ranges::any_of(flat(values), [&](const Number& x) {
+        return (nan && std::isnan(x.centre())) || (inf && std::isinf(x.centre()));
+      });
+    };
+    return (nan || inf) && (std::ranges::any_of(subject.expected.outputs, holds_any) ||
+                            std::ranges::any_of(subject.trial.inputs, holds_any, to_numbers));
+  }
+
+  void investigate(const Case& subject, std::size_t failed, Result& result) {
+    const Settings& settings = lab_->settings();
+    const Subject& failing = subject.subjects[failed];
+    if (is_filtered(failing)) return;
+    const bool needed_variant = result.verdicts.front().passed();
+    Conclusion conclusion =
+        Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
+                      result.verdicts[failed], {settings.reduce_runs, settings.reduce_time})
+            .conclude();
+    result.cause = conclusion.known;
+    if (conclusion.fresh) {
+      Dossier& dossier = *conclusion.fresh;
+      Finding& finding = dossier.cause.finding;
+      finding.muted = known_.contains(dossier.cause) ||
+                      (settings.filter && settings.filter(finding, dossier.trial.graph));
+      const Provenance origin{lab_->compiler().identity(),
+                              settings.second_backend,
+                              settings.optimise,
+                              subject.seed,
+                              defining_settings(settings, true),
+                              step_names(failing.chain),
+                              needed_variant,
+                              command_for(settings, subject.seed)};
+      if (!folder_.empty()) save(dossier, origin, failing.trial);
+      result.cause = ledger_->causes.size();
+      result.is_new = true;
+      ledger_->causes.push_back(std::move(dossier.cause));
+    }
+    if (!result.cause) return;
+    Finding& finding = ledger_->causes[*result.cause].finding;
+    ++finding.hits;
+    finding.variant_only_hits += needed_variant ? 1 : 0;
+  }
+
+  void save(Dossier& dossier, const Provenance& origin, const Trial& unreduced) const {
+    Finding& finding = dossier.cause.finding;
+    finding.dir = "findings/" + finding.id;
+    Files files = finding_files(dossier, origin, lab_->compiler());
+    files.merge(trial_files(unreduced, "unreduced-"));
+    publish_folder(folder_ + "/findings", finding.id, files);
+    if (lab_->settings().viz)
+      draw(panels_of(dossier), cat(folder_, '/', finding.dir, "/graphs"), lab_->settings().viz_format);
+  }
+
+  void keep_contradictions(const Case& subject) const {
+    constexpr std::int64_t most_kept = 100;
+    if (folder_.empty() || subject.contradictions.empty() || ledger_->counts.self_errors >= most_kept) return;
+    const Subject& variant = subject.contradictions.front();
+    Files files = trial_files(subject.original());
+    files["variant.json"] = to_json(variant.trial.graph);
+    files["about.txt"] =
+        cat("Isomer's reference gives these two graphs results that cannot both be right, so a rule or an "
+            "error bound is wrong.\n\n",
+            to_string(subject.original().graph), '\n', join(variant.chain, "\n", step_name), "\n\n",
+            to_string(variant.trial.graph), '\n', command_for(lab_->settings(), subject.seed), '\n');
+    publish_folder(folder_ + "/self-errors", cat(subject.seed.value_or(0)), files);
+  }
+
+  void count(const Case& subject, const std::vector<Verdict>& verdicts) {
+    Counts& counts = ledger_->counts;
+    std::int64_t ran = 0;
+    bool refused = false;
+    for (std::size_t i = 0; const Verdict& verdict : verdicts) {
+      const Subject& graph = subject.subjects[i++];
+      refused = refused || (!verdict.tested && !graph.expected.undefined);
+      if (!verdict.tested) continue;
+      ++counts.graphs_compiled;
+      ran += verdict.outcome.ok() ? 1 : 0;
+      counts.elements += verdict.agreement.elements;
+      counts.elements_compared += verdict.agreement.compared;
+      for (const RuleUse<Operator>& step : graph.chain)
+        ++ledger_->coverage.rules[std::string(step.rule->name())];
+      for (const Node& node : graph.trial.graph.nodes()) {
+        if (node.is_leaf()) continue;
+        ++ledger_->coverage.operators[operator_name(node)];
+        ++ledger_->coverage.dtypes[to_string(node.type.dtype)];
+      }
+    }
+    ++counts.cases;
+    counts.pairs += std::max<std::int64_t>(ran - 1, 0);
+    counts.cases_with_pair += ran > 1 ? 1 : 0;
+    counts.unsupported += refused ? 1 : 0;
+    counts.self_errors += std::ssize(subject.contradictions);
+  }
+
+  Laboratory* lab_;
+  Ledger* ledger_;
+  std::string folder_;
+  KnownFindings known_;
+};
+
+/// The original beside each variant.
+inline void draw_case(const Case& subject, const std::string& folder, const std::string& stem,
+                      const std::string& format) {
+  std::vector<DotPanel> panels;
+  for (const Subject& graph : subject.subjects)
+    panels.push_back({&graph.trial.graph, std::string(graph.kind)});
+  make_folder(folder);
+  draw(panels, cat(folder, '/', stem), format);
+}
+
+/// `simplest`, `complex`, `random-0`, `random-1` and so on.
+inline std::string variant_name(std::string_view kind, int& randoms_named) {
+  return kind == "random" ? cat(kind, '-', randoms_named++) : std::string(kind);
+}
+
+inline Files case_files(const Case& subject) {
+  Files files = trial_files(subject.original());
+  for (int randoms = 0; const Subject& variant : std::span(subject.subjects).subspan(1)) {
+    files[variant_name(variant.kind, randoms) + ".json"] = to_json(variant.trial.graph);
+  }
+  return files;
+}
+
+}  // namespace isomer::detail
