@@ -1,0 +1,111 @@
+#pragma once
+
+// isomer replay and reduce.
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "isomer/cli/invocation.hpp"
+#include "isomer/fuzz/tester.hpp"
+
+namespace isomer::detail {
+
+/// The user's settings, with the finding's own backend wherever they name none.
+inline Settings settings_for(const Provenance& origin, const Invocation& call) {
+  Settings recorded;
+  for (const std::string& line : origin.settings) apply_setting(recorded, line);
+  Settings settings = call.settings;
+  settings.optimise = settings.optimise && origin.optimise;
+  settings.equal_nan = settings.equal_nan && recorded.equal_nan;
+  if (settings.backend.empty() || settings.backend == origin.backend.type) {
+    settings.backend = origin.backend.type;
+    if (settings.model_type.empty()) settings.model_type = origin.backend.model;
+    if (settings.python.empty() && exists(origin.backend.python)) settings.python = origin.backend.python;
+    if (settings.target == Settings{}.target) settings.target = recorded.target;
+  }
+  settle_backend(settings, call.toolkit);
+  return settings;
+}
+
+/// A flaky finding gets several chances to show.
+inline Verdict replay(const Laboratory& lab, const Trial& trial, const Finding& finding) {
+  const Evaluation expected = lab.examiner().expect(trial);
+  const int chances = !finding.flaky ? 1 : lab.compiler().is_slow() ? 3 : 64;
+  Verdict verdict;
+  for (int i = 0; i < chances && verdict.passed(); ++i)
+    verdict = lab.examiner().judge(trial, expected, {.optimise = lab.settings().optimise, .stock = true});
+  return verdict;
+}
+
+inline std::vector<std::string> finding_folders(const std::string& path) {
+  if (exists(path + "/finding.json")) return {path};
+  if (!exists(path + "/summary.json"))
+    throw Error(cat("'", path, "' is neither a finding's folder nor a campaign's root"));
+  std::vector<std::string> folders;
+  for (const Finding& finding : findings_in(Root(path))) folders.push_back(Root(path) / finding.dir);
+  return folders;
+}
+
+inline int replay_command(Invocation& call) {
+  std::map<std::string, std::unique_ptr<Laboratory>> labs;
+  std::int64_t showing = 0;
+  std::int64_t fixed = 0;
+  std::int64_t refused = 0;
+  for (const std::string& path : call.operands) {
+    for (const std::string& folder : finding_folders(path)) {
+      const StoredFinding stored = read_finding(folder);
+      const Trial trial = read_trial(folder, call.toolkit.operators);
+      const Settings settings = settings_for(stored.origin, call);
+      std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
+      if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
+      const Verdict verdict = replay(*lab, trial, stored.cause.finding);
+      ++(verdict.failed() ? showing : verdict.tested ? fixed : refused);
+      const CompilerIdentity& backend = lab->compiler().identity();
+      print(cat(verdict.failed() ? "still shows"
+                : verdict.tested ? "fixed"
+                                 : "cannot run",
+                " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
+                ")\n"));
+    }
+  }
+  if (showing + fixed + refused != 1)
+    print(cat(showing, " still show, ", fixed, " fixed, ", refused, " cannot run.\n"));
+  return showing > 0 ? 1 : refused > 0 && fixed == 0 ? 2 : 0;
+}
+
+/// Rewrites the folder in place. The finding keeps its id, and the graph that it began as.
+inline int reduce_command(Invocation& call) {
+  const std::string& folder = call.operands.front();
+  if (!exists(folder + "/finding.json")) throw Error(cat("'", folder, "' is not a finding's folder"));
+  StoredFinding stored = read_finding(folder);
+  const Trial trial = read_trial(folder, call.toolkit.operators);
+  Laboratory lab(settings_for(stored.origin, call), call.toolkit);
+  const Verdict verdict = replay(lab, trial, stored.cause.finding);
+  constexpr int patient_runs = 2000;
+  const Budget budget{call.settings.reduce_runs > 0 ? call.settings.reduce_runs : patient_runs,
+                      call.settings.reduce_time};
+  std::vector<Cause> none;
+  Conclusion conclusion =
+      verdict.failed()
+          ? Investigation(lab.examiner(), lab.rewriter(), none, trial, verdict, budget).conclude()
+          : Conclusion{};
+  if (!conclusion.fresh) {
+    print("The finding does not show here, so there is nothing to reduce.\n");
+    return 0;
+  }
+  Dossier& dossier = *conclusion.fresh;
+  dossier.cause.finding.id = stored.cause.finding.id;
+  std::erase_if(dossier.cause.keys, [&](const std::string& key) { return stored.cause.shares_key({key}); });
+  dossier.cause.keys.insert(dossier.cause.keys.begin(), stored.cause.keys.begin(), stored.cause.keys.end());
+  stored.origin.backend = lab.compiler().identity();
+  write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
+  if (!dossier.passing) remove_tree(folder + "/passing.json");
+  print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",
+            counted(dossier.trial.graph.operator_count(), "operator"), ": ", folder, "/report.md\n"));
+  return 0;
+}
+
+}  // namespace isomer::detail

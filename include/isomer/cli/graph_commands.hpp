@@ -1,0 +1,123 @@
+#pragma once
+
+// isomer gen, rewrite and run.
+
+#include <string>
+#include <utility>
+
+#include "isomer/cli/campaign_commands.hpp"
+#include "isomer/cli/models.hpp"
+
+namespace isomer::detail {
+
+/// Whether a format has a form for a node. Workers are not asked, so nothing need be installed.
+inline std::function<bool(const Call&)> writable_as(const std::string& model_type) {
+  return find_format(model_type).supports;
+}
+
+inline int gen_command(Invocation& call) {
+  Settings& settings = call.settings;
+  const std::string folder = required(settings.graphs_dir, "mgen.save", "the folder for the graphs");
+  require_range("mgen.count", settings.count, 1, 10'000'000);
+  settle_backend(settings, call.toolkit);
+  if (settings.model_type.empty()) settings.model_type = "onnx";
+  Recipe recipe = recipe_of(settings, call.toolkit.operators);
+  recipe.admits = [wanted = recipe.admits, writable = writable_as(settings.model_type)](const Call& node) {
+    return wanted(node) && writable(node);
+  };
+  const Generator generator(std::move(recipe), call.toolkit.rules);
+  const std::uint64_t first = settings.graph_seed.value_or(settings.seed ? *settings.seed : fresh_seed());
+  for (int i = 0; i < settings.count && !stop_requested; ++i) {
+    const std::uint64_t seed = i == 0 ? first : mix(first, static_cast<std::uint64_t>(i));
+    const Graph graph = graph_from_seed(generator, settings, seed);
+    const std::string place = settings.count == 1 ? folder : cat(folder, '/', i);
+    write_model(graph, settings, place);
+    write_file(place + "/inputs.npz", to_npz(named_inputs(graph, generate_inputs(graph, seed))));
+    if (settings.count == 1) print(to_string(graph) + '\n');
+  }
+  print(cat("Wrote ", counted(settings.count, "graph"), " from mgen.seed=", first, " into ", folder, ".\n"));
+  return 0;
+}
+
+inline int rewrite_command(Invocation& call) {
+  constexpr NodeId longest_printed = 40;
+  Settings& settings = call.settings;
+  check_campaign_settings(settings);
+  settle_backend(settings, call.toolkit);
+  if (settings.model_type.empty()) settings.model_type = "onnx";
+  const Graph graph = load_model(settings, call.toolkit).graph;
+  const std::string folder = !settings.graphs_dir.empty()    ? settings.graphs_dir
+                             : !settings.results_dir.empty() ? settings.results_dir
+                                                             : settings.root;
+  Random random(settings.graph_seed.value_or(settings.seed.value_or(0)));
+  std::vector<Variant> found = Rewriter(call.toolkit.rules, writable_as(settings.model_type))
+                                   .variants(graph, {.random_count = settings.random_variants}, random);
+  if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
+  for (int randoms = 0; const Variant& variant : found) {
+    const std::string name = variant_name(variant.kind, randoms);
+    const std::string rules =
+        join(variant.chain, "", [](const RuleUse<Operator>& step) { return step_name(step) + '\n'; });
+    print(
+        cat(name, ": ", counted(variant.graph.operator_count(), "operator"),
+            variant.chain.empty() ? ", the graph itself" : cat(", by ", join(variant.chain, ", ", step_name)),
+            '\n', variant.graph.size() <= longest_printed ? to_string(variant.graph) : "", '\n'));
+    if (folder.empty()) continue;
+    write_model(variant.graph, settings, cat(folder, '/', name));
+    write_file(cat(folder, '/', name, "/rules.txt"), rules);
+  }
+  print(folder.empty() ? "Set mgen.save to write them into a folder.\n"
+                       : cat("Wrote them into ", folder, ".\n"));
+  return 0;
+}
+
+inline std::string verdict_line(const Subject& subject, const Verdict& verdict) {
+  const std::string outcome =
+      verdict.failed() ? std::string(name_of(verdict.fault))
+      : verdict.tested ? cat("ok, ", verdict.agreement.compared, " of ",
+                             counted(verdict.agreement.elements, "element"), " compared")
+      : subject.expected.undefined
+          ? "not run, as its behaviour on these inputs is undefined"
+          : "unsupported: " + verdict.outcome.message.substr(0, verdict.outcome.message.find('\n'));
+  return cat(subject.kind, " (", counted(subject.trial.graph.operator_count(), "operator"), "): ", outcome,
+             '\n');
+}
+
+/// A user's model, or with `mgen.seed` alone the case that a campaign made from that seed.
+inline int run_command(Invocation& call) {
+  Settings& settings = call.settings;
+  check_campaign_settings(settings);
+  settle_backend(settings, call.toolkit);
+  const Root results(settings.results_dir);
+  if (!results.path().empty() && results.is_campaign())
+    throw Error(cat("'", results.path(), "' is a campaign; use another cmp.save"));
+  Laboratory lab(settings, call.toolkit);
+  Ledger ledger;
+  Tester tester(lab, ledger, results.path());
+  Case subject;
+  if (settings.model_path.empty() && settings.graph_seed) {
+    lab.compiler().identity();
+    subject = lab.case_of(*settings.graph_seed, lab.graph_of(*settings.graph_seed));
+    print(to_string(subject.original().graph) + '\n');
+  } else {
+    subject = lab.case_of(load_model(settings, call.toolkit), settings.graph_seed.value_or(0));
+  }
+  ledger.backend = lab.compiler().identity();
+  if (!results.path().empty()) make_folder(results.path());
+
+  const Tester::Result result = tester.test(subject);
+  for (std::size_t i = 0; i < result.verdicts.size(); ++i)
+    print(verdict_line(subject.subjects[i], result.verdicts[i]));
+  if (!results.path().empty()) {
+    const Outcome& outcome = result.verdicts.front().outcome;
+    remove_tree(results / "outputs.npz");
+    if (outcome.ok())
+      write_file(results / "outputs.npz", to_npz(named_outputs(subject.original().graph, outcome.outputs)));
+    if (settings.viz) draw_case(subject, results.path(), "variants", settings.viz_format);
+    write_file(results / "summary.json", summary_json(ledger));
+  }
+  const Report report = report_of(ledger);
+  print('\n' + summary_text(report, results.path(), true));
+  return exit_status(report, settings);
+}
+
+}  // namespace isomer::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+// The model that a command works on, with its inputs.
+
+#include <string>
+#include <utility>
+
+#include "isomer/cli/invocation.hpp"
+#include "isomer/fuzz/drawing.hpp"
+#include "isomer/fuzz/finding_files.hpp"
+
+namespace isomer::detail {
+
+inline bool is_graph_file(const std::string& path) {
+  std::string_view start;
+  const std::string head = read_file(path, 0, 256);
+  start = trimmed(std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
+}
+
+/// `model.path`, which may also be a folder that holds a graph.json, with `cmp.raw_input` or generated
+/// inputs.
+inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
+  std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
+  if (exists(path + "/graph.json")) path += "/graph.json";
+  const NamedTensors arrays = settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
+  Trial trial{read_graph(path, toolkit.operators), {}};
+  trial.inputs = settings.raw_input.empty() ? generate_inputs(trial.graph, settings.input_seed.value_or(0))
+                                            : inputs_from(arrays, trial.graph, settings.raw_input);
+  if (!settings.oracle.empty() && settings.oracle != "auto")
+    trial.oracle = read_oracle(settings.oracle, trial.graph);
+  return trial;
+}
+
+/// graph.json, the model in a framework's form, and a picture if asked for.
+inline void write_model(const Graph& graph, const Settings& settings, const std::string& folder) {
+  Files files = model_files(graph, settings.model_type);
+  files["graph.json"] = to_json(graph);
+  write_files(folder, files);
+  if (settings.viz) draw({{&graph}}, folder + "/graph", settings.viz_format);
+}
+
+}  // namespace isomer::detail

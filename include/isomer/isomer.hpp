@@ -1,0 +1,9 @@
+#pragma once
+
+// All of Isomer. Define ISOMER_WITH_Z3, and link Z3, for rule proofs and the solver-based generators.
+
+#include "isomer/cli/command_line.hpp"
+#include "isomer/egraph.hpp"
+#include "isomer/fuzz/fuzzer.hpp"
+#include "isomer/rewrite/dsl.hpp"
+#include "rules/standard.hpp"

@@ -1,0 +1,4 @@
+#include "isomer/rewrite/language.hpp"
+#include "rules/standard.hpp"
+
+isomer::Rules standard_rules() { return isomer::rules::standard(); }
