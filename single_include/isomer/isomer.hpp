@@ -1038,6 +1038,7 @@ class Error : public std::runtime_error {
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <ranges>
 #include <string>
@@ -1082,6 +1083,17 @@ std::string join(const Items& items, std::string_view separator = ", ", Show sho
     before = separator;
   }
   return text;
+}
+
+inline std::string counted(std::int64_t count, std::string_view noun) {
+  return cat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+inline std::string digits_of(double value, int digits) {
+  std::array<char, 32> text{};
+  return {
+      text.data(),
+      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr};
 }
 
 }  // namespace isomer::detail
@@ -9876,6 +9888,18 @@ inline Graph with_outputs(const Graph& graph, std::span<const Output> outputs) {
   return pruned(result);
 }
 
+/// Outputs that show the graph's own results and the `wanted` operators' too, in the order of the nodes.
+inline std::vector<Output> exposing(const Graph& graph, const std::vector<bool>& wanted) {
+  std::vector<Output> exposed;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto own = std::ranges::find(graph.outputs(), id, &Output::node);
+    const bool is_own = own != graph.outputs().end();
+    if (!graph[id].is_leaf() && (is_own || wanted[id]))
+      exposed.push_back({id, {}, is_own ? own->updates : std::nullopt});
+  }
+  return exposed;
+}
+
 /// Equal for graphs that differ only in names, node order, dead nodes and repeated nodes.
 inline std::uint64_t fingerprint(const Graph& graph) {
   std::vector<std::uint64_t> hashes;
@@ -18125,6 +18149,17 @@ class Laboratory {
 #include <system_error>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_IR_PATHS_HPP
+#define ISOMER_INCLUDED_IR_PATHS_HPP
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <vector>
+
 
 namespace isomer::detail {
 
@@ -18150,6 +18185,12 @@ inline std::vector<std::string> names_in(const std::string& folder) {
   std::ranges::sort(names);
   return names;
 }
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IR_PATHS_HPP
+
+namespace isomer::detail {
 
 inline bool is_partial(std::string_view name) { return name.starts_with('.') && name.ends_with(".partial"); }
 
@@ -18832,10 +18873,6 @@ inline std::string summary_json(const Ledger& ledger) {
   return dump_json(json, 1) + '\n';
 }
 
-inline std::string counted(std::int64_t count, std::string_view noun) {
-  return cat(count, ' ', noun, count == 1 ? "" : "s");
-}
-
 inline std::string headline(const Report& report) {
   const std::int64_t disputed = std::ranges::count(report.findings, "disputed", &Finding::kind);
   return cat(counted(report.cases, "case"), ", ", counted(report.pairs, "pair"), ", ",
@@ -19255,7 +19292,6 @@ inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, c
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19422,12 +19458,7 @@ inline Suspect find_suspect(const Trial& trial, const Verdict& verdict, const Mo
                             const FailsAlike& fails) {
   const std::span<const Output> outputs = trial.graph.outputs();
   Suspect suspect{outputs[std::min(verdict.agreement.output, outputs.size() - 1)].node};
-  std::vector<Output> exposed;
-  for (NodeId id = 0; id < trial.graph.size(); ++id) {
-    const auto own = std::ranges::find(outputs, id, &Output::node);
-    if (!trial.graph[id].is_leaf())
-      exposed.push_back({id, {}, own == outputs.end() ? std::nullopt : own->updates});
-  }
+  const std::vector<Output> exposed = exposing(trial.graph, std::vector<bool>(trial.graph.size(), true));
   if (trial.oracle || exposed.size() <= outputs.size()) return suspect;
   const std::optional<Verdict> seen = fails({with_outputs(trial.graph, exposed), trial.inputs}, mode);
   suspect.hides_when_exposed = !seen;
@@ -20185,13 +20216,6 @@ inline std::string fenced(std::string_view text, std::string_view language = "")
   std::string fence = "```";
   while (text.find(fence) != std::string_view::npos) fence += '`';
   return cat(fence, language, '\n', text, text.ends_with('\n') ? "" : "\n", fence, "\n\n");
-}
-
-inline std::string digits_of(double value, int digits) {
-  std::array<char, 32> text{};
-  return {
-      text.data(),
-      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr};
 }
 
 inline std::string show_number(const Number& number) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,13 +41,6 @@ inline std::string fenced(std::string_view text, std::string_view language = "")
   std::string fence = "```";
   while (text.find(fence) != std::string_view::npos) fence += '`';
   return cat(fence, language, '\n', text, text.ends_with('\n') ? "" : "\n", fence, "\n\n");
-}
-
-inline std::string digits_of(double value, int digits) {
-  std::array<char, 32> text{};
-  return {
-      text.data(),
-      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr};
 }
 
 inline std::string show_number(const Number& number) {

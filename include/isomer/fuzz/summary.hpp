@@ -65,10 +65,6 @@ inline std::string summary_json(const Ledger& ledger) {
   return dump_json(json, 1) + '\n';
 }
 
-inline std::string counted(std::int64_t count, std::string_view noun) {
-  return cat(count, ' ', noun, count == 1 ? "" : "s");
-}
-
 inline std::string headline(const Report& report) {
   const std::int64_t disputed = std::ranges::count(report.findings, "disputed", &Finding::kind);
   return cat(counted(report.cases, "case"), ", ", counted(report.pairs, "pair"), ", ",

@@ -45,6 +45,18 @@ inline Graph with_outputs(const Graph& graph, std::span<const Output> outputs) {
   return pruned(result);
 }
 
+/// Outputs that show the graph's own results and the `wanted` operators' too, in the order of the nodes.
+inline std::vector<Output> exposing(const Graph& graph, const std::vector<bool>& wanted) {
+  std::vector<Output> exposed;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto own = std::ranges::find(graph.outputs(), id, &Output::node);
+    const bool is_own = own != graph.outputs().end();
+    if (!graph[id].is_leaf() && (is_own || wanted[id]))
+      exposed.push_back({id, {}, is_own ? own->updates : std::nullopt});
+  }
+  return exposed;
+}
+
 /// Equal for graphs that differ only in names, node order, dead nodes and repeated nodes.
 inline std::uint64_t fingerprint(const Graph& graph) {
   std::vector<std::uint64_t> hashes;

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <ranges>
 #include <string>
@@ -47,6 +48,17 @@ std::string join(const Items& items, std::string_view separator = ", ", Show sho
     before = separator;
   }
   return text;
+}
+
+inline std::string counted(std::int64_t count, std::string_view noun) {
+  return cat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+inline std::string digits_of(double value, int digits) {
+  std::array<char, 32> text{};
+  return {
+      text.data(),
+      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr};
 }
 
 }  // namespace isomer::detail

@@ -24,12 +24,7 @@ inline Suspect find_suspect(const Trial& trial, const Verdict& verdict, const Mo
                             const FailsAlike& fails) {
   const std::span<const Output> outputs = trial.graph.outputs();
   Suspect suspect{outputs[std::min(verdict.agreement.output, outputs.size() - 1)].node};
-  std::vector<Output> exposed;
-  for (NodeId id = 0; id < trial.graph.size(); ++id) {
-    const auto own = std::ranges::find(outputs, id, &Output::node);
-    if (!trial.graph[id].is_leaf())
-      exposed.push_back({id, {}, own == outputs.end() ? std::nullopt : own->updates});
-  }
+  const std::vector<Output> exposed = exposing(trial.graph, std::vector<bool>(trial.graph.size(), true));
   if (trial.oracle || exposed.size() <= outputs.size()) return suspect;
   const std::optional<Verdict> seen = fails({with_outputs(trial.graph, exposed), trial.inputs}, mode);
   suspect.hides_when_exposed = !seen;
