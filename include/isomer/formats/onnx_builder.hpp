@@ -118,6 +118,8 @@ struct OnnxBuilder {
     std::vector<OnnxValue> outputs = {};
     std::string fields = {};  ///< The rest of the NodeProto, encoded.
     std::string text = {};    ///< The same for people.
+    /// Of an opaque node, which is written from this; `fields` then only tells such nodes apart.
+    std::shared_ptr<const Foreign> foreign = {};
   };
 
   int opset = default_onnx_opset;

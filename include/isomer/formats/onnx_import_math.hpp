@@ -84,8 +84,24 @@ inline void infinity_test(Site& node) {
 }
 
 inline void choose(Site& node) { node.give(where(node.input(), node.input(1), node.input(2))); }
-inline void exp_minus_one(Site& node) { node.give(make(ops::exp, {node.input()}) - like(node.input(), 1)); }
-inline void log_one_plus(Site& node) { node.give(make(ops::log, {node.input() + like(node.input(), 1)})); }
+
+/// In a form that loses no digits near zero, which is what the operator is for. Log1p likewise.
+inline void exp_minus_one(Site& node) {
+  const Value x = node.input();
+  const Value ratio = make(ops::tanh, {scaled(x, 0.5)});
+  const Value power = make(ops::exp, {x});
+  node.give(ratio * (power + like(x, 1)));
+}
+
+inline void log_one_plus(Site& node) {
+  const Value x = node.input();
+  const Value limit = like(x, 0.3125);
+  const Value near = make(ops::clip, {x, like(x, -0.5), like(x, 0.5)});
+  const Value small = scaled(make(ops::atanh, {near / (near + like(x, 2))}), 2);
+  const Value large = make(ops::log, {x + like(x, 1)});
+  node.give(where(make(ops::abs, {x}) < limit, small, large));
+}
+
 inline void leaky_relu(Site& node) {
   node.give(make(ops::leaky_relu, {node.input()}, {node.real("alpha", 0.01F)}));
 }

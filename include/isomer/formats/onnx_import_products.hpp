@@ -220,6 +220,10 @@ inline void attention(Site& node) {
   stages[0] = matmul(query * root, swap_last_axes(repeat_heads(key, query.dim(1))) * root);
   stages[1] = cap > 0 ? scaled(make(ops::tanh, {stages[0] / like(query, cap)}), cap) : stages[0];
   const Value bias = attention_bias(node, query, key.dim(2));
+  const int shown = normal_axis(node.integer("qk_matmul_output_mode", 0), 4);
+  if ((cap > 0 && (bias || node.output_count() > 3)) || (bias && (shown == 1 || shown == 2))) {
+    not_modelled("the order of softcap and mask, on which releases of ONNX differ");
+  }
   stages[2] = bias ? stages[1] + bias : stages[1];
   const Value scores = cast(stages[2], node.dtype("softmax_precision", query.dtype()));
   stages[3] = cast(make(ops::softmax, {scores}, {3}), query.dtype());
@@ -232,7 +236,7 @@ inline void attention(Site& node) {
   node.give(node.input().rank() == 3 ? merge_heads(result) : result);
   node.give(key);
   node.give(value);
-  node.give(stages[static_cast<std::size_t>(normal_axis(node.integer("qk_matmul_output_mode", 0), 4))]);
+  node.give(stages[static_cast<std::size_t>(shown)]);
 }
 
 inline void rotary_embedding(Site& node) {

@@ -134,7 +134,15 @@ inline Value averaged(Value x, const Window& w, bool ceil_mode, bool count_pad) 
 
 inline void average_pool(Site& node) {
   const Window w = pooling_window(node);
-  node.give(averaged(node.input(), w, node.flag("ceil_mode"), node.flag("count_include_pad")));
+  const bool count_pad = node.flag("count_include_pad");
+  const Value y = averaged(node.input(), w, node.flag("ceil_mode"), count_pad);
+  for (int axis = 0; count_pad && axis < w.kernel.size(); ++axis) {
+    const Int covered = ((y.dim(axis + 2) - 1) * w.strides[axis]) + w.reach(axis);
+    if (covered > w.before[axis] + node.input().dim(axis + 2) + w.after[axis]) {
+      not_modelled("the divisor of a window that passes the padding, on which ONNX and ONNX Runtime differ");
+    }
+  }
+  node.give(y);
 }
 
 inline void global_pool(Site& node) {

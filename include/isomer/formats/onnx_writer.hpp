@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "isomer/formats/onnx_foreign.hpp"
 #include "isomer/formats/onnx_lowerings.hpp"
 #include "isomer/ir/graph_tools.hpp"
 
@@ -22,7 +23,7 @@ inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operan
 }
 
 inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
-  if (&call.op() == &ops::input || &call.op() == &ops::constant) return true;
+  if (&call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::opaque) return true;
   OnnxBuilder trial{.opset = opset};
   std::vector<OnnxValue> operands;
   for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
@@ -34,6 +35,13 @@ class OnnxWriter {
   explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
       : graph_(graph), builder_{.opset = opset} {
     const std::vector<bool> live = live_nodes(graph);
+    for (const Node& node : graph.nodes()) {
+      if (!node.foreign) continue;
+      const onnx_import::ForeignNode foreign(*node.foreign);
+      builder_.opset = std::max(builder_.opset, foreign.opset());
+      opsets_.insert(foreign.opsets().begin(), foreign.opsets().end());
+    }
+    opsets_[""] = builder_.opset;
     for (NodeId id = 0; id < graph.size(); ++id) {
       lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
     }
@@ -51,10 +59,26 @@ class OnnxWriter {
     if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
     std::vector<OnnxValue> operands;
     for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
-    const OnnxValue value =
-        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
+    if (node.foreign) return lower_foreign(node.foreign, std::move(operands));
+    const OnnxValue value = graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
     if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
     return value;
+  }
+
+  OnnxValue lower_foreign(const std::shared_ptr<const Foreign>& kept, std::vector<OnnxValue> operands) {
+    const onnx_import::ForeignNode foreign(*kept);
+    OnnxBuilder::Step step{.op_type = kept->op_type, .inputs = std::move(operands), .fields = std::string(foreign.identity()), .text = "as in the imported model", .foreign = kept};
+    return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
+  }
+
+  std::string foreign_fields(const OnnxBuilder::Step& step) {
+    const auto names = [&](const std::vector<OnnxValue>& values) {
+      onnx_import::Names result;
+      for (const OnnxValue value : values) result.emplace_back(name_of(value));
+      return result;
+    };
+    const std::string prefix = cat(name_of(step.outputs[0]), "#inner/");
+    return onnx_import::ForeignNode(*step.foreign).written(names(step.inputs), names(step.outputs), prefix, builder_.opset);
   }
 
   /// Users' names stay, with inputs first in line, then outputs. ONNX needs every name to be unique.
@@ -109,6 +133,10 @@ class OnnxWriter {
   std::string model(std::string_view name) {
     protobuf::Writer graph;
     for (const OnnxBuilder::Step& step : builder_.steps) {
+      if (step.foreign) {
+        graph.raw(foreign_fields(step));
+        continue;
+      }
       protobuf::Writer node;
       for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
       for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
@@ -126,7 +154,8 @@ class OnnxWriter {
     const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
     protobuf::Writer result;
     result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
-    return result.message(8, protobuf::Writer().bytes(1, "").integer(2, builder_.opset)).take();
+    onnx_import::write_opsets(result, opsets_);
+    return result.take();
   }
 
   std::string listing(std::string_view name) {
@@ -150,6 +179,7 @@ class OnnxWriter {
 
   const Graph& graph_;
   OnnxBuilder builder_;
+  onnx_import::Opsets opsets_;
   std::vector<OnnxValue> lowered_;
   std::vector<OnnxValue> outputs_;
   std::set<std::string> taken_;
@@ -157,14 +187,22 @@ class OnnxWriter {
   int results_named_ = 0;
 };
 
+/// An imported model runs as its author wrote it.
+inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
+  if (graph.source().empty()) return OnnxWriter(graph).program(options);
+  Program result{.model = std::string(graph.source())};
+  if (options.listed) result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
+  for (const NodeId input : graph.inputs()) result.inputs.push_back({graph[input].name});
+  return result;
+}
+
 inline constexpr Format onnx_format{
     .name = "onnx",
     .supports = [](const Call& call) { return has_onnx_form(call); },
-    .write = [](const Graph& graph,
-                const WriteOptions& options) { return OnnxWriter(graph).program(options); },
+    .write = onnx_program,
     .files =
         [](const Graph& graph) {
-          return std::map<std::string, std::string>{{"model.onnx", OnnxWriter(graph).program({}).model}};
+          return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
         },
 };
 

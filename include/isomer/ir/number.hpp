@@ -263,7 +263,8 @@ class Number {
       const bool either_way =
           detail::facts(dtype_).bytes == 2 || !(std::abs(std::abs(centre()) - largest) > radius());
       if (either_way) result = result.at_most(Trust::undetermined);
-      if (std::abs(centre()) <= largest) return result;
+      // The centre of a 16-bit float follows the kernels that compute wider; `to_tensor` rounds it.
+      if (std::abs(centre()) <= largest || detail::facts(dtype_).bytes == 2) return result;
       result.bits_ = std::bit_cast<std::int64_t>(std::copysign(HUGE_VAL, centre()));
     }
     result.inherited_ = 0;

@@ -12,7 +12,7 @@ namespace isomer::detail {
 
 inline void log_softmax_of(Lane lane, std::span<Number> result, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  const Number logarithm = log(all.sum);
+  const Number logarithm = all.logarithm(lane);
   for (std::size_t i = 0; i < lane.size(); ++i) result[i] = all.shifted(lane[i]) - logarithm;
 }
 

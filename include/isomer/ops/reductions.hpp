@@ -67,7 +67,7 @@ inline Number fold_l2(Lane lane, const Call& call) {
 
 inline Number fold_logsumexp(Lane lane, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  return all.shift + log(all.sum);
+  return all.shift + all.logarithm(lane);
 }
 
 inline Number fold_variance(Lane lane, const Call& call) {

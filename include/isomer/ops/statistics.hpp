@@ -102,6 +102,15 @@ struct Exponentials {
     sum = sum.widened(2 * static_cast<double>(lane.size()) * library_rounding(sum) * sum.mass());
   }
 
+  /// In float64 the centre of the sum drops terms far below 1, and they may be all that its logarithm holds.
+  Number logarithm(Lane lane) const {
+    double dropped = 0;
+    for (const Number& x : sum.centre() == 1 ? lane : Lane()) {
+      if (x.centre() < shift.centre()) dropped += std::exp(x.centre() - shift.centre());
+    }
+    return dropped > 0 ? log(sum) + Number::around(sum.dtype(), dropped, 0) : log(sum);
+  }
+
   /// Kernels may scale both terms by log2(e) before they subtract.
   Number shifted(const Number& x) const {
     const Number difference = x - shift;
