@@ -2116,7 +2116,8 @@ class Number {
       const bool either_way =
           detail::facts(dtype_).bytes == 2 || !(std::abs(std::abs(centre()) - largest) > radius());
       if (either_way) result = result.at_most(Trust::undetermined);
-      if (std::abs(centre()) <= largest) return result;
+      // The centre of a 16-bit float follows the kernels that compute wider; `to_tensor` rounds it.
+      if (std::abs(centre()) <= largest || detail::facts(dtype_).bytes == 2) return result;
       result.bits_ = std::bit_cast<std::int64_t>(std::copysign(HUGE_VAL, centre()));
     }
     result.inherited_ = 0;
@@ -5470,36 +5471,47 @@ static_assert(Backend<ReferenceBackend>);
 #include <utility>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
 
-// Each operator in ONNX, for opset 13 and later.
+// Writes an opaque node back as ONNX. It means what its own model's opset says, so where the written model
+// has a later one it is restated, subgraphs included.
 
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
-
-// The lowerings that take more than one ONNX node, or a choice. They follow what exporters emit, since
-// that is what optimisers look for.
-
-#include <cmath>
-#include <cstdint>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
-
-// An ONNX graph in the making, and what a lowering sees of it. Field numbers are those of onnx.proto.
-
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <initializer_list>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
+
+// Edits of encoded ONNX graphs that reach into subgraphs: renaming, inlining functions and external data.
+
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
+
+// The messages of onnx.proto, as far as the import reads them.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #ifndef ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
@@ -5698,6 +5710,830 @@ class Message {
 
 #endif  // ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
 
+namespace isomer::detail::onnx_import {
+
+using protobuf::Field;
+using protobuf::Message;
+using protobuf::Writer;
+
+using List = std::vector<std::int64_t>;
+using Names = std::vector<std::string_view>;
+/// Domain to version. The standard operators' domain is "".
+using Opsets = std::map<std::string_view, std::int64_t>;
+
+struct ModelField {
+  static constexpr int ir_version = 1, graph = 7, opset = 8, function = 25;
+};
+struct OpsetField {
+  static constexpr int domain = 1, version = 2;
+};
+struct FunctionField {
+  static constexpr int name = 1, input = 4, output = 5, node = 7, opset = 9, domain = 10, defaults = 11,
+                       overload = 13;
+};
+struct GraphField {
+  static constexpr int node = 1, name = 2, initializer = 5, input = 11, output = 12, value_info = 13,
+                       sparse = 15;
+};
+struct NodeField {
+  static constexpr int input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7, overload = 8;
+};
+struct AttributeField {
+  static constexpr int name = 1, real = 2, integer = 3, text = 4, tensor = 5, graph = 6, reals = 7,
+                       integers = 8, graphs = 11, kind = 20, reference = 21;
+};
+struct AttributeKind {
+  static constexpr int real = 1, integer = 2, text = 3, tensor = 4, graph = 5, reals = 6, integers = 7;
+};
+struct TensorField {
+  static constexpr int dims = 1, data_type = 2, floats = 4, int32s = 5, int64s = 7, name = 8, raw = 9,
+                       doubles = 10, external = 13, location = 14;
+};
+struct ValueField {
+  static constexpr int name = 1, type = 2;
+};
+/// Of a TypeProto and the messages inside it.
+struct TypeField {
+  static constexpr int tensor = 1, element = 1, shape = 2, dim = 1, size = 1, symbol = 2;
+};
+
+/// By their numbers in TensorProto.DataType.
+inline constexpr std::array<std::string_view, 24> element_names{
+    "undefined",      "float32",    "uint8",          "int8",       "uint16",   "int16",
+    "int32",          "int64",      "string",         "bool",       "float16",  "float64",
+    "uint32",         "uint64",     "complex64",      "complex128", "bfloat16", "float8e4m3fn",
+    "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",     "float4e2m1"};
+
+inline std::string element_name(std::int64_t code) {
+  if (code < 0 || code >= std::ssize(element_names)) return cat("element type ", code);
+  return std::string(element_names[static_cast<std::size_t>(code)]);
+}
+
+inline DType dtype_of_code(std::int64_t code) {
+  if (const std::optional<DType> dtype = parse_dtype(element_name(code))) return *dtype;
+  throw Error(cat("Isomer lacks the dtype ", element_name(code)));
+}
+
+/// Whether `word` is one of the words of `list`, which single spaces part.
+inline bool is_among(std::string_view word, std::string_view list) {
+  return cat(' ', list, ' ').find(cat(' ', word, ' ')) != std::string::npos;
+}
+
+inline std::string_view plain_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
+
+/// A domain that is there already keeps its version.
+inline void add_opsets(Opsets& opsets, const Names& imports) {
+  for (const std::string_view bytes : imports) {
+    const Message opset(bytes);
+    opsets.emplace(plain_domain(opset.bytes(OpsetField::domain)), opset.integer(OpsetField::version));
+  }
+}
+
+inline void write_opsets(Writer& model, const Opsets& opsets) {
+  for (const auto& [domain, version] : opsets) {
+    model.message(ModelField::opset,
+                  Writer().bytes(OpsetField::domain, domain).integer(OpsetField::version, version));
+  }
+}
+
+/// The message's fields but those with these numbers.
+inline Writer all_but(const Message& message, std::initializer_list<int> left_out) {
+  Writer result;
+  for (const Field& field : message.fields()) {
+    if (std::ranges::find(left_out, field.number) == left_out.end()) result.raw(field.encoded);
+  }
+  return result;
+}
+
+inline std::string_view name_of_value(std::string_view info) { return Message(info).bytes(ValueField::name); }
+inline Writer value_named(std::string_view name) { return Writer().bytes(ValueField::name, name); }
+
+inline Ints to_ints(const List& list) {
+  Ints result;
+  for (const std::int64_t item : list) result.push_back(item);
+  return result;
+}
+
+/// Each number holds one element's bits.
+inline Tensor tensor_of_bits(const Type& type, const List& elements) {
+  std::string bytes;
+  for (const std::int64_t bits : elements) {
+    for (int i = 0; i < facts(type.dtype).bytes; ++i)
+      bytes += static_cast<char>(static_cast<std::uint64_t>(bits) >> (8 * i));
+  }
+  return {type, std::move(bytes)};
+}
+
+inline Tensor read_tensor(const Message& tensor) {
+  const Type type{dtype_of_code(tensor.integer(TensorField::data_type)),
+                  to_ints(tensor.all_scalars(TensorField::dims))};
+  if (tensor.has(TensorField::raw)) return {type, std::string(tensor.bytes(TensorField::raw))};
+  switch (type.dtype) {
+    case DType::f32:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::floats, protobuf::Wire::fixed32));
+    case DType::f64:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::doubles, protobuf::Wire::fixed64));
+    case DType::i64:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::int64s));
+    default:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::int32s));
+  }
+}
+
+/// It points into the node's bytes.
+struct NodeProto {
+  explicit NodeProto(std::string_view encoded) : bytes(encoded), message(encoded) {}
+
+  std::string_view bytes;
+  Message message;
+  std::string_view op_type = message.bytes(NodeField::op_type);
+  std::string_view domain = plain_domain(message.bytes(NodeField::domain));
+  Names inputs = message.all_bytes(NodeField::input);    ///< "" for one that is left out.
+  Names outputs = message.all_bytes(NodeField::output);  ///< Likewise.
+  Names attributes = message.all_bytes(NodeField::attribute);
+
+  std::string title() const { return domain.empty() ? std::string(op_type) : cat(domain, '.', op_type); }
+
+  /// An empty message if there is none of that name.
+  Message attribute(std::string_view name) const {
+    for (const std::string_view each : attributes) {
+      Message attribute(each);
+      if (attribute.bytes(AttributeField::name) == name) return attribute;
+    }
+    return Message();
+  }
+};
+
+inline std::string constant_node(std::string_view name, std::string_view tensor) {
+  Writer value;
+  value.bytes(AttributeField::name, "value").integer(AttributeField::kind, AttributeKind::tensor);
+  value.bytes(AttributeField::tensor, tensor);
+  Writer node;
+  return node.bytes(NodeField::output, name)
+      .bytes(NodeField::op_type, "Constant")
+      .message(NodeField::attribute, value)
+      .take();
+}
+
+/// What a model says of a value's type.
+struct Declared {
+  struct Dim {
+    std::int64_t size;  ///< Negative if not given.
+    std::string_view symbol;
+  };
+
+  explicit Declared(std::string_view info) {
+    const Message type = Message(info).message(ValueField::type);
+    if (!type.has(TypeField::tensor)) throw Error("it is not declared as a tensor");
+    const Message tensor = type.message(TypeField::tensor);
+    dtype = dtype_of_code(tensor.integer(TypeField::element));
+    has_shape = tensor.has(TypeField::shape);
+    for (const std::string_view bytes : tensor.message(TypeField::shape).all_bytes(TypeField::dim)) {
+      const Message dim(bytes);
+      dims.push_back({dim.integer(TypeField::size, -1), dim.bytes(TypeField::symbol)});
+    }
+  }
+
+  std::string shape_text() const {
+    std::string text;
+    for (const auto& [size, symbol] : dims) {
+      text += text.empty() ? "" : ", ";
+      text += size >= 0 ? cat(size) : std::string(symbol.empty() ? "?" : symbol);
+    }
+    return cat('[', text, ']');
+  }
+
+  DType dtype;
+  bool has_shape;
+  std::vector<Dim> dims;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
+#ifndef ISOMER_INCLUDED_IR_FILES_HPP
+#define ISOMER_INCLUDED_IR_FILES_HPP
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+
+namespace isomer::detail {
+
+/// The most that is read from one file, or unpacked from one archive.
+inline constexpr std::uint64_t max_file_bytes = std::uint64_t{8} << 30U;
+
+class OpenFile {
+ public:
+  /// Errors say that `shown` cannot be read or written.
+  OpenFile(const std::string& path, int flags, const std::string& shown)
+      : failure_(cat(flags == O_RDONLY ? "cannot read '" : "cannot write '", shown, "': ")),
+        descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    check(descriptor_ >= 0);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
+
+  /// Up to `count` bytes from `offset` on. A pipe can be read, from its start.
+  std::string read(std::uint64_t offset, std::uint64_t count) const {
+    struct stat status{};
+    check(::fstat(descriptor_, &status) == 0);
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) throw Error(failure_ + "it is a device");
+    const auto size = static_cast<std::uint64_t>(status.st_size);
+    if (S_ISREG(status.st_mode) && size > 0) count = std::min(count, size - std::min(offset, size));
+    check_size(S_ISREG(status.st_mode) && size > 0 ? count : 0);
+    if (offset > 0) check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0);
+    std::string bytes(std::min(count, size), '\0');
+    std::size_t filled = 0;
+    while (filled < count) {
+      check_size(filled);
+      if (filled == bytes.size()) bytes.resize(std::min<std::uint64_t>(count, filled + 65536));
+      const ssize_t got = ::read(descriptor_, bytes.data() + filled, bytes.size() - filled);
+      if (got == 0) break;
+      check(got > 0 || errno == EINTR);
+      if (got > 0) filled += static_cast<std::size_t>(got);
+    }
+    bytes.resize(filled);
+    return bytes;
+  }
+
+  void write_and_close(std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t put = ::write(descriptor_, bytes.data(), bytes.size());
+      check(put >= 0 || errno == EINTR);
+      if (put > 0) bytes.remove_prefix(static_cast<std::size_t>(put));
+    }
+    // Network file systems report a full disk as late as this.
+    const int closed = ::close(descriptor_);
+    descriptor_ = -1;
+    check(closed == 0);
+  }
+
+  /// Throws with the cause that the last system call left.
+  void check(bool succeeded) const {
+    if (!succeeded) throw Error(failure_ + std::generic_category().message(errno));
+  }
+
+ private:
+  void check_size(std::uint64_t size) const {
+    if (size > max_file_bytes)
+      throw Error(cat(failure_, "it is over the limit of ", max_file_bytes, " bytes"));
+  }
+
+  std::string failure_;
+  int descriptor_;
+};
+
+/// The whole file, or up to `count` bytes from `offset` on.
+inline std::string read_file(const std::string& path, std::uint64_t offset = 0,
+                             std::uint64_t count = UINT64_MAX) {
+  return OpenFile(path, O_RDONLY, path).read(offset, count);
+}
+
+/// Readers see the old file or the new one, never a part, even if this process is killed. The folder must
+/// exist.
+inline void write_file(const std::string& path, std::string_view bytes) {
+  static std::atomic<unsigned> written{0};
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  const std::string partial = cat(folder, '.', ::getpid(), '-', written++, ".partial");
+  OpenFile file(partial, O_WRONLY | O_CREAT | O_TRUNC, path);
+  try {
+    file.write_and_close(bytes);
+    file.check(std::rename(partial.c_str(), path.c_str()) == 0);
+  } catch (const Error&) {
+    ::unlink(partial.c_str());
+    throw;
+  }
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IR_FILES_HPP
+
+namespace isomer::detail::onnx_import {
+
+/// Of subgraphs and function calls.
+inline constexpr int max_nesting = 32;
+inline constexpr std::size_t max_nodes = 200'000;
+/// Protocol Buffers' own limit, which backends have too.
+inline constexpr std::size_t max_model_bytes = INT32_MAX;
+
+inline void check_model_size(std::size_t bytes) {
+  if (bytes > max_model_bytes) throw Error(cat("the model is over the limit of ", max_model_bytes, " bytes"));
+}
+
+inline void check_node_count(std::size_t count) {
+  if (count > max_nodes) throw Error(cat("the model is over the limit of ", max_nodes, " nodes"));
+}
+
+// NOLINTBEGIN(misc-no-recursion): graphs nest, no deeper than `max_nesting`.
+
+/// Copies a graph through hooks, each of which changes nothing unless it is overridden.
+class Editor {
+ public:
+  Editor() = default;
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
+  virtual ~Editor() = default;
+
+  std::string graph(std::string_view bytes) {
+    const Message message(bytes);
+    Writer result;
+    for (const Field& field : message.fields()) {
+      if (field.number == GraphField::node) {
+        add_node(result, field.payload);
+      } else if (field.number == GraphField::initializer) {
+        const Message data(field.payload);
+        result.message(field.number,
+                       tensor(data).bytes(TensorField::name, name(data.bytes(TensorField::name))));
+      } else if (field.number >= GraphField::input && field.number <= GraphField::value_info) {
+        Writer info = all_but(Message(field.payload), {ValueField::name});
+        result.message(field.number, info.bytes(ValueField::name, name(name_of_value(field.payload))));
+      } else {
+        result.raw(field.encoded);
+      }
+    }
+    return result.take();
+  }
+
+  void add_node(Writer& graph, std::string_view bytes) {
+    if (++depth_ > max_nesting)
+      throw Error(cat("subgraphs or functions are nested more than ", max_nesting, " deep"));
+    const Message message(bytes);
+    Writer node;
+    for (const Field& field : message.fields()) {
+      if (field.number == NodeField::input || field.number == NodeField::output) {
+        node.bytes(field.number, field.payload.empty() ? "" : name(field.payload));
+      } else if (field.number == NodeField::attribute) {
+        add_attribute(node, Message(field.payload));
+      } else if (field.number != NodeField::name || keeps_node_names()) {
+        node.raw(field.encoded);
+      }
+    }
+    emit(graph, NodeProto(node.str()));
+    --depth_;
+  }
+
+ protected:
+  virtual std::string name(std::string_view value) { return std::string(value); }
+  virtual bool keeps_node_names() const { return true; }
+  /// All but its name.
+  virtual Writer tensor(const Message& data) { return all_but(data, {TensorField::name}); }
+  virtual void emit(Writer& graph, const NodeProto& node) { graph.bytes(GraphField::node, node.bytes); }
+
+  virtual void add_attribute(Writer& node, const Message& attribute) {
+    Writer result;
+    for (const Field& field : attribute.fields()) {
+      if (field.number == AttributeField::graph || field.number == AttributeField::graphs) {
+        result.bytes(field.number, graph(field.payload));
+      } else if (field.number == AttributeField::tensor) {
+        result.message(field.number, tensor(Message(field.payload)));
+      } else {
+        result.raw(field.encoded);
+      }
+    }
+    node.message(NodeField::attribute, result);
+  }
+
+ private:
+  int depth_ = 0;
+};
+
+/// Counts the mentions of each value and lists the operators, subgraphs included.
+class Census : public Editor {
+ public:
+  explicit Census(const Names& nodes) {
+    for (const std::string_view node : nodes) {
+      Writer unused;
+      add_node(unused, node);
+    }
+  }
+
+  std::map<std::string, int, std::less<>> mentions;
+  /// An operator that draws random numbers, if there is one.
+  std::string random_operator;
+
+ private:
+  std::string name(std::string_view value) override {
+    ++mentions[std::string(value)];
+    return {};
+  }
+  Writer tensor(const Message& /*data*/) override { return {}; }
+  void emit(Writer& /*graph*/, const NodeProto& node) override {
+    if (node.op_type.starts_with("Random") || is_among(node.op_type, "Bernoulli Multinomial") ||
+        (node.op_type == "Dropout" && node.inputs.size() > 2)) {
+      random_operator = node.op_type;
+    }
+  }
+};
+
+/// Gives the values in `names` their new names, and puts a prefix before all others.
+class Renamer : public Editor {
+ public:
+  explicit Renamer(std::string prefix) : prefix_(std::move(prefix)) {}
+
+  std::map<std::string, std::string, std::less<>> names;
+
+  std::string name(std::string_view value) override {
+    const auto found = names.find(value);
+    return found != names.end() ? found->second : cat(prefix_, value);
+  }
+
+ private:
+  /// They must be unique, and a body may be written twice.
+  bool keeps_node_names() const override { return false; }
+
+  std::string prefix_;
+};
+
+/// A function's body with one call's values and attributes.
+class Instance : public Renamer {
+ public:
+  Instance(std::string prefix, const Message& function, const NodeProto& call)
+      : Renamer(std::move(prefix)), call_(&call), defaults_(function.all_bytes(FunctionField::defaults)) {
+    for (std::size_t i = 0; const std::string_view input : function.all_bytes(FunctionField::input)) {
+      names[std::string(input)] = i < call.inputs.size() ? call.inputs[i] : "";
+      ++i;
+    }
+    for (std::size_t i = 0; const std::string_view output : function.all_bytes(FunctionField::output)) {
+      if (i < call.outputs.size() && !call.outputs[i].empty()) names[std::string(output)] = call.outputs[i];
+      ++i;
+    }
+  }
+
+ private:
+  void add_attribute(Writer& node, const Message& attribute) override {
+    const std::string_view reference = attribute.bytes(AttributeField::reference);
+    if (reference.empty()) return Renamer::add_attribute(node, attribute);
+    Message value = call_->attribute(reference);
+    for (const std::string_view each : defaults_) {
+      if (value.fields().empty() && Message(each).bytes(AttributeField::name) == reference)
+        value = Message(each);
+    }
+    if (value.fields().empty()) return;
+    node.message(NodeField::attribute,
+                 all_but(value, {AttributeField::name})
+                     .bytes(AttributeField::name, attribute.bytes(AttributeField::name)));
+  }
+
+  const NodeProto* call_;
+  Names defaults_;
+};
+
+/// Replaces each call of one of the model's own functions by its body.
+class FunctionInliner : public Editor {
+ public:
+  explicit FunctionInliner(const Message& model) {
+    for (const std::string_view bytes : model.all_bytes(ModelField::function)) {
+      const Message function(bytes);
+      functions_[cat(plain_domain(function.bytes(FunctionField::domain)), ':',
+                     function.bytes(FunctionField::name), ':', function.bytes(FunctionField::overload))] =
+          bytes;
+    }
+  }
+
+ private:
+  void emit(Writer& graph, const NodeProto& node) override {
+    check_node_count(++count_);
+    check_model_size(graph.str().size());
+    const auto found =
+        functions_.find(cat(node.domain, ':', node.op_type, ':', node.message.bytes(NodeField::overload)));
+    if (found == functions_.end()) return Editor::emit(graph, node);
+    const Message function(found->second);
+    Instance instance(cat(node.op_type, '#', count_, '/'), function, node);
+    Writer body;
+    for (const std::string_view each : function.all_bytes(FunctionField::node)) instance.add_node(body, each);
+    for (const std::string_view each : Message(body.str()).all_bytes(GraphField::node)) add_node(graph, each);
+  }
+
+  std::map<std::string, std::string_view> functions_;
+  std::size_t count_ = 0;
+};
+
+// NOLINTEND(misc-no-recursion)
+
+/// Moves the tensors that lie in other files into the model.
+class ExternalDataInliner : public Editor {
+ public:
+  explicit ExternalDataInliner(std::string folder) : folder_(std::move(folder)) {}
+
+ private:
+  static std::string resolved(const std::string& path) {
+    const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
+    if (!real)
+      throw Error(cat("cannot read external data '", path, "': ", std::generic_category().message(errno)));
+    return real.get();
+  }
+
+  static std::uint64_t number(std::string_view text) {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size()) {
+      throw Error(cat("external data has '", text, "' as its offset or length"));
+    }
+    return value;
+  }
+
+  /// A model must not make Isomer copy the user's other files into a finding, through links either.
+  std::string path_of(std::string_view location) const {
+    if (folder_.empty()) throw Error("the model has external data but no folder");
+    std::string inside = resolved(folder_);
+    if (!inside.ends_with('/')) inside += '/';
+    const bool climbs =
+        location.starts_with('/') || cat('/', location, '/').find("/../") != std::string::npos;
+    std::string path = climbs ? "" : resolved(cat(inside, location));
+    if (!path.starts_with(inside))
+      throw Error(cat("external data '", location, "' is outside the model's folder"));
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+      throw Error(cat("external data '", location, "' is not a file"));
+    }
+    return path;
+  }
+
+  Writer tensor(const Message& data) override {
+    if (data.integer(TensorField::location) == 0) return Editor::tensor(data);
+    std::map<std::string_view, std::string_view> entries{{"offset", "0"}};
+    for (const std::string_view bytes : data.all_bytes(TensorField::external)) {
+      const Message entry(bytes);
+      entries[entry.bytes(1)] = entry.bytes(2);
+    }
+    const bool has_length = entries.contains("length");
+    const std::uint64_t length = has_length ? number(entries["length"]) : max_model_bytes;
+    check_model_size(length);
+    const std::string bytes = read_file(path_of(entries["location"]), number(entries["offset"]), length);
+    if (has_length && bytes.size() < length) {
+      throw Error(cat("external data '", entries["location"], "' is cut short: tensor '",
+                      data.bytes(TensorField::name), "' needs ", length, " bytes but has ", bytes.size()));
+    }
+    check_model_size(total_ += bytes.size());
+    Writer result = all_but(data, {TensorField::name, TensorField::external, TensorField::location});
+    result.bytes(TensorField::raw, bytes);
+    return result;
+  }
+
+  std::string folder_;
+  std::size_t total_ = 0;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
+
+namespace isomer::detail::onnx_import {
+
+/// From opset `since` on, the attribute is the input at `position`.
+struct MovedAttribute {
+  std::string_view op_types;
+  int since;
+  std::string_view name;
+  std::size_t position;
+};
+
+inline constexpr auto moved_attributes = std::to_array<MovedAttribute>({
+    {"Upsample", 9, "scales", 1},
+    {"Slice", 10, "starts", 1},
+    {"Slice", 10, "ends", 2},
+    {"Slice", 10, "axes", 3},
+    {"TopK", 10, "k", 1},
+    {"Clip", 11, "min", 1},
+    {"Clip", 11, "max", 2},
+    {"Pad", 11, "pads", 1},
+    {"Pad", 11, "value", 2},
+    {"Dropout", 12, "ratio", 1},
+    {"Split", 13, "split", 1},
+    {"ReduceSum Squeeze Unsqueeze", 13, "axes", 1},
+    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+     "ReduceSumSquare",
+     18, "axes", 1},
+    {"DFT", 20, "axis", 2},
+});
+
+inline std::string integer_attribute(std::string_view name, std::int64_t value) {
+  Writer attribute;
+  attribute.bytes(AttributeField::name, name).integer(AttributeField::kind, AttributeKind::integer);
+  return attribute.integer(AttributeField::integer, value).take();
+}
+
+inline std::string text_attribute(std::string_view name, std::string_view value) {
+  Writer attribute;
+  attribute.bytes(AttributeField::name, name).integer(AttributeField::kind, AttributeKind::text);
+  return attribute.bytes(AttributeField::text, value).take();
+}
+
+/// A numeric attribute as a tensor; a single number has rank 0 unless it is `listed`.
+inline std::string tensor_of_attribute(const Message& attribute, bool listed) {
+  const std::int64_t kind = attribute.integer(AttributeField::kind);
+  const bool real = kind == AttributeKind::real || kind == AttributeKind::reals;
+  const bool single = kind == AttributeKind::real || kind == AttributeKind::integer;
+  List bits = real ? attribute.all_scalars(single ? AttributeField::real : AttributeField::reals,
+                                           protobuf::Wire::fixed32)
+                   : attribute.all_scalars(single ? AttributeField::integer : AttributeField::integers);
+  if (single) bits.resize(1);
+  Writer tensor;
+  if (listed || !single) tensor.integer(TensorField::dims, std::ssize(bits));
+  tensor.integer(TensorField::data_type,
+                 std::ranges::find(element_names, real ? "float32" : "int64") - element_names.begin());
+  return tensor
+      .bytes(TensorField::raw, tensor_of_bits({real ? DType::f32 : DType::i64, {bits.size()}}, bits).bytes())
+      .take();
+}
+
+/// Renames values, and restates standard nodes of opset `from` in opset `to`.
+class Restater : public Renamer {
+ public:
+  Restater(std::string prefix, std::int64_t from, std::int64_t to)
+      : Renamer(std::move(prefix)), from_(from), to_(to) {}
+
+ private:
+  struct Draft {
+    std::string op_type;
+    std::vector<std::string> inputs;
+    std::map<std::string_view, std::string> attributes;
+  };
+
+  bool crosses(int opset) const { return from_ < opset && opset <= to_; }
+
+  /// The changes of meaning that no attribute can undo.
+  bool can_restate(const NodeProto& node) const {
+    const std::string_view op = node.op_type;
+    if (crosses(7) && (is_among(op, "BatchNormalization Dropout PRelu") ||
+                       node.attribute("axis").has(AttributeField::name))) {
+      return is_among(op, "ArgMax ArgMin Concat Flatten Gather Split TopK");
+    }
+    if (op == "Scan") return !crosses(9);
+    if (op == "Resize") return !crosses(11) || node.attribute("mode").bytes(AttributeField::text) == "linear";
+    if (is_among(op, "Hardmax LogSoftmax Softmax"))
+      return !crosses(13) || node.attribute("axis").integer(AttributeField::integer) == -1;
+    if (op == "BatchNormalization")
+      return !crosses(14) ||
+             (node.outputs.size() == 1 && node.attribute("spatial").integer(AttributeField::integer, 1) == 1);
+    return op != "GroupNormalization" || !crosses(21);
+  }
+
+  /// Defaults that later changed, and attributes that went or changed their words.
+  void restate_attributes(Draft& draft, const NodeProto& node) const {
+    const std::string_view op = node.op_type;
+    auto& attributes = draft.attributes;
+    if (crosses(7)) attributes.erase("broadcast"), attributes.erase("output_sequence");
+    if (crosses(9)) attributes.erase("spatial");
+    if (op == "RoiAlign" && crosses(16)) {
+      attributes[mapping] = text_attribute(mapping, "output_half_pixel");
+    } else if (op == "Split" && crosses(18) && node.inputs.size() < 2 && !attributes.contains("split")) {
+      attributes["num_outputs"] = integer_attribute("num_outputs", std::ssize(node.outputs));
+    } else if (op == "DFT" && crosses(20)) {
+      attributes.emplace("axis", integer_attribute("axis", 1));
+    } else if (op == "GridSample" && crosses(20)) {
+      const std::string_view mode = node.attribute("mode").bytes(AttributeField::text);
+      if (mode.starts_with("bi")) attributes["mode"] = text_attribute("mode", mode.substr(2));
+    }
+  }
+
+  void move_to_input(Writer& graph, Draft& draft, const MovedAttribute& moved) {
+    std::string value = name(cat("#", constants_++));
+    graph.bytes(
+        GraphField::node,
+        constant_node(value, tensor_of_attribute(Message(draft.attributes[moved.name]), moved.name == "k")));
+    draft.attributes.erase(moved.name);
+    draft.inputs.resize(std::max(draft.inputs.size(), moved.position + 1));
+    if (is_among(moved.name, "min max value")) {
+      Writer conversion;
+      conversion.bytes(NodeField::input, value).bytes(NodeField::input, draft.inputs[0]);
+      conversion.bytes(NodeField::output, value += "#cast").bytes(NodeField::op_type, "CastLike");
+      graph.message(GraphField::node, conversion);
+    }
+    draft.inputs[moved.position] = value;
+  }
+
+  void replace_retired(Draft& draft) const {
+    if (draft.op_type == "Scatter") draft.op_type = "ScatterElements";
+    if (!is_among(draft.op_type, "Upsample Resize") || !crosses(11) || draft.inputs.empty()) return;
+    draft.op_type = "Resize";
+    draft.inputs.insert(draft.inputs.begin() + 1, "");
+    draft.attributes[mapping] = text_attribute(mapping, "asymmetric");
+    draft.attributes["nearest_mode"] = text_attribute("nearest_mode", "floor");
+  }
+
+  void emit(Writer& graph, const NodeProto& node) override {
+    if (!node.domain.empty() || from_ >= to_) return Renamer::emit(graph, node);
+    if (!can_restate(node))
+      throw Error(cat("this ", node.op_type, " of opset ", from_, " has no form in opset ", to_));
+    Draft draft{std::string(node.op_type), {node.inputs.begin(), node.inputs.end()}, {}};
+    for (const std::string_view each : node.attributes)
+      draft.attributes[Message(each).bytes(AttributeField::name)] = each;
+    restate_attributes(draft, node);
+    for (const MovedAttribute& moved : moved_attributes) {
+      if (crosses(moved.since) && is_among(node.op_type, moved.op_types) &&
+          draft.attributes.contains(moved.name)) {
+        move_to_input(graph, draft, moved);
+      }
+    }
+    replace_retired(draft);
+    Writer result = all_but(node.message, {NodeField::op_type, NodeField::input, NodeField::attribute});
+    for (const std::string& input : draft.inputs) result.bytes(NodeField::input, input);
+    for (const auto& [key, attribute] : draft.attributes) result.bytes(NodeField::attribute, attribute);
+    graph.message(GraphField::node, result.bytes(NodeField::op_type, draft.op_type));
+  }
+
+  static constexpr std::string_view mapping = "coordinate_transformation_mode";
+
+  std::int64_t from_;
+  std::int64_t to_;
+  int constants_ = 0;
+};
+
+/// An opaque node's description, as the import writes it. It points into the description.
+class ForeignNode {
+ public:
+  explicit ForeignNode(const Foreign& foreign)
+      : graph_(Message(foreign.description).message(ModelField::graph)),
+        node_(graph_.bytes(GraphField::node)) {
+    add_opsets(opsets_, Message(foreign.description).all_bytes(ModelField::opset));
+    if (result() == output_count())
+      throw Error(cat("the description of the opaque ", foreign.op_type, " is damaged"));
+  }
+
+  const Opsets& opsets() const { return opsets_; }
+  int opset() const { return opsets_.contains("") ? static_cast<int>(opsets_.at("")) : 0; }
+  std::size_t output_count() const { return node_.outputs.size(); }
+
+  /// Which of the ONNX node's outputs this is.
+  std::size_t result() const {
+    const auto found = std::ranges::find(node_.outputs, name_of_value(graph_.bytes(GraphField::output)));
+    return static_cast<std::size_t>(found - node_.outputs.begin());
+  }
+
+  /// The same for all results of one ONNX node.
+  std::string_view identity() const { return node_.bytes; }
+
+  /// Fields for the graph of a model of `opset`. Other values' names start with `prefix`.
+  std::string written(const Names& operands, const Names& outputs, std::string prefix, int opset) const {
+    const Names formal = graph_.all_bytes(GraphField::input);
+    if (formal.size() != operands.size())
+      throw Error(cat("the opaque ", node_.title(), " needs ", formal.size(), " operands"));
+    Restater restater(std::move(prefix), this->opset(), opset);
+    for (std::size_t i = 0; i < formal.size(); ++i)
+      restater.names[std::string(name_of_value(formal[i]))] = operands[i];
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      restater.names[std::string(node_.outputs[i])] = outputs[i];
+    return restater.graph(all_but(graph_, {GraphField::input, GraphField::output}).str());
+  }
+
+ private:
+  Message graph_;
+  NodeProto node_;
+  Opsets opsets_;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
+
+// Each operator in ONNX, for opset 13 and later.
+
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
+
+// The lowerings that take more than one ONNX node, or a choice. They follow what exporters emit, since
+// that is what optimisers look for.
+
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
+
+// An ONNX graph in the making, and what a lowering sees of it. Field numbers are those of onnx.proto.
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+
 namespace isomer {
 
 /// A tensor in an ONNX graph. By default there is none: an optional input left out, or a node declined.
@@ -5801,6 +6637,8 @@ struct OnnxBuilder {
     std::vector<OnnxValue> outputs = {};
     std::string fields = {};  ///< The rest of the NodeProto, encoded.
     std::string text = {};    ///< The same for people.
+    /// Of an opaque node, which is written from this; `fields` then only tells such nodes apart.
+    std::shared_ptr<const Foreign> foreign = {};
   };
 
   int opset = default_onnx_opset;
@@ -8149,6 +8987,15 @@ struct Exponentials {
     sum = sum.widened(2 * static_cast<double>(lane.size()) * library_rounding(sum) * sum.mass());
   }
 
+  /// In float64 the centre of the sum drops terms far below 1, and they may be all that its logarithm holds.
+  Number logarithm(Lane lane) const {
+    double dropped = 0;
+    for (const Number& x : sum.centre() == 1 ? lane : Lane()) {
+      if (x.centre() < shift.centre()) dropped += std::exp(x.centre() - shift.centre());
+    }
+    return dropped > 0 ? log(sum) + Number::around(sum.dtype(), dropped, 0) : log(sum);
+  }
+
   /// Kernels may scale both terms by log2(e) before they subtract.
   Number shifted(const Number& x) const {
     const Number difference = x - shift;
@@ -8532,7 +9379,7 @@ namespace isomer::detail {
 
 inline void log_softmax_of(Lane lane, std::span<Number> result, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  const Number logarithm = log(all.sum);
+  const Number logarithm = all.logarithm(lane);
   for (std::size_t i = 0; i < lane.size(); ++i) result[i] = all.shifted(lane[i]) - logarithm;
 }
 
@@ -8950,7 +9797,7 @@ inline Number fold_l2(Lane lane, const Call& call) {
 
 inline Number fold_logsumexp(Lane lane, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  return all.shift + log(all.sum);
+  return all.shift + all.logarithm(lane);
 }
 
 inline Number fold_variance(Lane lane, const Call& call) {
@@ -9939,7 +10786,7 @@ inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operan
 }
 
 inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
-  if (&call.op() == &ops::input || &call.op() == &ops::constant) return true;
+  if (&call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::opaque) return true;
   OnnxBuilder trial{.opset = opset};
   std::vector<OnnxValue> operands;
   for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
@@ -9951,6 +10798,13 @@ class OnnxWriter {
   explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
       : graph_(graph), builder_{.opset = opset} {
     const std::vector<bool> live = live_nodes(graph);
+    for (const Node& node : graph.nodes()) {
+      if (!node.foreign) continue;
+      const onnx_import::ForeignNode foreign(*node.foreign);
+      builder_.opset = std::max(builder_.opset, foreign.opset());
+      opsets_.insert(foreign.opsets().begin(), foreign.opsets().end());
+    }
+    opsets_[""] = builder_.opset;
     for (NodeId id = 0; id < graph.size(); ++id) {
       lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
     }
@@ -9968,10 +10822,32 @@ class OnnxWriter {
     if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
     std::vector<OnnxValue> operands;
     for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
+    if (node.foreign) return lower_foreign(node.foreign, std::move(operands));
     const OnnxValue value =
         graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
     if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
     return value;
+  }
+
+  OnnxValue lower_foreign(const std::shared_ptr<const Foreign>& kept, std::vector<OnnxValue> operands) {
+    const onnx_import::ForeignNode foreign(*kept);
+    OnnxBuilder::Step step{.op_type = kept->op_type,
+                           .inputs = std::move(operands),
+                           .fields = std::string(foreign.identity()),
+                           .text = "as in the imported model",
+                           .foreign = kept};
+    return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
+  }
+
+  std::string foreign_fields(const OnnxBuilder::Step& step) {
+    const auto names = [&](const std::vector<OnnxValue>& values) {
+      onnx_import::Names result;
+      for (const OnnxValue value : values) result.emplace_back(name_of(value));
+      return result;
+    };
+    const std::string prefix = cat(name_of(step.outputs[0]), "#inner/");
+    return onnx_import::ForeignNode(*step.foreign)
+        .written(names(step.inputs), names(step.outputs), prefix, builder_.opset);
   }
 
   /// Users' names stay, with inputs first in line, then outputs. ONNX needs every name to be unique.
@@ -10026,6 +10902,10 @@ class OnnxWriter {
   std::string model(std::string_view name) {
     protobuf::Writer graph;
     for (const OnnxBuilder::Step& step : builder_.steps) {
+      if (step.foreign) {
+        graph.raw(foreign_fields(step));
+        continue;
+      }
       protobuf::Writer node;
       for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
       for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
@@ -10043,7 +10923,8 @@ class OnnxWriter {
     const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
     protobuf::Writer result;
     result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
-    return result.message(8, protobuf::Writer().bytes(1, "").integer(2, builder_.opset)).take();
+    onnx_import::write_opsets(result, opsets_);
+    return result.take();
   }
 
   std::string listing(std::string_view name) {
@@ -10067,6 +10948,7 @@ class OnnxWriter {
 
   const Graph& graph_;
   OnnxBuilder builder_;
+  onnx_import::Opsets opsets_;
   std::vector<OnnxValue> lowered_;
   std::vector<OnnxValue> outputs_;
   std::set<std::string> taken_;
@@ -10074,14 +10956,23 @@ class OnnxWriter {
   int results_named_ = 0;
 };
 
+/// An imported model runs as its author wrote it.
+inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
+  if (graph.source().empty()) return OnnxWriter(graph).program(options);
+  Program result{.model = std::string(graph.source())};
+  if (options.listed)
+    result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
+  for (const NodeId input : graph.inputs()) result.inputs.push_back({graph[input].name});
+  return result;
+}
+
 inline constexpr Format onnx_format{
     .name = "onnx",
     .supports = [](const Call& call) { return has_onnx_form(call); },
-    .write = [](const Graph& graph,
-                const WriteOptions& options) { return OnnxWriter(graph).program(options); },
+    .write = onnx_program,
     .files =
         [](const Graph& graph) {
-          return std::map<std::string, std::string>{{"model.onnx", OnnxWriter(graph).program({}).model}};
+          return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
         },
 };
 
@@ -10393,117 +11284,6 @@ constexpr bool is_utf8(std::string_view text) {
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_IR_ENCODINGS_HPP
-#ifndef ISOMER_INCLUDED_IR_FILES_HPP
-#define ISOMER_INCLUDED_IR_FILES_HPP
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <atomic>
-#include <cerrno>
-#include <cstdint>
-#include <cstdio>
-#include <string>
-#include <string_view>
-#include <system_error>
-
-
-namespace isomer::detail {
-
-/// The most that is read from one file, or unpacked from one archive.
-inline constexpr std::uint64_t max_file_bytes = std::uint64_t{8} << 30U;
-
-class OpenFile {
- public:
-  /// Errors say that `shown` cannot be read or written.
-  OpenFile(const std::string& path, int flags, const std::string& shown)
-      : failure_(cat(flags == O_RDONLY ? "cannot read '" : "cannot write '", shown, "': ")),
-        descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-    check(descriptor_ >= 0);
-  }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-  }
-
-  /// Up to `count` bytes from `offset` on. A pipe can be read, from its start.
-  std::string read(std::uint64_t offset, std::uint64_t count) const {
-    struct stat status{};
-    check(::fstat(descriptor_, &status) == 0);
-    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) throw Error(failure_ + "it is a device");
-    const auto size = static_cast<std::uint64_t>(status.st_size);
-    if (S_ISREG(status.st_mode) && size > 0) count = std::min(count, size - std::min(offset, size));
-    check_size(S_ISREG(status.st_mode) && size > 0 ? count : 0);
-    if (offset > 0) check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0);
-    std::string bytes(std::min(count, size), '\0');
-    std::size_t filled = 0;
-    while (filled < count) {
-      check_size(filled);
-      if (filled == bytes.size()) bytes.resize(std::min<std::uint64_t>(count, filled + 65536));
-      const ssize_t got = ::read(descriptor_, bytes.data() + filled, bytes.size() - filled);
-      if (got == 0) break;
-      check(got > 0 || errno == EINTR);
-      if (got > 0) filled += static_cast<std::size_t>(got);
-    }
-    bytes.resize(filled);
-    return bytes;
-  }
-
-  void write_and_close(std::string_view bytes) {
-    while (!bytes.empty()) {
-      const ssize_t put = ::write(descriptor_, bytes.data(), bytes.size());
-      check(put >= 0 || errno == EINTR);
-      if (put > 0) bytes.remove_prefix(static_cast<std::size_t>(put));
-    }
-    // Network file systems report a full disk as late as this.
-    const int closed = ::close(descriptor_);
-    descriptor_ = -1;
-    check(closed == 0);
-  }
-
-  /// Throws with the cause that the last system call left.
-  void check(bool succeeded) const {
-    if (!succeeded) throw Error(failure_ + std::generic_category().message(errno));
-  }
-
- private:
-  void check_size(std::uint64_t size) const {
-    if (size > max_file_bytes)
-      throw Error(cat(failure_, "it is over the limit of ", max_file_bytes, " bytes"));
-  }
-
-  std::string failure_;
-  int descriptor_;
-};
-
-/// The whole file, or up to `count` bytes from `offset` on.
-inline std::string read_file(const std::string& path, std::uint64_t offset = 0,
-                             std::uint64_t count = UINT64_MAX) {
-  return OpenFile(path, O_RDONLY, path).read(offset, count);
-}
-
-/// Readers see the old file or the new one, never a part, even if this process is killed. The folder must
-/// exist.
-inline void write_file(const std::string& path, std::string_view bytes) {
-  static std::atomic<unsigned> written{0};
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  const std::string partial = cat(folder, '.', ::getpid(), '-', written++, ".partial");
-  OpenFile file(partial, O_WRONLY | O_CREAT | O_TRUNC, path);
-  try {
-    file.write_and_close(bytes);
-    file.check(std::rename(partial.c_str(), path.c_str()) == 0);
-  } catch (const Error&) {
-    ::unlink(partial.c_str());
-    throw;
-  }
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_IR_FILES_HPP
 #ifndef ISOMER_INCLUDED_IR_INFLATE_HPP
 #define ISOMER_INCLUDED_IR_INFLATE_HPP
 

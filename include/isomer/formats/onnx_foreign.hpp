@@ -37,7 +37,9 @@ inline constexpr auto moved_attributes = std::to_array<MovedAttribute>({
     {"Dropout", 12, "ratio", 1},
     {"Split", 13, "split", 1},
     {"ReduceSum Squeeze Unsqueeze", 13, "axes", 1},
-    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSumSquare", 18, "axes", 1},
+    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+     "ReduceSumSquare",
+     18, "axes", 1},
     {"DFT", 20, "axis", 2},
 });
 
@@ -58,19 +60,24 @@ inline std::string tensor_of_attribute(const Message& attribute, bool listed) {
   const std::int64_t kind = attribute.integer(AttributeField::kind);
   const bool real = kind == AttributeKind::real || kind == AttributeKind::reals;
   const bool single = kind == AttributeKind::real || kind == AttributeKind::integer;
-  List bits = real ? attribute.all_scalars(single ? AttributeField::real : AttributeField::reals, protobuf::Wire::fixed32)
+  List bits = real ? attribute.all_scalars(single ? AttributeField::real : AttributeField::reals,
+                                           protobuf::Wire::fixed32)
                    : attribute.all_scalars(single ? AttributeField::integer : AttributeField::integers);
   if (single) bits.resize(1);
   Writer tensor;
   if (listed || !single) tensor.integer(TensorField::dims, std::ssize(bits));
-  tensor.integer(TensorField::data_type, std::ranges::find(element_names, real ? "float32" : "int64") - element_names.begin());
-  return tensor.bytes(TensorField::raw, tensor_of_bits({real ? DType::f32 : DType::i64, {bits.size()}}, bits).bytes()).take();
+  tensor.integer(TensorField::data_type,
+                 std::ranges::find(element_names, real ? "float32" : "int64") - element_names.begin());
+  return tensor
+      .bytes(TensorField::raw, tensor_of_bits({real ? DType::f32 : DType::i64, {bits.size()}}, bits).bytes())
+      .take();
 }
 
 /// Renames values, and restates standard nodes of opset `from` in opset `to`.
 class Restater : public Renamer {
  public:
-  Restater(std::string prefix, std::int64_t from, std::int64_t to) : Renamer(std::move(prefix)), from_(from), to_(to) {}
+  Restater(std::string prefix, std::int64_t from, std::int64_t to)
+      : Renamer(std::move(prefix)), from_(from), to_(to) {}
 
  private:
   struct Draft {
@@ -84,13 +91,17 @@ class Restater : public Renamer {
   /// The changes of meaning that no attribute can undo.
   bool can_restate(const NodeProto& node) const {
     const std::string_view op = node.op_type;
-    if (crosses(7) && (is_among(op, "BatchNormalization Dropout PRelu") || node.attribute("axis").has(AttributeField::name))) {
+    if (crosses(7) && (is_among(op, "BatchNormalization Dropout PRelu") ||
+                       node.attribute("axis").has(AttributeField::name))) {
       return is_among(op, "ArgMax ArgMin Concat Flatten Gather Split TopK");
     }
     if (op == "Scan") return !crosses(9);
     if (op == "Resize") return !crosses(11) || node.attribute("mode").bytes(AttributeField::text) == "linear";
-    if (is_among(op, "Hardmax LogSoftmax Softmax")) return !crosses(13) || node.attribute("axis").integer(AttributeField::integer) == -1;
-    if (op == "BatchNormalization") return !crosses(14) || (node.outputs.size() == 1 && node.attribute("spatial").integer(AttributeField::integer, 1) == 1);
+    if (is_among(op, "Hardmax LogSoftmax Softmax"))
+      return !crosses(13) || node.attribute("axis").integer(AttributeField::integer) == -1;
+    if (op == "BatchNormalization")
+      return !crosses(14) ||
+             (node.outputs.size() == 1 && node.attribute("spatial").integer(AttributeField::integer, 1) == 1);
     return op != "GroupNormalization" || !crosses(21);
   }
 
@@ -114,7 +125,9 @@ class Restater : public Renamer {
 
   void move_to_input(Writer& graph, Draft& draft, const MovedAttribute& moved) {
     std::string value = name(cat("#", constants_++));
-    graph.bytes(GraphField::node, constant_node(value, tensor_of_attribute(Message(draft.attributes[moved.name]), moved.name == "k")));
+    graph.bytes(
+        GraphField::node,
+        constant_node(value, tensor_of_attribute(Message(draft.attributes[moved.name]), moved.name == "k")));
     draft.attributes.erase(moved.name);
     draft.inputs.resize(std::max(draft.inputs.size(), moved.position + 1));
     if (is_among(moved.name, "min max value")) {
@@ -137,12 +150,15 @@ class Restater : public Renamer {
 
   void emit(Writer& graph, const NodeProto& node) override {
     if (!node.domain.empty() || from_ >= to_) return Renamer::emit(graph, node);
-    if (!can_restate(node)) throw Error(cat("this ", node.op_type, " of opset ", from_, " has no form in opset ", to_));
+    if (!can_restate(node))
+      throw Error(cat("this ", node.op_type, " of opset ", from_, " has no form in opset ", to_));
     Draft draft{std::string(node.op_type), {node.inputs.begin(), node.inputs.end()}, {}};
-    for (const std::string_view each : node.attributes) draft.attributes[Message(each).bytes(AttributeField::name)] = each;
+    for (const std::string_view each : node.attributes)
+      draft.attributes[Message(each).bytes(AttributeField::name)] = each;
     restate_attributes(draft, node);
     for (const MovedAttribute& moved : moved_attributes) {
-      if (crosses(moved.since) && is_among(node.op_type, moved.op_types) && draft.attributes.contains(moved.name)) {
+      if (crosses(moved.since) && is_among(node.op_type, moved.op_types) &&
+          draft.attributes.contains(moved.name)) {
         move_to_input(graph, draft, moved);
       }
     }
@@ -164,9 +180,11 @@ class Restater : public Renamer {
 class ForeignNode {
  public:
   explicit ForeignNode(const Foreign& foreign)
-      : graph_(Message(foreign.description).message(ModelField::graph)), node_(graph_.bytes(GraphField::node)) {
+      : graph_(Message(foreign.description).message(ModelField::graph)),
+        node_(graph_.bytes(GraphField::node)) {
     add_opsets(opsets_, Message(foreign.description).all_bytes(ModelField::opset));
-    if (result() == output_count()) throw Error(cat("the description of the opaque ", foreign.op_type, " is damaged"));
+    if (result() == output_count())
+      throw Error(cat("the description of the opaque ", foreign.op_type, " is damaged"));
   }
 
   const Opsets& opsets() const { return opsets_; }
@@ -185,10 +203,13 @@ class ForeignNode {
   /// Fields for the graph of a model of `opset`. Other values' names start with `prefix`.
   std::string written(const Names& operands, const Names& outputs, std::string prefix, int opset) const {
     const Names formal = graph_.all_bytes(GraphField::input);
-    if (formal.size() != operands.size()) throw Error(cat("the opaque ", node_.title(), " needs ", formal.size(), " operands"));
+    if (formal.size() != operands.size())
+      throw Error(cat("the opaque ", node_.title(), " needs ", formal.size(), " operands"));
     Restater restater(std::move(prefix), this->opset(), opset);
-    for (std::size_t i = 0; i < formal.size(); ++i) restater.names[std::string(name_of_value(formal[i]))] = operands[i];
-    for (std::size_t i = 0; i < outputs.size(); ++i) restater.names[std::string(node_.outputs[i])] = outputs[i];
+    for (std::size_t i = 0; i < formal.size(); ++i)
+      restater.names[std::string(name_of_value(formal[i]))] = operands[i];
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      restater.names[std::string(node_.outputs[i])] = outputs[i];
     return restater.graph(all_but(graph_, {GraphField::input, GraphField::output}).str());
   }
 

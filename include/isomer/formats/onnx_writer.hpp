@@ -60,14 +60,19 @@ class OnnxWriter {
     std::vector<OnnxValue> operands;
     for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
     if (node.foreign) return lower_foreign(node.foreign, std::move(operands));
-    const OnnxValue value = graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
+    const OnnxValue value =
+        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
     if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
     return value;
   }
 
   OnnxValue lower_foreign(const std::shared_ptr<const Foreign>& kept, std::vector<OnnxValue> operands) {
     const onnx_import::ForeignNode foreign(*kept);
-    OnnxBuilder::Step step{.op_type = kept->op_type, .inputs = std::move(operands), .fields = std::string(foreign.identity()), .text = "as in the imported model", .foreign = kept};
+    OnnxBuilder::Step step{.op_type = kept->op_type,
+                           .inputs = std::move(operands),
+                           .fields = std::string(foreign.identity()),
+                           .text = "as in the imported model",
+                           .foreign = kept};
     return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
   }
 
@@ -78,7 +83,8 @@ class OnnxWriter {
       return result;
     };
     const std::string prefix = cat(name_of(step.outputs[0]), "#inner/");
-    return onnx_import::ForeignNode(*step.foreign).written(names(step.inputs), names(step.outputs), prefix, builder_.opset);
+    return onnx_import::ForeignNode(*step.foreign)
+        .written(names(step.inputs), names(step.outputs), prefix, builder_.opset);
   }
 
   /// Users' names stay, with inputs first in line, then outputs. ONNX needs every name to be unique.
@@ -191,7 +197,8 @@ class OnnxWriter {
 inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
   if (graph.source().empty()) return OnnxWriter(graph).program(options);
   Program result{.model = std::string(graph.source())};
-  if (options.listed) result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
+  if (options.listed)
+    result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
   for (const NodeId input : graph.inputs()) result.inputs.push_back({graph[input].name});
   return result;
 }
