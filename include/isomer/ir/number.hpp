@@ -63,7 +63,9 @@ class Number {
   double high() const { return centre() + radius(); }
 
   /// In any order, a sum of n terms is off by at most n - 1 roundings of the sum of their magnitudes.
-  double radius() const { return terms_ == 1 || is_exact() ? inherited_ : open_radius(rounding()); }
+  double radius() const {
+    return terms_ == 1 || is_exact() ? inherited_ : open_radius(rounding(), smallest_normal());
+  }
 
   /// The relative error of one rounding. Doubled for float64, where the centre is rounded as well.
   double rounding() const {
@@ -116,7 +118,7 @@ class Number {
     // Adding zero never rounds. The count saturates, as a value added to itself doubles it.
     if (b.mass_ != 0) result.terms_ = a.mass_ == 0 ? b.terms_ : std::min(a.terms_ + b.terms_, most_terms);
     result.grain_ = std::min(a.grain_, b.grain_);
-    return (a.mass_ != 0 && b.mass_ != 0 ? result.with_underflow() : result).with_overflow();
+    return result.with_overflow();
   }
 
   friend Number operator-(const Number& a) {
@@ -139,8 +141,20 @@ class Number {
       const bool overflowed = __builtin_mul_overflow(a.bits_, b.bits_, &product);
       return integer_result(a, b, product, overflowed);
     }
-    Number result = of(a.dtype_, 0).plus_products({&a, 1}, {&b, 1});
-    if (result.is_exact()) result.terms_ = std::max(a.terms_, b.terms_);
+    // A sum times a single term is still that sum, which a compiler may distribute over and then add to.
+    const bool stays_open = a.terms_ == 1 || b.terms_ == 1;
+    const std::uint32_t terms = std::max(a.terms_, b.terms_);
+    Number x = a;
+    Number y = b;
+    if (stays_open) x.terms_ = y.terms_ = 1;
+    Number result = of(a.dtype_, 0).plus_products({&x, 1}, {&y, 1});
+    if (result.is_exact()) {
+      // Should a later factor round, a compiler may apply it first, and then this product rounds too.
+      result.terms_ = result.mass_ == 0 ? 1 : std::min(a.terms_ + b.terms_, most_terms);
+    } else if (terms > 1) {
+      result = result.widened(terms * result.smallest_normal());  // Each distributed product may underflow.
+      if (stays_open) result.terms_ = terms;
+    }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
     return result.at_most(float_result(a, b, result.centre()).trust_).with_overflow();
   }
@@ -209,8 +223,11 @@ class Number {
            mass_ < detail::power_of_two(format.digits + grain_);
   }
 
-  /// The radius of a sum that is not known to be exact. `unit` is `rounding()`.
-  double open_radius(double unit) const { return inherited_ + ((terms_ - 1) * unit * mass_); }
+  /// The radius of a sum that is not known to be exact: each addition rounds by `unit`, or is flushed to zero
+  /// from below `smallest`.
+  double open_radius(double unit, double smallest) const {
+    return inherited_ + ((terms_ - 1) * ((unit * mass_) + smallest));
+  }
 
   /// Called on zero. Masses multiply, and the sums in a factor count as rounded unless the whole is exact, so
   /// the bound still holds if a compiler distributes a product over a sum. Overflow is left to the caller.
@@ -226,8 +243,9 @@ class Number {
     for (std::size_t i = 0; i < a.size(); ++i) {
       const auto x = std::bit_cast<double>(a[i].bits_);
       const auto y = std::bit_cast<double>(b[i].bits_);
-      const double y_radius = b[i].open_radius(unit);
-      const double error = (a[i].open_radius(unit) * (std::abs(y) + y_radius)) + (y_radius * std::abs(x));
+      const double y_radius = b[i].open_radius(unit, smallest);
+      const double error =
+          (a[i].open_radius(unit, smallest) * (std::abs(y) + y_radius)) + (y_radius * std::abs(x));
       const std::uint32_t counts = std::min(a[i].mass_, b[i].mass_) != 0 ? 1 : 0;
       centre += x * y;
       spread += error;
@@ -243,15 +261,13 @@ class Number {
     sum.terms_ = std::max(terms, 1U);
     if (sum.is_exact()) return sum;
     sum.inherited_ = 0;
-    sum = sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
-    return terms > 1 ? sum.with_underflow() : sum;
+    return sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
   }
 
   /// Subnormals may be flushed to zero.
   Number with_underflow() const {
-    const double smallest = smallest_normal();
-    const bool near_zero = mass_ > 0 && std::abs(centre()) - open_radius(rounding()) < smallest;
-    return near_zero && !is_exact() ? widened(smallest) : *this;
+    const bool subnormal = mass_ > 0 && std::abs(centre()) - inherited_ < smallest_normal();
+    return subnormal ? widened(smallest_normal()) : *this;
   }
 
   Number with_overflow() const {

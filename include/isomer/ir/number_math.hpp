@@ -61,9 +61,10 @@ inline Number with_library_error(const Number& y, const Accuracy& accuracy) {
   return y.widened((relative * size) + (y.rounding() * y.mass())).closed();
 }
 
-/// With room for `count` more roundings, where kernels differ in how they write a formula.
+/// With room for `count` more roundings and an underflow, where kernels differ in how they write a formula.
 inline Number rounded_again(const Number& x, double count) {
-  return x.widened(count * x.rounding() * x.mass());
+  const double underflow = x.mass() > 0 ? power_of_two(facts(x.dtype()).min_exponent) : 0;
+  return x.widened((count * x.rounding() * x.mass()) + underflow);
 }
 
 /// A monotonic library function. Its argument counts as rounded twice more, as range reduction does that.
@@ -105,6 +106,11 @@ inline Number root_of_squares(const Number& x) {
       image(
           x, [](double v) { return std::sqrt(v); }, x.centre(), std::max(x.low(), 0.0), x.high()),
       {.roundings = 4});
+}
+
+/// `result`, disputed if `intermediate`, which some kernels compute on the way to it, may overflow.
+inline Number by_way_of(const Number& result, const Number& intermediate) {
+  return result.at_most(std::min(intermediate.trust(), Trust::disputed));
 }
 
 /// Frameworks refuse a negative exponent, or each give their own answer.
@@ -256,10 +262,12 @@ inline Number atan(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
 }
 inline Number sinh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1});
+  return detail::by_way_of(detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1}),
+                           exp(abs(x)));
 }
 inline Number cosh(const Number& x) {
-  return detail::monotonic(abs(x), [](double v) { return std::cosh(std::max(v, 0.0)); }, {});
+  const Number y = detail::monotonic(abs(x), [](double v) { return std::cosh(std::max(v, 0.0)); }, {});
+  return detail::by_way_of(y, exp(abs(x)));
 }
 inline Number asinh(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.scale = 1});

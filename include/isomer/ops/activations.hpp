@@ -15,7 +15,9 @@ inline Number saturated(const Number& x) { return min(positive_part(x), x.like(1
 inline Number silu_of(const Number& x) { return x * sigmoid(x); }
 
 /// Kernels also write it `x * clip(x + 3, 0, 6) / 6`, which rounds even where the gate is 1.
-inline Number hard_swish_of(const Number& x) { return rounded_again(x * saturated(x / 6 + 0.5), 4); }
+inline Number hard_swish_of(const Number& x) {
+  return by_way_of(rounded_again(x * saturated(x / 6 + 0.5), 4), x * 6);
+}
 
 inline Number softplus_of(const Number& x) {
   const Number y =

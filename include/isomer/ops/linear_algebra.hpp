@@ -124,12 +124,7 @@ inline Numbers general_product(Operands x, const Call& call) {
   const double alpha = call.real("alpha");
   const double beta = call.real("beta");
   for (std::size_t i = 0; i < result.size(); ++i) {
-    // Kernels may start the sum from c, which then takes part in every rounding.
-    const Number addend = beta * c.data()[i];
-    Number& y = result.data()[i];
-    y = alpha * y + addend;
-    if (y.radius() > 0)
-      y = y.widened(static_cast<double>(gemm_depth(call).value()) * y.rounding() * addend.mass());
+    result.data()[i] = alpha * result.data()[i] + beta * c.data()[i];
   }
   return result;
 }

@@ -112,7 +112,10 @@ inline Numbers interpolated_along(const Numbers& x, int axis, const Call& call, 
 }
 
 inline Numbers interpolated(Numbers x, const Call& call, const Interpolation& method) {
-  for (int axis = 2; axis < call.rank(); ++axis) x = interpolated_along(x, axis, call, method);
+  for (int axis = 2; axis < call.rank(); ++axis) {
+    x = interpolated_along(x, axis, call, method);
+    for (Number& y : flat(x)) y = rounded_again(y, 1).closed();
+  }
   return x;
 }
 

@@ -65,7 +65,7 @@ struct Moments {
 /// Covers two passes, Welford's updates and E[x^2] - E[x]^2, whose error grows with the squares themselves.
 inline Moments moments_of(Lane lane, DType dtype, double correction = 0) {
   const auto count = static_cast<double>(lane.size());
-  const Number mean = rounded_again(sum_of(lane, dtype), 1) / count;
+  const Number mean = (rounded_again(sum_of(lane, dtype), 1) / count).closed();
   double deviations = 0;
   double squares = 0;
   double magnitudes = 0;
