@@ -1916,7 +1916,9 @@ class Number {
   double high() const { return centre() + radius(); }
 
   /// In any order, a sum of n terms is off by at most n - 1 roundings of the sum of their magnitudes.
-  double radius() const { return terms_ == 1 || is_exact() ? inherited_ : open_radius(rounding()); }
+  double radius() const {
+    return terms_ == 1 || is_exact() ? inherited_ : open_radius(rounding(), smallest_normal());
+  }
 
   /// The relative error of one rounding. Doubled for float64, where the centre is rounded as well.
   double rounding() const {
@@ -1969,7 +1971,7 @@ class Number {
     // Adding zero never rounds. The count saturates, as a value added to itself doubles it.
     if (b.mass_ != 0) result.terms_ = a.mass_ == 0 ? b.terms_ : std::min(a.terms_ + b.terms_, most_terms);
     result.grain_ = std::min(a.grain_, b.grain_);
-    return (a.mass_ != 0 && b.mass_ != 0 ? result.with_underflow() : result).with_overflow();
+    return result.with_overflow();
   }
 
   friend Number operator-(const Number& a) {
@@ -1992,8 +1994,22 @@ class Number {
       const bool overflowed = __builtin_mul_overflow(a.bits_, b.bits_, &product);
       return integer_result(a, b, product, overflowed);
     }
-    Number result = of(a.dtype_, 0).plus_products({&a, 1}, {&b, 1});
-    if (result.is_exact()) result.terms_ = std::max(a.terms_, b.terms_);
+    // A sum times a single term is still that sum, which a compiler may distribute over and then add to.
+    const bool stays_open = a.terms_ == 1 || b.terms_ == 1;
+    const std::uint32_t terms = std::max(a.terms_, b.terms_);
+    Number x = a;
+    Number y = b;
+    if (stays_open) x.terms_ = y.terms_ = 1;
+    Number result = of(a.dtype_, 0).plus_products({&x, 1}, {&y, 1});
+    if (result.is_exact()) {
+      // Should a later factor round, a compiler may apply it first, and then this product rounds too.
+      result.terms_ = result.mass_ == 0 ? 1 : std::min(a.terms_ + b.terms_, most_terms);
+    } else if (terms > 1) {
+      // Each partial sum may underflow before it is scaled, and each distributed product after.
+      const double factor = a.terms_ < b.terms_ ? a.mass_ : b.mass_;
+      result = result.widened(terms * result.smallest_normal() * (1 + factor));
+      if (stays_open) result.terms_ = terms;
+    }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
     return result.at_most(float_result(a, b, result.centre()).trust_).with_overflow();
   }
@@ -2062,8 +2078,11 @@ class Number {
            mass_ < detail::power_of_two(format.digits + grain_);
   }
 
-  /// The radius of a sum that is not known to be exact. `unit` is `rounding()`.
-  double open_radius(double unit) const { return inherited_ + ((terms_ - 1) * unit * mass_); }
+  /// The radius of a sum that is not known to be exact: each addition rounds by `unit`, or is flushed to zero
+  /// from below `smallest`.
+  double open_radius(double unit, double smallest) const {
+    return inherited_ + ((terms_ - 1) * ((unit * mass_) + smallest));
+  }
 
   /// Called on zero. Masses multiply, and the sums in a factor count as rounded unless the whole is exact, so
   /// the bound still holds if a compiler distributes a product over a sum. Overflow is left to the caller.
@@ -2079,8 +2098,9 @@ class Number {
     for (std::size_t i = 0; i < a.size(); ++i) {
       const auto x = std::bit_cast<double>(a[i].bits_);
       const auto y = std::bit_cast<double>(b[i].bits_);
-      const double y_radius = b[i].open_radius(unit);
-      const double error = (a[i].open_radius(unit) * (std::abs(y) + y_radius)) + (y_radius * std::abs(x));
+      const double y_radius = b[i].open_radius(unit, smallest);
+      const double error =
+          (a[i].open_radius(unit, smallest) * (std::abs(y) + y_radius)) + (y_radius * std::abs(x));
       const std::uint32_t counts = std::min(a[i].mass_, b[i].mass_) != 0 ? 1 : 0;
       centre += x * y;
       spread += error;
@@ -2096,15 +2116,13 @@ class Number {
     sum.terms_ = std::max(terms, 1U);
     if (sum.is_exact()) return sum;
     sum.inherited_ = 0;
-    sum = sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
-    return terms > 1 ? sum.with_underflow() : sum;
+    return sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
   }
 
   /// Subnormals may be flushed to zero.
   Number with_underflow() const {
-    const double smallest = smallest_normal();
-    const bool near_zero = mass_ > 0 && std::abs(centre()) - open_radius(rounding()) < smallest;
-    return near_zero && !is_exact() ? widened(smallest) : *this;
+    const bool subnormal = mass_ > 0 && std::abs(centre()) - inherited_ < smallest_normal();
+    return subnormal ? widened(smallest_normal()) : *this;
   }
 
   Number with_overflow() const {
@@ -2116,6 +2134,7 @@ class Number {
       const bool either_way =
           detail::facts(dtype_).bytes == 2 || !(std::abs(std::abs(centre()) - largest) > radius());
       if (either_way) result = result.at_most(Trust::undetermined);
+      if (std::isnan(radius())) result.inherited_ = result.mass_ = HUGE_VAL;  // No bound, times zero.
       // The centre of a 16-bit float follows the kernels that compute wider; `to_tensor` rounds it.
       if (std::abs(centre()) <= largest || detail::facts(dtype_).bytes == 2) return result;
       result.bits_ = std::bit_cast<std::int64_t>(std::copysign(HUGE_VAL, centre()));
@@ -2212,9 +2231,10 @@ inline Number with_library_error(const Number& y, const Accuracy& accuracy) {
   return y.widened((relative * size) + (y.rounding() * y.mass())).closed();
 }
 
-/// With room for `count` more roundings, where kernels differ in how they write a formula.
+/// With room for `count` more roundings and an underflow, where kernels differ in how they write a formula.
 inline Number rounded_again(const Number& x, double count) {
-  return x.widened(count * x.rounding() * x.mass());
+  const double underflow = x.mass() > 0 ? power_of_two(facts(x.dtype()).min_exponent) : 0;
+  return x.widened((count * x.rounding() * x.mass()) + underflow);
 }
 
 /// A monotonic library function. Its argument counts as rounded twice more, as range reduction does that.
@@ -2256,6 +2276,11 @@ inline Number root_of_squares(const Number& x) {
       image(
           x, [](double v) { return std::sqrt(v); }, x.centre(), std::max(x.low(), 0.0), x.high()),
       {.roundings = 4});
+}
+
+/// `result`, disputed if `intermediate`, which some kernels compute on the way to it, may overflow.
+inline Number by_way_of(const Number& result, const Number& intermediate) {
+  return result.at_most(std::min(intermediate.trust(), Trust::disputed));
 }
 
 /// Frameworks refuse a negative exponent, or each give their own answer.
@@ -2407,10 +2432,12 @@ inline Number atan(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
 }
 inline Number sinh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1});
+  return detail::by_way_of(detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1}),
+                           exp(abs(x)));
 }
 inline Number cosh(const Number& x) {
-  return detail::monotonic(abs(x), [](double v) { return std::cosh(std::max(v, 0.0)); }, {});
+  const Number y = detail::monotonic(abs(x), [](double v) { return std::cosh(std::max(v, 0.0)); }, {});
+  return detail::by_way_of(y, exp(abs(x)));
 }
 inline Number asinh(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.scale = 1});
@@ -7374,7 +7401,9 @@ inline Number saturated(const Number& x) { return min(positive_part(x), x.like(1
 inline Number silu_of(const Number& x) { return x * sigmoid(x); }
 
 /// Kernels also write it `x * clip(x + 3, 0, 6) / 6`, which rounds even where the gate is 1.
-inline Number hard_swish_of(const Number& x) { return rounded_again(x * saturated(x / 6 + 0.5), 4); }
+inline Number hard_swish_of(const Number& x) {
+  return by_way_of(rounded_again(x * saturated(x / 6 + 0.5), 4), x * 6);
+}
 
 inline Number softplus_of(const Number& x) {
   const Number y =
@@ -8950,7 +8979,7 @@ struct Moments {
 /// Covers two passes, Welford's updates and E[x^2] - E[x]^2, whose error grows with the squares themselves.
 inline Moments moments_of(Lane lane, DType dtype, double correction = 0) {
   const auto count = static_cast<double>(lane.size());
-  const Number mean = rounded_again(sum_of(lane, dtype), 1) / count;
+  const Number mean = (rounded_again(sum_of(lane, dtype), 1) / count).closed();
   double deviations = 0;
   double squares = 0;
   double magnitudes = 0;
@@ -9126,12 +9155,7 @@ inline Numbers general_product(Operands x, const Call& call) {
   const double alpha = call.real("alpha");
   const double beta = call.real("beta");
   for (std::size_t i = 0; i < result.size(); ++i) {
-    // Kernels may start the sum from c, which then takes part in every rounding.
-    const Number addend = beta * c.data()[i];
-    Number& y = result.data()[i];
-    y = alpha * y + addend;
-    if (y.radius() > 0)
-      y = y.widened(static_cast<double>(gemm_depth(call).value()) * y.rounding() * addend.mass());
+    result.data()[i] = alpha * result.data()[i] + beta * c.data()[i];
   }
   return result;
 }
@@ -10030,7 +10054,10 @@ inline Numbers interpolated_along(const Numbers& x, int axis, const Call& call, 
 }
 
 inline Numbers interpolated(Numbers x, const Call& call, const Interpolation& method) {
-  for (int axis = 2; axis < call.rank(); ++axis) x = interpolated_along(x, axis, call, method);
+  for (int axis = 2; axis < call.rank(); ++axis) {
+    x = interpolated_along(x, axis, call, method);
+    for (Number& y : flat(x)) y = rounded_again(y, 1).closed();
+  }
   return x;
 }
 

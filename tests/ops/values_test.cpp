@@ -92,6 +92,13 @@ TEST_CASE("activations") {
   CHECK(of(ops::softplus, x) == "0.3133~ 2.1269~");
 }
 
+TEST_CASE("a user's elementwise operator needs only its formula") {
+  static constexpr Operator softsign = elementwise(
+      "softsign", 1, dtypes::floats, [](const Number* x, const Call&) { return x[0] / (1 + abs(x[0])); });
+  CHECK((ops::standard() + softsign).find("softsign") == &softsign);
+  CHECK(of(softsign, {reals({-3, 2})}) == "-0.75 0.6667~");
+}
+
 TEST_CASE("reductions") {
   const Tensors x{counting({2, 2, 2})};
   CHECK(of(ops::reduce_sum, x, {Ints{0, 2}, false}) == "10 18");

@@ -152,7 +152,9 @@ class Number {
       // Should a later factor round, a compiler may apply it first, and then this product rounds too.
       result.terms_ = result.mass_ == 0 ? 1 : std::min(a.terms_ + b.terms_, most_terms);
     } else if (terms > 1) {
-      result = result.widened(terms * result.smallest_normal());  // Each distributed product may underflow.
+      // Each partial sum may underflow before it is scaled, and each distributed product after.
+      const double factor = a.terms_ < b.terms_ ? a.mass_ : b.mass_;
+      result = result.widened(terms * result.smallest_normal() * (1 + factor));
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
@@ -279,6 +281,7 @@ class Number {
       const bool either_way =
           detail::facts(dtype_).bytes == 2 || !(std::abs(std::abs(centre()) - largest) > radius());
       if (either_way) result = result.at_most(Trust::undetermined);
+      if (std::isnan(radius())) result.inherited_ = result.mass_ = HUGE_VAL;  // No bound, times zero.
       // The centre of a 16-bit float follows the kernels that compute wider; `to_tensor` rounds it.
       if (std::abs(centre()) <= largest || detail::facts(dtype_).bytes == 2) return result;
       result.bits_ = std::bit_cast<std::int64_t>(std::copysign(HUGE_VAL, centre()));
