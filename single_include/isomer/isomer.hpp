@@ -10849,15 +10849,21 @@ class OnnxWriter {
     if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
     std::vector<OnnxValue> operands;
     for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
-    if (node.foreign) return lower_foreign(node.foreign, std::move(operands));
+    if (node.foreign) return lower_foreign(node, std::move(operands));
     const OnnxValue value =
         graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
     if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
     return value;
   }
 
-  OnnxValue lower_foreign(const std::shared_ptr<const Foreign>& kept, std::vector<OnnxValue> operands) {
+  OnnxValue lower_foreign(const Node& node, std::vector<OnnxValue> operands) {
+    const std::shared_ptr<const Foreign>& kept = node.foreign;
     const onnx_import::ForeignNode foreign(*kept);
+    try {
+      foreign.written(onnx_import::Names(operands.size(), "trial"), {}, "", builder_.opset);
+    } catch (const Error& error) {
+      throw NoLowering(cat("ONNX: ", error.what()), graph_, node);
+    }
     OnnxBuilder::Step step{.op_type = kept->op_type,
                            .inputs = std::move(operands),
                            .fields = std::string(foreign.identity()),
@@ -22436,6 +22442,2447 @@ inline int merge_command(Invocation& call) {
 #include <string>
 #include <utility>
 
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
+
+// An ONNX model as a graph. docs/models.md says what is translated and what stays opaque.
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_TABLE_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_TABLE_HPP
+
+// Every ONNX operator that is translated. Any other stays opaque.
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_LAYOUT_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_LAYOUT_HPP
+
+// ONNX's operators that make, shape and index tensors.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_SITE_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_SITE_HPP
+
+// One ONNX node as its translation sees it, and the values that must be known to translate it.
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_VALUE_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_VALUE_HPP
+
+// Values of a graph under construction, so that an ONNX operator's definition reads like its formula.
+
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail::onnx_import {
+
+/// The node that asks for this stays opaque.
+[[noreturn]] inline void not_modelled(std::string_view what) {
+  throw Error(cat("Isomer does not model ", what));
+}
+
+inline void require(bool holds, std::string_view otherwise) {
+  if (!holds) throw Error(std::string(otherwise));
+}
+
+/// False for an optional input that is left out.
+struct Value {
+  Graph* graph = nullptr;
+  NodeId id = 0;
+
+  explicit operator bool() const { return graph != nullptr; }
+  /// Copies, as adding a node moves the others.
+  Shape shape() const { return graph->type(id).shape; }
+  DType dtype() const { return graph->type(id).dtype; }
+  int rank() const { return graph->type(id).rank(); }
+  Int dim(Int axis) const { return graph->type(id).shape[axis < 0 ? axis + rank() : axis]; }
+  Int elements() const { return graph->type(id).elements(); }
+};
+
+using Values = std::vector<Value>;
+using Attributes = std::initializer_list<Attribute>;
+
+// Not inlined: there are hundreds of calls, and each would cost compile time.
+[[gnu::noinline]] inline Value make_in(Graph* graph, const Operator& op, std::span<const Value> operands,
+                                       Attributes attributes) {
+  std::vector<NodeId> ids;
+  for (const Value operand : operands) ids.push_back(operand.id);
+  return {graph, graph->add(op, std::move(ids), attributes)};
+}
+
+inline Value make(const Operator& op, std::initializer_list<Value> operands, Attributes attributes = {}) {
+  return make_in(operands.begin()->graph, op, operands, attributes);
+}
+
+[[gnu::noinline]] inline Value scalar(Graph* graph, double value, DType dtype) {
+  return {graph, graph->scalar(value, dtype)};
+}
+inline Value like(Value x, double value) { return scalar(x.graph, value, x.dtype()); }
+
+/// Whether a real attribute can stand for the first element.
+inline bool fits_attribute(const Tensor& data) {
+  const double value = data.real(0);
+  return is_float(data.dtype()) ? round_to(DType::f32, value) == value : std::abs(value) <= 0x1p24;
+}
+
+/// A single number becomes a scalar, which rules can match.
+inline Value constant(Graph* graph, Tensor data) {
+  if (data.shape().empty() && fits_attribute(data)) return scalar(graph, data.real(0), data.dtype());
+  return {graph, graph->constant(std::move(data))};
+}
+
+inline Value indices(Graph* graph, const List& items) {
+  return constant(graph, tensor_of_bits({DType::i64, {items.size()}}, items));
+}
+
+inline Value full(Graph* graph, double value, DType dtype, const Shape& shape) {
+  return make_in(graph, ops::full, {}, {value, dtype, shape});
+}
+
+/// 0, `step`, 2 `step` and so on, in int64.
+inline Value iota(Graph* graph, Int count, Int step = 1) {
+  return make_in(graph, ops::arange, {}, {0, count, step, DType::i64});
+}
+
+inline Value operator+(Value a, Value b) { return make(ops::add, {a, b}); }
+inline Value operator-(Value a, Value b) { return make(ops::sub, {a, b}); }
+inline Value operator*(Value a, Value b) { return make(ops::mul, {a, b}); }
+inline Value operator/(Value a, Value b) { return make(ops::div, {a, b}); }
+inline Value operator<(Value a, Value b) { return make(ops::less, {a, b}); }
+inline Value operator<=(Value a, Value b) { return make(ops::less_equal, {a, b}); }
+inline Value operator>(Value a, Value b) { return make(ops::greater, {a, b}); }
+inline Value operator&(Value a, Value b) { return make(ops::logical_and, {a, b}); }
+inline Value equal(Value a, Value b) { return make(ops::equal, {a, b}); }
+inline Value where(Value condition, Value a, Value b) { return make(ops::where, {condition, a, b}); }
+inline Value matmul(Value a, Value b) { return make(ops::matmul, {a, b}); }
+inline Value scaled(Value x, double factor) { return factor == 1 ? x : x * like(x, factor); }
+inline Value like_size(Value x, Int size) { return like(x, static_cast<double>(size.value())); }
+
+// These add no node where it would change nothing.
+
+inline Value cast(Value x, DType dtype) { return x.dtype() == dtype ? x : make(ops::cast, {x}, {dtype}); }
+inline Value reshape(Value x, const Shape& shape) {
+  return x.shape() == shape ? x : make(ops::reshape, {x}, {shape});
+}
+inline Value expand(Value x, const Shape& shape) {
+  return x.shape() == shape ? x : make(ops::expand, {x}, {shape});
+}
+
+inline Value transpose(Value x, const Ints& perm) {
+  return perm == Ints::range(0, x.rank()) ? x : make(ops::transpose, {x}, {perm});
+}
+
+inline Value slice(Value x, Int axis, Int start, Int end, Int step = 1) {
+  return start == 0 && end == x.dim(axis) && step == 1 ? x : make(ops::slice, {x}, {axis, start, end, step});
+}
+
+inline Value unsqueeze(Value x, Int axis) { return make(ops::unsqueeze, {x}, {axis}); }
+inline Value squeeze(Value x, Int axis) { return make(ops::squeeze, {x}, {axis}); }
+inline Value gather(Value x, Value at, Int axis) {
+  return make(ops::gather, {x, cast(at, DType::i64)}, {axis});
+}
+/// One index along an axis, which goes.
+inline Value pick(Value x, Int axis, Int index) { return squeeze(slice(x, axis, index, index + 1), axis); }
+
+inline Value swap_last_axes(Value x) {
+  return transpose(x, Ints::range(0, x.rank() - 2).followed_by({x.rank() - 1, x.rank() - 2}));
+}
+
+/// `x` shaped so that, broadcast to `rank` axes, its own start at `axis`.
+inline Value along(Value x, Int axis, int rank) {
+  return reshape(x, x.shape().followed_by(Ints::filled((rank - axis - x.rank()).value(), 1)));
+}
+
+/// With no axes, each element is reduced on its own.
+inline Value reduce(const Operator& op, Value x, const Ints& axes, bool keepdims) {
+  return axes.empty() ? make(op, {unsqueeze(x, 0)}, {Ints{0}, false}) : make(op, {x}, {axes, keepdims});
+}
+
+inline Value concat(Values parts, Int axis) {
+  constexpr std::array by_count{&ops::concat1, &ops::concat, &ops::concat3, &ops::concat4, &ops::concat5};
+  require(!parts.empty(), "there is nothing to join");
+  do {
+    Values joined;
+    for (std::size_t i = 0; i < parts.size(); i += by_count.size()) {
+      const std::size_t count = std::min(by_count.size(), parts.size() - i);
+      joined.push_back(
+          make_in(parts[i].graph, *by_count[count - 1], std::span(parts).subspan(i, count), {axis}));
+    }
+    parts = std::move(joined);
+  } while (parts.size() > 1);
+  return parts[0];
+}
+
+/// ONNX counts a negative axis from the end.
+inline int normal_axis(Int axis, int rank) {
+  if (axis < -rank || axis >= rank) throw Error(cat("axis ", axis, " is out of range for rank ", rank));
+  return static_cast<int>(axis < 0 ? axis.value() + rank : axis.value());
+}
+
+/// Ascending, and each once.
+inline Ints normal_axes(const List& axes, int rank) {
+  Ints named = Ints::filled(rank, 0);
+  for (const std::int64_t axis : axes) named[normal_axis(axis, rank)] = 1;
+  Ints result;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (named[axis] == 1) result.push_back(axis);
+  }
+  return result;
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_VALUE_HPP
+
+namespace isomer::detail::onnx_import {
+
+/// Ends the import, where any other Error only makes a node opaque.
+class MissingInput : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Computes shapes, axes and the like from constants and from the inputs that the user gave.
+class Folder {
+ public:
+  Folder(const Graph& graph, const NamedTensors& inputs) : graph_(&graph), inputs_(&inputs) {}
+
+  /// Whether it depends on no input and no opaque node.
+  bool is_constant(NodeId id) {
+    while (constant_.size() <= id) {
+      const Node& node = (*graph_)[static_cast<NodeId>(constant_.size())];
+      bool fixed = !node.is(ops::input) && !node.is(ops::opaque);
+      for (const NodeId operand : node.operands) fixed = fixed && constant_[operand];
+      constant_.push_back(fixed);
+    }
+    return constant_[id];
+  }
+
+  const Tensor& value(NodeId id) {
+    for (std::vector<NodeId> stack{id}; !stack.empty();) {
+      const NodeId top = stack.back();
+      const Node& node = (*graph_)[top];
+      if (node.foreign) not_modelled(cat("a shape or setting that ", node.foreign->op_type, " computes"));
+      for (const NodeId operand : node.operands) {
+        if (!values_.contains(operand)) stack.push_back(operand);
+      }
+      if (stack.back() != top) continue;
+      if (!values_.contains(top)) values_.emplace(top, compute(node));
+      stack.pop_back();
+    }
+    return values_.at(id);
+  }
+
+ private:
+  static constexpr std::int64_t max_work = 1 << 20;
+
+  /// Each step is rounded to its dtype, as a backend's would be.
+  Tensor compute(const Node& node) const {
+    if (node.type.elements() > max_work ||
+        graph_->with_call(node, [](const Call& call) { return call.work(); }) > max_work) {
+      not_modelled("a shape or setting that comes from so large a tensor");
+    }
+    if (node.is(ops::input)) {
+      if (const Tensor* given = find_tensor(*inputs_, node.name)) return *given;
+      throw MissingInput(cat("it needs the value of input '", node.name, "'; give it in cmp.raw_input"));
+    }
+    std::array<Numbers, max_operands> numbers;
+    std::vector<const Numbers*> operands;
+    for (const NodeId operand : node.operands) {
+      operands.push_back(&(numbers.at(operands.size()) = to_numbers(values_.at(operand))));
+    }
+    const Numbers result = evaluate_node(*graph_, node, operands);
+    for (const Number& number : flat(result)) {
+      if (number.trust() >= Trust::undetermined) not_modelled("a shape or setting that has no defined value");
+    }
+    return to_tensor(result, node.type.dtype);
+  }
+
+  const Graph* graph_;
+  const NamedTensors* inputs_;
+  std::vector<bool> constant_;
+  std::map<NodeId, Tensor> values_;
+};
+
+/// It notes what the translation reads. An input or attribute that is never read may change the result, so
+/// `finish` then refuses the translation.
+class Site {
+ public:
+  Site(const NodeProto& node, std::int64_t version, Values inputs, Graph& into, Folder& folder)
+      : graph(&into), opset(version), node_(&node), inputs_(std::move(inputs)), folder_(&folder) {}
+
+  Graph* graph;
+  std::int64_t opset;
+  /// For the translations that serve several operators.
+  const Operator* op = nullptr;
+
+  bool is(std::string_view op_type) const { return node_->op_type == op_type; }
+  int output_count() const { return static_cast<int>(node_->outputs.size()); }
+  void give(Value result) { results_.push_back(result); }
+
+  Value optional(int i) {
+    if (i >= std::ssize(inputs_)) return {};
+    read_inputs_.push_back(i);
+    return inputs_[static_cast<std::size_t>(i)];
+  }
+
+  Value input(int i = 0) {
+    const Value value = optional(i);
+    if (!value) throw Error(cat("its input ", i, " is missing"));
+    return value;
+  }
+
+  Values all_inputs() {
+    input();
+    for (int i = 1; i < std::ssize(inputs_); ++i) input(i);
+    return inputs_;
+  }
+
+  bool is_constant(Value value) { return folder_->is_constant(value.id); }
+  const Tensor& known(int i) { return folder_->value(input(i).id); }
+
+  const Tensor& known_number(int i) {
+    require(input(i).elements() == 1, "an input must be a single number");
+    return known(i);
+  }
+
+  List known_list(int i) {
+    const Tensor& data = known(i);
+    List result;
+    for (std::int64_t k = 0; k < data.size(); ++k) result.push_back(data.integer(k));
+    return result;
+  }
+
+  /// An empty message if it is not given.
+  Message attribute(std::string_view name, int kind) {
+    read_attributes_.push_back(name);
+    Message found = node_->attribute(name);
+    if (found.integer(AttributeField::kind, kind) != kind)
+      throw Error(cat("its attribute '", name, "' has the wrong type"));
+    return found;
+  }
+
+  bool has(std::string_view name) const { return !node_->attribute(name).fields().empty(); }
+  /// For an attribute that cannot change the result here.
+  void ignore(std::string_view name) { read_attributes_.push_back(name); }
+
+  Int integer(std::string_view name) {
+    if (!has(name)) throw Error(cat("its attribute '", name, "' is missing"));
+    return attribute(name, AttributeKind::integer).integer(AttributeField::integer);
+  }
+  Int integer(std::string_view name, Int otherwise) { return has(name) ? integer(name) : otherwise; }
+  bool flag(std::string_view name, bool otherwise = false) {
+    return has(name) ? integer(name).value() != 0 : otherwise;
+  }
+  int axis(Int otherwise, int rank) { return normal_axis(integer("axis", otherwise), rank); }
+  DType dtype(std::string_view name, DType otherwise) {
+    return has(name) ? dtype_of_code(integer(name).value()) : otherwise;
+  }
+
+  double real(std::string_view name, float otherwise) {
+    return has(name) ? attribute(name, AttributeKind::real).single(AttributeField::real) : otherwise;
+  }
+
+  std::string_view text(std::string_view name, std::string_view otherwise = {}) {
+    return has(name) ? attribute(name, AttributeKind::text).bytes(AttributeField::text) : otherwise;
+  }
+
+  /// The position of the attribute's value among `choices`, of which the first is the default.
+  int choice(std::string_view name, std::initializer_list<std::string_view> choices) {
+    const std::string_view value = text(name, *choices.begin());
+    const auto* const found = std::ranges::find(choices, value);
+    if (found == choices.end()) not_modelled(cat(name, '=', value));
+    return static_cast<int>(found - choices.begin());
+  }
+
+  List list(std::string_view name) {
+    return attribute(name, AttributeKind::integers).all_scalars(AttributeField::integers);
+  }
+
+  /// What older opsets give as an attribute and newer ones as input `i`.
+  List list(std::string_view name, int i) { return optional(i) ? known_list(i) : list(name); }
+
+  Tensor reals(std::string_view name) {
+    const List bits =
+        attribute(name, AttributeKind::reals).all_scalars(AttributeField::reals, protobuf::Wire::fixed32);
+    return tensor_of_bits({DType::f32, {bits.size()}}, bits);
+  }
+
+  Tensor tensor(std::string_view name) {
+    return read_tensor(attribute(name, AttributeKind::tensor).message(AttributeField::tensor));
+  }
+
+  /// The results, in the order of the node's outputs.
+  Values finish() {
+    for (const std::string_view bytes : node_->attributes) {
+      const std::string_view name = Message(bytes).bytes(AttributeField::name);
+      if (std::ranges::find(read_attributes_, name) == read_attributes_.end())
+        not_modelled(cat("its attribute '", name, "'"));
+    }
+    for (const int i : read_inputs_) inputs_[static_cast<std::size_t>(i)] = {};
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (inputs_[i]) not_modelled(cat("its input ", i));
+    }
+    return std::move(results_);
+  }
+
+ private:
+  const NodeProto* node_;
+  Values inputs_;
+  Folder* folder_;
+  std::vector<int> read_inputs_;
+  Names read_attributes_;
+  Values results_;
+};
+
+/// A row of the table of ONNX operators.
+struct Translation {
+  std::string_view op_type;
+  void (*translate)(Site&);
+  const Operator* op = nullptr;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_SITE_HPP
+
+namespace isomer::detail::onnx_import {
+
+inline void identity(Site& node) { node.give(node.input()); }
+
+inline void constant_value(Site& node) {
+  if (node.has("value")) return node.give(constant(node.graph, node.tensor("value")));
+  if (node.has("value_ints")) return node.give(indices(node.graph, node.list("value_ints")));
+  if (node.has("value_floats")) return node.give(constant(node.graph, node.reals("value_floats")));
+  if (node.has("value_float")) return node.give(scalar(node.graph, node.real("value_float", 0), DType::f32));
+  if (!node.has("value_int")) not_modelled("sparse tensors and strings");
+  const std::int64_t value =
+      node.attribute("value_int", AttributeKind::integer).integer(AttributeField::integer);
+  node.give(constant(node.graph, tensor_of_bits({DType::i64, {}}, {value})));
+}
+
+inline void constant_of_shape(Site& node) {
+  const Shape shape = to_ints(node.known_list(0));
+  const Tensor value = node.has("value") ? node.tensor("value") : Tensor();
+  require(value.size() == 1, "its value must be a single number");
+  node.give(fits_attribute(value) ? full(node.graph, value.real(0), value.dtype(), shape)
+                                  : expand(reshape(constant(node.graph, value), {}), shape));
+}
+
+inline void range(Site& node) {
+  const Tensor& start = node.known_number(0);
+  const Tensor& limit = node.known_number(1);
+  const Tensor& step = node.known_number(2);
+  const DType dtype = start.dtype();
+  require(step.real(0) != 0, "its step is 0");
+  if (!is_float(dtype)) {
+    const Int count = max(ceil_div(Int(limit.integer(0)) - start.integer(0), step.integer(0)), 0);
+    return node.give(make_in(node.graph, ops::arange, {}, {start.integer(0), count, step.integer(0), dtype}));
+  }
+  const double steps = (limit.real(0) - start.real(0)) / step.real(0);
+  if (std::ceil(steps) != std::ceil(round_to(dtype, steps))) not_modelled("a length that rounding decides");
+  // A running sum, as kernels add the step again and again.
+  const DType inner =
+      dtype == DType::f64 || node.dtype("stash_type", DType::f32) != DType::f32 ? dtype : DType::f32;
+  node.ignore("stash_type");
+  const Value repeated =
+      expand(cast(reshape(node.input(2), {}), inner), {max(truncate(std::ceil(steps)), 0)});
+  node.give(
+      cast(cast(reshape(node.input(), {}), inner) + make(ops::cumsum, {repeated}, {0, true, false}), dtype));
+}
+
+inline void eye_like(Site& node) {
+  const Value x = node.input();
+  require(x.rank() == 2, "its input must be a matrix");
+  const Value rows = unsqueeze(iota(node.graph, x.dim(0)), 1);
+  const Value diagonal = equal(rows + like_size(rows, node.integer("k", 0)), iota(node.graph, x.dim(1)));
+  node.give(cast(diagonal, node.dtype("dtype", x.dtype())));
+}
+
+/// A position that may count from the end, moved into [low, high].
+inline std::int64_t clamped(std::int64_t position, Int size, std::int64_t low, std::int64_t high) {
+  return std::min(std::max(position < 0 ? position + size.value() : position, low), high);
+}
+
+inline void shape_of_input(Site& node) {
+  const Value x = node.input();
+  const std::int64_t end = clamped(node.integer("end", x.rank()).value(), x.rank(), 0, x.rank());
+  List sizes;
+  for (std::int64_t axis = clamped(node.integer("start", 0).value(), x.rank(), 0, x.rank()); axis < end;
+       ++axis) {
+    sizes.push_back(x.dim(axis).value());
+  }
+  node.give(indices(node.graph, sizes));
+}
+
+inline void size_of_input(Site& node) {
+  node.give(constant(node.graph, tensor_of_bits({DType::i64, {}}, {node.input().elements().value()})));
+}
+
+inline void reshape_to(Site& node) {
+  const Value x = node.input();
+  Shape shape = to_ints(node.known_list(1));
+  const bool zero_copies = !node.flag("allowzero");
+  int open = -1;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 0 && zero_copies) shape[axis] = x.dim(axis);
+    if (shape[axis] == -1) open = axis;
+  }
+  if (open >= 0) shape[open] = x.elements() / shape.without(open).product();
+  node.give(reshape(x, shape));
+}
+
+/// The axes before `axis` become the rows, and the rest the columns.
+inline Value as_matrix(Value x, Int axis) {
+  const std::int64_t at = axis.value();
+  return reshape(x, {x.shape().part(0, at).product(), x.shape().part(at, x.rank()).product()});
+}
+
+inline void flatten(Site& node) {
+  const Value x = node.input();
+  node.give(as_matrix(x, node.integer("axis", 1) == x.rank() ? x.rank() : node.axis(1, x.rank())));
+}
+
+inline void squeeze_axes(Site& node) {
+  Value x = node.input();
+  const Ints axes = normal_axes(node.list("axes", 1), x.rank());
+  if (axes.empty() && (node.optional(1) || node.has("axes")))
+    not_modelled("an empty list of axes, on which backends differ");
+  for (int axis = x.rank(); axis-- > 0;) {
+    if (axes.empty() ? x.dim(axis) == 1 : axes.contains(axis)) x = squeeze(x, axis);
+  }
+  node.give(x);
+}
+
+inline void unsqueeze_axes(Site& node) {
+  Value x = node.input();
+  const List axes = node.list("axes", 1);
+  const int rank = x.rank() + to_ints(axes).size();
+  for (const Int axis : normal_axes(axes, rank)) x = unsqueeze(x, axis);
+  require(x.rank() == rank, "it names an axis twice");
+  node.give(x);
+}
+
+inline void permute(Site& node) {
+  const Value x = node.input();
+  Ints perm = to_ints(node.list("perm"));
+  for (int axis = perm.empty() ? x.rank() : 0; axis-- > 0;) perm.push_back(axis);
+  node.give(make(ops::transpose, {x}, {perm}));
+}
+
+inline void expand_to(Site& node) {
+  const std::optional<Shape> shape = broadcast(node.input().shape(), to_ints(node.known_list(1)));
+  if (!shape) throw Error("the shapes do not broadcast");
+  node.give(expand(node.input(), *shape));
+}
+
+inline void tile(Site& node) { node.give(make(ops::tile, {node.input()}, {to_ints(node.known_list(1))})); }
+inline void join_inputs(Site& node) {
+  node.give(concat(node.all_inputs(), normal_axis(node.integer("axis"), node.input().rank())));
+}
+
+inline void split(Site& node) {
+  const Value x = node.input();
+  const int axis = node.axis(0, x.rank());
+  const int count = node.output_count();
+  const List sizes = node.list("split", 1);
+  require(node.integer("num_outputs", count) == count && (sizes.empty() || std::ssize(sizes) == count),
+          "the number of its outputs is wrong");
+  Int start = 0;
+  for (int i = 0; i < count; ++i) {
+    const Int end = sizes.empty() ? min(start + ceil_div(x.dim(axis), count), x.dim(axis))
+                                  : start + sizes[static_cast<std::size_t>(i)];
+    const Int at = i == 0 ? end : start;
+    const bool halves = count == 2 && at > 0 && at < x.dim(axis);
+    node.give(halves ? make(ops::split, {x}, {axis, at, i}) : slice(x, axis, start, end));
+    start = end;
+  }
+  require(start == x.dim(axis), "the parts do not add up");
+}
+
+inline Value slice_axis(Value x, int axis, std::int64_t start, std::int64_t end, std::int64_t step) {
+  const std::int64_t size = x.dim(axis).value();
+  require(step != 0, "a step is 0");
+  step = std::clamp(step, -size - 1, size + 1);
+  if (step > 0) {
+    start = clamped(start, size, 0, size);
+    return slice(x, axis, start, clamped(end, size, start, size), step);
+  }
+  // ONNX Runtime takes this end for "as far as there is", whatever the direction; the specification does not.
+  if (end == INT64_MAX || end == INT32_MAX) not_modelled("a backward slice that ends at the largest integer");
+  start = clamped(start, size, 0, size - 1);
+  return slice(make(ops::flip, {x}, {axis}), axis, size - 1 - start, size - 1 - clamped(end, size, -1, start),
+               -step);
+}
+
+inline void slice_axes(Site& node) {
+  Value x = node.input();
+  const List starts = node.list("starts", 1);
+  const List ends = node.list("ends", 2);
+  const List axes = node.list("axes", 3);
+  const List steps = node.optional(4) ? node.known_list(4) : List(starts.size(), 1);
+  require(ends.size() == starts.size() && steps.size() == starts.size() &&
+              (axes.empty() || axes.size() == starts.size()) && starts.size() <= max_rank,
+          "its lists differ in length");
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    x = slice_axis(x, normal_axis(axes.empty() ? Int(i) : Int(axes[i]), x.rank()), starts[i], ends[i],
+                   steps[i]);
+  }
+  node.give(x);
+}
+
+inline Value pad_with(Site& node, const Ints& before, const Ints& after) {
+  const Value x = node.input();
+  if (!node.optional(2)) return make(ops::pad, {x}, {before, after, node.real("value", 0)});
+  if (node.is_constant(node.input(2)) && fits_attribute(node.known_number(2))) {
+    return make(ops::pad, {x}, {before, after, node.known_number(2).real(0)});
+  }
+  const Value inside = make(ops::pad, {full(node.graph, 1, DType::i32, x.shape())}, {before, after, 0.0});
+  return where(cast(inside, DType::boolean), make(ops::pad, {x}, {before, after, 0.0}),
+               reshape(node.input(2), {}));
+}
+
+inline void pad(Site& node) {
+  const Value x = node.input();
+  const List pads = node.list("pads", 1);
+  const Ints axes = node.optional(3) ? to_ints(node.known_list(3)) : Ints::range(0, x.rank());
+  require(std::ssize(pads) == 2L * axes.size(), "it needs two pads for each axis");
+  Ints before = Ints::filled(x.rank(), 0);
+  Ints after = before;
+  for (std::size_t i = 0; const Int axis : axes) {
+    before[normal_axis(axis, x.rank())] = pads[i];
+    after[normal_axis(axis, x.rank())] = pads[(pads.size() / 2) + i++];
+  }
+  const int mode = node.choice("mode", {"constant", "reflect", "edge", "wrap"});
+  if (mode == 0) return node.give(pad_with(node, before, after));
+  node.optional(2);
+  node.ignore("value");
+  constexpr std::array copying{&ops::pad_reflect, &ops::pad_edge, &ops::pad_wrap};
+  node.give(make(*copying[static_cast<std::size_t>(mode - 1)], {x}, {before, after}));
+}
+
+inline void centre_crop_pad(Site& node) {
+  const Value x = node.input();
+  const Ints sizes = to_ints(node.known_list(1));
+  const Ints axes = node.has("axes") ? to_ints(node.list("axes")) : Ints::range(0, x.rank());
+  Ints before = Ints::filled(x.rank(), 0);
+  Ints after = before;
+  for (int i = 0; i < axes.size(); ++i) {
+    const int axis = normal_axis(axes[i], x.rank());
+    before[axis] = (sizes[i] - x.dim(axis)) / 2;
+    after[axis] = sizes[i] - x.dim(axis) - before[axis];
+  }
+  node.give(make(ops::pad, {x}, {before, after, 0.0}));
+}
+
+inline void triangle(Site& node) {
+  const Int diagonal = node.optional(1) ? node.known_number(1).integer(0) : 0;
+  node.give(make(node.flag("upper", true) ? ops::triu : ops::tril, {node.input()}, {diagonal}));
+}
+
+inline void depth_to_space(Site& node) {
+  node.give(make(ops::depth_to_space, {node.input()},
+                 {node.integer("blocksize"), node.choice("mode", {"DCR", "CRD"})}));
+}
+
+inline void space_to_depth(Site& node) {
+  const Int block = node.integer("blocksize");
+  const Value y = make(ops::space_to_depth, {node.input()}, {block});
+  if (node.choice("mode", {"DCR", "CRD"}) == 0) return node.give(y);
+  const Value blocks = reshape(y, {y.dim(0), block * block, node.input().dim(1), y.dim(2), y.dim(3)});
+  node.give(reshape(transpose(blocks, {0, 2, 1, 3, 4}), y.shape()));
+}
+
+/// Gather and GatherElements.
+inline void take(Site& node) {
+  node.give(
+      make(*node.op, {node.input(), cast(node.input(1), DType::i64)}, {node.axis(0, node.input().rank())}));
+}
+
+inline const Operator& scatter_kind(Site& node) {
+  return node.choice("reduction", {"none", "add"}) == 0 ? ops::scatter : ops::scatter_add;
+}
+
+inline void scatter_elements(Site& node) {
+  const Value x = node.input();
+  node.give(make(scatter_kind(node), {x, cast(node.input(1), DType::i64), node.input(2)},
+                 {node.axis(0, x.rank())}));
+}
+
+/// Index tuples, which lie along the last axis, as positions in those axes of `sizes` flattened. Each part
+/// goes through a gather, which resolves a negative one and knows the range.
+inline Value flat_positions(Value tuples, const Shape& sizes) {
+  const Ints strides = row_major_strides(sizes);
+  Value result;
+  for (int i = 0; i < sizes.size(); ++i) {
+    const Value term =
+        gather(iota(tuples.graph, sizes[i], strides[i]), pick(tuples, tuples.rank() - 1, i), 0);
+    result = result ? result + term : term;
+  }
+  require(static_cast<bool>(result), "its index tuples are empty");
+  return result;
+}
+
+inline void gather_nd(Site& node) {
+  const Value x = node.input();
+  const Value tuples = node.input(1);
+  const std::int64_t batch = node.integer("batch_dims", 0).value();
+  const std::int64_t end = (batch + tuples.dim(-1)).value();
+  const Shape batches = x.shape().part(0, batch);
+  const Shape indexed = x.shape().part(batch, end);
+  Value at = flat_positions(tuples, indexed);
+  if (batch != 0)
+    at = at + along(reshape(iota(node.graph, batches.product(), indexed.product()), batches), 0, at.rank());
+  node.give(gather(
+      reshape(x, Shape{batches.product() * indexed.product()}.followed_by(x.shape().part(end, x.rank()))), at,
+      0));
+}
+
+inline void scatter_nd(Site& node) {
+  const Value x = node.input();
+  const Int depth = node.input(1).dim(-1);
+  const Value rows = as_matrix(x, depth);
+  const Value at = flat_positions(node.input(1), x.shape().part(0, depth.value()));
+  const Shape changed{at.elements(), rows.dim(1)};
+  const Value spread = expand(reshape(at, {at.elements(), 1}), changed);
+  node.give(
+      reshape(make(scatter_kind(node), {rows, spread, reshape(node.input(2), changed)}, {0}), x.shape()));
+}
+
+inline void one_hot(Site& node) {
+  Value at = cast(node.input(), DType::i64);
+  const Int depth = node.known_number(1).integer(0);
+  const int axis = node.axis(-1, at.rank() + 1);
+  at = where(at < like(at, 0), at + like_size(at, depth), at);
+  const Value hot = equal(unsqueeze(at, axis), along(iota(node.graph, depth), axis, at.rank() + 1));
+  node.give(where(hot, pick(node.input(2), 0, 1), pick(node.input(2), 0, 0)));
+}
+
+inline void reverse_sequence(Site& node) {
+  const Value x = node.input();
+  const int time = normal_axis(node.integer("time_axis", 0), x.rank());
+  const Value lengths = along(node.input(1), normal_axis(node.integer("batch_axis", 1), x.rank()), x.rank());
+  const Value step = along(iota(node.graph, x.dim(time)), time, x.rank());
+  const Value source = where(step < lengths, lengths - like(step, 1) - step, step);
+  node.give(make(ops::gather_elements, {x, expand(source, x.shape())}, {time}));
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_LAYOUT_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_MATH_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_MATH_HPP
+
+// ONNX's elementwise operators and reductions.
+
+#include <cmath>
+#include <limits>
+
+
+namespace isomer::detail::onnx_import {
+
+/// Before opset 7 an attribute could say where the second operand's axes start.
+inline Value second_operand(Site& node) {
+  const Value y = node.input(1);
+  if (node.opset >= 7) return y;
+  const int rank = node.input().rank();
+  if (node.flag("broadcast") && node.has("axis")) return along(y, node.axis(0, rank), rank);
+  node.ignore("axis");
+  return y;
+}
+
+inline void unary(Site& node) { node.give(make(*node.op, {node.input()})); }
+inline void binary(Site& node) { node.give(make(*node.op, {node.input(), second_operand(node)})); }
+
+inline void variadic(Site& node) {
+  const Values inputs = node.all_inputs();
+  Value result = inputs[0];
+  for (const Value next : std::span(inputs).subspan(1)) result = make(*node.op, {result, next});
+  node.give(node.is("Mean") ? result / like_size(result, inputs.size()) : result);
+}
+
+inline void power(Site& node) {
+  const Value x = node.input();
+  const Value y = second_operand(node);
+  DType common = x.dtype();
+  if (!is_float(common) && common != y.dtype()) common = is_float(y.dtype()) ? DType::f64 : DType::i64;
+  node.give(cast(make(ops::pow, {cast(x, common), cast(y, common)}), x.dtype()));
+}
+
+inline void modulo(Site& node) {
+  node.give(make(node.flag("fmod") ? ops::fmod : ops::mod, {node.input(), node.input(1)}));
+}
+
+inline void bit_shift(Site& node) {
+  const Value x = node.input();
+  const Value count = node.input(1);
+  const bool left = node.choice("direction", {"RIGHT", "LEFT"}) == 1;
+  const Operator& shift = left ? ops::shift_left : ops::shift_right;
+  if (node.opset < 28) return node.give(make(shift, {x, count}));
+  // From opset 28 on, a count out of range shifts everything out.
+  const Value last = like(x, (8 * facts(x.dtype()).bytes) - 1);
+  const Value in_range = (like(x, 0) <= count) & (count <= last);
+  const Value shifted = make(shift, {x, where(in_range, count, last)});
+  node.give(left || x.dtype() == DType::u8 ? where(in_range, shifted, like(x, 0)) : shifted);
+}
+
+inline void clip(Site& node) {
+  Value x = node.input();
+  const auto bound = [&](std::string_view name, int i, float otherwise) {
+    if (node.opset < 11) return like(x, node.real(name, otherwise));
+    return node.optional(i) ? reshape(node.input(i), {}) : Value{};
+  };
+  const Value low = bound("min", 1, std::numeric_limits<float>::lowest());
+  const Value high = bound("max", 2, std::numeric_limits<float>::max());
+  if (low && high) return node.give(make(ops::clip, {x, low, high}));
+  if (low) x = make(ops::maximum, {x, low});
+  node.give(high ? make(ops::minimum, {x, high}) : x);
+}
+
+inline void convert(Site& node) {
+  // Both concern only the 8-bit floats.
+  node.ignore("saturate");
+  node.ignore("round_mode");
+  node.give(cast(node.input(),
+                 node.is("Cast") ? dtype_of_code(node.integer("to").value()) : node.input(1).dtype()));
+}
+
+inline void infinity_test(Site& node) {
+  const Value x = node.input();
+  const bool negative = node.flag("detect_negative", true);
+  const bool positive = node.flag("detect_positive", true);
+  if (negative != positive) return node.give(equal(x, like(x, positive ? HUGE_VAL : -HUGE_VAL)));
+  node.give(positive ? make(ops::is_inf, {x}) : full(node.graph, 0, DType::boolean, x.shape()));
+}
+
+inline void choose(Site& node) { node.give(where(node.input(), node.input(1), node.input(2))); }
+
+/// In a form that loses no digits near zero, which is what the operator is for. Log1p likewise.
+inline void exp_minus_one(Site& node) {
+  const Value x = node.input();
+  const Value ratio = make(ops::tanh, {scaled(x, 0.5)});
+  const Value power = make(ops::exp, {x});
+  node.give(ratio * (power + like(x, 1)));
+}
+
+inline void log_one_plus(Site& node) {
+  const Value x = node.input();
+  const Value limit = like(x, 0.3125);
+  const Value near = make(ops::clip, {x, like(x, -0.5), like(x, 0.5)});
+  const Value small = scaled(make(ops::atanh, {near / (near + like(x, 2))}), 2);
+  const Value large = make(ops::log, {x + like(x, 1)});
+  node.give(where(make(ops::abs, {x}) < limit, small, large));
+}
+
+inline void leaky_relu(Site& node) {
+  node.give(make(ops::leaky_relu, {node.input()}, {node.real("alpha", 0.01F)}));
+}
+inline void elu(Site& node) { node.give(make(ops::elu, {node.input()}, {node.real("alpha", 1)})); }
+
+inline void hard_sigmoid(Site& node) {
+  node.give(make(ops::hard_sigmoid, {node.input()}, {node.real("alpha", 0.2F), node.real("beta", 0.5F)}));
+}
+
+inline void selu(Site& node) {
+  const Value unscaled = make(ops::elu, {node.input()}, {node.real("alpha", 1.67326319217681884765625F)});
+  node.give(scaled(unscaled, node.real("gamma", 1.05070102214813232421875F)));
+}
+
+inline void celu(Site& node) {
+  const Value x = node.input();
+  const Value alpha = like(x, node.real("alpha", 1));
+  if (node.real("alpha", 1) <= 0) not_modelled("an alpha that is not positive");
+  node.give(alpha * make(ops::elu, {x / alpha}, {1.0}));
+}
+
+inline void softsign(Site& node) {
+  const Value x = node.input();
+  node.give(x / (like(x, 1) + make(ops::abs, {x})));
+}
+
+inline void mish(Site& node) {
+  node.give(node.input() * make(ops::tanh, {make(ops::softplus, {node.input()})}));
+}
+
+/// Swish, and SwiGLU, which multiplies it by a second input.
+inline void swish(Site& node) {
+  const Value x = node.input();
+  const double alpha = node.real("alpha", 1);
+  const Value gate = alpha == 1 ? make(ops::silu, {x}) : x * make(ops::sigmoid, {scaled(x, alpha)});
+  node.give(node.is("SwiGLU") ? gate * node.input(1) : gate);
+}
+
+inline void gelu(Site& node) {
+  const Value gate = make(ops::gelu, {node.input()}, {node.choice("approximate", {"none", "tanh"}) == 1});
+  node.give(node.is("GeGLU") ? gate * node.input(1) : gate);
+}
+
+inline void thresholded_relu(Site& node) {
+  const Value x = node.input();
+  node.give(where(x > like(x, node.real("alpha", 1)), x, like(x, 0)));
+}
+
+inline void shrink(Site& node) {
+  const Value x = node.input();
+  const double limit = node.real("lambd", 0.5F);
+  const Value bias = like(x, node.real("bias", 0));
+  node.give(where(x < like(x, -limit), x + bias, where(x > like(x, limit), x - bias, like(x, 0))));
+}
+
+inline void prelu(Site& node) {
+  const Value x = node.input();
+  const Value slope = node.input(1);
+  const bool per_channel = node.opset < 7 && slope.rank() == 1 && x.rank() > 1;
+  node.give(make(ops::prelu, {x, per_channel ? along(slope, 1, x.rank()) : slope}));
+}
+
+inline void dropout(Site& node) {
+  const Value x = node.input();
+  node.ignore("seed");
+  const bool training =
+      node.opset < 7 ? !node.flag("is_test") : node.optional(2) && node.known_number(2).integer(0) != 0;
+  const double default_ratio = node.real("ratio", 0.5F);
+  const bool has_ratio = static_cast<bool>(node.optional(1));
+  if (training && (has_ratio ? node.known_number(1).real(0) : default_ratio) != 0) not_modelled("training");
+  node.give(x);
+  // Older opsets leave the mask open outside training.
+  if (node.opset >= 12) node.give(full(node.graph, 1, DType::boolean, x.shape()));
+}
+
+/// A scale or zero point for the whole tensor, for each index of an axis, or for each block along it.
+inline Value spread_over(Site& node, Value x, Value parameter) {
+  const Int block = node.integer("block_size", 0);
+  node.ignore("axis");
+  if (parameter.elements() == 1) return reshape(parameter, {});
+  const int axis = node.axis(1, x.rank());
+  if (block == 0) return along(parameter, axis, x.rank());
+  const Value position = iota(node.graph, x.dim(axis));
+  return gather(parameter, position / like_size(position, block), axis);
+}
+
+inline Value less_zero_point(Value x, Value zero) {
+  return zero ? cast(x, DType::i32) - cast(zero, DType::i32) : cast(x, DType::i32);
+}
+
+inline void dequantize(Site& node) {
+  const Value x = node.input();
+  const Value scale = spread_over(node, x, node.input(1));
+  const Value zero = node.optional(2) ? spread_over(node, x, node.input(2)) : Value{};
+  const DType dtype = node.integer("output_dtype", 0) == 0 ? scale.dtype() : node.dtype("output_dtype", {});
+  node.give(cast(less_zero_point(x, zero), dtype) * cast(scale, dtype));
+}
+
+inline void quantize(Site& node) {
+  const Value x = node.input();
+  const Value zero = node.optional(2);
+  node.ignore("saturate");
+  DType dtype = zero ? zero.dtype() : DType::u8;
+  if (node.integer("output_dtype", 0) != 0) dtype = node.dtype("output_dtype", {});
+  if (!is_integer(dtype) || dtype > DType::i16) not_modelled("quantising to this dtype");
+  Value steps = cast(make(ops::round, {x / spread_over(node, x, node.input(1))}), DType::f32);
+  if (zero) steps = steps + cast(spread_over(node, x, zero), DType::f32);
+  const Value low = like_size(steps, lowest_integer(dtype));
+  node.give(cast(make(ops::clip, {steps, low, like_size(steps, highest_integer(dtype))}), dtype));
+}
+
+inline void integer_matmul(Site& node) {
+  const Value row_zero = node.optional(2);
+  const Value left = less_zero_point(node.input(), row_zero && row_zero.rank() == 1 && row_zero.dim(0) > 1
+                                                       ? unsqueeze(row_zero, 1)
+                                                       : row_zero);
+  node.give(matmul(left, less_zero_point(node.input(1), node.optional(3))));
+}
+
+/// The largest or smallest of no elements.
+inline Value extreme_of_none(Value reduced, bool largest) {
+  const DType dtype = reduced.dtype();
+  Tensor bound(Type{dtype, {}});
+  bound.set_integer(0, largest ? lowest_integer(dtype) : highest_integer(dtype));
+  if (is_float(dtype)) bound.set_real(0, largest ? -HUGE_VAL : HUGE_VAL);
+  return expand(constant(reduced.graph, bound), reduced.shape());
+}
+
+inline void reduction(Site& node) {
+  Value x = node.input();
+  Ints axes = normal_axes(node.list("axes", 1), x.rank());
+  if (!node.flag("noop_with_empty_axes") && axes.empty()) axes = Ints::range(0, x.rank());
+  const bool keepdims = node.flag("keepdims", true);
+  const bool largest = node.is("ReduceMax") || node.is("ReduceLogSumExp");
+  if (x.elements() == 0 && (largest || node.is("ReduceMin"))) {
+    const Value shaped = reduce(ops::reduce_sum, cast(x, DType::f32), axes, keepdims);
+    return node.give(extreme_of_none(cast(shaped, x.dtype()), largest));
+  }
+  if (node.is("ReduceL1")) x = make(ops::abs, {x});
+  if (node.is("ReduceSumSquare")) x = x * x;
+  x = reduce(*node.op, x, axes, keepdims);
+  node.give(node.is("ReduceLogSum") ? make(ops::log, {x}) : x);
+}
+
+inline void arg_extreme(Site& node) {
+  const Value x = node.input();
+  const int axis = node.axis(0, x.rank());
+  const bool last = node.flag("select_last_index");
+  const Value index =
+      make(*node.op, {last ? make(ops::flip, {x}, {axis}) : x}, {axis, node.flag("keepdims", true)});
+  node.give(last ? like_size(index, x.dim(axis) - 1) - index : index);
+}
+
+inline void cumulative_sum(Site& node) {
+  const int axis = normal_axis(node.known_number(1).integer(0), node.input().rank());
+  node.give(make(ops::cumsum, {node.input()}, {axis, node.flag("exclusive"), node.flag("reverse")}));
+}
+
+inline void top_k(Site& node) {
+  const Value x = node.input();
+  const Int k = node.opset < 10 ? node.integer("k") : node.known_number(1).integer(0);
+  if (!node.flag("sorted", true)) not_modelled("the order of sorted=0, which is left open");
+  for (const Operator* op : {&ops::topk, &ops::topk_indices}) {
+    node.give(make(*op, {x}, {node.axis(-1, x.rank()), k, node.flag("largest", true)}));
+  }
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_MATH_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_NORMS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_NORMS_HPP
+
+// ONNX's normalisations and losses.
+
+
+namespace isomer::detail::onnx_import {
+
+/// Softmax, LogSoftmax and Hardmax. Before opset 13 they work on all axes from `axis` on at once.
+inline void softmax(Site& node) {
+  const Value input = node.input();
+  int axis = node.axis(node.opset < 13 ? 1 : -1, input.rank());
+  Value x = input;
+  if (node.opset < 13 && axis < input.rank() - 1) x = as_matrix(input, std::exchange(axis, 1));
+  if (!node.is("Hardmax")) return node.give(reshape(make(*node.op, {x}, {axis}), input.shape()));
+  const Value best = make(ops::argmax, {x}, {axis, true});
+  const Value hot = equal(best, along(iota(node.graph, x.dim(axis)), axis, x.rank()));
+  node.give(reshape(cast(hot, x.dtype()), input.shape()));
+}
+
+inline double epsilon(Site& node) { return node.real("epsilon", 1e-5F); }
+inline Value mean(Value x, const Ints& axes, bool keepdims) {
+  return reduce(ops::reduce_mean, x, axes, keepdims);
+}
+inline Value variance(Value x, const Ints& axes, bool keepdims) {
+  return make(ops::variance, {x}, {axes, keepdims, 0});
+}
+
+inline void batch_norm(Site& node) {
+  const Value x = node.input();
+  const auto parameter = [&](int i) { return cast(node.input(i), x.dtype()); };
+  const double momentum = node.real("momentum", 0.9F);
+  if (!node.flag("spatial", true)) not_modelled("spatial=0");
+  if (node.opset < 7 ? !node.flag("is_test") : node.opset < 14 && node.output_count() > 1)
+    not_modelled("training before opset 14");
+  const bool training = node.flag("training_mode");
+  const Ints axes = Ints::range(0, x.rank()).without(1);
+  const Value centre = training ? mean(x, axes, false) : parameter(3);
+  const Value spread = training ? variance(x, axes, false) : parameter(4);
+  node.give(make(ops::batch_norm, {x, parameter(1), parameter(2), centre, spread}, {epsilon(node)}));
+  for (int i = 3; training && i <= 4; ++i) {
+    const Value kept = scaled(node.input(i), momentum);
+    node.give(kept + scaled(cast(i == 3 ? centre : spread, kept.dtype()), 1 - momentum));
+  }
+}
+
+/// The dtype to normalise in. The reference allows any wider one, but float64 may be asked to narrow.
+inline DType stash_dtype(Site& node) {
+  const DType stash = node.dtype("stash_type", DType::f32);
+  return stash > node.input().dtype() && stash >= DType::f32 ? node.input().dtype() : stash;
+}
+
+/// LayerNormalization and RMSNormalization.
+inline void layer_norm(Site& node) {
+  const Value input = node.input();
+  const Value x = cast(input, stash_dtype(node));
+  const int axis = node.axis(-1, x.rank());
+  const Shape shape = x.shape().part(axis, x.rank());
+  const bool centred = node.is("LayerNormalization");
+  const Value scale = node.input(1);
+  const Value bias = centred ? node.optional(2) : Value{};
+  const auto fits = [&](Value parameter) {
+    return parameter.dtype() == x.dtype() && parameter.rank() <= shape.size();
+  };
+  const bool fused = fits(scale) && (!bias || fits(bias));
+  const Value own_scale = fused ? expand(scale, shape) : full(node.graph, 1, x.dtype(), shape);
+  const Value own_bias = fused && bias ? expand(bias, shape) : full(node.graph, 0, x.dtype(), shape);
+  Value y = centred ? make(ops::layer_norm, {x, own_scale, own_bias}, {axis, epsilon(node)})
+                    : make(ops::rms_norm, {x, own_scale}, {axis, epsilon(node)});
+  if (!fused) y = cast(y, scale.dtype()) * scale;
+  node.give(!fused && bias ? y + bias : y);
+  if (!centred || node.output_count() == 1) return;
+  const Value stashed = cast(input, node.dtype("stash_type", DType::f32));
+  const Ints axes = Ints::range(axis, x.rank());
+  node.give(mean(stashed, axes, true));
+  const Value spread = variance(stashed, axes, true);
+  node.give(make(ops::rsqrt, {spread + like(stashed, epsilon(node))}));
+}
+
+inline void instance_norm(Site& node) {
+  node.give(make(ops::group_norm, {node.input(), node.input(1), node.input(2)},
+                 {node.input().dim(1), epsilon(node)}));
+}
+
+inline void group_norm(Site& node) {
+  const Value x = cast(node.input(), node.opset < 21 ? node.input().dtype() : stash_dtype(node));
+  const Int groups = node.integer("num_groups");
+  // Before opset 21 there is a scale and a bias for each group.
+  const auto per_channel = [&](int i) {
+    const Value given = cast(node.input(i), x.dtype());
+    return node.opset < 21 ? reshape(expand(unsqueeze(given, 1), {groups, x.dim(1) / groups}), {x.dim(1)})
+                           : given;
+  };
+  node.give(cast(make(ops::group_norm, {x, per_channel(1), per_channel(2)}, {groups, epsilon(node)}),
+                 node.input().dtype()));
+}
+
+inline void local_response_norm(Site& node) {
+  node.give(make(
+      ops::local_response_norm, {node.input()},
+      {node.integer("size"), node.real("alpha", 1e-4F), node.real("beta", 0.75F), node.real("bias", 1)}));
+}
+
+inline void lp_norm(Site& node) {
+  const Value x = node.input();
+  const Int p = node.integer("p", 2);
+  require(p == 1 || p == 2, "p must be 1 or 2");
+  const Ints axes{node.axis(-1, x.rank())};
+  const Value norm = p == 1 ? reduce(ops::reduce_sum, make(ops::abs, {x}), axes, true)
+                            : reduce(ops::reduce_l2, x, axes, true);
+  node.give(x / where(equal(norm, like(x, 0)), like(x, 1), norm));
+}
+
+inline void mean_variance_norm(Site& node) {
+  const Value input = node.input();
+  const Value x = input.dtype() == DType::f64 || node.opset < 29 ? input : cast(input, DType::f32);
+  Ints axes = normal_axes(node.has("axes") ? node.list("axes") : List{0, 2, 3}, x.rank());
+  if (axes.empty()) axes = Ints::range(0, x.rank());
+  const Value deviation = make(ops::sqrt, {variance(x, axes, true)});
+  const Value divisor = deviation + like(x, node.real("epsilon", 1e-9F));
+  node.give(cast((x - mean(x, axes, true)) / divisor, input.dtype()));
+}
+
+/// NegativeLogLikelihoodLoss, and SoftmaxCrossEntropyLoss, which takes the log-softmax first.
+inline void likelihood_loss(Site& node) {
+  const bool from_scores = node.is("SoftmaxCrossEntropyLoss");
+  const Value x = from_scores ? make(ops::log_softmax, {node.input()}, {1}) : node.input();
+  const Value zero = like(x, 0);
+  Value target = cast(node.input(1), DType::i64);
+  Value ignored;
+  if (node.has("ignore_index")) {
+    ignored =
+        equal(target,
+              constant(node.graph, tensor_of_bits({DType::i64, {}}, {node.integer("ignore_index").value()})));
+    target = where(ignored, like(target, 0), target);
+  }
+  Value loss = make(ops::neg, {squeeze(make(ops::gather_elements, {x, unsqueeze(target, 1)}, {1}), 1)});
+  Value weight =
+      node.optional(2) ? gather(node.input(2), target, 0) : full(node.graph, 1, x.dtype(), target.shape());
+  if (node.optional(2)) loss = loss * weight;
+  if (ignored) {
+    loss = where(ignored, zero, loss);
+    weight = where(ignored, zero, weight);
+  }
+  const int reduction = node.choice("reduction", {"mean", "sum", "none"});
+  const Ints all = Ints::range(0, loss.rank());
+  if (reduction != 2) loss = reduce(ops::reduce_sum, loss, all, false);
+  node.give(reduction == 0 ? loss / reduce(ops::reduce_sum, weight, all, false) : loss);
+  if (from_scores) node.give(x);
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_NORMS_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PRODUCTS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PRODUCTS_HPP
+
+// ONNX's operators that are built on matrix products: Gemm, Einsum, attention and recurrent layers.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+#include <string_view>
+
+
+namespace isomer::detail::onnx_import {
+
+inline void gemm(Site& node) {
+  const Value a = node.input();
+  const Value b = node.input(1);
+  const Value c = node.optional(2);
+  const double alpha = node.real("alpha", 1);
+  const double beta = node.real("beta", 1);
+  const bool flip_a = node.flag("transA") && a.rank() > 1;
+  const bool flip_b = node.flag("transB");
+  node.ignore("broadcast");
+  const bool adds = c && beta != 0;
+  if (adds && a.rank() == 2 && is_float(a.dtype()))
+    return node.give(make(ops::gemm, {a, b, c}, {alpha, beta, flip_a, flip_b}));
+  const Value product = scaled(matmul(flip_a ? swap_last_axes(a) : a, flip_b ? swap_last_axes(b) : b), alpha);
+  node.give(adds ? product + scaled(c, beta) : product);
+}
+
+/// An operand of Einsum, with a letter for each axis. The axes of an ellipsis take digits, counted from the
+/// end.
+struct Lettered {
+  Value value;
+  std::string letters;
+
+  static std::string spelt_out(std::string_view term, std::int64_t hidden) {
+    const std::size_t dots = term.find("...");
+    if (dots == std::string_view::npos) return std::string(term);
+    require(hidden >= 0 && hidden <= max_rank, "its equation does not fit its inputs");
+    constexpr std::string_view digits = "9876543210";
+    return cat(term.substr(0, dots), digits.substr(digits.size() - static_cast<std::size_t>(hidden)),
+               term.substr(dots + 3));
+  }
+
+  bool has(char letter) const { return letters.find(letter) != std::string::npos; }
+
+  Shape sizes(std::string_view of) const {
+    Shape result;
+    for (const char letter : of) result.push_back(value.dim(letters.find(letter)));
+    return result;
+  }
+
+  Value ordered(std::string_view order) const {
+    Ints perm;
+    for (const char letter : order) {
+      require(has(letter), "its equation has an unknown letter in its result");
+      perm.push_back(letters.find(letter));
+    }
+    return transpose(value, perm);
+  }
+
+  /// Leaves each letter once.
+  void take_diagonals() {
+    for (std::size_t first = 0; first < letters.size();) {
+      const std::size_t second = letters.find(letters[first], first + 1);
+      if (second == std::string::npos) {
+        ++first;
+        continue;
+      }
+      const Int size = value.dim(first);
+      const Value square = transpose(
+          value, Ints::range(0, value.rank()).without(second).without(first).followed_by({first, second}));
+      const int last = value.rank() - 2;
+      value = slice(reshape(square, square.shape().part(0, last).followed_by({size * size})), last, 0,
+                    size * size, size + 1);
+      const char letter = letters[first];
+      letters.erase(second, 1).erase(first, 1) += letter;
+    }
+  }
+
+  void sum_all_but(std::string_view kept) {
+    for (std::size_t axis = letters.size(); axis-- > 0;) {
+      if (kept.find(letters[axis]) != std::string_view::npos) continue;
+      value = reduce(ops::reduce_sum, value, {axis}, false);
+      letters.erase(axis, 1);
+    }
+  }
+
+  /// Axes of size 1 stretch to the other operand's size.
+  void stretch_to(const Lettered& other) {
+    Shape shape = value.shape();
+    for (std::size_t axis = 0; axis < letters.size(); ++axis) {
+      if (shape[axis] == 1 && other.has(letters[axis])) shape[axis] = other.sizes(letters.substr(axis, 1))[0];
+    }
+    value = expand(value, shape);
+  }
+};
+
+/// One batched matrix product, which sums over the shared letters that are not `kept`.
+inline Lettered contract(Lettered a, Lettered b, const std::string& kept) {
+  a.sum_all_but(kept + b.letters);
+  b.sum_all_but(kept + a.letters);
+  a.stretch_to(b);
+  b.stretch_to(a);
+  std::string batch;
+  std::string rows;
+  std::string inner;
+  std::string columns;
+  for (const char letter : a.letters) {
+    std::string& shared = kept.find(letter) == std::string::npos ? inner : batch;
+    (b.has(letter) ? shared : rows) += letter;
+  }
+  for (const char letter : b.letters) {
+    if (!a.has(letter)) columns += letter;
+  }
+  const auto matrices = [&](const Lettered& x, const std::string& down, const std::string& across) {
+    return reshape(x.ordered(cat(batch, down, across)),
+                   x.sizes(batch).followed_by({x.sizes(down).product(), x.sizes(across).product()}));
+  };
+  const Value left = matrices(a, rows, inner);
+  const Value product = matmul(left, matrices(b, inner, columns));
+  return {reshape(product, a.sizes(batch + rows).followed_by(b.sizes(columns))), cat(batch, rows, columns)};
+}
+
+inline void einsum(Site& node) {
+  std::string equation(node.text("equation"));
+  std::erase(equation, ' ');
+  const std::size_t arrow = equation.find("->");
+  std::string_view terms = std::string_view(equation).substr(0, arrow);
+  std::vector<Lettered> operands;
+  std::string all;
+  std::int64_t hidden = 0;
+  for (const Value value : node.all_inputs()) {
+    const std::string_view term = terms.substr(0, terms.find(','));
+    terms.remove_prefix(std::min(term.size() + 1, terms.size()));
+    const std::int64_t spare = value.rank() + 3 - std::ssize(term);
+    if (term.find("...") != std::string_view::npos) hidden = std::max(hidden, spare);
+    operands.push_back({value, Lettered::spelt_out(term, spare)});
+    require(std::ssize(operands.back().letters) == value.rank(), "its equation does not fit its inputs");
+    all += operands.back().letters;
+    operands.back().take_diagonals();
+  }
+  require(terms.empty(), "its equation does not fit its inputs");
+  std::string result =
+      Lettered::spelt_out(arrow == std::string::npos ? "..." : equation.substr(arrow + 2), hidden);
+  for (char letter = 'A'; arrow == std::string::npos && letter <= 'z'; ++letter) {
+    if (std::ranges::count(all, letter) == 1) result += letter;
+  }
+  Lettered product = operands[0];
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    std::string kept = result;
+    for (const Lettered& later : std::span(operands).subspan(i + 1)) kept += later.letters;
+    product = contract(product, operands[i], kept);
+  }
+  product.sum_all_but(result);
+  node.give(product.ordered(result));
+}
+
+/// [batch, length, heads * width] as [batch, heads, length, width], which stays as it is.
+inline Value split_heads(Site& node, Value x, std::string_view attribute) {
+  node.ignore(attribute);
+  if (x.rank() == 4) return x;
+  const Int heads = node.integer(attribute);
+  return transpose(reshape(x, {x.dim(0), x.dim(1), heads, x.dim(2) / heads}), {0, 2, 1, 3});
+}
+
+inline Value merge_heads(Value x) {
+  return reshape(transpose(x, {0, 2, 1, 3}), {x.dim(0), x.dim(2), x.dim(1) * x.dim(3)});
+}
+
+/// Each head of keys or values serves several heads of queries in a row.
+inline Value repeat_heads(Value x, Int heads) {
+  if (x.dim(1) == heads) return x;
+  return reshape(expand(unsqueeze(x, 2), x.shape().with_inserted(2, heads / x.dim(1))),
+                 x.shape().with(1, heads));
+}
+
+/// What Attention adds to its scores, minus infinity where a query may not look; false if nothing.
+inline Value attention_bias(Site& node, Value query, Int keys) {
+  const Value zero = like(query, 0);
+  const Value never = like(query, -HUGE_VAL);
+  Value bias = node.optional(3);
+  if (bias) {
+    bias = bias.dtype() == DType::boolean ? where(bias, zero, never) : cast(bias, query.dtype());
+    const Ints none = Ints::filled(bias.rank(), 0);
+    if (bias.dim(-1) == 1 && keys > 1) not_modelled("a mask of one column, which opsets read differently");
+    if (bias.dim(-1) < keys)
+      bias = make(ops::pad, {bias}, {none, none.with(bias.rank() - 1, keys - bias.dim(-1)), -HUGE_VAL});
+  }
+  const auto allow = [&](Value allowed) { bias = where(allowed, bias ? bias : zero, never); };
+  const Value key = iota(node.graph, keys);
+  Value position = unsqueeze(iota(node.graph, query.dim(2)), 1);
+  if (const Value past = node.optional(4)) position = position + like_size(key, past.dim(2));
+  if (node.optional(6)) {
+    const Value lengths = along(node.input(6), 0, 4);
+    position = position + lengths - like_size(key, query.dim(2));
+    allow(key < lengths);
+  }
+  if (node.flag("is_causal")) allow(key <= position);
+  if (const Int left = node.integer("left_window_size", -1); left >= 0)
+    allow(position - key <= like_size(key, left));
+  if (const Int right = node.integer("right_window_size", -1); right >= 0)
+    allow(key - position <= like_size(key, right));
+  return bias;
+}
+
+inline void attention(Site& node) {
+  const Value query = split_heads(node, node.input(), "q_num_heads");
+  Value key = split_heads(node, node.input(1), "kv_num_heads");
+  Value value = split_heads(node, node.input(2), "kv_num_heads");
+  if (node.optional(4)) key = concat({node.input(4), key}, 2);
+  if (node.optional(5)) value = concat({node.input(5), value}, 2);
+  const double scale =
+      node.has("scale") ? node.real("scale", 1) : 1 / std::sqrt(static_cast<double>(query.dim(3).value()));
+  const double cap = node.real("softcap", 0);
+  // The scores after each step: the product, the cap, the bias and the softmax.
+  std::array<Value, 4> stages;
+  const Value root = like(query, std::sqrt(round_to(DType::f32, scale)));
+  stages[0] = matmul(query * root, swap_last_axes(repeat_heads(key, query.dim(1))) * root);
+  stages[1] = cap > 0 ? scaled(make(ops::tanh, {stages[0] / like(query, cap)}), cap) : stages[0];
+  const Value bias = attention_bias(node, query, key.dim(2));
+  const int shown = normal_axis(node.integer("qk_matmul_output_mode", 0), 4);
+  if ((cap > 0 && (bias || node.output_count() > 3)) || (bias && (shown == 1 || shown == 2))) {
+    not_modelled("the order of softcap and mask, on which releases of ONNX differ");
+  }
+  stages[2] = bias ? stages[1] + bias : stages[1];
+  const Value scores = cast(stages[2], node.dtype("softmax_precision", query.dtype()));
+  stages[3] = cast(make(ops::softmax, {scores}, {3}), query.dtype());
+  if (bias) {
+    const Value sees_nothing =
+        equal(reduce(ops::reduce_max, bias, {bias.rank() - 1}, true), like(bias, -HUGE_VAL));
+    stages[3] = where(sees_nothing, like(bias, 0), stages[3]);
+  }
+  const Value result = matmul(stages[3], repeat_heads(value, query.dim(1)));
+  node.give(node.input().rank() == 3 ? merge_heads(result) : result);
+  node.give(key);
+  node.give(value);
+  node.give(stages[static_cast<std::size_t>(shown)]);
+}
+
+inline void rotary_embedding(Site& node) {
+  const Value x = split_heads(node, node.input(), "num_heads");
+  const Int given = node.integer("rotary_embedding_dim", 0);
+  const Int width = given == 0 ? x.dim(3) : given;
+  const bool interleaved = node.flag("interleaved");
+  const auto table = [&](int i) {
+    const Value rows = node.optional(3) ? gather(node.input(i), node.input(3), 0) : node.input(i);
+    return unsqueeze(slice(rows, 2, 0, width / 2), 1);
+  };
+  const Value cosine = table(1);
+  const Value sine = table(2);
+  const Value a = interleaved ? slice(x, 3, 0, width, 2) : slice(x, 3, 0, width / 2);
+  const Value b = interleaved ? slice(x, 3, 1, width, 2) : slice(x, 3, width / 2, width);
+  const Values terms{cosine * a, sine * b, sine * a, cosine * b};
+  const int pairs = interleaved ? 4 : 3;
+  const Value turned =
+      concat({unsqueeze(terms[0] - terms[1], pairs), unsqueeze(terms[2] + terms[3], pairs)}, pairs);
+  Value result = reshape(turned, x.shape().with(3, width));
+  if (width < x.dim(3)) result = concat({result, slice(x, 3, width, x.dim(3))}, 3);
+  node.give(node.input().rank() == 3 ? merge_heads(result) : result);
+}
+
+/// One direction of RNN, GRU or LSTM, with the default activations.
+class RecurrentCell {
+ public:
+  RecurrentCell(Site& node, int direction, Int batch, bool batch_first)
+      : node_(&node),
+        weights_(pick(node.input(1), 0, direction)),
+        recurrence_(pick(node.input(2), 0, direction)),
+        size_(node.integer("hidden_size", recurrence_.dim(1))) {
+    const auto part = [&](int i, Int axis, const Shape& shape) {
+      return node.optional(i) ? pick(node.input(i), axis, direction)
+                              : full(node.graph, 0, weights_.dtype(), shape);
+    };
+    biases_ = reshape(part(3, 0, {2 * weights_.dim(0)}), {2, weights_.dim(0)});
+    hidden = part(5, batch_first ? 1 : 0, {batch, size_});
+    memory = part(6, batch_first ? 1 : 0, {batch, size_});
+    if (node.optional(7)) peepholes_ = part(7, 0, {});
+  }
+
+  Value hidden;
+  Value memory;  ///< Of LSTM.
+
+  void step(Value x) {
+    const Value from_input = make(ops::linear, {x, weights_, pick(biases_, 0, 0)});
+    const Value from_state = recurred(hidden);
+    const Value sum = from_input + from_state;
+    if (node_->is("RNN")) {
+      hidden = make(ops::tanh, {sum});
+    } else if (node_->is("GRU")) {
+      const Value update = gate(sum, 0);
+      const Value reset = gate(sum, 1);
+      const Value recalled = node_->flag("linear_before_reset") ? reset * block(from_state, 2)
+                                                                : block(recurred(reset * hidden), 2);
+      const Value candidate = make(ops::tanh, {block(from_input, 2) + recalled});
+      const Value fresh = (like(x, 1) - update) * candidate;
+      hidden = fresh + (update * hidden);
+    } else {
+      const Value candidate = make(ops::tanh, {block(sum, 3)});
+      const Value fresh = gate(sum, 0) * candidate;
+      memory = (gate(sum, 2) * memory) + fresh;
+      const Value shown = make(ops::tanh, {memory});
+      hidden = gate(sum, 1) * shown;
+    }
+  }
+
+ private:
+  Value recurred(Value state) const { return make(ops::linear, {state, recurrence_, pick(biases_, 0, 1)}); }
+  Value block(Value x, int i) const { return slice(x, x.rank() - 1, i * size_, (i + 1) * size_); }
+
+  Value gate(Value sum, int i) const {
+    const Value own = block(sum, i);
+    return make(ops::sigmoid, {peepholes_ ? own + (block(peepholes_, i) * memory) : own});
+  }
+
+  Site* node_;
+  Value weights_;
+  Value recurrence_;
+  Int size_;
+  Value biases_;
+  Value peepholes_;
+};
+
+/// Unrolled, so only for short sequences.
+inline void recurrent(Site& node) {
+  constexpr int max_steps = 64;
+  const bool batch_first = node.flag("layout");
+  const Value x = batch_first ? transpose(node.input(), {1, 0, 2}) : node.input();
+  const std::int64_t steps = x.dim(0).value();
+  if (steps > max_steps) not_modelled(cat("more than ", max_steps, " steps"));
+  if (node.flag("input_forget")) not_modelled("input_forget=1");
+  node.ignore("output_sequence");
+  const int direction = node.choice("direction", {"forward", "reverse", "bidirectional"});
+  Values sequences;
+  Values hidden;
+  Values memory;
+  for (int pass = 0; pass < (direction == 2 ? 2 : 1); ++pass) {
+    RecurrentCell cell(node, pass, x.dim(1), batch_first);
+    Values states(static_cast<std::size_t>(steps));
+    for (std::int64_t i = 0; i < steps; ++i) {
+      const std::int64_t time = direction == 1 || pass == 1 ? steps - 1 - i : i;
+      cell.step(pick(x, 0, time));
+      states[static_cast<std::size_t>(time)] = unsqueeze(cell.hidden, 0);
+    }
+    sequences.push_back(unsqueeze(concat(states, 0), 1));
+    hidden.push_back(unsqueeze(cell.hidden, batch_first ? 1 : 0));
+    memory.push_back(unsqueeze(cell.memory, batch_first ? 1 : 0));
+  }
+  node.give(batch_first ? transpose(concat(sequences, 1), {2, 0, 1, 3}) : concat(sequences, 1));
+  node.give(concat(hidden, batch_first ? 1 : 0));
+  if (node.is("LSTM")) node.give(concat(memory, batch_first ? 1 : 0));
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PRODUCTS_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_WINDOWS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_WINDOWS_HPP
+
+// ONNX's operators over spatial axes: convolution, pooling and resizing.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+
+namespace isomer::detail::onnx_import {
+
+inline Shape spatial_sizes(Value x) { return x.shape().part(2, x.rank()); }
+
+/// The attributes that convolution and pooling share.
+struct Window {
+  enum Padding : std::uint8_t { given, valid, same_upper, same_lower };
+
+  Window(Site& node, const Shape& extent)
+      : kernel(extent),
+        strides(each_axis(node, "strides", 1)),
+        dilations(each_axis(node, "dilations", 1)),
+        before(Ints::filled(extent.size(), 0)),
+        after(before),
+        padding(
+            static_cast<Padding>(node.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}))) {
+    const Ints pads = to_ints(node.list("pads"));
+    if (pads.empty()) return;
+    require(pads.size() == 2 * extent.size(), "it needs two pads for each axis");
+    require(padding == given || pads == before.followed_by(after), "it has both pads and auto_pad");
+    before = pads.part(0, extent.size());
+    after = pads.part(extent.size(), pads.size());
+  }
+
+  Ints each_axis(Site& node, std::string_view name, Int otherwise) const {
+    return node.has(name) ? to_ints(node.list(name)) : Ints::filled(kernel.size(), otherwise);
+  }
+
+  Int reach(int axis) const { return ((kernel[axis] - 1) * dilations[axis]) + 1; }
+
+  void share_padding(int axis, Int total) {
+    before[axis] = padding == same_upper ? total / 2 : total - (total / 2);
+    after[axis] = total - before[axis];
+  }
+
+  /// Under SAME, a window starts at every stride.
+  void fit_to(const Shape& sizes) {
+    for (int axis = 0; padding >= same_upper && axis < kernel.size(); ++axis) {
+      const Int covered = ((ceil_div(sizes[axis], strides[axis]) - 1) * strides[axis]) + reach(axis);
+      share_padding(axis, max(covered - sizes[axis], 0));
+    }
+  }
+
+  Shape kernel;
+  Ints strides;
+  Ints dilations;
+  Ints before;
+  Ints after;
+  Padding padding;
+};
+
+inline Window convolution_window(Site& node) {
+  const Shape kernel = spatial_sizes(node.input(1));
+  require(!node.has("kernel_shape") || to_ints(node.list("kernel_shape")) == kernel,
+          "kernel_shape is not the weight's");
+  return {node, kernel};
+}
+
+inline void convolution(Site& node) {
+  Window w = convolution_window(node);
+  w.fit_to(spatial_sizes(node.input()));
+  const Values operands{node.input(), node.input(1), node.optional(2)};
+  node.give(make_in(node.graph, operands[2] ? ops::conv_bias : ops::conv,
+                    std::span(operands).first(operands[2] ? 3 : 2),
+                    {w.strides, w.before, w.after, w.dilations, node.integer("group", 1)}));
+}
+
+inline void transposed_convolution(Site& node) {
+  const Value x = node.input();
+  Window w = convolution_window(node);
+  Ints extra = w.each_axis(node, "output_padding", 0);
+  const Ints wanted = to_ints(node.list("output_shape"));
+  require(wanted.empty() || wanted.size() == w.kernel.size(),
+          "output_shape needs a size for each spatial axis");
+  for (int axis = 0; axis < w.kernel.size() && (!wanted.empty() || w.padding >= Window::same_upper); ++axis) {
+    const Int size = x.dim(axis + 2);
+    const Int whole = (w.strides[axis] * (size - 1)) + extra[axis] + w.reach(axis);
+    const Int total = whole - (wanted.empty() ? size * w.strides[axis] : wanted[axis]);
+    const bool grows_at_end = total == -1 && w.padding == Window::given;
+    if ((total < 0 && !grows_at_end) || (total % 2 == 1 && node.opset < 11))
+      not_modelled("this padding, which is ambiguous");
+    if (grows_at_end) extra[axis] += 1;
+    w.share_padding(axis, max(total, 0));
+  }
+  const Value y = make(ops::conv_transpose, {x, node.input(1)},
+                       {w.strides, w.before, w.after, w.dilations, node.integer("group", 1), extra});
+  node.give(node.optional(2) ? y + along(node.input(2), 1, y.rank()) : y);
+}
+
+inline Window pooling_window(Site& node) {
+  Window w(node, to_ints(node.list("kernel_shape")));
+  if (w.padding != Window::given && node.flag("ceil_mode"))
+    not_modelled("ceil_mode with auto_pad, on which backends differ");
+  w.fit_to(spatial_sizes(node.input()));
+  return w;
+}
+
+inline void max_pool(Site& node) {
+  const Value x = node.input();
+  const Window w = pooling_window(node);
+  const Attributes attributes{w.kernel, w.strides, w.before, w.after, w.dilations, node.flag("ceil_mode")};
+  const bool column_major = node.flag("storage_order");
+  node.give(make(ops::max_pool, {x}, attributes));
+  if (node.output_count() < 2) return;
+  const Shape sizes = spatial_sizes(x);
+  Value at = make(ops::max_pool_indices, {x}, attributes);
+  if (column_major && sizes.size() > 2) not_modelled("storage_order=1 on three axes");
+  if (column_major && sizes.size() == 2) {
+    const Value width = like_size(at, sizes[1]);
+    const Value row = at / width;
+    at = (make(ops::mod, {at, width}) * like_size(at, sizes[0])) + row;
+  }
+  // ONNX counts through all channels.
+  const Value planes = reshape(iota(node.graph, x.dim(0) * x.dim(1), sizes.product()), x.shape().part(0, 2));
+  node.give(at + along(planes, 0, x.rank()));
+}
+
+inline Value averaged(Value x, const Window& w, bool ceil_mode, bool count_pad) {
+  return make(ops::avg_pool, {x},
+              {w.kernel, w.strides, w.before, w.after, w.dilations, ceil_mode, count_pad});
+}
+
+inline void average_pool(Site& node) {
+  const Window w = pooling_window(node);
+  const bool count_pad = node.flag("count_include_pad");
+  const Value y = averaged(node.input(), w, node.flag("ceil_mode"), count_pad);
+  for (int axis = 0; count_pad && axis < w.kernel.size(); ++axis) {
+    const Int covered = ((y.dim(axis + 2) - 1) * w.strides[axis]) + w.reach(axis);
+    if (covered > w.before[axis] + node.input().dim(axis + 2) + w.after[axis]) {
+      not_modelled("the divisor of a window that passes the padding, on which ONNX and ONNX Runtime differ");
+    }
+  }
+  node.give(y);
+}
+
+inline void global_pool(Site& node) {
+  node.give(reduce(*node.op, node.input(), Ints::range(2, node.input().rank()), true));
+}
+
+/// LpPool and GlobalLpPool.
+inline void norm_pool(Site& node) {
+  const Value x = node.input();
+  const Value p = like_size(x, node.integer("p", 2));
+  Value sum = make(ops::pow, {make(ops::abs, {x}), p});
+  if (node.is("LpPool")) {
+    if (node.flag("ceil_mode")) not_modelled("ceil_mode=1");
+    const Window w = pooling_window(node);
+    sum = averaged(sum, w, false, true);
+    sum = sum * like_size(x, w.kernel.product());
+  } else {
+    sum = reduce(ops::reduce_sum, sum, Ints::range(2, x.rank()), true);
+  }
+  node.give(make(ops::pow, {sum, make(ops::reciprocal, {p})}));
+}
+
+/// Resize and Upsample.
+class Resize {
+ public:
+  explicit Resize(Site& node) : node_(&node), x_(node.input()), sizes_(x_.shape()) {
+    scales_.fill(1);
+    read_target();
+    if (node.opset >= 11) {
+      mapping_ = static_cast<Mapping>(
+          node.choice("coordinate_transformation_mode",
+                      {"half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"}));
+      rounding_ = static_cast<Rounding>(
+          node.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
+      // These serve only a mapping that is not modelled.
+      node.optional(1);
+      node.ignore("extrapolation_value");
+    }
+  }
+
+  Value result() {
+    const int mode = node_->choice("mode", {"nearest", "linear", "cubic"});
+    const bool usual_cubic = node_->real("cubic_coeff_a", -0.75F) == -0.75;
+    if (node_->flag("antialias") || node_->flag("exclude_outside") || (mode == 2 && !usual_cubic)) {
+      not_modelled("antialias, exclude_outside or another cubic_coeff_a");
+    }
+    if (mode == 0) return nearest();
+    if (mapping_ == asymmetric || !is_plain()) not_modelled("this mapping of coordinates");
+    return make(mode == 1 ? ops::resize_linear : ops::resize_cubic, {x_},
+                {sizes_.part(2, x_.rank()), mapping_ == align_corners});
+  }
+
+ private:
+  enum Mapping : std::uint8_t { half_pixel, pytorch_half_pixel, align_corners, asymmetric };
+  enum Rounding : std::uint8_t { half_down, half_up, down, up };
+
+  static double real(Int size) { return static_cast<double>(size.value()); }
+  double& scale(int axis) { return scales_[static_cast<std::size_t>(axis)]; }
+
+  void read_target() {
+    Site& node = *node_;
+    node.choice("keep_aspect_ratio_policy", {"stretch"});
+    const Ints axes = node.has("axes") ? to_ints(node.list("axes")) : Ints::range(0, x_.rank());
+    const bool sized = node.optional(3) && node.input(3).elements() > 0;
+    node.optional(2);
+    const int position = node.opset < 11 ? 1 : 2;
+    const Tensor target = node.has("scales") ? node.reals("scales") : node.known(sized ? 3 : position);
+    require(target.size() == axes.size(), "it needs a scale or size for each axis");
+    for (int i = 0; i < axes.size(); ++i) {
+      const int axis = normal_axis(axes[i], x_.rank());
+      const double size = real(x_.dim(axis));
+      scale(axis) = sized ? target.real(i) / size : target.real(i);
+      sizes_[axis] = sized ? target.integer(i) : truncate(size * scale(axis));
+      if (!sized && sizes_[axis] != truncate(round_to(DType::f32, size * scale(axis))))
+        not_modelled("a size that rounding decides");
+    }
+  }
+
+  /// Only spatial axes change, and the sizes say all that the scales do.
+  bool is_plain() {
+    bool plain = x_.rank() >= 3 && scale(0) == 1 && scale(1) == 1;
+    for (int axis = 2; axis < x_.rank(); ++axis) {
+      plain = plain && scale(axis) == real(sizes_[axis]) / real(x_.dim(axis)) &&
+              (mapping_ != pytorch_half_pixel || sizes_[axis] > 1 || x_.dim(axis) == 1);
+    }
+    return plain;
+  }
+
+  /// The index that result `i` copies, with each step rounded to `precision`.
+  std::int64_t source(int axis, std::int64_t i, DType precision) {
+    const auto rounded = [&](double value) { return round_to(precision, value); };
+    const double last = real(x_.dim(axis) - 1);
+    double at = rounded(real(i) / rounded(scale(axis)));
+    if (mapping_ <= pytorch_half_pixel) at = rounded(rounded((real(i) + 0.5) / rounded(scale(axis))) - 0.5);
+    if (mapping_ == align_corners) at = rounded(rounded(real(i) * last) / real(sizes_[axis] - 1));
+    if (sizes_[axis] == 1 && mapping_ != half_pixel) at = 0;
+    const std::array whole{std::ceil(at - 0.5), std::floor(at + 0.5), std::floor(at), std::ceil(at)};
+    return truncate(std::min(std::max(whole[rounding_], 0.0), last));
+  }
+
+  Value nearest() {
+    constexpr int max_size = 1 << 16;
+    Value gathered = x_;
+    bool as_ours = is_float(x_.dtype()) && x_.rank() <= 5 && is_plain();
+    for (int axis = 0; axis < x_.rank(); ++axis) {
+      if (scale(axis) == 1) continue;
+      if (sizes_[axis] > max_size || (node_->opset < 11 && scale(axis) < 1)) not_modelled("this scale");
+      List sources;
+      for (std::int64_t i = 0; i < sizes_[axis].value(); ++i) {
+        sources.push_back(source(axis, i, DType::f64));
+        if (sources.back() != source(axis, i, DType::f32))
+          not_modelled("a nearest element that rounding decides");
+        as_ours = as_ours && sources.back() == i * x_.dim(axis) / sizes_[axis];
+      }
+      gathered = gather(gathered, indices(x_.graph, sources), axis);
+    }
+    return as_ours ? make(ops::resize_nearest, {x_}, {sizes_.part(2, x_.rank())}) : gathered;
+  }
+
+  Site* node_;
+  Value x_;
+  Shape sizes_;
+  std::array<double, max_rank> scales_{};
+  Mapping mapping_ = asymmetric;
+  Rounding rounding_ = down;
+};
+
+inline void resize(Site& node) { node.give(Resize(node).result()); }
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_WINDOWS_HPP
+
+namespace isomer::detail::onnx_import {
+
+inline constexpr std::int64_t oldest_opset = 6;
+/// Before raising it, compare the operators below with ONNX's changelog.
+inline constexpr std::int64_t newest_opset = 29;
+
+inline constexpr auto translations = std::to_array<Translation>({
+    {"Abs", unary, &ops::abs},
+    {"Acos", unary, &ops::acos},
+    {"Acosh", unary, &ops::acosh},
+    {"Add", binary, &ops::add},
+    {"And", binary, &ops::logical_and},
+    {"ArgMax", arg_extreme, &ops::argmax},
+    {"ArgMin", arg_extreme, &ops::argmin},
+    {"Asin", unary, &ops::asin},
+    {"Asinh", unary, &ops::asinh},
+    {"Atan", unary, &ops::atan},
+    {"Atanh", unary, &ops::atanh},
+    {"Attention", attention},
+    {"AveragePool", average_pool},
+    {"BatchNormalization", batch_norm},
+    {"BitShift", bit_shift},
+    {"BitwiseAnd", binary, &ops::bitwise_and},
+    {"BitwiseNot", unary, &ops::bitwise_not},
+    {"BitwiseOr", binary, &ops::bitwise_or},
+    {"BitwiseXor", binary, &ops::bitwise_xor},
+    {"Cast", convert},
+    {"CastLike", convert},
+    {"Ceil", unary, &ops::ceil},
+    {"Celu", celu},
+    {"CenterCropPad", centre_crop_pad},
+    {"Clip", clip},
+    {"Concat", join_inputs},
+    {"Constant", constant_value},
+    {"ConstantOfShape", constant_of_shape},
+    {"Conv", convolution},
+    {"ConvTranspose", transposed_convolution},
+    {"Cos", unary, &ops::cos},
+    {"Cosh", unary, &ops::cosh},
+    {"CumSum", cumulative_sum},
+    {"DepthToSpace", depth_to_space},
+    {"DequantizeLinear", dequantize},
+    {"Div", binary, &ops::div},
+    {"Dropout", dropout},
+    {"Einsum", einsum},
+    {"Elu", elu},
+    {"Equal", binary, &ops::equal},
+    {"Erf", unary, &ops::erf},
+    {"Exp", unary, &ops::exp},
+    {"Expand", expand_to},
+    {"Expm1", exp_minus_one},
+    {"EyeLike", eye_like},
+    {"Flatten", flatten},
+    {"Floor", unary, &ops::floor},
+    {"GRU", recurrent},
+    {"Gather", take, &ops::gather},
+    {"GatherElements", take, &ops::gather_elements},
+    {"GatherND", gather_nd},
+    {"GeGLU", gelu},
+    {"Gelu", gelu},
+    {"Gemm", gemm},
+    {"GlobalAveragePool", global_pool, &ops::reduce_mean},
+    {"GlobalLpPool", norm_pool},
+    {"GlobalMaxPool", global_pool, &ops::reduce_max},
+    {"Greater", binary, &ops::greater},
+    {"GreaterOrEqual", binary, &ops::greater_equal},
+    {"GroupNormalization", group_norm},
+    {"HardSigmoid", hard_sigmoid},
+    {"HardSwish", unary, &ops::hard_swish},
+    {"Hardmax", softmax},
+    {"Identity", identity},
+    {"InstanceNormalization", instance_norm},
+    {"IsInf", infinity_test},
+    {"IsNaN", unary, &ops::is_nan},
+    {"LRN", local_response_norm},
+    {"LSTM", recurrent},
+    {"LayerNormalization", layer_norm},
+    {"LeakyRelu", leaky_relu},
+    {"Less", binary, &ops::less},
+    {"LessOrEqual", binary, &ops::less_equal},
+    {"Log", unary, &ops::log},
+    {"Log1p", log_one_plus},
+    {"LogSoftmax", softmax, &ops::log_softmax},
+    {"LpNormalization", lp_norm},
+    {"LpPool", norm_pool},
+    {"MatMul", binary, &ops::matmul},
+    {"MatMulInteger", integer_matmul},
+    {"Max", variadic, &ops::maximum},
+    {"MaxPool", max_pool},
+    {"Mean", variadic, &ops::add},
+    {"MeanVarianceNormalization", mean_variance_norm},
+    {"Min", variadic, &ops::minimum},
+    {"Mish", mish},
+    {"Mod", modulo},
+    {"Mul", binary, &ops::mul},
+    {"Neg", unary, &ops::neg},
+    {"NegativeLogLikelihoodLoss", likelihood_loss},
+    {"Not", unary, &ops::logical_not},
+    {"OneHot", one_hot},
+    {"Or", binary, &ops::logical_or},
+    {"PRelu", prelu},
+    {"Pad", pad},
+    {"Pow", power},
+    {"QuantizeLinear", quantize},
+    {"RMSNormalization", layer_norm},
+    {"RNN", recurrent},
+    {"Range", range},
+    {"Reciprocal", unary, &ops::reciprocal},
+    {"ReduceL1", reduction, &ops::reduce_sum},
+    {"ReduceL2", reduction, &ops::reduce_l2},
+    {"ReduceLogSum", reduction, &ops::reduce_sum},
+    {"ReduceLogSumExp", reduction, &ops::reduce_logsumexp},
+    {"ReduceMax", reduction, &ops::reduce_max},
+    {"ReduceMean", reduction, &ops::reduce_mean},
+    {"ReduceMin", reduction, &ops::reduce_min},
+    {"ReduceProd", reduction, &ops::reduce_prod},
+    {"ReduceSum", reduction, &ops::reduce_sum},
+    {"ReduceSumSquare", reduction, &ops::reduce_sum},
+    {"Relu", unary, &ops::relu},
+    {"Reshape", reshape_to},
+    {"Resize", resize},
+    {"ReverseSequence", reverse_sequence},
+    {"RotaryEmbedding", rotary_embedding},
+    {"Round", unary, &ops::round},
+    {"Scatter", scatter_elements},
+    {"ScatterElements", scatter_elements},
+    {"ScatterND", scatter_nd},
+    {"Selu", selu},
+    {"Shape", shape_of_input},
+    {"Shrink", shrink},
+    {"Sigmoid", unary, &ops::sigmoid},
+    {"Sign", unary, &ops::sign},
+    {"Sin", unary, &ops::sin},
+    {"Sinh", unary, &ops::sinh},
+    {"Size", size_of_input},
+    {"Slice", slice_axes},
+    {"Softmax", softmax, &ops::softmax},
+    {"SoftmaxCrossEntropyLoss", likelihood_loss},
+    {"Softplus", unary, &ops::softplus},
+    {"Softsign", softsign},
+    {"SpaceToDepth", space_to_depth},
+    {"Split", split},
+    {"Sqrt", unary, &ops::sqrt},
+    {"Squeeze", squeeze_axes},
+    {"Sub", binary, &ops::sub},
+    {"Sum", variadic, &ops::add},
+    {"SwiGLU", swish},
+    {"Swish", swish},
+    {"Tan", unary, &ops::tan},
+    {"Tanh", unary, &ops::tanh},
+    {"ThresholdedRelu", thresholded_relu},
+    {"Tile", tile},
+    {"TopK", top_k},
+    {"Transpose", permute},
+    {"Trilu", triangle},
+    {"Unsqueeze", unsqueeze_axes},
+    {"Upsample", resize},
+    {"Where", choose},
+    {"Xor", binary, &ops::logical_xor},
+});
+
+/// Null if there is none.
+inline const Translation* find_translation(const NodeProto& node) {
+  const auto* const found = std::ranges::find(translations, node.op_type, &Translation::op_type);
+  return node.domain.empty() && found != translations.end() ? found : nullptr;
+}
+
+/// Opaque operators whose first result has the type of their first input.
+inline bool keeps_type(const NodeProto& node) {
+  if (node.domain == "com.microsoft") {
+    return is_among(
+        node.op_type,
+        "BiasGelu FastGelu Gelu QuickGelu SkipLayerNormalization SkipSimplifiedLayerNormalization");
+  }
+  return node.domain.empty() &&
+         is_among(node.op_type,
+                  "BatchNormalization Celu CumProd LogCumSumExp ScatterElements ScatterND Shrink "
+                  "SimplifiedLayerNormalization TensorScatter");
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_TABLE_HPP
+
+namespace isomer {
+
+struct Imported {
+  Graph graph;
+  /// The inputs whose values are settled, in the graph's dtypes: those given, and all if the model was
+  /// probed. The graph's shapes may hold for these values only.
+  NamedTensors inputs = {};
+  /// A line for each node that stays opaque, with the reason.
+  std::vector<std::string> opaque = {};
+};
+
+/// Runs `graph.source()` on an ONNX backend without optimisation, and returns its outputs whatever their
+/// types: how the import learns what an opaque node gives. It throws Error if it cannot.
+using OnnxProbe = std::function<Tensors(const Graph& graph, const Tensors& inputs)>;
+
+namespace detail::onnx_import {
+
+/// The size of an input's axis that neither the model nor a given array settles.
+inline constexpr std::int64_t default_size = 2;
+
+class Importer {
+ public:
+  Importer(std::string_view bytes, const NamedTensors& given, const OnnxProbe& probe)
+      : model_(bytes), main_(model_.message(ModelField::graph)), given_(&given), probe_(&probe) {}
+
+  Imported run() {
+    read_opsets();
+    if (main_.has(GraphField::sparse)) throw Error("Isomer does not read sparse initializers");
+    for (const std::string_view tensor : main_.all_bytes(GraphField::initializer)) {
+      initializers_[Message(tensor).bytes(TensorField::name)] = tensor;
+    }
+    for (const int field : {GraphField::value_info, GraphField::output}) {
+      for (const std::string_view info : main_.all_bytes(field)) declared_[name_of_value(info)] = info;
+    }
+    read_inputs();
+    read_nodes();
+    while (!pending_.empty()) {
+      const NodeProto node(pending_.front());
+      pending_.pop_front();
+      import_node(node);
+    }
+    return finish();
+  }
+
+ private:
+  void read_opsets() {
+    if (!model_.has(ModelField::graph)) throw Error("it holds no graph");
+    add_opsets(opsets_, model_.all_bytes(ModelField::opset));
+    if (opsets_.empty()) throw Error("it names no opset, so it is cut short or older than opset 6");
+    for (const std::string_view function : model_.all_bytes(ModelField::function)) {
+      add_opsets(opsets_, Message(function).all_bytes(FunctionField::opset));
+    }
+    if (opsets_.contains("")) opset_ = opsets_[""];
+    if (opset_ < oldest_opset || opset_ > newest_opset) {
+      throw Error(cat("it has opset ", opset_, ", but this Isomer reads opsets ", oldest_opset, " to ",
+                      newest_opset));
+    }
+  }
+
+  void bind_symbols(const Declared& declared, const Shape& shape) {
+    bool fits = !declared.has_shape || std::ssize(declared.dims) == shape.size();
+    for (int axis = 0; const auto& [size, symbol] : declared.dims) {
+      const std::int64_t actual = fits ? shape[axis++].value() : 0;
+      fits = fits && (size < 0 || size == actual);
+      // Exporters name every open axis "?" or "None", equal or not.
+      if (size < 0 && !symbol.empty()) symbols_.emplace(symbol, actual);
+    }
+    if (!fits) throw Error(cat("its shape must be ", declared.shape_text(), ", but the array's is ", shape));
+  }
+
+  Type open_input_type(const Declared& declared) {
+    if (!declared.has_shape) throw Error("it has no declared shape; give it in cmp.raw_input");
+    Shape shape;
+    for (const auto& [size, symbol] : declared.dims) {
+      shape.push_back(size >= 0 ? size : symbols_.emplace(symbol, default_size).first->second);
+    }
+    return {declared.dtype, shape};
+  }
+
+  /// An input with an initializer is a constant unless an array is given for it. The arrays come first, as
+  /// they settle the sizes of the other inputs.
+  void read_inputs() {
+    for (const bool arrays_pass : {true, false}) {
+      for (const std::string_view info : main_.all_bytes(GraphField::input)) {
+        const std::string name(name_of_value(info));
+        const Tensor* array = find_tensor(*given_, name);
+        if (array == nullptr && (arrays_pass || initializers_.contains(name))) continue;
+        try {
+          const Declared declared(info);
+          if (arrays_pass) {
+            bind_symbols(declared, array->shape());
+            result_.inputs.push_back({name, fitted(*array, declared.dtype, "it")});
+          } else {
+            define(name, graph_.input(array != nullptr ? Type{declared.dtype, array->shape()}
+                                                       : open_input_type(declared),
+                                      name));
+          }
+        } catch (const Error& error) {
+          throw Error(cat("input '", name, "': ", error.what()));
+        }
+      }
+    }
+  }
+
+  void read_nodes() {
+    FunctionInliner inliner(model_);
+    Writer flat;
+    for (const std::string_view node : main_.all_bytes(GraphField::node)) inliner.add_node(flat, node);
+    const Names nodes = Message(texts_.emplace_back(flat.take())).all_bytes(GraphField::node);
+    pending_.assign(nodes.begin(), nodes.end());
+    mentions_ = Census(nodes).mentions;
+    for (const std::string_view info : main_.all_bytes(GraphField::output))
+      ++mentions_[std::string(name_of_value(info))];
+  }
+
+  bool is_used(std::string_view name) const {
+    const auto found = mentions_.find(name);
+    return !name.empty() && (found == mentions_.end() || found->second > 1);
+  }
+
+  bool is_defined(std::string_view name) const {
+    return values_.contains(name) || initializers_.contains(name);
+  }
+
+  void define(std::string_view name, NodeId id) {
+    if (name.empty()) throw Error("a value has no name");
+    if (!values_.emplace(name, id).second) throw Error(cat("two values are named '", name, "'"));
+    names_.emplace(id, name);
+  }
+
+  /// An initializer is read once, when it is first used.
+  Value lookup(std::string_view name) {
+    if (name.empty()) return {};
+    if (!is_defined(name)) throw Error(cat("no input, initializer or earlier node gives '", name, "'"));
+    try {
+      if (!values_.contains(name))
+        define(name, constant(&graph_, read_tensor(Message(initializers_[name]))).id);
+    } catch (const Error& error) {
+      throw Error(cat("initializer '", name, "': ", error.what()));
+    }
+    return {&graph_, values_.find(name)->second};
+  }
+
+  Values translate(const NodeProto& node) {
+    const Translation* translation = find_translation(node);
+    if (translation == nullptr) throw Error("Isomer lacks this operator");
+    Values inputs;
+    for (const std::string_view name : node.inputs) inputs.push_back(lookup(name));
+    Site site(node, opset_, std::move(inputs), graph_, folder_);
+    site.op = translation->op;
+    translation->translate(site);
+    Values results = site.finish();
+    for (std::size_t i = results.size(); i < node.outputs.size(); ++i) {
+      if (is_used(node.outputs[i])) not_modelled(cat("its output ", i));
+    }
+    return results;
+  }
+
+  void import_node(const NodeProto& node) {
+    const std::string_view label = node.outputs.empty() ? "" : node.outputs[0];
+    try {
+      if (node.domain.empty() && node.op_type == "If" && take_branch(node)) return;
+      done_.push_back(node.bytes);
+      if (std::ranges::none_of(node.outputs, [&](std::string_view name) { return is_used(name); })) return;
+      const Values results = translate_or_keep(node, label);
+      for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+        if (is_used(node.outputs[i])) define(node.outputs[i], results[i].id);
+      }
+      check_node_count(graph_.size() / 4);
+    } catch (const Error& error) {
+      throw Error(cat(node.title(), " (for '", label, "'): ", error.what()));
+    }
+  }
+
+  Values translate_or_keep(const NodeProto& node, std::string_view label) {
+    std::string reason;
+    try {
+      return translate(node);
+    } catch (const MissingInput&) {
+      throw;
+    } catch (const Error& error) {
+      reason = error.what();
+    }
+    result_.opaque.push_back(cat(node.title(), " (for '", label, "'): ", reason));
+    try {
+      return keep_opaque(node);
+    } catch (const Error& error) {
+      if (reason == error.what()) throw;
+      throw Error(cat(reason, ", and it cannot stay opaque: ", error.what()));
+    }
+  }
+
+  /// An If on a constant, which is mostly a test of shapes, gives way to the nodes of one branch.
+  bool take_branch(const NodeProto& node) {
+    const Value condition = node.inputs.size() == 1 ? lookup(node.inputs[0]) : Value{};
+    if (!condition || condition.elements() != 1 || !folder_.is_constant(condition.id)) return false;
+    const bool holds = folder_.value(condition.id).integer(0) != 0;
+    Renamer renamer(cat("If#", texts_.size(), '/'));
+    for (const auto& [name, count] : Census({node.bytes}).mentions) {
+      if (is_defined(name)) renamer.names[name] = name;
+    }
+    const std::string renamed =
+        renamer.graph(node.attribute(holds ? "then_branch" : "else_branch").bytes(AttributeField::graph));
+    const Message branch(renamed);
+    Writer body;
+    for (const std::string_view tensor : branch.all_bytes(GraphField::initializer)) {
+      body.bytes(GraphField::node, constant_node(Message(tensor).bytes(TensorField::name), tensor));
+    }
+    for (const std::string_view each : branch.all_bytes(GraphField::node)) body.bytes(GraphField::node, each);
+    const Names outputs = branch.all_bytes(GraphField::output);
+    require(outputs.size() == node.outputs.size(), "a branch has the wrong number of outputs");
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      Writer copy;
+      copy.bytes(NodeField::input, name_of_value(outputs[i])).bytes(NodeField::output, node.outputs[i]);
+      body.message(GraphField::node, copy.bytes(NodeField::op_type, "Identity"));
+    }
+    const Names nodes = Message(texts_.emplace_back(body.take())).all_bytes(GraphField::node);
+    for (std::size_t i = nodes.size(); i-- > 0;) pending_.push_front(nodes[i]);
+    return true;
+  }
+
+  /// Each result is a node of its own. Its description is a small model: the ONNX node, a graph input for
+  /// each operand (the values that subgraphs use among them), and that result as the one output.
+  Values keep_opaque(const NodeProto& node) {
+    const Census census({node.bytes});
+    if (!census.random_operator.empty())
+      throw Error(cat(census.random_operator, " draws random numbers, so no two runs agree"));
+    Writer fragment;
+    fragment.bytes(GraphField::node, node.bytes);
+    for (const std::string_view name : node.inputs) {
+      if (!is_defined(name)) lookup(name);
+    }
+    std::vector<NodeId> operands;
+    for (const auto& [name, count] : census.mentions) {
+      if (!is_defined(name)) continue;
+      const bool embedded =
+          !values_.contains(name) &&
+          !parse_dtype(element_name(Message(initializers_[name]).integer(TensorField::data_type)));
+      if (embedded) {
+        fragment.bytes(GraphField::initializer, initializers_[name]);
+      } else {
+        operands.push_back(lookup(name).id);
+        fragment.message(GraphField::input, value_named(name));
+      }
+    }
+    Values results(node.outputs.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (!is_used(node.outputs[i])) continue;
+      Writer description;
+      write_opsets(description, opsets_);
+      description.message(ModelField::graph,
+                          Writer(fragment).message(GraphField::output, value_named(node.outputs[i])));
+      const Type type = result_type(node, i);
+      results[i] = {&graph_, graph_.add({.op = &ops::opaque,
+                                         .operands = operands,
+                                         .attributes = {type},
+                                         .foreign = std::make_shared<const Foreign>(
+                                             Foreign{node.title(), description.take()})})};
+    }
+    return results;
+  }
+
+  Type result_type(const NodeProto& node, std::size_t i) {
+    const std::string_view name = node.outputs[i];
+    if (i == 0 && keeps_type(node) && !node.inputs.empty() && !node.inputs[0].empty())
+      return graph_.type(lookup(node.inputs[0]).id);
+    std::string failure =
+        cat("the model does not declare the type of '", name, "', which only an ONNX backend can find");
+    try {
+      if (*probe_ && !probed_.contains(name)) probe_from(node);
+      if (*probe_) return probed_[name];
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+    if (const std::optional<Type> type = declared_type_of(name)) return *type;
+    throw Error(failure);
+  }
+
+  std::optional<Type> declared_type_of(std::string_view name) {
+    if (!Message(declared_[name]).has(ValueField::type)) return std::nullopt;
+    const Declared declared(declared_[name]);
+    if (!declared.has_shape) return std::nullopt;
+    Shape shape;
+    for (const auto& [size, symbol] : declared.dims) {
+      if (size < 0 && (symbol.empty() || !symbols_.contains(symbol))) return std::nullopt;
+      shape.push_back(size >= 0 ? size : symbols_[symbol]);
+    }
+    return Type{declared.dtype, shape};
+  }
+
+  /// One run answers for all later nodes of unknown operators too, unless one of them makes it fail.
+  void probe_from(const NodeProto& first) {
+    Names nodes = done_;
+    Names wanted = first.outputs;
+    for (const std::string_view bytes : pending_) {
+      const NodeProto node(bytes);
+      nodes.push_back(bytes);
+      if (find_translation(node) == nullptr)
+        wanted.insert(wanted.end(), node.outputs.begin(), node.outputs.end());
+    }
+    try {
+      probe(nodes, wanted);
+    } catch (const Error&) {
+      probe(done_, first.outputs);
+    }
+  }
+
+  void probe(const Names& nodes, Names wanted) {
+    std::erase_if(wanted, [&](std::string_view name) { return !is_used(name); });
+    Writer graph = without_overridden({GraphField::node, GraphField::output, GraphField::value_info});
+    for (const std::string_view node : nodes) graph.bytes(GraphField::node, node);
+    Graph stand_in;
+    Tensors inputs;
+    for (const NodeId id : graph_.inputs()) {
+      stand_in.add(graph_[id]);
+      inputs.push_back(settled_input(graph_[id]));
+    }
+    for (const std::string_view name : wanted) {
+      graph.message(GraphField::output, value_named(name));
+      stand_in.output(stand_in.scalar(0, DType::f32), std::string(name));
+    }
+    Writer model = all_but(model_, {ModelField::graph, ModelField::opset, ModelField::function});
+    write_opsets(model, opsets_);
+    stand_in.set_source(model.message(ModelField::graph, graph).take());
+    const Tensors outputs = (*probe_)(stand_in, inputs);
+    require(outputs.size() == wanted.size(), "the backend gave the wrong number of outputs");
+    for (std::size_t i = 0; i < wanted.size(); ++i) probed_[wanted[i]] = outputs[i].type();
+  }
+
+  /// An input that was not given gets values that are safe as most indices too.
+  Tensor settled_input(const Node& input) {
+    if (const Tensor* given = find_tensor(result_.inputs, input.name)) return *given;
+    Tensor data(input.type);
+    Random random(result_.inputs.size());
+    for (std::int64_t i = 0; i < data.size(); ++i) {
+      data.set_real(i, (2 * random.fraction()) - (is_float(data.dtype()) ? 1 : 0));
+      if (data.dtype() == DType::boolean) data.set_integer(i, random.below(2));
+    }
+    result_.inputs.push_back({input.name, data});
+    return data;
+  }
+
+  /// The main graph without these fields, and without the initializers that given arrays replace.
+  Writer without_overridden(std::initializer_list<int> left_out) const {
+    Writer graph;
+    for (const Field& field : main_.fields()) {
+      const bool overridden =
+          field.number == GraphField::initializer &&
+          find_tensor(result_.inputs, Message(field.payload).bytes(TensorField::name)) != nullptr;
+      if (!overridden && std::ranges::find(left_out, field.number) == left_out.end())
+        graph.raw(field.encoded);
+    }
+    return graph;
+  }
+
+  /// Drops the nodes that only computed shapes, and names the rest after their ONNX values.
+  Imported finish() {
+    for (const std::string_view info : main_.all_bytes(GraphField::output)) {
+      const std::string_view name = name_of_value(info);
+      require(!name.empty(), "an output has no name");
+      graph_.output(lookup(name).id, std::string(name));
+    }
+    require(!graph_.outputs().empty(), "it has no outputs");
+    const std::vector<bool> live = live_nodes(graph_);
+    std::vector<NodeId> moved(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!live[id] && !graph_[id].is(ops::input)) continue;
+      Node node = renumbered(graph_[id], moved);
+      node.name = names_[id];
+      moved[id] = result_.graph.add(std::move(node));
+    }
+    for (const Output& output : graph_.outputs()) result_.graph.output(moved[output.node], output.name);
+    Writer source;
+    for (const Field& field : model_.fields()) {
+      field.number == ModelField::graph ? source.message(field.number, without_overridden({}))
+                                        : source.raw(field.encoded);
+    }
+    result_.graph.set_source(source.take());
+    return std::move(result_);
+  }
+
+  Message model_;
+  Message main_;
+  const NamedTensors* given_;
+  const OnnxProbe* probe_;
+  Opsets opsets_;
+  std::int64_t opset_ = newest_opset;
+  std::map<std::string_view, std::string_view> initializers_;
+  std::map<std::string_view, std::string_view> declared_;
+  std::map<std::string_view, std::int64_t> symbols_;
+  std::map<std::string_view, Type> probed_;
+  std::map<std::string, int, std::less<>> mentions_;
+
+  /// Holds the bytes of inlined nodes, which the views below point into.
+  std::deque<std::string> texts_;
+  std::deque<std::string_view> pending_;
+  Names done_;
+
+  Imported result_;
+  Graph graph_;
+  Folder folder_{graph_, result_.inputs};
+  std::map<std::string, NodeId, std::less<>> values_;
+  std::map<NodeId, std::string> names_;
+};
+
+/// `folder` is where external data lies.
+inline Imported import_bytes(std::string_view bytes, const std::string& folder,
+                             const NamedTensors& inputs = {}, const OnnxProbe& probe = {}) {
+  check_model_size(bytes.size());
+  if (bytes.starts_with("version https://git-lfs"))
+    throw Error("it is a Git LFS pointer, not the model itself");
+  // Every tensor with external data has an entry of this name.
+  if (bytes.find("location") == std::string_view::npos) return Importer(bytes, inputs, probe).run();
+  const Message model(bytes);
+  const std::string graph = ExternalDataInliner(folder).graph(model.bytes(ModelField::graph));
+  return Importer(all_but(model, {ModelField::graph}).bytes(ModelField::graph, graph).str(), inputs, probe)
+      .run();
+}
+
+}  // namespace detail::onnx_import
+
+/// Reads a model of opset 6 or later. `inputs` are arrays for any of its inputs, by name: they settle open
+/// sizes, and operands such as Reshape's shape. Throws Error, naming the file and the cause.
+inline Imported import_onnx(const std::string& path, const NamedTensors& inputs = {},
+                            const OnnxProbe& probe = {}) {
+  const std::string bytes = detail::read_file(path, 0, detail::onnx_import::max_model_bytes + 1);
+  try {
+    return detail::onnx_import::import_bytes(bytes, path.substr(0, path.rfind('/') + 1) + '.', inputs, probe);
+  } catch (const Error& error) {
+    throw Error(detail::cat("cannot import '", path, "' as an ONNX model: ", error.what()));
+  }
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
 
 namespace isomer::detail {
 
@@ -22446,15 +24893,42 @@ inline bool is_graph_file(const std::string& path) {
   return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
 }
 
+/// A backend that reads ONNX is started only if there is an opaque node to ask it about.
+inline Imported import_model(const std::string& path, const NamedTensors& arrays, const Settings& settings,
+                             const Toolkit& toolkit) {
+  std::unique_ptr<Compiler> compiler;
+  const OnnxProbe probe = [&](const Graph& graph, const Tensors& inputs) {
+    if (!compiler) compiler = compiler_for(settings, toolkit);
+    if (compiler->identity().model != "onnx")
+      throw Error(cat("the backend ", settings.backend, " does not run ONNX"));
+    Outcome outcome = compiler->run(graph, inputs, {.optimise = false});
+    if (!outcome.ok()) throw Error(cat(settings.backend, " says: ", outcome.message));
+    return std::move(outcome.outputs);
+  };
+  Imported imported = import_onnx(path, arrays, settings.model_type == "onnx" ? probe : OnnxProbe());
+  constexpr std::size_t most_shown = 10;
+  for (const std::string& line :
+       std::span(imported.opaque).first(std::min(imported.opaque.size(), most_shown))) {
+    print(cat("Kept opaque: ", line, '\n'));
+  }
+  if (imported.opaque.size() > most_shown)
+    print(cat("Kept opaque: ", imported.opaque.size() - most_shown, " more\n"));
+  return imported;
+}
+
 /// `model.path`, which may also be a folder that holds a graph.json, with `cmp.raw_input` or generated
 /// inputs.
 inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
   std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
   if (exists(path + "/graph.json")) path += "/graph.json";
   const NamedTensors arrays = settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
-  Trial trial{read_graph(path, toolkit.operators), {}};
-  trial.inputs = settings.raw_input.empty() ? generate_inputs(trial.graph, settings.input_seed.value_or(0))
-                                            : inputs_from(arrays, trial.graph, settings.raw_input);
+  Imported model = is_graph_file(path) ? Imported{read_graph(path, toolkit.operators)}
+                                       : import_model(path, arrays, settings, toolkit);
+  Trial trial{std::move(model.graph), {}};
+  trial.inputs =
+      settings.raw_input.empty() && model.inputs.empty()
+          ? generate_inputs(trial.graph, settings.input_seed.value_or(0))
+          : inputs_from(settings.raw_input.empty() ? model.inputs : arrays, trial.graph, settings.raw_input);
   if (!settings.oracle.empty() && settings.oracle != "auto")
     trial.oracle = read_oracle(settings.oracle, trial.graph);
   return trial;
@@ -22578,6 +25052,10 @@ inline int run_command(Invocation& call) {
       write_file(results / "outputs.npz", to_npz(named_outputs(subject.original().graph, outcome.outputs)));
     if (settings.viz) draw_case(subject, results.path(), "variants", settings.viz_format);
     write_file(results / "summary.json", summary_json(ledger));
+  }
+  const Verdict& original = result.verdicts.front();
+  if (!settings.model_path.empty() && !original.tested && !subject.subjects.front().expected.undefined) {
+    throw Error(cat(settings.backend, " cannot run '", settings.model_path, "': ", original.outcome.message));
   }
   const Report report = report_of(ledger);
   print('\n' + summary_text(report, results.path(), true));

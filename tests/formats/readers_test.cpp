@@ -133,14 +133,13 @@ TEST_CASE("what the writer writes imports as the same function") {
       Tensor& data = inputs.emplace_back(graph.type(id));
       for (std::int64_t i = 0; i < data.size(); ++i) data.set_real(i, (4 * random.fraction()) - 1.5);
     }
-    const OnnxProbe as_declared = [&](const Graph&, const Tensors&) -> Tensors { throw Error("opaque"); };
     Imported imported;
     try {
-      imported = import_bytes(detail::onnx_program(graph, {}).model, "", {}, as_declared);
+      imported = import_bytes(detail::onnx_program(graph, {}).model, "");
     } catch (const Error& error) {
-      REQUIRE(error.what() == Contains("cannot stay opaque: opaque"));
-      continue;
+      REQUIRE(error.what() == Contains("cannot stay opaque"));
     }
+    if (imported.graph.outputs().empty() || !imported.opaque.empty()) continue;
     ++translated;
     CHECK(detail::overlap(evaluate(graph, inputs).outputs, evaluate(imported.graph, inputs).outputs).holds());
   }

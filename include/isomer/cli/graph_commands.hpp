@@ -115,6 +115,10 @@ inline int run_command(Invocation& call) {
     if (settings.viz) draw_case(subject, results.path(), "variants", settings.viz_format);
     write_file(results / "summary.json", summary_json(ledger));
   }
+  const Verdict& original = result.verdicts.front();
+  if (!settings.model_path.empty() && !original.tested && !subject.subjects.front().expected.undefined) {
+    throw Error(cat(settings.backend, " cannot run '", settings.model_path, "': ", original.outcome.message));
+  }
   const Report report = report_of(ledger);
   print('\n' + summary_text(report, results.path(), true));
   return exit_status(report, settings);

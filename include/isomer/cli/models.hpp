@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "isomer/cli/invocation.hpp"
+#include "isomer/formats/onnx_import.hpp"
 #include "isomer/fuzz/drawing.hpp"
 #include "isomer/fuzz/finding_files.hpp"
 
@@ -18,15 +19,42 @@ inline bool is_graph_file(const std::string& path) {
   return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
 }
 
+/// A backend that reads ONNX is started only if there is an opaque node to ask it about.
+inline Imported import_model(const std::string& path, const NamedTensors& arrays, const Settings& settings,
+                             const Toolkit& toolkit) {
+  std::unique_ptr<Compiler> compiler;
+  const OnnxProbe probe = [&](const Graph& graph, const Tensors& inputs) {
+    if (!compiler) compiler = compiler_for(settings, toolkit);
+    if (compiler->identity().model != "onnx")
+      throw Error(cat("the backend ", settings.backend, " does not run ONNX"));
+    Outcome outcome = compiler->run(graph, inputs, {.optimise = false});
+    if (!outcome.ok()) throw Error(cat(settings.backend, " says: ", outcome.message));
+    return std::move(outcome.outputs);
+  };
+  Imported imported = import_onnx(path, arrays, settings.model_type == "onnx" ? probe : OnnxProbe());
+  constexpr std::size_t most_shown = 10;
+  for (const std::string& line :
+       std::span(imported.opaque).first(std::min(imported.opaque.size(), most_shown))) {
+    print(cat("Kept opaque: ", line, '\n'));
+  }
+  if (imported.opaque.size() > most_shown)
+    print(cat("Kept opaque: ", imported.opaque.size() - most_shown, " more\n"));
+  return imported;
+}
+
 /// `model.path`, which may also be a folder that holds a graph.json, with `cmp.raw_input` or generated
 /// inputs.
 inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
   std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
   if (exists(path + "/graph.json")) path += "/graph.json";
   const NamedTensors arrays = settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
-  Trial trial{read_graph(path, toolkit.operators), {}};
-  trial.inputs = settings.raw_input.empty() ? generate_inputs(trial.graph, settings.input_seed.value_or(0))
-                                            : inputs_from(arrays, trial.graph, settings.raw_input);
+  Imported model = is_graph_file(path) ? Imported{read_graph(path, toolkit.operators)}
+                                       : import_model(path, arrays, settings, toolkit);
+  Trial trial{std::move(model.graph), {}};
+  trial.inputs =
+      settings.raw_input.empty() && model.inputs.empty()
+          ? generate_inputs(trial.graph, settings.input_seed.value_or(0))
+          : inputs_from(settings.raw_input.empty() ? model.inputs : arrays, trial.graph, settings.raw_input);
   if (!settings.oracle.empty() && settings.oracle != "auto")
     trial.oracle = read_oracle(settings.oracle, trial.graph);
   return trial;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -283,23 +284,28 @@ class Importer {
     const std::string_view name = node.outputs[i];
     if (i == 0 && keeps_type(node) && !node.inputs.empty() && !node.inputs[0].empty())
       return graph_.type(lookup(node.inputs[0]).id);
-    if (*probe_) {
-      if (!probed_.contains(name)) probe_from(node);
-      return probed_[name];
+    std::string failure =
+        cat("the model does not declare the type of '", name, "', which only an ONNX backend can find");
+    try {
+      if (*probe_ && !probed_.contains(name)) probe_from(node);
+      if (*probe_) return probed_[name];
+    } catch (const Error& error) {
+      failure = error.what();
     }
-    const auto unknown = [&] {
-      return Error(
-          cat("the model does not declare the shape of '", name, "', which only an ONNX backend can find"));
-    };
-    if (!declared_.contains(name)) throw unknown();
+    if (const std::optional<Type> type = declared_type_of(name)) return *type;
+    throw Error(failure);
+  }
+
+  std::optional<Type> declared_type_of(std::string_view name) {
+    if (!Message(declared_[name]).has(ValueField::type)) return std::nullopt;
     const Declared declared(declared_[name]);
-    if (!declared.has_shape) throw unknown();
+    if (!declared.has_shape) return std::nullopt;
     Shape shape;
     for (const auto& [size, symbol] : declared.dims) {
-      if (size < 0 && (symbol.empty() || !symbols_.contains(symbol))) throw unknown();
+      if (size < 0 && (symbol.empty() || !symbols_.contains(symbol))) return std::nullopt;
       shape.push_back(size >= 0 ? size : symbols_[symbol]);
     }
-    return {declared.dtype, shape};
+    return Type{declared.dtype, shape};
   }
 
   /// One run answers for all later nodes of unknown operators too, unless one of them makes it fail.

@@ -59,15 +59,21 @@ class OnnxWriter {
     if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
     std::vector<OnnxValue> operands;
     for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
-    if (node.foreign) return lower_foreign(node.foreign, std::move(operands));
+    if (node.foreign) return lower_foreign(node, std::move(operands));
     const OnnxValue value =
         graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
     if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
     return value;
   }
 
-  OnnxValue lower_foreign(const std::shared_ptr<const Foreign>& kept, std::vector<OnnxValue> operands) {
+  OnnxValue lower_foreign(const Node& node, std::vector<OnnxValue> operands) {
+    const std::shared_ptr<const Foreign>& kept = node.foreign;
     const onnx_import::ForeignNode foreign(*kept);
+    try {
+      foreign.written(onnx_import::Names(operands.size(), "trial"), {}, "", builder_.opset);
+    } catch (const Error& error) {
+      throw NoLowering(cat("ONNX: ", error.what()), graph_, node);
+    }
     OnnxBuilder::Step step{.op_type = kept->op_type,
                            .inputs = std::move(operands),
                            .fields = std::string(foreign.identity()),
