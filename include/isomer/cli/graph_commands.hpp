@@ -50,8 +50,9 @@ inline int rewrite_command(Invocation& call) {
                              : !settings.results_dir.empty() ? settings.results_dir
                                                              : settings.root;
   Random random(settings.graph_seed.value_or(settings.seed.value_or(0)));
-  std::vector<Variant> found = Rewriter(call.toolkit.rules, writable_as(settings.model_type))
-                                   .variants(graph, {.random_count = settings.random_variants}, random);
+  std::vector<Variant> found =
+      Rewriter(call.toolkit.rules, writable_as(settings.model_type))
+          .variants(graph, Rewriter::Effort::thorough, settings.random_variants, random);
   if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
   for (int randoms = 0; const Variant& variant : found) {
     const std::string name = variant_name(variant.kind, randoms);

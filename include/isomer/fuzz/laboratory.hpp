@@ -127,8 +127,9 @@ class Laboratory {
   void add_variants(Case& made, std::uint64_t seed) {
     if (!settings_.rewrite) return;
     Random random(mix(seed, "variants"));
+    const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
     for (Variant& variant :
-         rewriter_.variants(made.original().graph, {.random_count = settings_.random_variants}, random)) {
+         rewriter_.variants(made.original().graph, effort, settings_.random_variants, random)) {
       Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
                       {},
                       variant.kind,

@@ -232,9 +232,9 @@ class Investigation {
   std::optional<Variant> find_passing_variant() const {
     Random random(0);
     const int count = is_costly() ? 3 : 24;
-    std::vector<Variant> candidates = rewriter_->variants(
-        trial_.graph, {.random_count = count, .extremes = false, .single_steps = true}, random);
-    for (Variant& further : rewriter_->variants(trial_.graph, {.random_count = count / 3}, random))
+    std::vector<Variant> candidates =
+        rewriter_->variants(trial_.graph, Rewriter::Effort::single_steps, count, random);
+    for (Variant& further : rewriter_->variants(trial_.graph, Rewriter::Effort::thorough, count / 3, random))
       candidates.push_back(std::move(further));
     std::ranges::stable_sort(candidates, {}, [](const Variant& variant) {
       return std::pair(variant.chain.size(), variant.graph.size());
