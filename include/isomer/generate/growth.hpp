@@ -88,7 +88,7 @@ inline Type fresh_type(Workbench& bench, const Theme& theme, DTypes dtypes, Rank
 inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choice& choice) {
   const Operator& op = *choice.op;
   const Ranks ranks{std::max(op.ranks.low, choice.ranks().low), std::min(op.ranks.high, choice.ranks().high)};
-  if (bench.random.chance(0.94)) {
+  if (bench.random.chance(0.98)) {
     const auto fits = [&](const Type& type) {
       return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
     };
@@ -96,7 +96,7 @@ inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choic
   }
   Type type = fresh_type(bench, theme, op.dtypes, ranks);
   const MaybeNode source = bench.room() > 1 ? bench.existing([](const Type&) { return true; }) : std::nullopt;
-  if (!source || bench.random.chance(0.2)) return bench.input(type);
+  if (!source || bench.random.chance(0.08)) return bench.input(type);
   // Bridge from what is there, in dtype or in rank.
   const Type from = bench.type(*source);
   type = {op.dtypes.contains(from.dtype) ? from.dtype : type.dtype, from.shape};

@@ -60,7 +60,7 @@ inline std::optional<Type> elementwise_context(const Graph& graph, NodeId input)
 
 inline bool splice(Workbench& bench, const Theme& theme, const TensorRule& motif, Direction direction) {
   Random& random = bench.random;
-  MaybeNode first = random.chance(0.75) ? bench.existing([](const Type&) { return true; }) : std::nullopt;
+  MaybeNode first = random.chance(0.93) ? bench.existing([](const Type&) { return true; }) : std::nullopt;
   if (!first && theme.long_axis > 0) first = bench.input(fresh_type(bench, theme, dtypes::any, {}));
   InstanceOptions options{.dtypes = theme.dtypes,
                           .operators = &bench.recipe.operators,

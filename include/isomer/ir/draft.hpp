@@ -83,6 +83,7 @@ class Draft {
 
   /// Runs the operator's `sample`. With none, further operands broadcast with the first.
   bool complete() {
+    if (op_->operands > 0 && !(op_->ranks.contains(rank()) && op_->dtypes.contains(dtype()))) return false;
     if (op_->sample != nullptr) return op_->sample(*this);
     for (int i = 1; i < op_->operands; ++i) operand(first_, Fit::broadcast);
     return op_->attributes.size() == 0;
