@@ -27,6 +27,8 @@ function(add_doctests folder)
   target_link_libraries(${program} PRIVATE isomer::isomer isomer::z3 doctest_main)
   if(folder MATCHES "^(smt|rules)$")
     target_link_libraries(${program} PRIVATE isomer::smt)
+  elseif(folder STREQUAL "fuzz")  # Whole campaigns.
+    target_compile_options(${program} PRIVATE -O1)
   elseif(folder STREQUAL "egraph")
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(${program} PRIVATE ${sanitizers} -g1)

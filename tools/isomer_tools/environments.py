@@ -45,6 +45,8 @@ LINT = Environment(
 # Builds the peers of tools/bench where there is no cargo. Rust links with the C compiler.
 RUST = Environment("rust", conda=("rust=1.96.0", "gcc=16.2.0"))
 
+OPEN_MPI = Environment("openmpi", conda=("openmpi=5.0",))
+
 GRAPHVIZ = Environment("graphviz", conda=("graphviz=14",))
 
 # Named after `backend.type`: that is where the command line looks for an interpreter.
@@ -56,4 +58,7 @@ BACKENDS = {
     )
 }
 
-ALL = {environment.name: environment for environment in (TOOLCHAIN, LINT, GRAPHVIZ, RUST, *BACKENDS.values())}
+ALL = {
+    environment.name: environment
+    for environment in (TOOLCHAIN, LINT, GRAPHVIZ, OPEN_MPI, RUST, *BACKENDS.values())
+}

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from . import amalgamate, cmake
-from .environments import BACKENDS, TOOLCHAIN
+from .environments import BACKENDS, OPEN_MPI, TOOLCHAIN
 from .paths import ROOT
 from .processes import jobs
 from .provision import ensure
@@ -38,6 +38,8 @@ def main(arguments: list[str]) -> int:
     if _FOLDERS_WITH_BACKENDS.intersection(folders):
         for name in _TESTED_BACKENDS:
             ensure(BACKENDS[name])
+    if "cli" in folders:
+        os.environ["ISOMER_MPIRUN"] = str(ensure(OPEN_MPI) / "bin/mpirun")
     if "examples" in folders:
         amalgamate.refresh(amalgamate.all_headers())
     cmake.build([f"tests_{folder}" for folder in folders])

@@ -1,0 +1,98 @@
+import json
+import os
+import shlex
+import shutil
+import subprocess
+
+from harness import ISOMER, REPOSITORY, CommandLineTest
+
+
+class Findings(CommandLineTest):
+    def find(self):
+        self.isomer(
+            "fuzz",
+            *self.faulty_backend(),
+            "fuzz.root=out",
+            "cmp.bug_presence=crash",
+            "fuzz.cases=200",
+            status=1,
+        )
+        return self.summary("out")["findings"][0]
+
+    def test_a_finding_is_small_regenerates_replays_and_reduces(self):
+        finding = self.find()
+        folder = f"out/{finding['dir']}"
+        self.assertEqual((finding["kind"], finding["ops"]), ("wrong-result", ["sub"]))
+        self.assertIn(
+            "It does not happen with optimisation off.", (self.folder / folder / "report.md").read_text()
+        )
+        details = json.loads((self.folder / folder / "finding.json").read_text())
+        self.assertEqual(len(details["passing_rules"]), 1)
+        self.assertIn("Wrong result in sub", self.isomer(*shlex.split(details["command"])[1:]))
+        self.assertIn("still shows", self.isomer("replay", folder, status=1))
+        self.assertIn("fixed", self.isomer("replay", "out", env={"FIXED": "1"}))
+        self.assertIn("to 1 operator", self.isomer("reduce", folder))
+        self.isomer("replay", folder, status=1)
+
+    def test_known_findings_do_not_fail_ci(self):
+        finding = self.find()
+        for number, known in enumerate([finding["id"], "out", f"out/{finding['dir']}"]):
+            words = [
+                f"fuzz.root=ci{number}",
+                "fuzz.cases=20",
+                "cmp.bug_presence=crash",
+                f"filter.known=[{known}]",
+            ]
+            self.assertIn("muted", self.isomer("fuzz", *self.faulty_backend(), *words))
+
+    def test_the_ci_recipe_fails_on_a_new_finding_only(self):
+        recipe = [REPOSITORY / "examples/cluster/ci.sh", "known", *self.faulty_backend(), "fuzz.cases=30"]
+        environment = {**os.environ, "ISOMER": ISOMER}
+        self.assertEqual(subprocess.run(recipe, cwd=self.folder, env=environment).returncode, 1)
+        (self.folder / "isomer-ci/findings").rename(self.folder / "known")
+        shutil.rmtree(self.folder / "isomer-ci")
+        self.assertEqual(subprocess.run(recipe, cwd=self.folder, env=environment).returncode, 0)
+
+
+class RealCompilers(CommandLineTest):
+    def test_onnx_runtime_and_each_reproducer_alone(self):
+        self.isomer("fuzz", "fuzz.root=out", "fuzz.cases=1500", "fuzz.seed=1")
+        summary = self.summary("out")
+        self.assertEqual(summary["self_errors"], 0)
+        self.assertGreater(summary["cases_with_pair"], 0.9 * summary["cases"])
+        self.assertGreater(summary["elements_checked"], 0.9)
+        self.assertTrue(summary["findings"])
+        for finding in summary["findings"]:
+            with self.subTest(finding["title"]):
+                copy = shutil.copytree(self.folder / "out" / finding["dir"], self.folder / finding["id"])
+                script = subprocess.run(
+                    [summary["backend"]["python"], copy / "repro.py"], cwd="/", capture_output=True
+                )
+                self.assertIn(script.returncode, (0, 1) if finding["flaky"] else (1,), script.stderr)
+
+    def test_inductor(self):
+        self.isomer(
+            "fuzz", "fuzz.root=out", "model.type=torch", "fuzz.cases=2", "fuzz.seed=1", "mgen.max_nodes=5"
+        )
+        summary = self.summary("out")
+        self.assertEqual((summary["backend"]["type"], summary["self_errors"]), ("pt2", 0))
+        self.assertGreater(summary["pairs"], 0)
+
+
+class StoredFormats(CommandLineTest):
+    def test_a_campaign_of_format_1_opens_whole(self):
+        shutil.copytree(REPOSITORY / "tests/data/campaign-1", self.folder / "old")
+        stored = self.summary("old")
+        self.isomer("merge", "old", "fuzz.root=new")
+        for key in ("cases", "pairs", "findings", "coverage"):
+            self.assertEqual(self.summary("new")[key], stored[key])
+        self.assertIn("fixed on reference", self.isomer("replay", "old", "backend.type=reference"))
+
+    def test_a_newer_format_is_refused_by_name(self):
+        shutil.copytree(REPOSITORY / "tests/data/campaign-1", self.folder / "old")
+        for path in [self.folder / "old/settings.txt", *self.folder.glob("old/findings/*/finding.json")]:
+            path.write_text(
+                path.read_text().replace("format 1", "format 99").replace('"format": 1', '"format": 99')
+            )
+        self.assertIn("format 99", self.isomer("merge", "old", "fuzz.root=new", status=2))
+        self.assertIn("format 99", self.isomer("replay", "old", status=2))

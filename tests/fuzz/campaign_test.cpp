@@ -1,0 +1,157 @@
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "isomer/fuzz/fuzzer.hpp"
+#include "planted.hpp"
+#include "rules/standard.hpp"
+
+using namespace isomer;
+using namespace std::chrono_literals;
+using planted::Site;
+
+namespace {
+
+/// ISOMER_TEST_SCALE multiplies the campaigns, for figures that take too long for every run.
+std::int64_t scaled(std::int64_t cases) {
+  return cases * std::stoll(detail::posix::variable("ISOMER_TEST_SCALE", "1"));
+}
+
+void nudge(Numbers& value, std::size_t position) {
+  if (position < value.size()) value.data()[position] = value.data()[position] + 1;
+}
+
+struct PlantedFault {
+  const char* name;
+  const char* kind;
+  const char* suspect;
+  void (*optimiser)(const Site&);
+};
+
+const PlantedFault faults[] = {
+    {"wrong value", "wrong-result", "maximum",
+     [](const Site& s) {
+       if (s.is(ops::maximum)) nudge(s.value, 0);
+     }},
+    {"wrong fusion", "wrong-result", "add",
+     [](const Site& s) {
+       if (s.is(ops::add) && s.operand(0).is(ops::matmul)) nudge(s.value, 0);
+     }},
+    {"wrong for one dtype", "wrong-result", "abs",
+     [](const Site& s) {
+       if (s.is(ops::abs) && s.node.type.dtype == DType::i32) s.value = s.operand_value(0);
+     }},
+    {"wrong for one attribute", "wrong-result", "slice",
+     [](const Site& s) {
+       if (s.is(ops::slice) && s.node["step"] > 1) std::ranges::reverse(flat(s.value));
+     }},
+    {"wrong after any transpose", "wrong-result", "reduce_sum",
+     [](const Site& s) {
+       if (s.is(ops::reduce_sum) && s.operand(0).is(ops::transpose)) nudge(s.value, 0);
+     }},
+    {"wrong on a value used twice", "wrong-result", "mul",
+     [](const Site& s) {
+       if (s.is(ops::mul) && s.node.operands[0] == s.node.operands[1]) nudge(s.value, 0);
+     }},
+    {"only past a size", "wrong-result", "relu",
+     [](const Site& s) {
+       if (s.is(ops::relu)) nudge(s.value, 128);
+     }},
+    {"only now and then", "wrong-result", "sub",
+     [](const Site& s) {
+       static Random luck(1);
+       if (s.is(ops::sub) && luck.chance(0.25)) nudge(s.value, 0);
+     }},
+    {"wrong shape", "wrong-result", "concat",
+     [](const Site& s) {
+       if (s.is(ops::concat)) s.value = broadcast_to(s.value, s.node.type.shape.with_inserted(0, 1));
+     }},
+    {"wrong dtype", "wrong-result", "reduce_max",
+     [](const Site& s) {
+       for (Number& x : flat(s.value)) x = s.is(ops::reduce_max) ? cast(x, DType::f64) : x;
+     }},
+    {"error", "error", "pad",
+     [](const Site& s) {
+       if (s.is(ops::pad))
+         throw std::runtime_error(detail::cat("no rule for a pad of ", s.value.size(), " elements"));
+     }},
+    {"crash", "crash", "where",
+     [](const Site& s) {
+       if (s.is(ops::where)) std::abort();
+     }},
+    {"hang", "hang", "softmax",
+     [](const Site& s) {
+       if (s.is(ops::softmax) && s.operand(0).is(ops::neg)) ::pause();
+     }},
+};
+
+const Settings::Names common{"add",   "sub",     "mul",        "neg",       "abs",    "maximum",
+                             "relu",  "matmul",  "transpose",  "slice",     "concat", "pad",
+                             "where", "softmax", "reduce_sum", "reduce_max"};
+
+}  // namespace
+
+TEST_CASE("each planted fault comes out as few small findings with the right suspect") {
+  for (const PlantedFault& fault : faults) {
+    const Report report = Fuzzer{rules::standard(), planted::Compiler{fault.optimiser}}.run(
+        {.cases = scaled(300),
+         .seed = 1,
+         .test_timeout = fault.kind[0] == 'h' ? 1s : 60s,
+         .include = common});
+    INFO(std::string(fault.name), ": ", to_string(report));
+    CHECK(report.cases == scaled(300));
+    CHECK(report.self_errors == 0);
+    CHECK(report.has_new_bugs());
+    CHECK(std::ranges::count_if(report.findings, &Finding::counts) <= 3);
+    for (const Finding& finding : report.findings) {
+      if (!finding.counts()) continue;
+      CHECK(finding.kind == fault.kind);
+      CHECK(finding.suspect == fault.suspect);
+      CHECK(finding.ops.size() <= 6);
+      CHECK(finding.flaky == (std::string_view(fault.name) == "only now and then"));
+    }
+  }
+}
+
+TEST_CASE("a frequent bug does not hide a rare one") {
+  const planted::Compiler both{[](const Site& s) {
+    if (s.is(ops::mul) || (s.is(ops::add) && s.operand(0).is(ops::matmul))) nudge(s.value, 0);
+  }};
+  const Report report = Fuzzer{rules::standard(), both}.run({.cases = 400, .seed = 1, .include = common});
+  INFO(to_string(report));
+  CHECK(std::ranges::count(report.findings, "mul", &Finding::suspect) > 0);
+  CHECK(std::ranges::count(report.findings, "add", &Finding::suspect) > 0);
+}
+
+TEST_CASE("legal liberties give no finding") {
+  const std::string root =
+      detail::cat(std::filesystem::temp_directory_path().string(), "/isomer-legal-", ::getpid());
+  const Report report = Fuzzer{rules::standard(), planted::Compiler{planted::take_liberties}}.run(
+      {.cases = scaled(1000), .root = root, .seed = 2});
+  INFO(detail::summary_text(report, root));
+  if (!report.has_new_bugs() && report.self_errors == 0) detail::remove_tree(root);
+  CHECK_FALSE(report.has_new_bugs());
+  CHECK(report.self_errors == 0);
+  CHECK(report.elements_checked > 0.9);
+}
+
+TEST_CASE("a filter mutes a finding, and a constraint keeps it from being met") {
+  const Fuzzer fuzzer{rules::standard(), planted::Compiler{faults[0].optimiser}};
+  const Report muted = fuzzer.run(
+      {.cases = 30,
+       .seed = 1,
+       .include = {"maximum", "add"},
+       .filter = [](const Finding& finding, const Graph&) { return finding.suspect == "maximum"; }});
+  CHECK_FALSE(muted.findings.empty());
+  CHECK_FALSE(muted.has_new_bugs());
+  const Report avoided =
+      fuzzer.run({.cases = 30,
+                  .seed = 1,
+                  .include = {"maximum", "add"},
+                  .constraint = [](const Call& call) { return &call.op() != &ops::maximum; },
+                  .rewrite = false});
+  CHECK(avoided.findings.empty());
+}
