@@ -3646,6 +3646,7 @@ class Draft {
 
   /// Runs the operator's `sample`. With none, further operands broadcast with the first.
   bool complete() {
+    if (op_->operands > 0 && !(op_->ranks.contains(rank()) && op_->dtypes.contains(dtype()))) return false;
     if (op_->sample != nullptr) return op_->sample(*this);
     for (int i = 1; i < op_->operands; ++i) operand(first_, Fit::broadcast);
     return op_->attributes.size() == 0;
@@ -14389,7 +14390,7 @@ inline Type fresh_type(Workbench& bench, const Theme& theme, DTypes dtypes, Rank
 inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choice& choice) {
   const Operator& op = *choice.op;
   const Ranks ranks{std::max(op.ranks.low, choice.ranks().low), std::min(op.ranks.high, choice.ranks().high)};
-  if (bench.random.chance(0.94)) {
+  if (bench.random.chance(0.98)) {
     const auto fits = [&](const Type& type) {
       return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
     };
@@ -14397,7 +14398,7 @@ inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choic
   }
   Type type = fresh_type(bench, theme, op.dtypes, ranks);
   const MaybeNode source = bench.room() > 1 ? bench.existing([](const Type&) { return true; }) : std::nullopt;
-  if (!source || bench.random.chance(0.2)) return bench.input(type);
+  if (!source || bench.random.chance(0.08)) return bench.input(type);
   // Bridge from what is there, in dtype or in rank.
   const Type from = bench.type(*source);
   type = {op.dtypes.contains(from.dtype) ? from.dtype : type.dtype, from.shape};
@@ -15048,7 +15049,7 @@ inline std::optional<Type> elementwise_context(const Graph& graph, NodeId input)
 
 inline bool splice(Workbench& bench, const Theme& theme, const TensorRule& motif, Direction direction) {
   Random& random = bench.random;
-  MaybeNode first = random.chance(0.75) ? bench.existing([](const Type&) { return true; }) : std::nullopt;
+  MaybeNode first = random.chance(0.93) ? bench.existing([](const Type&) { return true; }) : std::nullopt;
   if (!first && theme.long_axis > 0) first = bench.input(fresh_type(bench, theme, dtypes::any, {}));
   InstanceOptions options{.dtypes = theme.dtypes,
                           .operators = &bench.recipe.operators,
@@ -17186,6 +17187,7 @@ inline Graph graph_from_seed(const Generator& generator, const Settings& setting
 // Graphs that compute the same as a given one, by equality saturation.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -18342,14 +18344,20 @@ inline bool matches_anything(const RuleUse<Operator>& use) {
   return use.rule->source(use.direction).kind() == PatternKind::operand_variable;
 }
 
+/// Patterns that only give a function a type are left out.
+inline int operators_in(PatternView<Operator> pattern) {
+  if (pattern.kind() == PatternKind::operand_variable) return 0;
+  int count = pattern.kind() == PatternKind::operation && &pattern.op() == &ops::scalar ? 0 : 1;
+  for (int i = 0; i < pattern.operand_count(); ++i) count += operators_in(pattern.operand(i));
+  return count;
+}
+
 /// A rule with a large pattern seldom matches, so when it has, its result should be seen. Those that
 /// match anything would otherwise make up most of every variant.
 inline double appeal(const ENode<Operator>& node) {
   if (node.created_by.rule == nullptr) return 6;
   if (matches_anything(node.created_by)) return 1;
-  const PatternView<Operator> source = node.created_by.rule->source(node.created_by.direction);
-  double operators = 0;
-  for (int i = 0; i < source.size(); ++i) operators += source[i].kind() == PatternKind::operation ? 1 : 0;
+  const int operators = operators_in(node.created_by.rule->source(node.created_by.direction));
   return 2 + (3 * operators * operators);
 }
 
@@ -18363,74 +18371,71 @@ inline constexpr auto tree_operators = [](const ENode<Operator>& node, std::span
 /// Keep one for many graphs, and they share its storage.
 class Rewriter {
  public:
-  struct Request {
-    int random_count = 1;
-    bool extremes = true;  ///< The simplest and the most complex.
-    /// Variants of one rewrite each, as many as `random_count`, from all the rules.
-    bool single_steps = false;
+  enum class Effort : std::uint8_t {
+    quick,        ///< One small e-graph from a random share of the rules, as a campaign can afford.
+    thorough,     ///< Also one from all the rules that do not grow a graph, for the simplest variant.
+    single_steps  ///< Only random variants, each one rewrite away.
   };
 
-  explicit Rewriter(Rules rules, std::function<bool(const Call&)> supports = {})
-      : rules_(std::move(rules)), supports_(std::move(supports)) {
+  explicit Rewriter(const Rules& rules, std::function<bool(const Call&)> supports = {})
+      : supports_(std::move(supports)) {
+    for (const auto& rewrite : rules) {
+      const int growth = operators_in(rewrite.rule->target(rewrite.direction)) -
+                         operators_in(rewrite.rule->source(rewrite.direction));
+      (growth < 0 ? shrinking_ : growth == 0 ? level_ : growing_).push_back(rewrite);
+    }
     egraph_.enable_explanations();
   }
 
   /// No two are the same graph, and none is `graph` itself.
-  std::vector<Variant> variants(const Graph& graph, const Request& request, Random& random) {
-    std::vector<Variant> found = attempt(graph, request, request.single_steps ? 1 : 0.6, random);
-    return found.empty() && !request.single_steps ? attempt(graph, request, 1, random) : found;
+  std::vector<Variant> variants(const Graph& graph, Effort effort, int random_count, Random& random) {
+    const TermGraph<Operator> term = to_term(graph);
+    const std::size_t size = graph.size();
+    found_.clear();
+    seen_ = {fingerprint(graph)};
+    if (effort == Effort::single_steps) {
+      const RunOptions limits{.node_limit = 2000 + size, .iteration_limit = 1, .applications_per_rule = 4};
+      offer_random(saturate(graph, term, share_of_rules(1, random), limits), random_count, 0, random);
+      return std::move(found_);
+    }
+    if (effort == Effort::thorough) {
+      offer_simplest(
+          saturate(graph, term, shrinking_ + level_,
+                   {.node_limit = 2000 + (10 * size), .iteration_limit = 8, .backoff = Backoff{}}));
+    }
+    // A small e-graph holds a few applications of many rules, or long chains of few. Vary which.
+    for (const double share : {0.6, 1.0}) {
+      const RunOptions limits{.node_limit = 60 + (12 * size),
+                              .iteration_limit = 3,
+                              .applications_per_rule = 1 + (size / 40),
+                              .seed = random.bits()};
+      const Saturated source = saturate(graph, term, share_of_rules(share, random), limits);
+      if (effort == Effort::quick) offer_simplest(source);
+      offer_complex(source);
+      offer_random(source, random_count, 0.75, random);
+      if (!found_.empty()) break;
+    }
+    return std::move(found_);
   }
 
  private:
   using Choice = std::optional<ENode<Operator>>;
 
-  std::vector<Variant> attempt(const Graph& graph, const Request& request, double rule_share,
-                               Random& random) {
-    const TermGraph<Operator> term = to_term(graph);
-    const Saturated source = saturate(graph, term, request, rule_share, random);
-    std::vector<Variant> found;
-    std::vector<std::uint64_t> seen{fingerprint(graph)};
-    const auto offer = [&](std::string_view kind, const std::function<Choice(Id, int)>& choose) {
-      const Assembly assembly(source, std::cref(choose));
-      Graph variant = assembly.graph();
-      const std::uint64_t print = fingerprint(variant);
-      if (std::ranges::find(seen, print) != seen.end()) return false;
-      seen.push_back(print);
-      found.push_back({kind, std::move(variant), chain_to(source, assembly.term())});
-      return true;
-    };
-
-    if (request.extremes) {
-      offer("simplest", [&](Id id, int) -> Choice { return source.cheapest.best(id); });
-      // Each choice brings in at most one right side, so the budget bounds the size.
-      int budget = 2 + (graph.operator_count() * 3 / 2);
-      offer("complex", [&](Id id, int depth) -> Choice {
-        const bool is_leaf = source.first_node[id] != no_id && graph[source.first_node[id]].is_leaf();
-        if (budget <= 0 || depth > 1 || (is_leaf && !graph[source.first_node[id]].is(ops::input)))
-          return std::nullopt;
-        const Choice largest = largest_node(source, id);
-        budget -= largest ? 1 : 0;
-        return largest;
-      });
+  /// Those that shrink a graph all come first: they seldom match, and take no room.
+  Rules share_of_rules(double share, Random& random) const {
+    Rules chosen;
+    for (const Rules* group : {&level_, &growing_}) {
+      for (const auto& rewrite : *group) {
+        if (random.chance(matches_anything(rewrite) ? share * share * share : share))
+          chosen.push_back(rewrite);
+      }
     }
-    for (int left = request.random_count, tries = 4 * left + 4; left > 0 && tries > 0; --tries) {
-      const double boldness = request.single_steps ? 0 : 0.15 + (0.6 * random.fraction());
-      const Id target = random.pick(source.class_of);
-      left -= offer("random",
-                    [&](Id id, int depth) -> Choice {
-                      const double chance = depth == 0 ? boldness : boldness / (2 * depth);
-                      return id == target || random.chance(chance)
-                                 ? appealing_node(source, id, id == target, random)
-                                 : std::nullopt;
-                    })
-                  ? 1
-                  : 0;
-    }
-    return found;
+    random.shuffle(chosen);
+    return shrinking_ + chosen;
   }
 
-  Saturated saturate(const Graph& graph, const TermGraph<Operator>& term, const Request& request,
-                     double rule_share, Random& random) {
+  Saturated saturate(const Graph& graph, const TermGraph<Operator>& term, const Rules& rules,
+                     const RunOptions& limits) {
     egraph_.clear();
     egraph_.analysis().admits = {};
     TermGraph<Operator> every_node = term;
@@ -18447,25 +18452,59 @@ class Rewriter {
       return call.result().elements() <= std::min(4 * elements, max_tensor_elements) &&
              call.work() <= 4 * work && (!supports_ || supports_(call));
     };
-
-    // A small e-graph holds a few applications of many rules, or long chains of few. Vary which.
-    chosen_.clear();
-    for (const auto& rewrite : rules_) {
-      if (random.chance(matches_anything(rewrite) ? rule_share * rule_share * rule_share : rule_share))
-        chosen_.push_back(rewrite);
-    }
-    random.shuffle(chosen_);
-    const std::size_t size = graph.size();
-    runner_.run(egraph_, chosen_,
-                {.node_limit = request.single_steps ? 2000 + size : 60 + (12 * size),
-                 .iteration_limit = request.single_steps ? 1 : 3,
-                 .applications_per_rule = (request.single_steps ? 4 : 1) + (size / 40),
-                 .seed = random.bits()});
-
+    runner_.run(egraph_, rules, limits);
     std::vector<Id> first_node(egraph_.id_count(), no_id);
     for (NodeId id = graph.size(); id-- > 0;) first_node[class_of[id] = egraph_.find(class_of[id])] = id;
     return {
         graph, term, egraph_, std::move(class_of), std::move(first_node), Extractor(egraph_, tree_operators)};
+  }
+
+  /// False if that graph has been seen.
+  bool offer(std::string_view kind, const Saturated& source, const std::function<Choice(Id, int)>& choose) {
+    const Assembly assembly(source, std::cref(choose));
+    Graph variant = assembly.graph();
+    const std::uint64_t print = fingerprint(variant);
+    if (std::ranges::find(seen_, print) != seen_.end()) return false;
+    seen_.push_back(print);
+    found_.push_back({kind, std::move(variant), chain_to(source, assembly.term())});
+    return true;
+  }
+
+  /// Among equally cheap nodes, the original stays.
+  void offer_simplest(const Saturated& source) {
+    offer("simplest", source, [&](Id id, int) -> Choice {
+      if (source.first_node[id] == no_id) return std::nullopt;
+      const ENode<Operator> original = source.term[source.first_node[id]];
+      std::array<double, max_operands> costs{};
+      for (std::size_t i = 0; const Id operand : original.operands)
+        costs[i++] = source.cheapest.cost(source.class_of[operand]);
+      return tree_operators(original, costs) > source.cheapest.cost(id) ? Choice(source.cheapest.best(id))
+                                                                        : std::nullopt;
+    });
+  }
+
+  /// Each choice brings in at most one right side, so the budget bounds the size.
+  void offer_complex(const Saturated& source) {
+    int budget = 2 + source.graph.operator_count();
+    offer("complex", source, [&](Id id, int depth) -> Choice {
+      const bool is_leaf = source.first_node[id] != no_id && source.graph[source.first_node[id]].is_leaf();
+      const Choice largest = budget <= 0 || depth > 1 || is_leaf ? std::nullopt : largest_node(source, id);
+      budget -= largest ? 1 : 0;
+      return largest;
+    });
+  }
+
+  /// One class always changes, and each other with a chance of up to `most_bold`.
+  void offer_random(const Saturated& source, int count, double most_bold, Random& random) {
+    for (int tries = (4 * count) + 4; count > 0 && tries > 0; --tries) {
+      const double boldness = most_bold * (0.2 + (0.8 * random.fraction()));
+      const Id target = random.pick(source.class_of);
+      const auto choose = [&](Id id, int depth) -> Choice {
+        const bool changes = id == target || random.chance(depth == 0 ? boldness : boldness / (2 * depth));
+        return changes ? appealing_node(source, id, id == target, random) : std::nullopt;
+      };
+      if (offer("random", source, choose)) --count;
+    }
   }
 
   static Choice largest_node(const Saturated& source, Id id) {
@@ -18500,11 +18539,14 @@ class Rewriter {
     return chain;
   }
 
-  Rules rules_;
-  Rules chosen_;
+  Rules shrinking_;
+  Rules level_;
+  Rules growing_;
   std::function<bool(const Call&)> supports_;
   TensorEGraph egraph_;
   Runner<Operator, TypeAnalysis> runner_;
+  std::vector<Variant> found_;
+  std::vector<std::uint64_t> seen_;
 };
 
 }  // namespace detail
@@ -18514,7 +18556,7 @@ class Rewriter {
 inline std::vector<Variant> variants(const Graph& graph, const Rules& rules, std::uint64_t seed = 0,
                                      int random_count = 1) {
   Random random(seed);
-  return detail::Rewriter(rules).variants(graph, {.random_count = random_count}, random);
+  return detail::Rewriter(rules).variants(graph, detail::Rewriter::Effort::thorough, random_count, random);
 }
 
 }  // namespace isomer
@@ -18885,8 +18927,9 @@ class Laboratory {
   void add_variants(Case& made, std::uint64_t seed) {
     if (!settings_.rewrite) return;
     Random random(mix(seed, "variants"));
+    const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
     for (Variant& variant :
-         rewriter_.variants(made.original().graph, {.random_count = settings_.random_variants}, random)) {
+         rewriter_.variants(made.original().graph, effort, settings_.random_variants, random)) {
       Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
                       {},
                       variant.kind,
@@ -20968,9 +21011,9 @@ class Investigation {
   std::optional<Variant> find_passing_variant() const {
     Random random(0);
     const int count = is_costly() ? 3 : 24;
-    std::vector<Variant> candidates = rewriter_->variants(
-        trial_.graph, {.random_count = count, .extremes = false, .single_steps = true}, random);
-    for (Variant& further : rewriter_->variants(trial_.graph, {.random_count = count / 3}, random))
+    std::vector<Variant> candidates =
+        rewriter_->variants(trial_.graph, Rewriter::Effort::single_steps, count, random);
+    for (Variant& further : rewriter_->variants(trial_.graph, Rewriter::Effort::thorough, count / 3, random))
       candidates.push_back(std::move(further));
     std::ranges::stable_sort(candidates, {}, [](const Variant& variant) {
       return std::pair(variant.chain.size(), variant.graph.size());
@@ -24988,8 +25031,9 @@ inline int rewrite_command(Invocation& call) {
                              : !settings.results_dir.empty() ? settings.results_dir
                                                              : settings.root;
   Random random(settings.graph_seed.value_or(settings.seed.value_or(0)));
-  std::vector<Variant> found = Rewriter(call.toolkit.rules, writable_as(settings.model_type))
-                                   .variants(graph, {.random_count = settings.random_variants}, random);
+  std::vector<Variant> found =
+      Rewriter(call.toolkit.rules, writable_as(settings.model_type))
+          .variants(graph, Rewriter::Effort::thorough, settings.random_variants, random);
   if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
   for (int randoms = 0; const Variant& variant : found) {
     const std::string name = variant_name(variant.kind, randoms);
