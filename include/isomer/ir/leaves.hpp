@@ -76,11 +76,23 @@ inline constexpr Operator opaque{
 
 namespace detail {
 inline constexpr auto dtype_of = function<Operator>("dtype_of", [](const Type& type) { return type.dtype; });
+
+inline constexpr auto real_of = function<Operator>("real", [](const Attribute& number) {
+  const bool is_plain_integer = number.kind() == Attribute::Kind::integer && !number.as<Int>().is_symbolic();
+  return is_plain_integer ? Attribute(number.as<double>()) : number;
+});
+
+/// The e-graph tells 1 from 1.0, and a Graph holds every real attribute as the second.
+constexpr Expression<Operator> as_real(const Expression<Operator>& value) {
+  if (value.view().kind() == PatternKind::integer) return static_cast<double>(value.view().integer());
+  return value.view().kind() == PatternKind::call ? real_of(value) : value;
+}
+
 }  // namespace detail
 
 constexpr Pattern<Operator> Operator::as_operand(const Expression<Operator>& value,
                                                  const Pattern<Operator>& sibling) {
-  return ops::scalar(value, detail::dtype_of(sibling));
+  return ops::scalar(detail::as_real(value), detail::dtype_of(sibling));
 }
 
 }  // namespace isomer
