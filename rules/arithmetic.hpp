@@ -37,7 +37,7 @@ inline constexpr TensorRule arithmetic[] = {
 
     rule("square", pow(x, 2)).both_ways(x * x).over_reals(),
     rule("cube", pow(x, 3)).both_ways(x * x * x).over_reals(),
-    rule("squared-difference-definition", squared_difference(x, y)).both_ways((x - y) * (x - y)),
+    rule("squared-difference-definition", squared_difference(x, y)).both_ways((x - y) * (x - y)).over_reals(),
 
     rule("abs-of-neg", abs(-x)).both_ways(abs(x)).when(is_signed(x)),
     rule("abs-of-mul", abs(x* y)).both_ways(abs(x) * abs(y)).when(is_float(x)),

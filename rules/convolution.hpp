@@ -16,7 +16,7 @@ constexpr Term convolved(const Term& input, const Term& weight) {
   return conv(input, weight, strides, before, after, dilations, groups);
 }
 constexpr Term spatially_padded(const Term& input) {
-  return pad(input, joined(list(0, 0), before), joined(list(0, 0), after), 0);
+  return pad(input, joined(list(0, 0), before), joined(list(0, 0), after), 0.0);
 }
 /// A vector, shaped to broadcast along axis 1 of a tensor with `count` axes.
 constexpr Term per_channel(const Term& vector, const Value& count) {

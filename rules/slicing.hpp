@@ -42,7 +42,7 @@ inline constexpr TensorRule slicing[] = {
         .to(slice(x, a, m, n, step))
         .when(n <= dim(x, a)),
     rule("slice-is-crop", slice(x, a, m, n, 1))
-        .to(pad(x, along(x, a, -m), along(x, a, n - dim(x, a)), 0))
+        .to(pad(x, along(x, a, -m), along(x, a, n - dim(x, a)), 0.0))
         .when(m < n),
 
     rule("concat-associates", concat(concat(x, y, a), z, a)).both_ways(concat(x, concat(y, z, a), a)),
@@ -57,14 +57,14 @@ inline constexpr TensorRule slicing[] = {
         .to(concat(transpose(x, p), transpose(y, p), item(inverse(p), a))),
     rule("flip-of-concat", flip(concat(x, y, a), a)).both_ways(concat(flip(y, a), flip(x, a), a)),
     rule("concat-is-update", concat(x, y, a))
-        .to(slice_update(pad(x, along(x, a, 0), along(x, a, dim(y, a)), 0), y, a, dim(x, a),
+        .to(slice_update(pad(x, along(x, a, 0), along(x, a, dim(y, a)), 0.0), y, a, dim(x, a),
                          dim(x, a) + dim(y, a), 1)),
 
     rule("update-is-concat", slice_update(x, y, a, m, n, 1)).to(concat3(head(x, a, m), y, tail(x, a, n), a)),
     rule("slice-of-update", slice(slice_update(x, y, a, m, n, step), a, m, n, step)).to(y),
 
     rule("slice-of-pad", x)
-        .to(slice(pad(x, along(x, a, 1), along(x, a, 0), 1), a, 1, dim(x, a) + 1, 1))
+        .to(slice(pad(x, along(x, a, 1), along(x, a, 0), 1.0), a, 1, dim(x, a) + 1, 1))
         .for_each(a, rank(x)),
     rule("pad-one-side-first", pad(x, s, t, alpha))
         .to(pad(pad(x, s, repeated(0, rank(x)), alpha), repeated(0, rank(x)), t, alpha))

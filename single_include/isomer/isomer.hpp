@@ -2827,11 +2827,23 @@ inline constexpr Operator opaque{
 
 namespace detail {
 inline constexpr auto dtype_of = function<Operator>("dtype_of", [](const Type& type) { return type.dtype; });
+
+inline constexpr auto real_of = function<Operator>("real", [](const Attribute& number) {
+  const bool is_plain_integer = number.kind() == Attribute::Kind::integer && !number.as<Int>().is_symbolic();
+  return is_plain_integer ? Attribute(number.as<double>()) : number;
+});
+
+/// The e-graph tells 1 from 1.0, and a Graph holds every real attribute as the second.
+constexpr Expression<Operator> as_real(const Expression<Operator>& value) {
+  if (value.view().kind() == PatternKind::integer) return static_cast<double>(value.view().integer());
+  return value.view().kind() == PatternKind::call ? real_of(value) : value;
+}
+
 }  // namespace detail
 
 constexpr Pattern<Operator> Operator::as_operand(const Expression<Operator>& value,
                                                  const Pattern<Operator>& sibling) {
-  return ops::scalar(value, detail::dtype_of(sibling));
+  return ops::scalar(detail::as_real(value), detail::dtype_of(sibling));
 }
 
 }  // namespace isomer
@@ -13360,8 +13372,11 @@ template <class... Arguments>
 concept WithTerm = (std::same_as<Arguments, Term> || ...);
 
 using ops::arange;
-using ops::full;
-using ops::scalar;
+
+constexpr Term scalar(const Value& value, const Value& of) { return ops::scalar(detail::as_real(value), of); }
+constexpr Term full(const Value& value, const Value& of, const Value& sizes) {
+  return ops::full(detail::as_real(value), of, sizes);
+}
 
 // Functions overload with C's exp, abs and div, where the operators themselves would clash with them.
 #define ISOMER_NAMED(op)                             \
@@ -14764,6 +14779,13 @@ struct Instance {
   std::vector<Fit> fits;  ///< Of each input: `weight` where an operator would rather have a constant.
 };
 
+/// The number of elements with empty axes counted as 1, which cannot overflow.
+inline double extent(const Type& type) {
+  double count = 1;
+  for (const Int size : type.shape) count *= static_cast<double>(max(size, 1).value());
+  return count;
+}
+
 /// Works up the first operands, as a generator does. Each operator's `sample` says what its other
 /// operands should be, and that wish goes down as a hint, which the shape rules then judge.
 class InstanceSampler {
@@ -14959,9 +14981,7 @@ class InstanceSampler {
   Type fresh_type() { return {fresh_dtype(dtypes::any, DType::f32), fresh_shape({})}; }
 
   bool is_small(const Type& type) const {
-    double count = 1;
-    for (const Int size : type.shape) count *= static_cast<double>(max(size, 1).value());
-    return count <= static_cast<double>(options_.max_elements) && type.rank() + 2 <= max_rank;
+    return extent(type) <= static_cast<double>(options_.max_elements) && type.rank() + 2 <= max_rank;
   }
 
   TensorView source_;
@@ -25475,7 +25495,7 @@ inline constexpr TensorRule arithmetic[] = {
 
     rule("square", pow(x, 2)).both_ways(x * x).over_reals(),
     rule("cube", pow(x, 3)).both_ways(x * x * x).over_reals(),
-    rule("squared-difference-definition", squared_difference(x, y)).both_ways((x - y) * (x - y)),
+    rule("squared-difference-definition", squared_difference(x, y)).both_ways((x - y) * (x - y)).over_reals(),
 
     rule("abs-of-neg", abs(-x)).both_ways(abs(x)).when(is_signed(x)),
     rule("abs-of-mul", abs(x* y)).both_ways(abs(x) * abs(y)).when(is_float(x)),
@@ -25541,7 +25561,7 @@ constexpr Term convolved(const Term& input, const Term& weight) {
   return conv(input, weight, strides, before, after, dilations, groups);
 }
 constexpr Term spatially_padded(const Term& input) {
-  return pad(input, joined(list(0, 0), before), joined(list(0, 0), after), 0);
+  return pad(input, joined(list(0, 0), before), joined(list(0, 0), after), 0.0);
 }
 /// A vector, shaped to broadcast along axis 1 of a tensor with `count` axes.
 constexpr Term per_channel(const Term& vector, const Value& count) {
@@ -26176,7 +26196,7 @@ inline constexpr TensorRule slicing[] = {
         .to(slice(x, a, m, n, step))
         .when(n <= dim(x, a)),
     rule("slice-is-crop", slice(x, a, m, n, 1))
-        .to(pad(x, along(x, a, -m), along(x, a, n - dim(x, a)), 0))
+        .to(pad(x, along(x, a, -m), along(x, a, n - dim(x, a)), 0.0))
         .when(m < n),
 
     rule("concat-associates", concat(concat(x, y, a), z, a)).both_ways(concat(x, concat(y, z, a), a)),
@@ -26191,14 +26211,14 @@ inline constexpr TensorRule slicing[] = {
         .to(concat(transpose(x, p), transpose(y, p), item(inverse(p), a))),
     rule("flip-of-concat", flip(concat(x, y, a), a)).both_ways(concat(flip(y, a), flip(x, a), a)),
     rule("concat-is-update", concat(x, y, a))
-        .to(slice_update(pad(x, along(x, a, 0), along(x, a, dim(y, a)), 0), y, a, dim(x, a),
+        .to(slice_update(pad(x, along(x, a, 0), along(x, a, dim(y, a)), 0.0), y, a, dim(x, a),
                          dim(x, a) + dim(y, a), 1)),
 
     rule("update-is-concat", slice_update(x, y, a, m, n, 1)).to(concat3(head(x, a, m), y, tail(x, a, n), a)),
     rule("slice-of-update", slice(slice_update(x, y, a, m, n, step), a, m, n, step)).to(y),
 
     rule("slice-of-pad", x)
-        .to(slice(pad(x, along(x, a, 1), along(x, a, 0), 1), a, 1, dim(x, a) + 1, 1))
+        .to(slice(pad(x, along(x, a, 1), along(x, a, 0), 1.0), a, 1, dim(x, a) + 1, 1))
         .for_each(a, rank(x)),
     rule("pad-one-side-first", pad(x, s, t, alpha))
         .to(pad(pad(x, s, repeated(0, rank(x)), alpha), repeated(0, rank(x)), t, alpha))

@@ -14,8 +14,11 @@ template <class... Arguments>
 concept WithTerm = (std::same_as<Arguments, Term> || ...);
 
 using ops::arange;
-using ops::full;
-using ops::scalar;
+
+constexpr Term scalar(const Value& value, const Value& of) { return ops::scalar(detail::as_real(value), of); }
+constexpr Term full(const Value& value, const Value& of, const Value& sizes) {
+  return ops::full(detail::as_real(value), of, sizes);
+}
 
 // Functions overload with C's exp, abs and div, where the operators themselves would clash with them.
 #define ISOMER_NAMED(op)                             \

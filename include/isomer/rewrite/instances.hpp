@@ -30,6 +30,13 @@ struct Instance {
   std::vector<Fit> fits;  ///< Of each input: `weight` where an operator would rather have a constant.
 };
 
+/// The number of elements with empty axes counted as 1, which cannot overflow.
+inline double extent(const Type& type) {
+  double count = 1;
+  for (const Int size : type.shape) count *= static_cast<double>(max(size, 1).value());
+  return count;
+}
+
 /// Works up the first operands, as a generator does. Each operator's `sample` says what its other
 /// operands should be, and that wish goes down as a hint, which the shape rules then judge.
 class InstanceSampler {
@@ -225,9 +232,7 @@ class InstanceSampler {
   Type fresh_type() { return {fresh_dtype(dtypes::any, DType::f32), fresh_shape({})}; }
 
   bool is_small(const Type& type) const {
-    double count = 1;
-    for (const Int size : type.shape) count *= static_cast<double>(max(size, 1).value());
-    return count <= static_cast<double>(options_.max_elements) && type.rank() + 2 <= max_rank;
+    return extent(type) <= static_cast<double>(options_.max_elements) && type.rank() + 2 <= max_rank;
   }
 
   TensorView source_;
