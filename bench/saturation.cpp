@@ -69,7 +69,7 @@ void enrol(const Workload& workload) {
   const auto run = workload.mode == "extract" ? extraction
                    : workload.mode == "fold"  ? saturation<Fold>
                                               : saturation<isomer::NoAnalysis>;
-  benchmark::RegisterBenchmark(workload.name.c_str(), run, workload)->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(workload.name.data(), run, workload)->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace

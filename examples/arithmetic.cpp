@@ -5,6 +5,7 @@
 #include <isomer/egraph.hpp>
 #include <optional>
 #include <span>
+#include <string>
 
 namespace {
 
@@ -57,7 +58,7 @@ int main() {
   const auto best = isomer::Extractor(graph).term(root);
 
   std::printf("%s = %s\n", to_string(start).c_str(), to_string(best).c_str());
-  std::printf("%s after %d iterations, with %zu nodes\n", to_string(report.stop_reason).data(),
+  std::printf("%s after %d iterations, with %zu nodes\n", std::string(to_string(report.stop_reason)).c_str(),
               report.iterations, report.nodes);
   const auto steps = isomer::explain(graph, start, best).value();
   for (const auto& step : steps) {

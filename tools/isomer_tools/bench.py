@@ -27,11 +27,12 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--rounds", type=int, default=3, help="runs of each side, of which the fastest counts"
     )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the ratios to egg, as SVG")
     options, passed_on = parser.parse_known_args(arguments)
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if passed_on and (options.json or options.egglog):
-        parser.error(f"--json and --egglog do not go with {passed_on[0]}")
+    if passed_on and (options.json or options.egglog or options.plot):
+        parser.error(f"--json, --egglog and --plot do not go with {passed_on[0]}")
     programs = build_benchmarks()
     if options.build_only:
         return 0
@@ -39,6 +40,8 @@ def main(arguments: list[str]) -> int:
         suite = programs.pop("saturation")
         results = saturation.measure(suite, with_egglog=options.egglog, rounds=options.rounds)
         print(json.dumps(results, indent=2) if options.json else saturation.as_table(results), flush=True)
+        if options.plot:
+            options.plot.write_text(saturation.as_plot(results))
     if options.json:
         return 0
     return 1 if any(subprocess.call([program, *passed_on]) for program in programs.values()) else 0

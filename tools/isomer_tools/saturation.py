@@ -85,3 +85,23 @@ def as_table(results: dict[str, list[Row]]) -> str:
         share = row["dsl_s"] / row["by_hand_s"]
         lines.append(f"On {row['name']}, the DSL takes {share:.2f} times the time of hand-written matchers.")
     return "\n".join(lines)
+
+
+def as_plot(results: dict[str, list[Row]]) -> str:
+    """An SVG bar chart of how many times faster than egg each workload ran."""
+    ratios = {row["name"]: row["egg_s"] / row["isomer_s"] for row in results["workloads"]}
+    scale = 440 / max(ratios.values())
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="600" height="{24 * len(ratios) + 44}"'
+        ' font-family="sans-serif" font-size="13">',
+        '<rect width="100%" height="100%" fill="white"/>',
+        '<text x="90" y="20">CPU time of egg, divided by that of Isomer</text>',
+    ]
+    for index, (name, ratio) in enumerate(ratios.items()):
+        top, width = 32 + 24 * index, round(scale * ratio)
+        parts += [
+            f'<text x="82" y="{top + 14}" text-anchor="end">{name}</text>',
+            f'<rect x="90" y="{top}" width="{width}" height="18" fill="#3b6ea5"/>',
+            f'<text x="{96 + width}" y="{top + 14}">{ratio:.1f}</text>',
+        ]
+    return "\n".join([*parts, "</svg>\n"])
