@@ -1308,11 +1308,11 @@ concept LiftsExpressions = requires(const Expression<Op>& value, const Pattern<O
 };
 
 template <class Op>
-constexpr const Pattern<Op>& last_pattern(const Pattern<Op>& found) {
+constexpr Pattern<Op> last_pattern(const Pattern<Op>& found) {
   return found;
 }
 template <class Op, class Next, class... Rest>
-constexpr const Pattern<Op>& last_pattern(const Pattern<Op>& found, const Next& next, const Rest&... rest) {
+constexpr Pattern<Op> last_pattern(const Pattern<Op>& found, const Next& next, const Rest&... rest) {
   if constexpr (std::same_as<Next, Pattern<Op>>) {
     return last_pattern(next, rest...);
   } else {

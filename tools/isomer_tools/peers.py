@@ -20,6 +20,7 @@ from .provision import ensure
 Figures = dict[str, float]
 
 _EGGLOG_VERSION = "3.0.0"
+_EGGLOG_SHORTEST = 0.1  # Seconds. Below this, the noise of its start-up swamps the run.
 
 
 def output_of(command: Command, text: str = "") -> str:
@@ -109,6 +110,8 @@ def run_egglog(program: Path, workload: str) -> Figures | None:
         return None
     idle, _ = _time_egglog(program, re.sub(r"\(run \d+\)", "(run 0)", source))
     seconds, sizes = _time_egglog(program, source)
+    if seconds - idle < _EGGLOG_SHORTEST:
+        return None
     return {"seconds": seconds - idle, "nodes": sum(int(size) for size in sizes.split())}
 
 
