@@ -270,13 +270,14 @@ inline Number cosh(const Number& x) {
   return detail::by_way_of(y, exp(abs(x)));
 }
 inline Number asinh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.scale = 1});
+  return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.steps = 4, .scale = 1});
 }
 inline Number acosh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::acosh(v); }, {.low = 1});
+  return detail::monotonic(x, [](double v) { return std::acosh(v); }, {.steps = 4, .scale = 1, .low = 1});
 }
 inline Number atanh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::atanh(v); }, {.scale = 1, .low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::atanh(v); },
+                           {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
 
 // Vector kernels fit these three with polynomials whose error is absolute, a few roundings of 1.

@@ -23,8 +23,8 @@ inline Number softplus_of(const Number& x) {
   const Number y =
       monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
                 {.steps = 3, .scale = 1});
-  // PyTorch documents that it returns its argument above this.
-  constexpr double linear_from = 20;
+  // Above a threshold it may return its argument: 20 in PyTorch, -log(epsilon) - 2 in TensorFlow.
+  const double linear_from = std::min(20.0, -std::log(2 * x.rounding()) - 2);
   return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
 }
 
@@ -93,7 +93,9 @@ inline constexpr Operator hard_sigmoid = detail::activation(
              detail::sample_real(draft, "beta", {0.5F, 0.5F, 0.5F, 0, 0.6F});
     },
     [](const Number* x, const Call& call) {
-      return detail::saturated(call.real("alpha") * x[0] + call.real("beta"));
+      // Kernels also write the usual one `clip(x + 3, 0, 6) / 6`.
+      const Number line = call.real("alpha") * x[0] + call.real("beta");
+      return detail::saturated(call.real("alpha") == 1.0F / 6 ? detail::rounded_again(line, 2) : line);
     });
 
 inline constexpr Operator prelu{

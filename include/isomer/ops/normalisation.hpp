@@ -72,7 +72,8 @@ inline Numbers normalised(Operands x, const Call& call, std::size_t length, std:
       const std::size_t parameter = i / repeat % x[1].size();
       Number& y = result.data()[i];
       y = (y - moments.mean) * factor * x[1].data()[parameter];
-      if (centred) y += x[2].data()[parameter];
+      // TensorFlow adds the mean's share to the bias first, and then x's.
+      if (centred) y = rounded_again(y + x[2].data()[parameter], 1);
     }
   }
   return result;
