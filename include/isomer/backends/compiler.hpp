@@ -101,7 +101,7 @@ class Compiler {
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;
-  /// The baseline refused this graph: find the nodes to blame, so that `supports` rules out their kind.
+  /// The backend refused this graph: find the nodes to blame, so that `supports` rules out their kind.
   virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
 
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.

@@ -57,12 +57,14 @@ class Support {
   }
 
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
-  void learn(const Graph& graph, Compiler& compiler) {
+  void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler) {
+    // XLA lacks some of what eager TensorFlow has.
+    const Mode mode{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok()};
     for (const Node& node : graph.nodes()) {
       if (node.is_leaf() || node.is(ops::opaque)) continue;
       graph.with_call(node, [&](const Call& call) {
-        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler)) return;
-        add(broad_kind(call) + (refuses_all_like(call, compiler) ? "" : attribute_class(call)));
+        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, mode)) return;
+        add(broad_kind(call) + (refuses_all_like(call, compiler, mode) ? "" : attribute_class(call)));
       });
     }
   }
@@ -102,7 +104,7 @@ class Support {
     return largest > 1 ? ">1" : largest == 1 ? "=1" : "=0";
   }
 
-  static bool is_refused(const Graph& lone, Compiler& compiler) {
+  static bool is_refused(const Graph& lone, Compiler& compiler, const Mode& mode) {
     Tensors inputs;
     lone.with_call(lone.nodes().back(), [&](const Call& call) {
       for (int i = 0; i < call.operand_count(); ++i) {
@@ -112,12 +114,12 @@ class Support {
         for (std::int64_t k = 0; k < input.size(); ++k) input.set_real(k, value);
       }
     });
-    const Outcome::Status status = compiler.run(lone, inputs, {.optimise = false}).status;
-    return status == Outcome::Status::unsupported || status == Outcome::Status::error;
+    const Outcome::Status status = compiler.run(lone, inputs, mode).status;
+    return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !mode.optimise);
   }
 
   /// Whether several other uses of the operator on the same dtypes are all refused too.
-  static bool refuses_all_like(const Call& call, Compiler& compiler) {
+  static bool refuses_all_like(const Call& call, Compiler& compiler, const Mode& mode) {
     constexpr int enough = 8;
     const std::string kind = broad_kind(call);
     const auto is_alike = [&](const Call& other) {
@@ -130,7 +132,7 @@ class Support {
       for (auto rank = random.between(1, 5); rank > 0; --rank) first.shape.push_back(random.between(2, 4));
       const std::optional<Graph> other = sampled_node(call.op(), first, random);
       if (!other || !other->with_call(other->nodes().back(), is_alike)) continue;
-      if (!is_refused(*other, compiler)) return false;
+      if (!is_refused(*other, compiler, mode)) return false;
       ++refused;
     }
     return refused == enough;

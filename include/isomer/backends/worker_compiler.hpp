@@ -27,9 +27,9 @@ class WorkerCompiler : public Compiler, protected Process::Body {
 
   bool supports(const Call& call) const final { return support_.allows(call) && can_lower(call); }
 
-  void learn_from_refusal(const Graph& graph, const Tensors& /*inputs*/) final {
+  void learn_from_refusal(const Graph& graph, const Tensors& inputs) final {
     identity();
-    support_.learn(graph, *this);
+    support_.learn(graph, inputs, *this);
   }
 
   std::vector<std::string> passes() final {
