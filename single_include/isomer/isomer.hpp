@@ -2440,13 +2440,14 @@ inline Number cosh(const Number& x) {
   return detail::by_way_of(y, exp(abs(x)));
 }
 inline Number asinh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.scale = 1});
+  return detail::monotonic(x, [](double v) { return std::asinh(v); }, {.steps = 4, .scale = 1});
 }
 inline Number acosh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::acosh(v); }, {.low = 1});
+  return detail::monotonic(x, [](double v) { return std::acosh(v); }, {.steps = 4, .scale = 1, .low = 1});
 }
 inline Number atanh(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::atanh(v); }, {.scale = 1, .low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::atanh(v); },
+                           {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
 
 // Vector kernels fit these three with polynomials whose error is absolute, a few roundings of 1.
@@ -3175,7 +3176,7 @@ class Compiler {
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;
-  /// The baseline refused this graph: find the nodes to blame, so that `supports` rules out their kind.
+  /// The backend refused this graph: find the nodes to blame, so that `supports` rules out their kind.
   virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
 
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
@@ -3724,12 +3725,14 @@ class Support {
   }
 
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
-  void learn(const Graph& graph, Compiler& compiler) {
+  void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler) {
+    // XLA lacks some of what eager TensorFlow has.
+    const Mode mode{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok()};
     for (const Node& node : graph.nodes()) {
       if (node.is_leaf() || node.is(ops::opaque)) continue;
       graph.with_call(node, [&](const Call& call) {
-        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler)) return;
-        add(broad_kind(call) + (refuses_all_like(call, compiler) ? "" : attribute_class(call)));
+        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, mode)) return;
+        add(broad_kind(call) + (refuses_all_like(call, compiler, mode) ? "" : attribute_class(call)));
       });
     }
   }
@@ -3769,7 +3772,7 @@ class Support {
     return largest > 1 ? ">1" : largest == 1 ? "=1" : "=0";
   }
 
-  static bool is_refused(const Graph& lone, Compiler& compiler) {
+  static bool is_refused(const Graph& lone, Compiler& compiler, const Mode& mode) {
     Tensors inputs;
     lone.with_call(lone.nodes().back(), [&](const Call& call) {
       for (int i = 0; i < call.operand_count(); ++i) {
@@ -3779,12 +3782,12 @@ class Support {
         for (std::int64_t k = 0; k < input.size(); ++k) input.set_real(k, value);
       }
     });
-    const Outcome::Status status = compiler.run(lone, inputs, {.optimise = false}).status;
-    return status == Outcome::Status::unsupported || status == Outcome::Status::error;
+    const Outcome::Status status = compiler.run(lone, inputs, mode).status;
+    return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !mode.optimise);
   }
 
   /// Whether several other uses of the operator on the same dtypes are all refused too.
-  static bool refuses_all_like(const Call& call, Compiler& compiler) {
+  static bool refuses_all_like(const Call& call, Compiler& compiler, const Mode& mode) {
     constexpr int enough = 8;
     const std::string kind = broad_kind(call);
     const auto is_alike = [&](const Call& other) {
@@ -3797,7 +3800,7 @@ class Support {
       for (auto rank = random.between(1, 5); rank > 0; --rank) first.shape.push_back(random.between(2, 4));
       const std::optional<Graph> other = sampled_node(call.op(), first, random);
       if (!other || !other->with_call(other->nodes().back(), is_alike)) continue;
-      if (!is_refused(*other, compiler)) return false;
+      if (!is_refused(*other, compiler, mode)) return false;
       ++refused;
     }
     return refused == enough;
@@ -3997,9 +4000,9 @@ class WorkerCompiler : public Compiler, protected Process::Body {
 
   bool supports(const Call& call) const final { return support_.allows(call) && can_lower(call); }
 
-  void learn_from_refusal(const Graph& graph, const Tensors& /*inputs*/) final {
+  void learn_from_refusal(const Graph& graph, const Tensors& inputs) final {
     identity();
-    support_.learn(graph, *this);
+    support_.learn(graph, inputs, *this);
   }
 
   std::vector<std::string> passes() final {
@@ -4594,6 +4597,89 @@ class Reproducer:
         return "\n".join([*lines, _CHECK_INPUTS, "sys.exit(0 if right else 1)"])
 )isomer_python";
 
+inline constexpr std::string_view jax_driver_py = R"isomer_python("""XLA through jax.jit. The baseline runs op by op, each operator compiled alone."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from isomer_protocol import BFLOAT16, Array, Settings
+
+Model = Callable[..., Sequence[Any]]
+
+VERSION = jax.__version__
+
+# For each name, the option that switches it off; the rest are HLO passes of that name.
+_SWITCHES: dict[str, dict[str, object]] = {
+    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
+    "llvm": {"xla_backend_optimization_level": 0},
+}
+PASSES = ["algsimp", "reshape-mover", "transpose-folding", "dot-library-rewriter", "fusion", *_SWITCHES]
+
+_RUNS_BETWEEN_SWEEPS = 400
+_runs = itertools.count(1)
+
+
+def start(target: str) -> None:
+    warnings.simplefilter("ignore")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax.config.update("jax_platforms", target)
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_disable_jit", False)
+    if target == "cuda":
+        jax.config.update("jax_default_matmul_precision", "highest")
+        try:
+            jax.devices(target)
+        except (RuntimeError, AssertionError):
+            sys.exit("the target cuda needs a GPU and jax[cuda], and JAX finds none")
+    run(lambda x: (jnp.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+
+
+def _options(settings: Settings) -> dict[str, object]:
+    options = {
+        key: value for name in settings.disabled_passes for key, value in _SWITCHES.get(name, {}).items()
+    }
+    if passes := [name for name in settings.disabled_passes if name not in _SWITCHES]:
+        options["xla_disable_hlo_passes"] = ",".join(passes)
+    return options
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    if next(_runs) % _RUNS_BETWEEN_SWEEPS == 0:
+        jax.clear_caches()  # Each executable holds memory mappings, of which a process gets only so many.
+    arrays = [jnp.array(x.view(jnp.bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
+    function = jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
+    try:
+        outputs = [np.asarray(y) for y in function(*arrays)]
+    except jax.errors.JaxRuntimeError as error:
+        if str(error).startswith("UNIMPLEMENTED"):
+            raise NotImplementedError(error) from None
+        raise
+    return [y.view(BFLOAT16) if y.dtype == jnp.bfloat16 else y for y in outputs]
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    options = f", compiler_options={_options(settings)}" if _options(settings) else ""
+    given = "x.view(jnp.bfloat16) if x.dtype == np.uint16 else x" if bfloat16 else "x"
+    result = "y.view(np.uint16) if y.dtype == jnp.bfloat16 else y" if bfloat16 else "y"
+    precision = 'jax.config.update("jax_default_matmul_precision", "highest")\n' * (settings.target == "cuda")
+    return f"""\
+jax.config.update("jax_platforms", "{settings.target}")
+{precision}
+def run(model, inputs, optimise):
+    arrays = [jnp.array({given}) for x in inputs.values()]
+    outputs = (jax.jit(model{options}) if optimise else model)(*arrays)
+    return [np.asarray({result}) for y in outputs]"""
+)isomer_python";
+
 inline constexpr std::string_view onnxruntime_driver_py = R"isomer_python("""ONNX Runtime. The baseline is the same model with every graph optimisation off."""
 
 from __future__ import annotations
@@ -4836,6 +4922,90 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.insert(0, 'torch.set_default_device("cuda")')
         lines.insert(1, "torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False\n")
     return "\n".join(lines)
+)isomer_python";
+
+inline constexpr std::string_view tensorflow_driver_py = R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from isomer_protocol import BFLOAT16, Array, Settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
+tf: Any = importlib.import_module("tensorflow")
+
+Model = Callable[..., Sequence[Any]]
+
+VERSION = tf.__version__
+
+# TensorFlow has no one exception for an operator, dtype or attribute that it or XLA lacks.
+_REFUSAL = re.compile(
+    r"unsupported operation|no registered .*kernel|could not find device for node|list of allowed values"
+    r"|not (yet |currently )?(support|implemented)|only support|supports only|unimplemented",
+    re.IGNORECASE,
+)
+
+
+def start(target: str) -> None:
+    warnings.simplefilter("ignore")
+    tf.get_logger().setLevel("ERROR")
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    tf.config.run_functions_eagerly(False)
+    if target == "cuda":
+        if not tf.config.list_physical_devices("GPU"):
+            sys.exit("the target cuda needs a GPU and tensorflow[and-cuda], and TensorFlow finds none")
+        tf.config.experimental.enable_tensor_float_32_execution(False)
+        os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    else:
+        tf.config.set_visible_devices([], "GPU")
+    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+
+
+def _device(settings: Settings) -> str:
+    return "GPU:0" if settings.target == "cuda" else "CPU:0"
+
+
+def _gist(error: Exception) -> str:
+    """Without the list of kernels and the Python stack."""
+    return re.split(r"All kernels registered|The op is created at|Stack trace for", str(error))[0].strip()
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    function = tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+    bfloat16 = tf.bfloat16.as_numpy_dtype
+    try:
+        with tf.device(_device(settings)):
+            tensors = [tf.constant(x.view(bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
+            outputs = [np.asarray(y.numpy()) for y in function(*tensors)]
+    except (tf.errors.OpError, TypeError, ValueError, LookupError) as error:
+        if isinstance(error, tf.errors.UnimplementedError) or _REFUSAL.search(str(error)):
+            raise NotImplementedError(_gist(error)) from None
+        raise
+    return [y.view(BFLOAT16) if y.dtype == bfloat16 else y for y in outputs]
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    given = "tf.bitcast(x, tf.bfloat16) if x.dtype == np.uint16 else " * bfloat16 + "tf.constant(x)"
+    result = "tf.bitcast(y, tf.uint16) if y.dtype == tf.bfloat16 else y" if bfloat16 else "y"
+    precision = "tf.config.experimental.enable_tensor_float_32_execution(False)\n" * (
+        settings.target == "cuda"
+    )
+    return f"""\
+{precision}
+def run(model, inputs, optimise):
+    function = tf.function(model, jit_compile=True, autograph=False) if optimise else model
+    with tf.device("{_device(settings)}"):
+        tensors = [{given} for x in inputs.values()]
+        return [np.asarray({result}) for y in function(*tensors)]"""
 )isomer_python";
 
 inline constexpr std::string_view worker_py = R"isomer_python("""Runs models for Isomer through a driver: worker.py DESCRIPTOR DRIVER. docs/backends.md describes drivers."""
@@ -5499,1075 +5669,39 @@ static_assert(Backend<ReferenceBackend>);
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_BACKENDS_REFERENCE_BACKEND_HPP
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_WRITER_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_WRITER_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_JAX_LOWERINGS_HPP
+#define ISOMER_INCLUDED_FORMATS_JAX_LOWERINGS_HPP
 
-// A graph as an ONNX model. Field numbers are those of onnx.proto.
+// Each operator in JAX, with 64-bit types on.
 
-#include <map>
-#include <memory>
-#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_JAX_IDIOMS_HPP
+#define ISOMER_INCLUDED_FORMATS_JAX_IDIOMS_HPP
 
-// Writes an opaque node back as ONNX. It means what its own model's opset says, so where the written model
-// has a later one it is restated, subgraphs included.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
-
-// Edits of encoded ONNX graphs that reach into subgraphs: renaming, inlining functions and external data.
-
-#include <charconv>
-#include <cstdint>
-#include <cstdlib>
-#include <map>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
-
-// The messages of onnx.proto, as far as the import reads them.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
-#define ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
-
-// Protocol Buffers' wire format, without schemas: https://protobuf.dev/programming-guides/encoding/
-
-#include <bit>
-#include <cstdint>
-#include <cstring>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-
-namespace isomer::detail::protobuf {
-
-enum class Wire : std::uint8_t { varint = 0, fixed64 = 1, bytes = 2, fixed32 = 5 };
-
-/// One field of a message. It points into the message's bytes.
-struct Field {
-  int number = 0;
-  Wire wire = Wire::varint;
-  std::uint64_t bits = 0;         ///< Unless the wire type is `bytes`.
-  std::string_view payload = {};  ///< If it is.
-  std::string_view encoded = {};  ///< The whole field, key included.
-};
-
-/// Builds one message. Call a member again for each element of a repeated field.
-class Writer {
- public:
-  Writer& integer(int field, std::int64_t value) {
-    key(field, Wire::varint);
-    varint(static_cast<std::uint64_t>(value));
-    return *this;
-  }
-
-  Writer& single(int field, float value) {
-    key(field, Wire::fixed32);
-    const auto bits = std::bit_cast<std::uint32_t>(value);
-    for (unsigned shift = 0; shift < 32; shift += 8) bytes_ += static_cast<char>(bits >> shift);
-    return *this;
-  }
-
-  /// A string, bytes or an encoded message.
-  Writer& bytes(int field, std::string_view value) {
-    key(field, Wire::bytes);
-    varint(value.size());
-    return raw(value);
-  }
-
-  Writer& message(int field, const Writer& value) { return bytes(field, value.str()); }
-
-  /// Fields that are already encoded.
-  Writer& raw(std::string_view fields) {
-    bytes_ += fields;
-    return *this;
-  }
-
-  const std::string& str() const { return bytes_; }
-  std::string take() { return std::move(bytes_); }
-
- private:
-  void key(int field, Wire wire) {
-    varint((static_cast<std::uint64_t>(field) << 3U) | static_cast<std::uint64_t>(wire));
-  }
-
-  void varint(std::uint64_t value) {
-    for (; value >= 0x80U; value >>= 7U) bytes_ += static_cast<char>(value | 0x80U);
-    bytes_ += static_cast<char>(value);
-  }
-
-  std::string bytes_;
-};
-
-/// Takes values from the front of some bytes, and throws rather than pass their end.
-class Reader {
- public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
-
-  bool done() const { return rest_.empty(); }
-
-  /// A value of any wire type but `bytes`.
-  std::uint64_t scalar(Wire wire) {
-    std::uint64_t value = 0;
-    if (wire != Wire::varint) {
-      const std::string_view bytes = take(wire == Wire::fixed32 ? 4 : 8);
-      std::memcpy(&value, bytes.data(), bytes.size());
-      return value;
-    }
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const std::uint64_t byte = static_cast<unsigned char>(take(1)[0]);
-      value |= (byte & 0x7fU) << shift;
-      if (byte < 0x80U) return value;
-    }
-    throw Error("a protobuf integer is longer than 10 bytes");
-  }
-
-  Field field() {
-    const std::string_view start = rest_;
-    const std::uint64_t key = scalar(Wire::varint);
-    Field result{.number = static_cast<int>(key >> 3U), .wire = static_cast<Wire>(key & 7U)};
-    if (key < 8 || (key >> 32U) != 0 || (result.wire > Wire::bytes && result.wire != Wire::fixed32)) {
-      throw Error(cat("a protobuf field has the invalid key ", key));
-    }
-    if (result.wire == Wire::bytes) {
-      result.payload = take(scalar(Wire::varint));
-    } else {
-      result.bits = scalar(result.wire);
-    }
-    result.encoded = start.substr(0, start.size() - rest_.size());
-    return result;
-  }
-
- private:
-  std::string_view take(std::uint64_t count) {
-    if (count > rest_.size()) {
-      throw Error(cat("the data is cut short: a field needs ", count, " bytes but has ", rest_.size()));
-    }
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(count);
-    return taken;
-  }
-
-  std::string_view rest_;
-};
-
-/// A message split into its fields; the bytes must outlive it. Of a field given twice, the last counts.
-class Message {
- public:
-  explicit Message(std::string_view bytes = {}) {
-    for (Reader reader(bytes); !reader.done();) fields_.push_back(reader.field());
-  }
-
-  const std::vector<Field>& fields() const { return fields_; }
-  bool has(int field) const { return last(field) != nullptr; }
-
-  std::int64_t integer(int field, std::int64_t otherwise = 0) const {
-    const Field* found = last(field);
-    return found != nullptr ? static_cast<std::int64_t>(expect(*found, Wire::varint).bits) : otherwise;
-  }
-
-  float single(int field) const {
-    const Field* found = last(field);
-    if (found == nullptr) return 0;
-    return std::bit_cast<float>(static_cast<std::uint32_t>(expect(*found, Wire::fixed32).bits));
-  }
-
-  std::string_view bytes(int field) const {
-    const Field* found = last(field);
-    return found != nullptr ? expect(*found, Wire::bytes).payload : std::string_view();
-  }
-
-  Message message(int field) const { return Message(bytes(field)); }
-
-  /// A repeated field of strings or messages.
-  std::vector<std::string_view> all_bytes(int field) const {
-    std::vector<std::string_view> result;
-    for (const Field& each : fields_) {
-      if (each.number == field) result.push_back(expect(each, Wire::bytes).payload);
-    }
-    return result;
-  }
-
-  /// A repeated field of numbers, packed or not. Floats come as their bits.
-  std::vector<std::int64_t> all_scalars(int field, Wire wire = Wire::varint) const {
-    std::vector<std::int64_t> result;
-    for (const Field& each : fields_) {
-      if (each.number != field) continue;
-      if (each.wire != Wire::bytes) result.push_back(static_cast<std::int64_t>(expect(each, wire).bits));
-      for (Reader packed(each.payload); !packed.done();) {
-        result.push_back(static_cast<std::int64_t>(packed.scalar(wire)));
-      }
-    }
-    return result;
-  }
-
- private:
-  static const Field& expect(const Field& field, Wire wire) {
-    if (field.wire != wire) throw Error(cat("protobuf field ", field.number, " has the wrong wire type"));
-    return field;
-  }
-
-  const Field* last(int field) const {
-    for (std::size_t i = fields_.size(); i-- > 0;) {
-      if (fields_[i].number == field) return &fields_[i];
-    }
-    return nullptr;
-  }
-
-  std::vector<Field> fields_;
-};
-
-}  // namespace isomer::detail::protobuf
-
-#endif  // ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
-
-namespace isomer::detail::onnx_import {
-
-using protobuf::Field;
-using protobuf::Message;
-using protobuf::Writer;
-
-using List = std::vector<std::int64_t>;
-using Names = std::vector<std::string_view>;
-/// Domain to version. The standard operators' domain is "".
-using Opsets = std::map<std::string_view, std::int64_t>;
-
-struct ModelField {
-  static constexpr int ir_version = 1, graph = 7, opset = 8, function = 25;
-};
-struct OpsetField {
-  static constexpr int domain = 1, version = 2;
-};
-struct FunctionField {
-  static constexpr int name = 1, input = 4, output = 5, node = 7, opset = 9, domain = 10, defaults = 11,
-                       overload = 13;
-};
-struct GraphField {
-  static constexpr int node = 1, name = 2, initializer = 5, input = 11, output = 12, value_info = 13,
-                       sparse = 15;
-};
-struct NodeField {
-  static constexpr int input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7, overload = 8;
-};
-struct AttributeField {
-  static constexpr int name = 1, real = 2, integer = 3, text = 4, tensor = 5, graph = 6, reals = 7,
-                       integers = 8, graphs = 11, kind = 20, reference = 21;
-};
-struct AttributeKind {
-  static constexpr int real = 1, integer = 2, text = 3, tensor = 4, graph = 5, reals = 6, integers = 7;
-};
-struct TensorField {
-  static constexpr int dims = 1, data_type = 2, floats = 4, int32s = 5, int64s = 7, name = 8, raw = 9,
-                       doubles = 10, external = 13, location = 14;
-};
-struct ValueField {
-  static constexpr int name = 1, type = 2;
-};
-/// Of a TypeProto and the messages inside it.
-struct TypeField {
-  static constexpr int tensor = 1, element = 1, shape = 2, dim = 1, size = 1, symbol = 2;
-};
-
-/// By their numbers in TensorProto.DataType.
-inline constexpr std::array<std::string_view, 24> element_names{
-    "undefined",      "float32",    "uint8",          "int8",       "uint16",   "int16",
-    "int32",          "int64",      "string",         "bool",       "float16",  "float64",
-    "uint32",         "uint64",     "complex64",      "complex128", "bfloat16", "float8e4m3fn",
-    "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",     "float4e2m1"};
-
-inline std::string element_name(std::int64_t code) {
-  if (code < 0 || code >= std::ssize(element_names)) return cat("element type ", code);
-  return std::string(element_names[static_cast<std::size_t>(code)]);
-}
-
-inline DType dtype_of_code(std::int64_t code) {
-  if (const std::optional<DType> dtype = parse_dtype(element_name(code))) return *dtype;
-  throw Error(cat("Isomer lacks the dtype ", element_name(code)));
-}
-
-/// Whether `word` is one of the words of `list`, which single spaces part.
-inline bool is_among(std::string_view word, std::string_view list) {
-  return cat(' ', list, ' ').find(cat(' ', word, ' ')) != std::string::npos;
-}
-
-inline std::string_view plain_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
-
-/// A domain that is there already keeps its version.
-inline void add_opsets(Opsets& opsets, const Names& imports) {
-  for (const std::string_view bytes : imports) {
-    const Message opset(bytes);
-    opsets.emplace(plain_domain(opset.bytes(OpsetField::domain)), opset.integer(OpsetField::version));
-  }
-}
-
-inline void write_opsets(Writer& model, const Opsets& opsets) {
-  for (const auto& [domain, version] : opsets) {
-    model.message(ModelField::opset,
-                  Writer().bytes(OpsetField::domain, domain).integer(OpsetField::version, version));
-  }
-}
-
-/// The message's fields but those with these numbers.
-inline Writer all_but(const Message& message, std::initializer_list<int> left_out) {
-  Writer result;
-  for (const Field& field : message.fields()) {
-    if (std::ranges::find(left_out, field.number) == left_out.end()) result.raw(field.encoded);
-  }
-  return result;
-}
-
-inline std::string_view name_of_value(std::string_view info) { return Message(info).bytes(ValueField::name); }
-inline Writer value_named(std::string_view name) { return Writer().bytes(ValueField::name, name); }
-
-inline Ints to_ints(const List& list) {
-  Ints result;
-  for (const std::int64_t item : list) result.push_back(item);
-  return result;
-}
-
-/// Each number holds one element's bits.
-inline Tensor tensor_of_bits(const Type& type, const List& elements) {
-  std::string bytes;
-  for (const std::int64_t bits : elements) {
-    for (int i = 0; i < facts(type.dtype).bytes; ++i)
-      bytes += static_cast<char>(static_cast<std::uint64_t>(bits) >> (8 * i));
-  }
-  return {type, std::move(bytes)};
-}
-
-inline Tensor read_tensor(const Message& tensor) {
-  const Type type{dtype_of_code(tensor.integer(TensorField::data_type)),
-                  to_ints(tensor.all_scalars(TensorField::dims))};
-  if (tensor.has(TensorField::raw)) return {type, std::string(tensor.bytes(TensorField::raw))};
-  switch (type.dtype) {
-    case DType::f32:
-      return tensor_of_bits(type, tensor.all_scalars(TensorField::floats, protobuf::Wire::fixed32));
-    case DType::f64:
-      return tensor_of_bits(type, tensor.all_scalars(TensorField::doubles, protobuf::Wire::fixed64));
-    case DType::i64:
-      return tensor_of_bits(type, tensor.all_scalars(TensorField::int64s));
-    default:
-      return tensor_of_bits(type, tensor.all_scalars(TensorField::int32s));
-  }
-}
-
-/// It points into the node's bytes.
-struct NodeProto {
-  explicit NodeProto(std::string_view encoded) : bytes(encoded), message(encoded) {}
-
-  std::string_view bytes;
-  Message message;
-  std::string_view op_type = message.bytes(NodeField::op_type);
-  std::string_view domain = plain_domain(message.bytes(NodeField::domain));
-  Names inputs = message.all_bytes(NodeField::input);    ///< "" for one that is left out.
-  Names outputs = message.all_bytes(NodeField::output);  ///< Likewise.
-  Names attributes = message.all_bytes(NodeField::attribute);
-
-  std::string title() const { return domain.empty() ? std::string(op_type) : cat(domain, '.', op_type); }
-
-  /// An empty message if there is none of that name.
-  Message attribute(std::string_view name) const {
-    for (const std::string_view each : attributes) {
-      Message attribute(each);
-      if (attribute.bytes(AttributeField::name) == name) return attribute;
-    }
-    return Message();
-  }
-};
-
-inline std::string constant_node(std::string_view name, std::string_view tensor) {
-  Writer value;
-  value.bytes(AttributeField::name, "value").integer(AttributeField::kind, AttributeKind::tensor);
-  value.bytes(AttributeField::tensor, tensor);
-  Writer node;
-  return node.bytes(NodeField::output, name)
-      .bytes(NodeField::op_type, "Constant")
-      .message(NodeField::attribute, value)
-      .take();
-}
-
-/// What a model says of a value's type.
-struct Declared {
-  struct Dim {
-    std::int64_t size;  ///< Negative if not given.
-    std::string_view symbol;
-  };
-
-  explicit Declared(std::string_view info) {
-    const Message type = Message(info).message(ValueField::type);
-    if (!type.has(TypeField::tensor)) throw Error("it is not declared as a tensor");
-    const Message tensor = type.message(TypeField::tensor);
-    dtype = dtype_of_code(tensor.integer(TypeField::element));
-    has_shape = tensor.has(TypeField::shape);
-    for (const std::string_view bytes : tensor.message(TypeField::shape).all_bytes(TypeField::dim)) {
-      const Message dim(bytes);
-      dims.push_back({dim.integer(TypeField::size, -1), dim.bytes(TypeField::symbol)});
-    }
-  }
-
-  std::string shape_text() const {
-    std::string text;
-    for (const auto& [size, symbol] : dims) {
-      text += text.empty() ? "" : ", ";
-      text += size >= 0 ? cat(size) : std::string(symbol.empty() ? "?" : symbol);
-    }
-    return cat('[', text, ']');
-  }
-
-  DType dtype;
-  bool has_shape;
-  std::vector<Dim> dims;
-};
-
-}  // namespace isomer::detail::onnx_import
-
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
-#ifndef ISOMER_INCLUDED_IR_FILES_HPP
-#define ISOMER_INCLUDED_IR_FILES_HPP
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <atomic>
-#include <cerrno>
-#include <cstdint>
-#include <cstdio>
-#include <string>
-#include <string_view>
-#include <system_error>
-
-
-namespace isomer::detail {
-
-/// The most that is read from one file, or unpacked from one archive.
-inline constexpr std::uint64_t max_file_bytes = std::uint64_t{8} << 30U;
-
-class OpenFile {
- public:
-  /// Errors say that `shown` cannot be read or written.
-  OpenFile(const std::string& path, int flags, const std::string& shown)
-      : failure_(cat(flags == O_RDONLY ? "cannot read '" : "cannot write '", shown, "': ")),
-        descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-    check(descriptor_ >= 0);
-  }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-  }
-
-  /// Up to `count` bytes from `offset` on. A pipe can be read, from its start.
-  std::string read(std::uint64_t offset, std::uint64_t count) const {
-    struct stat status{};
-    check(::fstat(descriptor_, &status) == 0);
-    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) throw Error(failure_ + "it is a device");
-    const auto size = static_cast<std::uint64_t>(status.st_size);
-    if (S_ISREG(status.st_mode) && size > 0) count = std::min(count, size - std::min(offset, size));
-    check_size(S_ISREG(status.st_mode) && size > 0 ? count : 0);
-    if (offset > 0) check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0);
-    std::string bytes(std::min(count, size), '\0');
-    std::size_t filled = 0;
-    while (filled < count) {
-      check_size(filled);
-      if (filled == bytes.size()) bytes.resize(std::min<std::uint64_t>(count, filled + 65536));
-      const ssize_t got = ::read(descriptor_, bytes.data() + filled, bytes.size() - filled);
-      if (got == 0) break;
-      check(got > 0 || errno == EINTR);
-      if (got > 0) filled += static_cast<std::size_t>(got);
-    }
-    bytes.resize(filled);
-    return bytes;
-  }
-
-  void write_and_close(std::string_view bytes) {
-    while (!bytes.empty()) {
-      const ssize_t put = ::write(descriptor_, bytes.data(), bytes.size());
-      check(put >= 0 || errno == EINTR);
-      if (put > 0) bytes.remove_prefix(static_cast<std::size_t>(put));
-    }
-    // Network file systems report a full disk as late as this.
-    const int closed = ::close(descriptor_);
-    descriptor_ = -1;
-    check(closed == 0);
-  }
-
-  /// Throws with the cause that the last system call left.
-  void check(bool succeeded) const {
-    if (!succeeded) throw Error(failure_ + std::generic_category().message(errno));
-  }
-
- private:
-  void check_size(std::uint64_t size) const {
-    if (size > max_file_bytes)
-      throw Error(cat(failure_, "it is over the limit of ", max_file_bytes, " bytes"));
-  }
-
-  std::string failure_;
-  int descriptor_;
-};
-
-/// The whole file, or up to `count` bytes from `offset` on.
-inline std::string read_file(const std::string& path, std::uint64_t offset = 0,
-                             std::uint64_t count = UINT64_MAX) {
-  return OpenFile(path, O_RDONLY, path).read(offset, count);
-}
-
-/// Readers see the old file or the new one, never a part, even if this process is killed. The folder must
-/// exist.
-inline void write_file(const std::string& path, std::string_view bytes) {
-  static std::atomic<unsigned> written{0};
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  const std::string partial = cat(folder, '.', ::getpid(), '-', written++, ".partial");
-  OpenFile file(partial, O_WRONLY | O_CREAT | O_TRUNC, path);
-  try {
-    file.write_and_close(bytes);
-    file.check(std::rename(partial.c_str(), path.c_str()) == 0);
-  } catch (const Error&) {
-    ::unlink(partial.c_str());
-    throw;
-  }
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_IR_FILES_HPP
-
-namespace isomer::detail::onnx_import {
-
-/// Of subgraphs and function calls.
-inline constexpr int max_nesting = 32;
-inline constexpr std::size_t max_nodes = 200'000;
-/// Protocol Buffers' own limit, which backends have too.
-inline constexpr std::size_t max_model_bytes = INT32_MAX;
-
-inline void check_model_size(std::size_t bytes) {
-  if (bytes > max_model_bytes) throw Error(cat("the model is over the limit of ", max_model_bytes, " bytes"));
-}
-
-inline void check_node_count(std::size_t count) {
-  if (count > max_nodes) throw Error(cat("the model is over the limit of ", max_nodes, " nodes"));
-}
-
-// NOLINTBEGIN(misc-no-recursion): graphs nest, no deeper than `max_nesting`.
-
-/// Copies a graph through hooks, each of which changes nothing unless it is overridden.
-class Editor {
- public:
-  Editor() = default;
-  Editor(const Editor&) = delete;
-  Editor& operator=(const Editor&) = delete;
-  virtual ~Editor() = default;
-
-  std::string graph(std::string_view bytes) {
-    const Message message(bytes);
-    Writer result;
-    for (const Field& field : message.fields()) {
-      if (field.number == GraphField::node) {
-        add_node(result, field.payload);
-      } else if (field.number == GraphField::initializer) {
-        const Message data(field.payload);
-        result.message(field.number,
-                       tensor(data).bytes(TensorField::name, name(data.bytes(TensorField::name))));
-      } else if (field.number >= GraphField::input && field.number <= GraphField::value_info) {
-        Writer info = all_but(Message(field.payload), {ValueField::name});
-        result.message(field.number, info.bytes(ValueField::name, name(name_of_value(field.payload))));
-      } else {
-        result.raw(field.encoded);
-      }
-    }
-    return result.take();
-  }
-
-  void add_node(Writer& graph, std::string_view bytes) {
-    if (++depth_ > max_nesting)
-      throw Error(cat("subgraphs or functions are nested more than ", max_nesting, " deep"));
-    const Message message(bytes);
-    Writer node;
-    for (const Field& field : message.fields()) {
-      if (field.number == NodeField::input || field.number == NodeField::output) {
-        node.bytes(field.number, field.payload.empty() ? "" : name(field.payload));
-      } else if (field.number == NodeField::attribute) {
-        add_attribute(node, Message(field.payload));
-      } else if (field.number != NodeField::name || keeps_node_names()) {
-        node.raw(field.encoded);
-      }
-    }
-    emit(graph, NodeProto(node.str()));
-    --depth_;
-  }
-
- protected:
-  virtual std::string name(std::string_view value) { return std::string(value); }
-  virtual bool keeps_node_names() const { return true; }
-  /// All but its name.
-  virtual Writer tensor(const Message& data) { return all_but(data, {TensorField::name}); }
-  virtual void emit(Writer& graph, const NodeProto& node) { graph.bytes(GraphField::node, node.bytes); }
-
-  virtual void add_attribute(Writer& node, const Message& attribute) {
-    Writer result;
-    for (const Field& field : attribute.fields()) {
-      if (field.number == AttributeField::graph || field.number == AttributeField::graphs) {
-        result.bytes(field.number, graph(field.payload));
-      } else if (field.number == AttributeField::tensor) {
-        result.message(field.number, tensor(Message(field.payload)));
-      } else {
-        result.raw(field.encoded);
-      }
-    }
-    node.message(NodeField::attribute, result);
-  }
-
- private:
-  int depth_ = 0;
-};
-
-/// Counts the mentions of each value and lists the operators, subgraphs included.
-class Census : public Editor {
- public:
-  explicit Census(const Names& nodes) {
-    for (const std::string_view node : nodes) {
-      Writer unused;
-      add_node(unused, node);
-    }
-  }
-
-  std::map<std::string, int, std::less<>> mentions;
-  /// An operator that draws random numbers, if there is one.
-  std::string random_operator;
-
- private:
-  std::string name(std::string_view value) override {
-    ++mentions[std::string(value)];
-    return {};
-  }
-  Writer tensor(const Message& /*data*/) override { return {}; }
-  void emit(Writer& /*graph*/, const NodeProto& node) override {
-    if (node.op_type.starts_with("Random") || is_among(node.op_type, "Bernoulli Multinomial") ||
-        (node.op_type == "Dropout" && node.inputs.size() > 2)) {
-      random_operator = node.op_type;
-    }
-  }
-};
-
-/// Gives the values in `names` their new names, and puts a prefix before all others.
-class Renamer : public Editor {
- public:
-  explicit Renamer(std::string prefix) : prefix_(std::move(prefix)) {}
-
-  std::map<std::string, std::string, std::less<>> names;
-
-  std::string name(std::string_view value) override {
-    const auto found = names.find(value);
-    return found != names.end() ? found->second : cat(prefix_, value);
-  }
-
- private:
-  /// They must be unique, and a body may be written twice.
-  bool keeps_node_names() const override { return false; }
-
-  std::string prefix_;
-};
-
-/// A function's body with one call's values and attributes.
-class Instance : public Renamer {
- public:
-  Instance(std::string prefix, const Message& function, const NodeProto& call)
-      : Renamer(std::move(prefix)), call_(&call), defaults_(function.all_bytes(FunctionField::defaults)) {
-    for (std::size_t i = 0; const std::string_view input : function.all_bytes(FunctionField::input)) {
-      names[std::string(input)] = i < call.inputs.size() ? call.inputs[i] : "";
-      ++i;
-    }
-    for (std::size_t i = 0; const std::string_view output : function.all_bytes(FunctionField::output)) {
-      if (i < call.outputs.size() && !call.outputs[i].empty()) names[std::string(output)] = call.outputs[i];
-      ++i;
-    }
-  }
-
- private:
-  void add_attribute(Writer& node, const Message& attribute) override {
-    const std::string_view reference = attribute.bytes(AttributeField::reference);
-    if (reference.empty()) return Renamer::add_attribute(node, attribute);
-    Message value = call_->attribute(reference);
-    for (const std::string_view each : defaults_) {
-      if (value.fields().empty() && Message(each).bytes(AttributeField::name) == reference)
-        value = Message(each);
-    }
-    if (value.fields().empty()) return;
-    node.message(NodeField::attribute,
-                 all_but(value, {AttributeField::name})
-                     .bytes(AttributeField::name, attribute.bytes(AttributeField::name)));
-  }
-
-  const NodeProto* call_;
-  Names defaults_;
-};
-
-/// Replaces each call of one of the model's own functions by its body.
-class FunctionInliner : public Editor {
- public:
-  explicit FunctionInliner(const Message& model) {
-    for (const std::string_view bytes : model.all_bytes(ModelField::function)) {
-      const Message function(bytes);
-      functions_[cat(plain_domain(function.bytes(FunctionField::domain)), ':',
-                     function.bytes(FunctionField::name), ':', function.bytes(FunctionField::overload))] =
-          bytes;
-    }
-  }
-
- private:
-  void emit(Writer& graph, const NodeProto& node) override {
-    check_node_count(++count_);
-    check_model_size(graph.str().size());
-    const auto found =
-        functions_.find(cat(node.domain, ':', node.op_type, ':', node.message.bytes(NodeField::overload)));
-    if (found == functions_.end()) return Editor::emit(graph, node);
-    const Message function(found->second);
-    Instance instance(cat(node.op_type, '#', count_, '/'), function, node);
-    Writer body;
-    for (const std::string_view each : function.all_bytes(FunctionField::node)) instance.add_node(body, each);
-    for (const std::string_view each : Message(body.str()).all_bytes(GraphField::node)) add_node(graph, each);
-  }
-
-  std::map<std::string, std::string_view> functions_;
-  std::size_t count_ = 0;
-};
-
-// NOLINTEND(misc-no-recursion)
-
-/// Moves the tensors that lie in other files into the model.
-class ExternalDataInliner : public Editor {
- public:
-  explicit ExternalDataInliner(std::string folder) : folder_(std::move(folder)) {}
-
- private:
-  static std::string resolved(const std::string& path) {
-    const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
-    if (!real)
-      throw Error(cat("cannot read external data '", path, "': ", std::generic_category().message(errno)));
-    return real.get();
-  }
-
-  static std::uint64_t number(std::string_view text) {
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size()) {
-      throw Error(cat("external data has '", text, "' as its offset or length"));
-    }
-    return value;
-  }
-
-  /// A model must not make Isomer copy the user's other files into a finding, through links either.
-  std::string path_of(std::string_view location) const {
-    if (folder_.empty()) throw Error("the model has external data but no folder");
-    std::string inside = resolved(folder_);
-    if (!inside.ends_with('/')) inside += '/';
-    const bool climbs =
-        location.starts_with('/') || cat('/', location, '/').find("/../") != std::string::npos;
-    std::string path = climbs ? "" : resolved(cat(inside, location));
-    if (!path.starts_with(inside))
-      throw Error(cat("external data '", location, "' is outside the model's folder"));
-    struct stat status{};
-    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
-      throw Error(cat("external data '", location, "' is not a file"));
-    }
-    return path;
-  }
-
-  Writer tensor(const Message& data) override {
-    if (data.integer(TensorField::location) == 0) return Editor::tensor(data);
-    std::map<std::string_view, std::string_view> entries{{"offset", "0"}};
-    for (const std::string_view bytes : data.all_bytes(TensorField::external)) {
-      const Message entry(bytes);
-      entries[entry.bytes(1)] = entry.bytes(2);
-    }
-    const bool has_length = entries.contains("length");
-    const std::uint64_t length = has_length ? number(entries["length"]) : max_model_bytes;
-    check_model_size(length);
-    const std::string bytes = read_file(path_of(entries["location"]), number(entries["offset"]), length);
-    if (has_length && bytes.size() < length) {
-      throw Error(cat("external data '", entries["location"], "' is cut short: tensor '",
-                      data.bytes(TensorField::name), "' needs ", length, " bytes but has ", bytes.size()));
-    }
-    check_model_size(total_ += bytes.size());
-    Writer result = all_but(data, {TensorField::name, TensorField::external, TensorField::location});
-    result.bytes(TensorField::raw, bytes);
-    return result;
-  }
-
-  std::string folder_;
-  std::size_t total_ = 0;
-};
-
-}  // namespace isomer::detail::onnx_import
-
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
-
-namespace isomer::detail::onnx_import {
-
-/// From opset `since` on, the attribute is the input at `position`.
-struct MovedAttribute {
-  std::string_view op_types;
-  int since;
-  std::string_view name;
-  std::size_t position;
-};
-
-inline constexpr auto moved_attributes = std::to_array<MovedAttribute>({
-    {"Upsample", 9, "scales", 1},
-    {"Slice", 10, "starts", 1},
-    {"Slice", 10, "ends", 2},
-    {"Slice", 10, "axes", 3},
-    {"TopK", 10, "k", 1},
-    {"Clip", 11, "min", 1},
-    {"Clip", 11, "max", 2},
-    {"Pad", 11, "pads", 1},
-    {"Pad", 11, "value", 2},
-    {"Dropout", 12, "ratio", 1},
-    {"Split", 13, "split", 1},
-    {"ReduceSum Squeeze Unsqueeze", 13, "axes", 1},
-    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
-     "ReduceSumSquare",
-     18, "axes", 1},
-    {"DFT", 20, "axis", 2},
-});
-
-inline std::string integer_attribute(std::string_view name, std::int64_t value) {
-  Writer attribute;
-  attribute.bytes(AttributeField::name, name).integer(AttributeField::kind, AttributeKind::integer);
-  return attribute.integer(AttributeField::integer, value).take();
-}
-
-inline std::string text_attribute(std::string_view name, std::string_view value) {
-  Writer attribute;
-  attribute.bytes(AttributeField::name, name).integer(AttributeField::kind, AttributeKind::text);
-  return attribute.bytes(AttributeField::text, value).take();
-}
-
-/// A numeric attribute as a tensor; a single number has rank 0 unless it is `listed`.
-inline std::string tensor_of_attribute(const Message& attribute, bool listed) {
-  const std::int64_t kind = attribute.integer(AttributeField::kind);
-  const bool real = kind == AttributeKind::real || kind == AttributeKind::reals;
-  const bool single = kind == AttributeKind::real || kind == AttributeKind::integer;
-  List bits = real ? attribute.all_scalars(single ? AttributeField::real : AttributeField::reals,
-                                           protobuf::Wire::fixed32)
-                   : attribute.all_scalars(single ? AttributeField::integer : AttributeField::integers);
-  if (single) bits.resize(1);
-  Writer tensor;
-  if (listed || !single) tensor.integer(TensorField::dims, std::ssize(bits));
-  tensor.integer(TensorField::data_type,
-                 std::ranges::find(element_names, real ? "float32" : "int64") - element_names.begin());
-  return tensor
-      .bytes(TensorField::raw, tensor_of_bits({real ? DType::f32 : DType::i64, {bits.size()}}, bits).bytes())
-      .take();
-}
-
-/// Renames values, and restates standard nodes of opset `from` in opset `to`.
-class Restater : public Renamer {
- public:
-  Restater(std::string prefix, std::int64_t from, std::int64_t to)
-      : Renamer(std::move(prefix)), from_(from), to_(to) {}
-
- private:
-  struct Draft {
-    std::string op_type;
-    std::vector<std::string> inputs;
-    std::map<std::string_view, std::string> attributes;
-  };
-
-  bool crosses(int opset) const { return from_ < opset && opset <= to_; }
-
-  /// The changes of meaning that no attribute can undo.
-  bool can_restate(const NodeProto& node) const {
-    const std::string_view op = node.op_type;
-    if (crosses(7) && (is_among(op, "BatchNormalization Dropout PRelu") ||
-                       node.attribute("axis").has(AttributeField::name))) {
-      return is_among(op, "ArgMax ArgMin Concat Flatten Gather Split TopK");
-    }
-    if (op == "Scan") return !crosses(9);
-    if (op == "Resize") return !crosses(11) || node.attribute("mode").bytes(AttributeField::text) == "linear";
-    if (is_among(op, "Hardmax LogSoftmax Softmax"))
-      return !crosses(13) || node.attribute("axis").integer(AttributeField::integer) == -1;
-    if (op == "BatchNormalization")
-      return !crosses(14) ||
-             (node.outputs.size() == 1 && node.attribute("spatial").integer(AttributeField::integer, 1) == 1);
-    return op != "GroupNormalization" || !crosses(21);
-  }
-
-  /// Defaults that later changed, and attributes that went or changed their words.
-  void restate_attributes(Draft& draft, const NodeProto& node) const {
-    const std::string_view op = node.op_type;
-    auto& attributes = draft.attributes;
-    if (crosses(7)) attributes.erase("broadcast"), attributes.erase("output_sequence");
-    if (crosses(9)) attributes.erase("spatial");
-    if (op == "RoiAlign" && crosses(16)) {
-      attributes[mapping] = text_attribute(mapping, "output_half_pixel");
-    } else if (op == "Split" && crosses(18) && node.inputs.size() < 2 && !attributes.contains("split")) {
-      attributes["num_outputs"] = integer_attribute("num_outputs", std::ssize(node.outputs));
-    } else if (op == "DFT" && crosses(20)) {
-      attributes.emplace("axis", integer_attribute("axis", 1));
-    } else if (op == "GridSample" && crosses(20)) {
-      const std::string_view mode = node.attribute("mode").bytes(AttributeField::text);
-      if (mode.starts_with("bi")) attributes["mode"] = text_attribute("mode", mode.substr(2));
-    }
-  }
-
-  void move_to_input(Writer& graph, Draft& draft, const MovedAttribute& moved) {
-    std::string value = name(cat("#", constants_++));
-    graph.bytes(
-        GraphField::node,
-        constant_node(value, tensor_of_attribute(Message(draft.attributes[moved.name]), moved.name == "k")));
-    draft.attributes.erase(moved.name);
-    draft.inputs.resize(std::max(draft.inputs.size(), moved.position + 1));
-    if (is_among(moved.name, "min max value")) {
-      Writer conversion;
-      conversion.bytes(NodeField::input, value).bytes(NodeField::input, draft.inputs[0]);
-      conversion.bytes(NodeField::output, value += "#cast").bytes(NodeField::op_type, "CastLike");
-      graph.message(GraphField::node, conversion);
-    }
-    draft.inputs[moved.position] = value;
-  }
-
-  void replace_retired(Draft& draft) const {
-    if (draft.op_type == "Scatter") draft.op_type = "ScatterElements";
-    if (!is_among(draft.op_type, "Upsample Resize") || !crosses(11) || draft.inputs.empty()) return;
-    draft.op_type = "Resize";
-    draft.inputs.insert(draft.inputs.begin() + 1, "");
-    draft.attributes[mapping] = text_attribute(mapping, "asymmetric");
-    draft.attributes["nearest_mode"] = text_attribute("nearest_mode", "floor");
-  }
-
-  void emit(Writer& graph, const NodeProto& node) override {
-    if (!node.domain.empty() || from_ >= to_) return Renamer::emit(graph, node);
-    if (!can_restate(node))
-      throw Error(cat("this ", node.op_type, " of opset ", from_, " has no form in opset ", to_));
-    Draft draft{std::string(node.op_type), {node.inputs.begin(), node.inputs.end()}, {}};
-    for (const std::string_view each : node.attributes)
-      draft.attributes[Message(each).bytes(AttributeField::name)] = each;
-    restate_attributes(draft, node);
-    for (const MovedAttribute& moved : moved_attributes) {
-      if (crosses(moved.since) && is_among(node.op_type, moved.op_types) &&
-          draft.attributes.contains(moved.name)) {
-        move_to_input(graph, draft, moved);
-      }
-    }
-    replace_retired(draft);
-    Writer result = all_but(node.message, {NodeField::op_type, NodeField::input, NodeField::attribute});
-    for (const std::string& input : draft.inputs) result.bytes(NodeField::input, input);
-    for (const auto& [key, attribute] : draft.attributes) result.bytes(NodeField::attribute, attribute);
-    graph.message(GraphField::node, result.bytes(NodeField::op_type, draft.op_type));
-  }
-
-  static constexpr std::string_view mapping = "coordinate_transformation_mode";
-
-  std::int64_t from_;
-  std::int64_t to_;
-  int constants_ = 0;
-};
-
-/// An opaque node's description, as the import writes it. It points into the description.
-class ForeignNode {
- public:
-  explicit ForeignNode(const Foreign& foreign)
-      : graph_(Message(foreign.description).message(ModelField::graph)),
-        node_(graph_.bytes(GraphField::node)) {
-    add_opsets(opsets_, Message(foreign.description).all_bytes(ModelField::opset));
-    if (result() == output_count())
-      throw Error(cat("the description of the opaque ", foreign.op_type, " is damaged"));
-  }
-
-  const Opsets& opsets() const { return opsets_; }
-  int opset() const { return opsets_.contains("") ? static_cast<int>(opsets_.at("")) : 0; }
-  std::size_t output_count() const { return node_.outputs.size(); }
-
-  /// Which of the ONNX node's outputs this is.
-  std::size_t result() const {
-    const auto found = std::ranges::find(node_.outputs, name_of_value(graph_.bytes(GraphField::output)));
-    return static_cast<std::size_t>(found - node_.outputs.begin());
-  }
-
-  /// The same for all results of one ONNX node.
-  std::string_view identity() const { return node_.bytes; }
-
-  /// Fields for the graph of a model of `opset`. Other values' names start with `prefix`.
-  std::string written(const Names& operands, const Names& outputs, std::string prefix, int opset) const {
-    const Names formal = graph_.all_bytes(GraphField::input);
-    if (formal.size() != operands.size())
-      throw Error(cat("the opaque ", node_.title(), " needs ", formal.size(), " operands"));
-    Restater restater(std::move(prefix), this->opset(), opset);
-    for (std::size_t i = 0; i < formal.size(); ++i)
-      restater.names[std::string(name_of_value(formal[i]))] = operands[i];
-    for (std::size_t i = 0; i < outputs.size(); ++i)
-      restater.names[std::string(node_.outputs[i])] = outputs[i];
-    return restater.graph(all_but(graph_, {GraphField::input, GraphField::output}).str());
-  }
-
- private:
-  Message graph_;
-  NodeProto node_;
-  Opsets opsets_;
-};
-
-}  // namespace isomer::detail::onnx_import
-
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
-
-// Each operator in ONNX, for opset 13 and later.
-
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
-
-// The lowerings that take more than one ONNX node, or a choice. They follow what exporters emit, since
-// that is what optimisers look for.
+// The lowerings to JAX that take a choice.
 
 #include <cmath>
-#include <cstdint>
+#include <string>
 #include <string_view>
 
-#ifndef ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
-#define ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_XLA_IDIOMS_HPP
+#define ISOMER_INCLUDED_FORMATS_XLA_IDIOMS_HPP
 
-// An ONNX graph in the making, and what a lowering sees of it. Field numbers are those of onnx.proto.
+// What the lowerings to TensorFlow and to JAX have in common: mostly the spelling of NumPy's arguments.
 
-#include <array>
-#include <cstdint>
-#include <initializer_list>
-#include <memory>
-#include <span>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
+#define ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
+
+// What a lowering to Python source sees: one node, and patterns to spell it with.
+
+#include <cmath>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -6576,500 +5710,177 @@ class ForeignNode {
 
 namespace isomer {
 
-/// A tensor in an ONNX graph. By default there is none: an optional input left out, or a node declined.
-struct OnnxValue {
-  int id = -1;
-
-  explicit operator bool() const { return id >= 0; }
-  friend bool operator==(OnnxValue, OnnxValue) = default;
-};
+class PythonNode;
 
 namespace detail {
 
-/// The newest at which ONNX Runtime's fusions all still match, and what exporters emit by default.
-inline constexpr int default_onnx_opset = 20;
-
-constexpr int onnx_element_type(DType dtype) {
-  constexpr std::array<int, all_dtypes.size()> codes{9, 2, 3, 5, 6, 7, 10, 16, 1, 11};
-  return codes[static_cast<std::size_t>(dtype)];
+inline std::string python_real(double value) {
+  if (!std::isfinite(value)) return cat("float(\"", std::isnan(value) ? std::abs(value) : value, "\")");
+  const std::string digits = cat(value);
+  return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
 }
 
-inline protobuf::Writer onnx_tensor_message(const Tensor& tensor, std::string_view name) {
-  protobuf::Writer message;
-  for (const Int size : tensor.shape()) message.integer(1, size.value());
-  message.integer(2, onnx_element_type(tensor.dtype())).bytes(8, name).bytes(9, tensor.bytes());
-  return message;
+/// Exactly the element, so that it does not matter in what precision a framework keeps it.
+inline std::string python_element(const Tensor& tensor, std::int64_t i) {
+  if (tensor.dtype() == DType::boolean) return tensor.integer(i) != 0 ? "True" : "False";
+  return is_float(tensor.dtype()) ? python_real(tensor.real(i)) : cat(tensor.integer(i));
 }
 
-/// The first few elements, for a listing.
-inline std::string preview(const Tensor& tensor) {
-  constexpr std::int64_t shown = 12;
-  std::vector<std::string> items;
-  for (std::int64_t i = 0; i < std::min(tensor.size(), shown); ++i) {
-    if (!is_float(tensor.dtype())) {
-      items.push_back(cat(tensor.integer(i)));
-    } else {
-      items.push_back(tensor.dtype() == DType::f64 ? cat(tensor.real(i))
-                                                   : cat(static_cast<float>(tensor.real(i))));
-    }
-  }
-  return cat(tensor.type(), " {", join(items), tensor.size() > shown ? ", ...}" : "}");
+inline std::string python_number(double value, DType dtype) {
+  return python_element(single_value(value, dtype), 0);
+}
+inline std::string python_tuple(const Ints& items) {
+  return cat('(', join(items), items.size() == 1 ? ",)" : ")");
 }
 
-}  // namespace detail
+struct PythonLowering {
+  using Function = std::string (*)(PythonNode&);
+  enum Result : std::uint8_t { fresh, may_be_view };
 
-class OnnxAttribute {
- public:
-  /// A flag or a dtype becomes an integer, as ONNX has it.
-  OnnxAttribute(std::string_view name, const Attribute& value) : text_(detail::cat(name, '=')) {
-    message_.bytes(1, name);
-    if (value.kind() == Attribute::Kind::real) {
-      const auto real = static_cast<float>(value.as<double>());
-      message_.single(2, real).integer(type_field, 1);
-      text_ += detail::cat(real);
-    } else if (value.kind() == Attribute::Kind::ints) {
-      for (const Int item : value.as<Ints>()) message_.integer(8, item.value());
-      message_.integer(type_field, 7);
-      text_ += to_string(value);
-    } else {
-      const bool is_flag = value.kind() == Attribute::Kind::flag;
-      const bool is_dtype = value.kind() == Attribute::Kind::dtype;
-      const std::int64_t number = is_flag    ? std::int64_t{value.as<bool>()}
-                                  : is_dtype ? detail::onnx_element_type(value.as<DType>())
-                                             : value.as<std::int64_t>();
-      message_.integer(3, number).integer(type_field, 2);
-      text_ += is_dtype ? to_string(value) : detail::cat(number);
-    }
-  }
+  PythonLowering(const Operator& from, const char* to, Result gives = fresh)
+      : op(&from), pattern(to), result(gives) {}
+  PythonLowering(const Operator& from, Function to, Result gives = fresh)
+      : op(&from), function(to), result(gives) {}
 
-  OnnxAttribute(std::string_view name, const char* value) : text_(detail::cat(name, "=\"", value, '"')) {
-    message_.bytes(1, name).bytes(4, value).integer(type_field, 3);
-  }
-
-  OnnxAttribute(std::string_view name, const Tensor& value)
-      : text_(detail::cat(name, '=', detail::preview(value))) {
-    message_.bytes(1, name).message(5, detail::onnx_tensor_message(value, "")).integer(type_field, 4);
-  }
-
-  const std::string& encoded() const { return message_.str(); }
-  const std::string& text() const { return text_; }
-
- private:
-  static constexpr int type_field = 20;
-
-  detail::protobuf::Writer message_;
-  std::string text_;
+  const Operator* op;
+  std::string pattern;
+  Function function = nullptr;
+  Result result;
 };
 
-namespace detail {
+/// How one framework is written.
+struct PythonDialect {
+  std::string_view name;
+  std::string_view imports;
+  std::string_view dtype_prefix;  ///< Goes before "float32", "bool" and so on.
+  /// A tensor from nested lists or a number; and from the NumPy array `array`, bfloat16 being its bits.
+  std::string (*from_literal)(const std::string& values, DType dtype);
+  std::string (*from_array)(const std::string& array, DType dtype);
+  std::vector<PythonLowering>& (*lowerings)();
+  /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
+  bool strided = false;
+};
 
-/// Values are named last, when it is known which of them are outputs.
-struct OnnxBuilder {
-  struct Value {
-    std::string name = {};
-    std::shared_ptr<const Tensor> data = {};  ///< Of an initializer.
-    bool computed = false;
-  };
-
-  struct Step {
-    std::string op_type;
-    std::vector<OnnxValue> inputs;
-    std::vector<OnnxValue> outputs = {};
-    std::string fields = {};  ///< The rest of the NodeProto, encoded.
-    std::string text = {};    ///< The same for people.
-    /// Of an opaque node, which is written from this; `fields` then only tells such nodes apart.
-    std::shared_ptr<const Foreign> foreign = {};
-  };
-
-  int opset = default_onnx_opset;
-  std::vector<Value> values = {};
-  std::vector<Step> steps = {};
-
-  Value& operator[](OnnxValue value) { return values[static_cast<std::size_t>(value.id)]; }
-
-  OnnxValue add(Value value) {
-    values.push_back(std::move(value));
-    return {static_cast<int>(values.size()) - 1};
-  }
-
-  /// Isomer has an operator for each result of a node with several, and those share one node here.
-  const std::vector<OnnxValue>& add(Step step, std::size_t outputs) {
-    for (std::size_t i = outputs > 1 ? steps.size() : 0; i-- > 0;) {
-      const Step& other = steps[i];
-      if (other.outputs.size() == outputs && other.op_type == step.op_type && other.fields == step.fields &&
-          std::ranges::equal(other.inputs, step.inputs,
-                             [&](OnnxValue a, OnnxValue b) { return is_same(a, b); })) {
-        return other.outputs;
-      }
-    }
-    while (step.outputs.size() < outputs) step.outputs.push_back(add({.computed = true}));
-    return steps.emplace_back(std::move(step)).outputs;
-  }
-
- private:
-  bool is_same(OnnxValue a, OnnxValue b) {
-    return a == b || (a && b && (*this)[a].data && (*this)[b].data && *(*this)[a].data == *(*this)[b].data);
-  }
+/// What the writer knows of a graph. Lowerings run from the last node to the first.
+struct PythonScope {
+  const Graph& graph;
+  std::vector<std::string> names;
+  std::vector<bool> read;                          ///< Some statement mentions the node's name.
+  std::vector<std::vector<std::string>> preludes;  ///< For each node, the expressions that it shares.
 };
 
 }  // namespace detail
 
-/// One node on its way to ONNX. A lowering emits ONNX nodes and returns the result, or `{}` to decline.
-class OnnxNode : public Call {
+/// One node on its way to Python. A lowering returns an expression, or `{}` to decline.
+class PythonNode : public Call {
  public:
-  using Attributes = std::vector<OnnxAttribute>;
+  /// With no scope this is a trial, in which every operand is some tensor.
+  PythonNode(const Call& call, const detail::PythonDialect& dialect, detail::PythonScope* scope = nullptr,
+             NodeId id = 0)
+      : Call(call), dialect_(dialect), scope_(scope), id_(id) {}
 
-  OnnxNode(const Call& call, std::vector<OnnxValue> operands, detail::OnnxBuilder& builder)
-      : Call(call), operands_(std::move(operands)), builder_(builder) {}
-
-  int opset() const { return builder_.opset; }
-  OnnxValue x(int operand = 0) const { return operands_[static_cast<std::size_t>(operand)]; }
-  const std::vector<OnnxValue>& operands() const { return operands_; }
-  /// This node's attribute, under the same name or another.
-  OnnxAttribute carried(std::string_view name, std::string_view as = {}) const {
-    return {as.empty() ? name : as, (*this)[name]};
+  /// Fills in `{0}`, an operand as a tensor; `{0~}`, which may be a plain number (for the last two
+  /// operands, of which one stays a tensor); `{*}`, all operands; `{axis}`, an attribute; `{.shape}` and
+  /// `{.dtype}` of the result; and `{}`, the next of `more`.
+  std::string spell(std::string_view pattern, const std::vector<std::string>& more = {}) {
+    std::string text;
+    auto next = more.begin();
+    for (std::size_t open = 0; (open = pattern.find('{')) != std::string_view::npos;) {
+      const std::size_t close = pattern.find('}', open);
+      if (close == std::string_view::npos) break;
+      const std::string_view key = pattern.substr(open + 1, close - open - 1);
+      text += pattern.substr(0, open);
+      text += key.empty() && next != more.end() ? *next++ : field(key);
+      pattern.remove_prefix(close + 1);
+    }
+    return text += pattern;
   }
 
-  OnnxValue emit(std::string_view op_type, std::vector<OnnxValue> inputs, const Attributes& attributes = {}) {
-    return emit_many(op_type, std::move(inputs), attributes, 1)[0];
+  /// The node behind an operand; none in a trial.
+  const Node* source(int operand) const {
+    return scope_ != nullptr ? &scope_->graph[operand_id(operand)] : nullptr;
   }
+  bool is_scalar(int operand) const { return source(operand) != nullptr && source(operand)->is(ops::scalar); }
+  /// Of an operand that `is_scalar`.
+  double value(int operand) const { return (*source(operand))["value"].as<double>(); }
+  std::string number(int operand) const { return detail::python_number(value(operand), dtype(operand)); }
 
-  std::vector<OnnxValue> emit_many(std::string_view op_type, std::vector<OnnxValue> inputs,
-                                   const Attributes& attributes, std::size_t outputs) {
-    detail::protobuf::Writer fields;
-    for (const OnnxAttribute& attribute : attributes) fields.bytes(5, attribute.encoded());
-    return builder_.add(
-        {.op_type = std::string(op_type),
-         .inputs = std::move(inputs),
-         .fields = fields.take(),
-         .text = detail::join(attributes, ", ", [](const OnnxAttribute& each) { return each.text(); })},
-        outputs);
-  }
+  std::string tensor(int operand) { return scope_ != nullptr ? mention(operand_id(operand)) : "x"; }
+  /// The first operand of `source(operand)`, for an idiom that spans two nodes.
+  std::string tensor_behind(int operand) { return mention(source(operand)->operands[0]); }
 
-  /// These three make initializers.
-  OnnxValue constant(Tensor data) {
-    return builder_.add({.data = std::make_shared<const Tensor>(std::move(data))});
-  }
-  OnnxValue number(double value, DType of) { return constant(detail::single_value(value, of)); }
-  OnnxValue list(const Ints& items) {
-    Tensor data(Type{DType::i64, {items.size()}});
-    for (std::int64_t i = 0; const Int item : items) data.set_integer(i++, item.value());
-    return constant(std::move(data));
+  /// A variable for `expression`, which all nodes that spell it alike share: one call with several results.
+  std::string shared(std::string expression) {
+    if (scope_ == nullptr) return "t";
+    scope_->preludes[id_].push_back(std::move(expression));
+    return detail::cat('\x01', scope_->preludes[id_].size() - 1);
   }
 
  private:
-  std::vector<OnnxValue> operands_;
-  detail::OnnxBuilder& builder_;
+  NodeId operand_id(int operand) const {
+    return scope_->graph[id_].operands[static_cast<std::size_t>(operand)];
+  }
+
+  std::string mention(NodeId id) {
+    scope_->read[id] = true;
+    return scope_->names[id];
+  }
+
+  std::string field(std::string_view key) {
+    if (key == ".shape") return detail::python_tuple(result().shape);
+    if (key == ".dtype") return literal(result().dtype);
+    if (key == "*") {
+      std::vector<std::string> all;
+      for (int i = 0; i < operand_count(); ++i) all.push_back(tensor(i));
+      return detail::join(all);
+    }
+    if (key.empty() || key[0] < '0' || key[0] > '9') return literal((*this)[key]);
+    const int operand = key[0] - '0';
+    if (operand >= operand_count()) throw Error(detail::cat(op().name, " has no operand {", key, '}'));
+    const int last = operand_count() - 1;
+    const bool plain = key.ends_with('~') && is_scalar(operand) && dtype(operand) != DType::boolean &&
+                       (operand == last || !is_scalar(last));
+    return plain ? number(operand) : tensor(operand);
+  }
+
+  std::string literal(const Attribute& attribute) const {
+    switch (attribute.kind()) {
+      case Attribute::Kind::flag:
+        return attribute.as<bool>() ? "True" : "False";
+      case Attribute::Kind::real:
+        return detail::python_real(attribute.as<double>());
+      case Attribute::Kind::ints:
+        return detail::python_tuple(attribute.as<Ints>());
+      case Attribute::Kind::dtype:
+        return detail::cat(dialect_.dtype_prefix, attribute);
+      default:
+        return to_string(attribute);
+    }
+  }
+
+  const detail::PythonDialect& dialect_;
+  detail::PythonScope* scope_;
+  NodeId id_;
 };
 
+namespace detail {
+
+/// `[:, :, start:end:step]`, from the attributes of a slice or a slice update.
+inline std::string python_slice(const Call& call) {
+  const Int axis = call.integer("axis");
+  std::string text = "[";
+  for (Int i = 0; i < axis; i += 1) text += ":, ";
+  if (call.integer("start") > 0) text += to_string(call.integer("start"));
+  text += ':';
+  if (call.integer("end") < call.shape()[axis]) text += to_string(call.integer("end"));
+  if (call.integer("step") > 1) text += cat(':', call.integer("step"));
+  return text + ']';
+}
+
+}  // namespace detail
 }  // namespace isomer
 
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
-
-namespace isomer::detail::to_onnx {
-
-inline OnnxValue cast(OnnxNode& n, OnnxValue x, DType to) { return n.emit("Cast", {x}, {{"to", to}}); }
-inline OnnxValue is_negative(OnnxNode& n, OnnxValue x) { return n.emit("Less", {x, n.number(0, n.dtype())}); }
-
-inline OnnxValue reshape(OnnxNode& n, OnnxValue x, const Shape& shape) {
-  if (!shape.contains(0)) return n.emit("Reshape", {x, n.list(shape)});
-  return n.emit("Reshape", {x, n.list(shape)}, {{"allowzero", true}});
-}
-
-inline OnnxValue slice(OnnxNode& n, OnnxValue x, Int start, Int end, Int step = 1) {
-  return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({n.integer("axis")}), n.list({step})});
-}
-
-inline OnnxValue reduce(OnnxNode& n, std::string_view op_type, OnnxValue x, const Ints& axes,
-                        bool keepdims = true) {
-  if (n.opset() >= 18 || op_type == "ReduceSum")
-    return n.emit(op_type, {x, n.list(axes)}, {{"keepdims", keepdims}});
-  return n.emit(op_type, {x}, {{"axes", axes}, {"keepdims", keepdims}});
-}
-
-inline OnnxValue reduction(OnnxNode& n, std::string_view op_type) {
-  if (n.dtype() == DType::boolean && n.opset() < 20) return {};
-  return reduce(n, op_type, n.x(), n.ints("axes"), n.flag("keepdims"));
-}
-
-/// The steps of a composite operator run in float32 at least, as its own kernel would run them.
-inline DType working_dtype(const OnnxNode& n) { return n.dtype() == DType::f64 ? DType::f64 : DType::f32; }
-inline OnnxValue widened(OnnxNode& n, OnnxValue x) {
-  return n.dtype() == working_dtype(n) ? x : cast(n, x, working_dtype(n));
-}
-inline OnnxValue narrowed(OnnxNode& n, OnnxValue x) {
-  return n.dtype() == working_dtype(n) ? x : cast(n, x, n.dtype());
-}
-
-/// Where flooring and truncating division part: there is a remainder, and the signs differ.
-inline OnnxValue rounds_apart(OnnxNode& n, OnnxValue remainder) {
-  const OnnxValue inexact = n.emit("Not", {n.emit("Equal", {remainder, n.number(0, n.dtype())})});
-  return n.emit("And", {inexact, n.emit("Xor", {is_negative(n, n.x(0)), is_negative(n, n.x(1))})});
-}
-
-inline OnnxValue floor_div(OnnxNode& n) {
-  const OnnxValue quotient = n.emit("Div", n.operands());
-  if (n.dtype() == DType::u8) return quotient;
-  if (is_float(n.dtype())) return n.emit("Floor", {quotient});
-  return n.emit("Sub", {quotient, cast(n, rounds_apart(n, n.emit("Mod", n.operands())), n.dtype())});
-}
-
-inline OnnxValue fmod(OnnxNode& n) { return n.emit("Mod", n.operands(), {{"fmod", true}}); }
-
-inline OnnxValue mod(OnnxNode& n) {
-  if (!is_float(n.dtype())) return n.emit("Mod", n.operands());
-  const OnnxValue remainder = fmod(n);
-  return n.emit("Where", {rounds_apart(n, remainder), n.emit("Add", {remainder, n.x(1)}), remainder});
-}
-
-inline OnnxValue squared_difference(OnnxNode& n) {
-  const OnnxValue difference = n.emit("Sub", n.operands());
-  return n.emit("Mul", {difference, difference});
-}
-
-inline OnnxValue log2(OnnxNode& n) {
-  return n.emit("Div", {n.emit("Log", {n.x()}), n.number(std::log(2.0), n.dtype())});
-}
-
-inline OnnxValue trunc(OnnxNode& n) {
-  return n.emit("Where", {is_negative(n, n.x()), n.emit("Ceil", {n.x()}), n.emit("Floor", {n.x()})});
-}
-
-inline OnnxValue gelu(OnnxNode& n) {
-  return n.emit("Gelu", {n.x()}, {{"approximate", n.flag("approximate") ? "tanh" : "none"}});
-}
-
-inline OnnxValue variance(OnnxNode& n) {
-  const Ints axes = n.ints("axes");
-  const OnnxValue x = widened(n, n.x());
-  const OnnxValue centred = n.emit("Sub", {x, reduce(n, "ReduceMean", x, axes)});
-  const OnnxValue squares = n.emit("Mul", {centred, centred});
-  if (n.integer("correction") == 0)
-    return narrowed(n, reduce(n, "ReduceMean", squares, axes, n.flag("keepdims")));
-  Int count = 1;
-  for (const Int axis : axes) count *= n.shape()[axis];
-  const auto freedom = static_cast<double>(max(count - n.integer("correction"), 0).value());
-  return narrowed(n, n.emit("Div", {reduce(n, "ReduceSum", squares, axes, n.flag("keepdims")),
-                                    n.number(freedom, working_dtype(n))}));
-}
-
-inline OnnxValue cumsum(OnnxNode& n) {
-  return n.emit("CumSum", {n.x(), n.number(n.real("axis"), DType::i64)},
-                {n.carried("exclusive"), n.carried("reverse")});
-}
-
-inline OnnxValue transpose(OnnxNode& n) {
-  return n.rank() == 0 ? n.emit("Identity", {n.x()}) : n.emit("Transpose", {n.x()}, {n.carried("perm")});
-}
-
-inline OnnxValue flatten(OnnxNode& n) {
-  if (n.result().rank() != 2) return reshape(n, n.x(), n.result().shape);
-  return n.emit("Flatten", {n.x()}, {{"axis", n.integer("first") == 0 ? n.integer("last") + 1 : 1}});
-}
-
-inline OnnxValue triangle(OnnxNode& n, bool upper) {
-  return n.emit("Trilu", {n.x(), n.number(n.real("diagonal"), DType::i64)}, {{"upper", upper}});
-}
-
-inline OnnxValue depth_to_space(OnnxNode& n) {
-  return n.emit("DepthToSpace", {n.x()},
-                {n.carried("block", "blocksize"), {"mode", n.integer("mode") == 0 ? "DCR" : "CRD"}});
-}
-
-inline OnnxValue slice_update(OnnxNode& n) {
-  const Int axis = n.integer("axis");
-  const Int start = n.integer("start");
-  if (n.integer("step") == 1) {
-    std::vector<OnnxValue> parts;
-    if (start > 0) parts.push_back(slice(n, n.x(), 0, start));
-    parts.push_back(n.x(1));
-    if (n.integer("end") < n.shape()[axis])
-      parts.push_back(slice(n, n.x(), n.integer("end"), n.shape()[axis]));
-    return n.emit("Concat", parts, {{"axis", axis}});
-  }
-  Tensor places(Type{DType::i64, Ints::filled(n.rank(), 1).with(axis, n.shape(1)[axis])});
-  for (std::int64_t i = 0; i < places.size(); ++i)
-    places.set_integer(i, (start + (n.integer("step") * i)).value());
-  const OnnxValue indices = n.emit("Expand", {n.constant(std::move(places)), n.list(n.shape(1))});
-  return n.emit("ScatterElements", {n.x(), indices, n.x(1)}, {{"axis", axis}});
-}
-
-inline OnnxValue split(OnnxNode& n) {
-  const Ints sizes{n.integer("at"), n.shape()[n.integer("axis")] - n.integer("at")};
-  return n.emit_many("Split", {n.x(), n.list(sizes)}, {n.carried("axis")}, 2)[n["part"].as<std::size_t>()];
-}
-
-/// Two entries an axis, which may be more than an Ints holds.
-inline OnnxValue pads(OnnxNode& n) {
-  Tensor data(Type{DType::i64, {2 * n.rank()}});
-  for (int axis = 0; axis < n.rank(); ++axis) {
-    data.set_integer(axis, n.ints("before")[axis].value());
-    data.set_integer(n.rank() + axis, n.ints("after")[axis].value());
-  }
-  return n.constant(std::move(data));
-}
-
-inline OnnxValue pad(OnnxNode& n) {
-  if (n.rank() == 0) return n.emit("Identity", {n.x()});
-  return n.emit("Pad", {n.x(), pads(n), n.number(n.real("value"), n.dtype())}, {{"mode", "constant"}});
-}
-
-inline OnnxValue pad_from_itself(OnnxNode& n, const char* mode) {
-  return n.rank() == 0 ? n.emit("Identity", {n.x()}) : n.emit("Pad", {n.x(), pads(n)}, {{"mode", mode}});
-}
-
-inline OnnxValue top(OnnxNode& n, std::string_view order, std::size_t result) {
-  const Int count = n.result().shape[n.integer("axis")];
-  return n.emit_many("TopK", {n.x(), n.list({count})}, {n.carried("axis"), n.carried(order, "largest")},
-                     2)[result];
-}
-
-inline OnnxValue full(OnnxNode& n) {
-  const Tensor value = Tensor::of({n.result().dtype, {1}}, {n.real("value")});
-  if (value.dtype() == DType::bf16 && n.opset() < 20) return {};
-  return n.emit("ConstantOfShape", {n.list(n.result().shape)}, {{"value", value}});
-}
-
-inline OnnxValue arange(OnnxNode& n) {
-  constexpr DTypes native{DType::i16, DType::i32, DType::i64, DType::f32, DType::f64};
-  const DType dtype = n.result().dtype;
-  const Int end = n.integer("start") + (n.integer("count") * n.integer("step"));
-  if (n.integer("step") == 0) return {};
-  // Range finds its count in floating point, so only small bounds are safe in a narrow dtype.
-  const bool direct =
-      native.contains(dtype) && holds_range(DType::f16, n["start"].as<std::int64_t>(), end.value());
-  const auto bound = [&](Int value) {
-    Tensor data(Type{direct ? dtype : DType::i64, {}});
-    data.set_integer(0, value.value());
-    return n.constant(std::move(data));
-  };
-  const OnnxValue range = n.emit("Range", {bound(n.integer("start")), bound(end), bound(n.integer("step"))});
-  return direct || dtype == DType::i64 ? range : cast(n, range, dtype);
-}
-
-inline OnnxValue full_of_size(OnnxNode& n) {
-  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), n.number(n.real("axis"), DType::i64)});
-  return n.emit("Expand", {cast(n, size, n.result().dtype), n.list(n.result().shape)});
-}
-
-inline OnnxValue linear(OnnxNode& n) {
-  if (n.rank() == 2 && is_float(n.dtype())) return n.emit("Gemm", n.operands(), {{"transB", true}});
-  const OnnxValue weight = n.emit("Transpose", {n.x(1)}, {{"perm", Ints{1, 0}}});
-  return n.emit("Add", {n.emit("MatMul", {n.x(), weight}), n.x(2)});
-}
-
-inline OnnxValue gemm(OnnxNode& n) {
-  return n.emit("Gemm", n.operands(),
-                {n.carried("alpha"), n.carried("beta"), n.carried("transpose_a", "transA"),
-                 n.carried("transpose_b", "transB")});
-}
-
-inline OnnxValue attention(OnnxNode& n) {
-  const DType dtype = working_dtype(n);
-  const OnnxValue keys = n.emit("Transpose", {widened(n, n.x(1))}, {{"perm", Ints{0, 1, 3, 2}}});
-  OnnxValue scores =
-      n.emit("Mul", {n.emit("MatMul", {widened(n, n.x(0)), keys}), n.number(n.real("scale"), dtype)});
-  if (n.flag("causal")) {
-    const OnnxValue blocked = n.emit("ConstantOfShape", {n.list({n.shape(0)[2], n.shape(1)[2]})},
-                                     {{"value", Tensor::of({dtype, {1}}, {-HUGE_VAL})}});
-    scores = n.emit("Add", {scores, n.emit("Trilu", {blocked, n.number(1, DType::i64)})});
-  }
-  return narrowed(n, n.emit("MatMul", {n.emit("Softmax", {scores}, {{"axis", 3}}), widened(n, n.x(2))}));
-}
-
-/// x / sqrt(mean(x^2) + epsilon) * scale, over the axes from `axis` on.
-inline OnnxValue over_root_mean_square(OnnxNode& n, OnnxValue x) {
-  const DType dtype = working_dtype(n);
-  const Ints axes = Ints::range(n["axis"].as<int>(), n.rank());
-  const OnnxValue mean = reduce(n, "ReduceMean", n.emit("Pow", {x, n.number(2, dtype)}), axes);
-  const OnnxValue root = n.emit("Sqrt", {n.emit("Add", {mean, n.number(n.real("epsilon"), dtype)})});
-  return n.emit("Mul", {narrowed(n, n.emit("Div", {x, root})), n.x(1)});
-}
-
-/// LayerNormalization is specified to work in float32, which is not enough for float64.
-inline OnnxValue layer_norm(OnnxNode& n) {
-  if (n.dtype() != DType::f64 && n.opset() >= 17) {
-    return n.emit("LayerNormalization", n.operands(), {n.carried("axis"), n.carried("epsilon")});
-  }
-  const OnnxValue x = widened(n, n.x());
-  const OnnxValue mean = reduce(n, "ReduceMean", x, Ints::range(n["axis"].as<int>(), n.rank()));
-  return n.emit("Add", {over_root_mean_square(n, n.emit("Sub", {x, mean})), n.x(2)});
-}
-
-inline OnnxValue group_norm(OnnxNode& n) {
-  const Int groups = n.integer("groups");
-  const auto each_group = [&](double value) {
-    return n.constant(
-        Tensor::of({n.dtype(), {groups}}, std::vector<double>(n["groups"].as<std::size_t>(), value)));
-  };
-  const OnnxValue grouped =
-      reshape(n, n.x(), {n.shape()[0], groups, n.shape().without(0).product() / groups});
-  const OnnxValue normal =
-      n.emit("InstanceNormalization", {grouped, each_group(1), each_group(0)}, {n.carried("epsilon")});
-  const Shape per_channel = Ints::filled(n.rank() - 1, 1).with(0, n.shape()[1]);
-  const OnnxValue scaled = n.emit("Mul", {reshape(n, normal, n.shape()), reshape(n, n.x(1), per_channel)});
-  return n.emit("Add", {scaled, reshape(n, n.x(2), per_channel)});
-}
-
-inline OnnxNode::Attributes window(const OnnxNode& n, const Ints& kernel) {
-  OnnxNode::Attributes attributes{{"kernel_shape", kernel},
-                                  n.carried("strides"),
-                                  {"pads", n.ints("before").followed_by(n.ints("after"))}};
-  if (!all_equal(n.ints("dilations"), 1)) attributes.push_back(n.carried("dilations"));
-  return attributes;
-}
-
-inline OnnxValue convolution(OnnxNode& n, bool transposed) {
-  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()));
-  attributes.push_back(n.carried("groups", "group"));
-  if (transposed) attributes.push_back(n.carried("output_padding"));
-  return n.emit(transposed ? "ConvTranspose" : "Conv", n.operands(), attributes);
-}
-
-/// Before opset 22, ONNX's shape rule keeps a last window that starts in the padding, and ours does not.
-inline bool keeps_every_window(const OnnxNode& n) {
-  for (int i = 0; n.flag("ceil_mode") && n.opset() < 22 && i + 2 < n.rank(); ++i) {
-    const Int reach = (n.ints("dilations")[i] * (n.ints("kernel")[i] - 1)) + 1;
-    const Int room = n.shape()[i + 2] + n.ints("before")[i] + n.ints("after")[i] - reach;
-    if ((n.result().shape[i + 2] - 1) * n.ints("strides")[i] < room) return false;
-  }
-  return true;
-}
-
-inline OnnxValue pool(OnnxNode& n, std::string_view op_type, std::size_t result = 0) {
-  const bool averages = op_type == "AveragePool";
-  if (!keeps_every_window(n) || (averages && n.opset() < 19 && !all_equal(n.ints("dilations"), 1))) return {};
-  OnnxNode::Attributes attributes = window(n, n.ints("kernel"));
-  attributes.push_back(n.carried("ceil_mode"));
-  if (averages) attributes.push_back(n.carried("count_pad", "count_include_pad"));
-  return n.emit_many(op_type, {n.x()}, attributes, result + 1)[result];
-}
-
-/// ONNX counts from the start of the whole tensor.
-inline OnnxValue max_pool_indices(OnnxNode& n) {
-  const OnnxValue indices = pool(n, "MaxPool", 1);
-  if (!indices) return {};
-  const auto plane = static_cast<double>(n.shape().part(2, n.rank()).product().value());
-  return n.emit("Mod", {indices, n.number(plane, DType::i64)});
-}
-
-inline OnnxValue resize(OnnxNode& n, const OnnxNode::Attributes& attributes) {
-  return n.emit("Resize", {n.x(), {}, {}, n.list(n.result().shape)}, attributes);
-}
-
-inline OnnxValue resize_nearest(OnnxNode& n) {
-  return resize(
-      n, {{"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}});
-}
-
-inline OnnxValue interpolate(OnnxNode& n, const char* mode) {
-  const char* coordinates = n.flag("align_corners") ? "align_corners" : "half_pixel";
-  return resize(n, {{"mode", mode}, {"coordinate_transformation_mode", coordinates}});
-}
-
-}  // namespace isomer::detail::to_onnx
-
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
+#endif  // ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
 #ifndef ISOMER_INCLUDED_OPS_STANDARD_HPP
 #define ISOMER_INCLUDED_OPS_STANDARD_HPP
 
@@ -7351,7 +6162,8 @@ inline Domain without_overflow(const Call& call, int) {
   return {-largest_exponent(call.dtype()), largest_exponent(call.dtype())};
 }
 
-inline Number one_over(const Number& x) { return 1 / x; }
+/// Eigen refines an estimate, which can miss even 1 / 1.
+inline Number one_over(const Number& x) { return rounded_again(1 / x, 2); }
 inline Number one_over_root(const Number& x) { return 1 / sqrt(x); }
 
 }  // namespace isomer::detail
@@ -7422,8 +6234,8 @@ inline Number softplus_of(const Number& x) {
   const Number y =
       monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
                 {.steps = 3, .scale = 1});
-  // PyTorch documents that it returns its argument above this.
-  constexpr double linear_from = 20;
+  // Above a threshold it may return its argument: 20 in PyTorch, -log(epsilon) - 2 in TensorFlow.
+  const double linear_from = std::min(20.0, -std::log(2 * x.rounding()) - 2);
   return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
 }
 
@@ -7492,7 +6304,9 @@ inline constexpr Operator hard_sigmoid = detail::activation(
              detail::sample_real(draft, "beta", {0.5F, 0.5F, 0.5F, 0, 0.6F});
     },
     [](const Number* x, const Call& call) {
-      return detail::saturated(call.real("alpha") * x[0] + call.real("beta"));
+      // Kernels also write the usual one `clip(x + 3, 0, 6) / 6`.
+      const Number line = call.real("alpha") * x[0] + call.real("beta");
+      return detail::saturated(call.real("alpha") == 1.0F / 6 ? detail::rounded_again(line, 2) : line);
     });
 
 inline constexpr Operator prelu{
@@ -9476,7 +8290,8 @@ inline Numbers normalised(Operands x, const Call& call, std::size_t length, std:
       const std::size_t parameter = i / repeat % x[1].size();
       Number& y = result.data()[i];
       y = (y - moments.mean) * factor * x[1].data()[parameter];
-      if (centred) y += x[2].data()[parameter];
+      // TensorFlow adds the mean's share to the bias first, and then x's.
+      if (centred) y = rounded_again(y + x[2].data()[parameter], 1);
     }
   }
   return result;
@@ -10067,9 +8882,11 @@ inline Numbers interpolated_along(const Numbers& x, int axis, const Call& call, 
 }
 
 inline Numbers interpolated(Numbers x, const Call& call, const Interpolation& method) {
+  // A kernel may multiply by dense matrices of weights, whose zeros then meet any NaN or infinity.
+  const Trust trust = std::min(worst_in(flat(x)), Trust::disputed);
   for (int axis = 2; axis < call.rank(); ++axis) {
     x = interpolated_along(x, axis, call, method);
-    for (Number& y : flat(x)) y = rounded_again(y, 1).closed();
+    for (Number& y : flat(x)) y = rounded_again(y, 1).closed().at_most(trust);
   }
   return x;
 }
@@ -10579,460 +9396,382 @@ inline const OperatorSet& standard() {
 
 #endif  // ISOMER_INCLUDED_OPS_STANDARD_HPP
 
-namespace isomer {
-namespace detail {
+namespace isomer::detail::to_xla {
 
-struct OnnxLowering {
-  using Function = OnnxValue (*)(OnnxNode&);
+/// `[(1, 0), (0, 2)]`, with `more` at the end of each pair.
+inline std::string pairs(const Ints& before, const Ints& after, std::string_view more = {}) {
+  std::vector<std::string> items;
+  for (int i = 0; i < before.size(); ++i) items.push_back(cat('(', before[i], ", ", after[i], more, ')'));
+  return cat('[', join(items), ']');
+}
 
-  /// One ONNX node with the same operands, and attributes of the same names.
-  OnnxLowering(const Operator& from, const char* to, DTypes takes = dtypes::any, int first_opset = 13)
-      : op(&from), op_type(to), dtypes(takes), since(first_opset) {}
-  OnnxLowering(const Operator& from, Function to, DTypes takes = dtypes::any, int first_opset = 13)
-      : op(&from), function(to), dtypes(takes), since(first_opset) {}
+inline std::string keepdims(const PythonNode& n) { return n.flag("keepdims") ? ", keepdims=True" : ""; }
 
-  OnnxValue operator()(OnnxNode& n) const {
-    if (n.opset() < since || (n.operand_count() > 0 && !dtypes.contains(n.dtype()))) return {};
-    if (function != nullptr) return function(n);
-    OnnxNode::Attributes attributes;
-    for (const AttributeName& attribute : op->attributes) attributes.push_back(n.carried(attribute.name));
-    return n.emit(op_type, n.operands(), attributes);
+/// `function(x, axis=..., keepdims=True)`, less the arguments that say nothing.
+inline std::string reduce(PythonNode& n, std::string_view function, std::string_view more = {},
+                          const std::string& operand = {}) {
+  const Ints axes = n.ints("axes");
+  const std::string axis =
+      axes.size() == n.rank() ? "" : cat(", axis=", axes.size() == 1 ? cat(axes[0]) : python_tuple(axes));
+  return cat(function, '(', operand.empty() ? n.tensor(0) : operand, axis, keepdims(n), more, ')');
+}
+
+/// The subscript that applies `what` to one axis.
+inline std::string along(Int axis, std::string_view what) {
+  std::string text = "[";
+  for (Int i = 0; i < axis; i += 1) text += ":, ";
+  return cat(text, what, ']');
+}
+
+inline std::string fill_value(const PythonNode& n) {
+  return python_number(n.real("value"), n.result().dtype);
+}
+
+inline std::string lowest_value(DType dtype) {
+  return is_float(dtype) ? python_real(-HUGE_VAL) : cat(lowest_integer(dtype));
+}
+
+inline Int range_end(const PythonNode& n) {
+  return n.integer("start") + (n.integer("count") * n.integer("step"));
+}
+
+/// Whether the dtype holds the ends and the step of a range.
+inline bool holds_its_range(const PythonNode& n) {
+  return holds_range(n.result().dtype, n.integer("start").value(), range_end(n).value()) &&
+         holds_range(n.result().dtype, 0, n.integer("step").value());
+}
+
+/// An operand with an element for each channel, lined up with axis 1.
+inline std::string per_channel(PythonNode& n, int operand) {
+  std::string text = n.tensor(operand);
+  for (int axis = 2; axis < n.rank(); ++axis) text += axis == 2 ? "[:, None" : ", None";
+  return n.rank() > 2 ? text + ']' : text;
+}
+
+inline std::string axes_from(Int first, int rank) { return python_tuple(Ints::range(first.value(), rank)); }
+
+/// The shape that gives each group of channels an axis.
+inline Shape grouped_shape(const PythonNode& n) {
+  const Int groups = n.integer("groups");
+  return {n.shape()[0], groups, n.shape().part(1, n.rank()).product() / groups};
+}
+
+/// The amounts for every axis, of which only `axis` is padded.
+inline Ints only_at(const PythonNode& n, Int axis, Int amount) {
+  return Ints::filled(n.rank(), 0).with(axis, amount);
+}
+
+/// The channels before and after its own that a local response takes in.
+inline std::string response_padding(const PythonNode& n) {
+  return pairs(only_at(n, 1, (n.integer("size") - 1) / 2), only_at(n, 1, n.integer("size") / 2));
+}
+
+/// The padding after each spatial axis, with what a pool's last window reaches beyond it in ceil mode.
+inline Ints reach_after(const PythonNode& n) {
+  Ints after = n.ints("after");
+  for (int i = 0; i < after.size(); ++i) {
+    const Int end = ((n.result().shape[i + 2] - 1) * n.ints("strides")[i]) +
+                    window_span(n.ints("kernel")[i], n.ints("dilations")[i]);
+    const Int needed = max(end - n.ints("before")[i] - n.shape()[i + 2], 0);
+    if (n.flag("ceil_mode")) after[i] = needed;
   }
+  return after;
+}
 
-  const Operator* op;
-  std::string op_type;
-  Function function = nullptr;
-  DTypes dtypes;  ///< Of the first operand: what ONNX's schema allows.
-  int since;
+/// A reshape, a transpose, and a reshape to the result's shape.
+struct Regrouping {
+  Shape split;
+  Ints order;
+
+  static Regrouping of(const PythonNode& n) {
+    const Int block = n.integer("block");
+    const Shape& x = n.shape();
+    if (&n.op() == &ops::space_to_depth) {
+      return {{x[0], x[1], x[2] / block, block, x[3] / block, block}, {0, 3, 5, 1, 2, 4}};
+    }
+    const Int channels = n.result().shape[1];
+    if (n.integer("mode") == 0) return {{x[0], block, block, channels, x[2], x[3]}, {0, 3, 4, 1, 5, 2}};
+    return {{x[0], channels, block, block, x[2], x[3]}, {0, 1, 4, 2, 5, 3}};
+  }
 };
 
-namespace to_onnx {
+/// For each axis of the operand, the coordinates of the elements chosen: `chosen` on the node's axis, and
+/// the entries of `grid` on the others.
+inline std::string coordinates(const PythonNode& n, const std::string& grid, const std::string& chosen) {
+  std::vector<std::string> items;
+  for (int i = 0; i < n.rank(); ++i)
+    items.push_back(n.integer("axis") == i ? chosen : cat(grid, '[', i, ']'));
+  return join(items);
+}
 
-inline std::vector<OnnxLowering> standard_lowerings() {
-  constexpr DTypes any = dtypes::any;
-  constexpr DTypes no_bf16 = any - DTypes{DType::bf16};
-  constexpr DTypes no_u8 = any - DTypes{DType::u8};
-  constexpr DTypes no_i16 = any - DTypes{DType::i16};
-  constexpr DTypes wide = dtypes::floats | DTypes{DType::i32, DType::i64};
-  constexpr DTypes poolable{DType::u8, DType::i8, DType::f16, DType::f32, DType::f64};
-  using N = OnnxNode&;
-  // clang-format off
-  return {
-      {ops::add, "Add"}, {ops::sub, "Sub"}, {ops::mul, "Mul"}, {ops::div, "Div"},
-      {ops::neg, "Neg", no_u8}, {ops::abs, "Abs"}, {ops::sign, "Sign"}, {ops::maximum, "Max"}, {ops::minimum, "Min"},
-      {ops::floor_div, floor_div}, {ops::mod, mod}, {ops::fmod, fmod}, {ops::pow, "Pow", wide}, {ops::clip, "Clip"},
-      {ops::squared_difference, squared_difference},
+inline std::string scaled(const std::string& expression, double factor) {
+  return factor == 1 ? expression : cat(python_real(factor), " * ", expression);
+}
 
-      {ops::reciprocal, "Reciprocal"}, {ops::sqrt, "Sqrt"}, {ops::exp, "Exp"}, {ops::log, "Log"}, {ops::log2, log2},
-      {ops::rsqrt, [](N n) { return n.emit("Reciprocal", {n.emit("Sqrt", {n.x()})}); }},
-      {ops::sin, "Sin", no_bf16}, {ops::cos, "Cos", no_bf16}, {ops::tan, "Tan", no_bf16},
-      {ops::asin, "Asin", no_bf16}, {ops::acos, "Acos", no_bf16}, {ops::atan, "Atan", no_bf16},
-      {ops::sinh, "Sinh", no_bf16}, {ops::cosh, "Cosh", no_bf16}, {ops::tanh, "Tanh"},
-      {ops::asinh, "Asinh", no_bf16}, {ops::acosh, "Acosh", no_bf16}, {ops::atanh, "Atanh", no_bf16},
-      {ops::erf, "Erf"}, {ops::floor, "Floor"}, {ops::ceil, "Ceil"}, {ops::round, "Round", no_bf16},
-      {ops::trunc, trunc},
+}  // namespace isomer::detail::to_xla
 
-      {ops::relu, "Relu", no_u8}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
-      {ops::silu, [](N n) { return n.emit("Mul", {n.x(), n.emit("Sigmoid", {n.x()})}); }},
-      {ops::hard_swish, "HardSwish", no_bf16, 14}, {ops::hard_sigmoid, "HardSigmoid", no_bf16},
-      {ops::gelu, gelu, any, 20}, {ops::leaky_relu, "LeakyRelu"}, {ops::elu, "Elu", no_bf16}, {ops::prelu, "PRelu"},
+#endif  // ISOMER_INCLUDED_FORMATS_XLA_IDIOMS_HPP
 
-      {ops::equal, "Equal"}, {ops::less, "Less"}, {ops::less_equal, "LessOrEqual"}, {ops::greater, "Greater"},
-      {ops::greater_equal, "GreaterOrEqual"}, {ops::is_nan, "IsNaN", dtypes::floats},
-      {ops::is_inf, "IsInf", dtypes::floats},
-      {ops::not_equal, [](N n) { return n.emit("Not", {n.emit("Equal", n.operands())}); }},
-      {ops::logical_and, "And"}, {ops::logical_or, "Or"}, {ops::logical_xor, "Xor"}, {ops::logical_not, "Not"},
-      {ops::where, "Where"},
-      {ops::cast, [](N n) { return cast(n, n.x(), n.result().dtype); }},
-      {ops::bitwise_and, "BitwiseAnd", any, 18}, {ops::bitwise_or, "BitwiseOr", any, 18},
-      {ops::bitwise_xor, "BitwiseXor", any, 18}, {ops::bitwise_not, "BitwiseNot", any, 18},
-      {ops::shift_left, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "LEFT"}}); }, {DType::u8}},
-      {ops::shift_right, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "RIGHT"}}); }, {DType::u8}},
+namespace isomer::detail::to_jax {
 
-      {ops::reduce_sum, [](N n) { return reduction(n, "ReduceSum"); }, wide},
-      {ops::reduce_prod, [](N n) { return reduction(n, "ReduceProd"); }, wide},
-      {ops::reduce_mean, [](N n) { return reduction(n, "ReduceMean"); }},
-      {ops::reduce_l2, [](N n) { return reduction(n, "ReduceL2"); }},
-      {ops::reduce_logsumexp, [](N n) { return reduction(n, "ReduceLogSumExp"); }},
-      {ops::reduce_max, [](N n) { return reduction(n, "ReduceMax"); }, no_i16},
-      {ops::reduce_min, [](N n) { return reduction(n, "ReduceMin"); }, no_i16},
-      {ops::argmax, "ArgMax", dtypes::numbers}, {ops::argmin, "ArgMin", dtypes::numbers},
-      {ops::variance, variance}, {ops::cumsum, cumsum, wide},
+inline std::string div(PythonNode& n) {
+  if (is_float(n.dtype())) return n.spell("{0~} / {1~}");
+  return n.spell(n.shape(0) == n.shape(1) ? "lax.div({*})" : "lax.div(*jnp.broadcast_arrays({*}))");
+}
 
-      {ops::transpose, transpose}, {ops::flatten, flatten}, {ops::depth_to_space, depth_to_space},
-      {ops::reshape, [](N n) { return reshape(n, n.x(), n.result().shape); }},
-      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({n.integer("axis")})}); }},
-      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({n.integer("axis")})}); }},
-      {ops::expand, [](N n) { return n.emit("Expand", {n.x(), n.list(n.result().shape)}); }},
-      {ops::tile, [](N n) { return n.emit("Tile", {n.x(), n.list(n.ints("repeats"))}); }},
-      {ops::flip, [](N n) { return slice(n, n.x(), -1, -n.shape()[n.integer("axis")] - 1, -1); }},
-      {ops::tril, [](N n) { return triangle(n, false); }, any, 14},
-      {ops::triu, [](N n) { return triangle(n, true); }, any, 14},
-      {ops::space_to_depth, [](N n) { return n.emit("SpaceToDepth", {n.x()}, {n.carried("block", "blocksize")}); }},
+/// A Python integer as the exponent is multiplied out.
+inline std::string pow(PythonNode& n) {
+  const bool small_count =
+      n.is_scalar(1) && n.value(1) == std::trunc(n.value(1)) && n.value(1) >= 0 && n.value(1) <= 4;
+  return small_count ? n.spell("{0} ** {}", {cat(static_cast<int>(n.value(1)))})
+                     : n.spell("jnp.power({0}, {1~})");
+}
 
-      {ops::slice, [](N n) { return slice(n, n.x(), n.integer("start"), n.integer("end"), n.integer("step")); }},
-      {ops::slice_update, slice_update}, {ops::split, split}, {ops::concat, "Concat"}, {ops::concat1, "Concat"},
-      {ops::concat3, "Concat"}, {ops::concat4, "Concat"}, {ops::concat5, "Concat"}, {ops::pad, pad},
-      {ops::pad_reflect, [](N n) { return pad_from_itself(n, "reflect"); }},
-      {ops::pad_edge, [](N n) { return pad_from_itself(n, "edge"); }},
-      {ops::pad_wrap, [](N n) { return pad_from_itself(n, "wrap"); }, any, 19},
+inline std::string hard_sigmoid(PythonNode& n) {
+  const bool usual = n.dtype() != DType::f64 && n.real("alpha") == 1.0F / 6 && n.real("beta") == 0.5;
+  return n.spell(usual ? "jax.nn.hard_sigmoid({0})" : "jnp.clip({0} * {alpha} + {beta}, 0, 1)");
+}
 
-      {ops::gather, "Gather"}, {ops::gather_elements, "GatherElements"}, {ops::scatter, "ScatterElements"},
-      {ops::scatter_add,
-       [](N n) { return n.emit("ScatterElements", n.operands(), {n.carried("axis"), {"reduction", "add"}}); }, any, 16},
-      {ops::sort, [](N n) { return top(n, "descending", 0); }, dtypes::numbers & no_bf16},
-      {ops::argsort, [](N n) { return top(n, "descending", 1); }, dtypes::numbers & no_bf16},
-      {ops::topk, [](N n) { return top(n, "largest", 0); }, dtypes::numbers & no_bf16},
-      {ops::topk_indices, [](N n) { return top(n, "largest", 1); }, dtypes::numbers & no_bf16},
-      {ops::full, full}, {ops::arange, arange}, {ops::full_of_size, full_of_size},
+/// Sums and products of narrow integers come out in 64 bits unless told otherwise.
+inline std::string accumulate(PythonNode& n, std::string_view function) {
+  return to_xla::reduce(n, function, is_float(n.dtype()) ? "" : n.spell(", dtype={.dtype}"));
+}
 
-      {ops::matmul, "MatMul", wide}, {ops::linear, linear, wide}, {ops::gemm, gemm},
-      {ops::attention, attention, any, 14},
-      {ops::softmax, "Softmax"}, {ops::log_softmax, "LogSoftmax"}, {ops::layer_norm, layer_norm},
-      {ops::rms_norm, [](N n) { return over_root_mean_square(n, widened(n, n.x())); }},
-      {ops::batch_norm, "BatchNormalization"}, {ops::group_norm, group_norm, no_bf16},
-      {ops::local_response_norm, "LRN"},
+inline std::string position(PythonNode& n) {
+  return n.spell("jnp.{}({0}, axis={axis}{})", {std::string(n.op().name), to_xla::keepdims(n)});
+}
 
-      {ops::conv, [](N n) { return convolution(n, false); }, no_bf16},
-      {ops::conv_bias, [](N n) { return convolution(n, false); }, no_bf16},
-      {ops::conv_transpose, [](N n) { return convolution(n, true); }, no_bf16},
-      {ops::max_pool, [](N n) { return pool(n, "MaxPool"); }, poolable},
-      {ops::max_pool_indices, max_pool_indices, poolable},
-      {ops::avg_pool, [](N n) { return pool(n, "AveragePool"); }, dtypes::floats & no_bf16},
-      {ops::resize_nearest, resize_nearest},
-      {ops::resize_linear, [](N n) { return interpolate(n, "linear"); }},
-      {ops::resize_cubic, [](N n) { return interpolate(n, "cubic"); }},
+inline std::string cumsum(PythonNode& n) {
+  const Int ahead = n.flag("reverse") ? -1 : 1;
+  const Int axis = n.integer("axis");
+  std::string operand = n.tensor(0);
+  if (n.flag("exclusive") && n.type().elements() > 0) {
+    operand =
+        n.spell("lax.pad({0}, {.dtype}(0), {})",
+                {to_xla::pairs(to_xla::only_at(n, axis, ahead), to_xla::only_at(n, axis, -ahead), ", 0")});
+  }
+  return n.spell("lax.cumsum({}, axis={axis}{})", {operand, n.flag("reverse") ? ", reverse=True" : ""});
+}
+
+inline std::string regrouped(PythonNode& n) {
+  const auto [split, order] = to_xla::Regrouping::of(n);
+  return n.spell("{0}.reshape({}).transpose({}).reshape({.shape})", {join(split), join(order)});
+}
+
+inline std::string split(PythonNode& n) {
+  return n.shared(n.spell("jnp.split({0}, [{at}], axis={axis})")) + n.spell("[{part}]");
+}
+
+inline std::string pad(PythonNode& n) {
+  const Ints before = n.ints("before");
+  const Ints after = n.ints("after");
+  if (n.rank() > 0 && are_sizes(before) && are_sizes(after)) {
+    return n.spell("jnp.pad({0}, {}, constant_values={})",
+                   {to_xla::pairs(before, after), to_xla::fill_value(n)});
+  }
+  return n.spell("lax.pad({0}, {.dtype}({}), {})",
+                 {to_xla::fill_value(n), to_xla::pairs(before, after, ", 0")});
+}
+
+inline std::string pad_from_itself(PythonNode& n, const char* mode) {
+  return n.spell("jnp.pad({0}, {}, mode=\"{}\")", {to_xla::pairs(n.ints("before"), n.ints("after")), mode});
+}
+
+inline std::string element_subscript(PythonNode& n) {
+  const std::string grid = n.rank() > 1 ? n.shared(n.spell("jnp.indices({1}.shape, sparse=True)")) : "";
+  return cat('[', to_xla::coordinates(n, grid, n.tensor(1)), ']');
+}
+
+inline std::string gather_elements(PythonNode& n) {
+  const Int axis = n.integer("axis");
+  if (n.shape(0).without(axis) != n.shape(1).without(axis)) return n.tensor(0) + element_subscript(n);
+  return n.spell("jnp.take_along_axis({*}, axis={axis})");
+}
+
+/// `top_k` has only the largest, and gives 32-bit indices.
+inline std::string topk(PythonNode& n, bool indices) {
+  if (!n.flag("largest")) {
+    return n.spell("jnp.{}({0}, axis={axis}){}",
+                   {indices ? "argsort" : "sort", to_xla::along(n.integer("axis"), n.spell(":{k}"))});
+  }
+  return n.shared(n.spell("lax.top_k({0}, {k}, axis={axis})")) + (indices ? "[1].astype(jnp.int64)" : "[0]");
+}
+
+inline std::string arange(PythonNode& n) {
+  return n.spell(to_xla::holds_its_range(n) ? "jnp.arange({start}, {}, {step}, dtype={.dtype})"
+                                            : "jnp.arange({start}, {}, {step}).astype({.dtype})",
+                 {cat(to_xla::range_end(n))});
+}
+
+inline std::string gemm(PythonNode& n) {
+  const std::string product =
+      n.spell("({0}{} @ {1}{})", {n.flag("transpose_a") ? ".T" : "", n.flag("transpose_b") ? ".T" : ""});
+  return cat(to_xla::scaled(product, n.real("alpha")), " + ", to_xla::scaled(n.tensor(2), n.real("beta")));
+}
+
+/// `jax.nn.dot_product_attention` would take the softmax of float64 in float32.
+inline std::string attention(PythonNode& n) {
+  const std::string scores = n.shared(n.spell("{0} @ {1}.mT * {scale}"));
+  if (!n.flag("causal")) return n.spell("jax.nn.softmax({}) @ {2}", {scores});
+  return n.spell("jax.nn.softmax(jnp.where(jnp.tri({}, {}, dtype=bool), {}, -jnp.inf)) @ {2}",
+                 {cat(n.shape(0)[2]), cat(n.shape(1)[2]), scores});
+}
+
+inline std::string standardised(PythonNode& n, const std::string& x, const std::string& axes) {
+  return n.shared(
+      n.spell("({} - {}.mean({}, keepdims=True)) * lax.rsqrt({}.var({}, keepdims=True) + {epsilon})",
+              {x, x, axes, x, axes}));
+}
+
+inline std::string layer_norm(PythonNode& n) {
+  return n.spell("{} * {1} + {2}",
+                 {standardised(n, n.tensor(0), to_xla::axes_from(n.integer("axis"), n.rank()))});
+}
+
+inline std::string rms_norm(PythonNode& n) {
+  return n.spell("{0} * lax.rsqrt(jnp.square({0}).mean({}, keepdims=True) + {epsilon}) * {1}",
+                 {to_xla::axes_from(n.integer("axis"), n.rank())});
+}
+
+inline std::string batch_norm(PythonNode& n) {
+  using to_xla::per_channel;
+  return n.spell("({0} - {}) * ({} * lax.rsqrt({} + {epsilon})) + {}",
+                 {per_channel(n, 3), per_channel(n, 1), per_channel(n, 4), per_channel(n, 2)});
+}
+
+inline std::string group_norm(PythonNode& n) {
+  const std::string groups = n.shared(n.spell("{0}.reshape({})", {join(to_xla::grouped_shape(n))}));
+  return n.spell("{}.reshape({.shape}) * {} + {}",
+                 {standardised(n, groups, "2"), to_xla::per_channel(n, 1), to_xla::per_channel(n, 2)});
+}
+
+inline std::string local_response_norm(PythonNode& n) {
+  const Ints ones = Ints::filled(n.rank(), 1);
+  const std::string sums = n.shared(n.spell(
+      "lax.reduce_window(jnp.square({0}), 0.0, lax.add, {}, {}, {})",
+      {python_tuple(ones.with(1, n.integer("size"))), python_tuple(ones), to_xla::response_padding(n)}));
+  return n.spell("{0} / ({bias} + {alpha} / {size} * {}) ** {beta}", {sums});
+}
+
+inline std::string conv(PythonNode& n) {
+  return n.spell(
+      "lax.conv_general_dilated({0}, {1}, {strides}, {}, rhs_dilation={dilations}, "
+      "feature_group_count={groups}){}",
+      {to_xla::pairs(n.ints("before"), n.ints("after")),
+       n.operand_count() > 2 ? " + " + to_xla::per_channel(n, 2) : ""});
+}
+
+/// A convolution of the dilated input with the mirrored filters.
+inline std::string conv_transpose(PythonNode& n) {
+  const Shape kernel = spatial_part(n.shape(1));
+  Ints before = n.ints("before");
+  Ints after = n.ints("after");
+  for (int i = 0; i < kernel.size(); ++i) {
+    const Int reach = window_span(kernel[i], n.ints("dilations")[i]) - 1;
+    before[i] = reach - before[i];
+    after[i] = reach - after[i] + n.ints("output_padding")[i];
+  }
+  const Int groups = n.integer("groups");
+  const Int inputs = n.shape(1)[0] / groups;
+  std::string filters = n.spell("jnp.flip({1}, {})", {to_xla::axes_from(2, n.rank())});
+  filters += groups == 1 ? ".swapaxes(0, 1)"
+                         : cat(".reshape(", join(Shape{groups, inputs, n.shape(1)[1], kernel.product()}),
+                               ").swapaxes(1, 2).reshape(",
+                               join(Shape{n.result().shape[1], inputs}.followed_by(kernel)), ')');
+  return n.spell(
+      "lax.conv_general_dilated({0}, {}, {}, {}, lhs_dilation={strides}, rhs_dilation={dilations}, "
+      "feature_group_count={groups})",
+      {n.shared(filters), python_tuple(Ints::filled(kernel.size(), 1)), to_xla::pairs(before, after)});
+}
+
+/// `reduce_window` with a pool's windows; `fold` is its operand, first value and function.
+inline std::string slide(const PythonNode& n, const std::string& fold, const Ints& before,
+                         const Ints& after) {
+  const auto on_all_axes = [&](std::string_view name) {
+    return python_tuple(Ints{1, 1}.followed_by(n.ints(name)));
   };
-  // clang-format on
+  return cat("lax.reduce_window(", fold, ", ", on_all_axes("kernel"), ", ", on_all_axes("strides"), ", ",
+             to_xla::pairs(Ints{0, 0}.followed_by(before), Ints{0, 0}.followed_by(after)),
+             all_equal(n.ints("dilations"), 1) ? "" : ", window_dilation=" + on_all_axes("dilations"), ')');
 }
 
-}  // namespace to_onnx
-
-inline std::vector<OnnxLowering>& onnx_lowerings() {
-  static std::vector<OnnxLowering> table = to_onnx::standard_lowerings();
-  return table;
+inline std::string slide(const PythonNode& n, const std::string& fold) {
+  return slide(n, fold, n.ints("before"), to_xla::reach_after(n));
 }
 
-}  // namespace detail
-
-/// Lowers `op` to one ONNX node with the same operands, and attributes of the same names. Like the next,
-/// call it before any campaign starts.
-inline void lower_to_onnx(const Operator& op, const char* op_type) {
-  detail::onnx_lowerings().emplace_back(op, op_type);
+inline std::string pool_floor(const PythonNode& n) {
+  return is_float(n.dtype()) ? "-jnp.inf" : cat("jnp.", n.dtype(), '(', lowest_integer(n.dtype()), ')');
 }
 
-inline void lower_to_onnx(const Operator& op, OnnxValue (*lowering)(OnnxNode&)) {
-  detail::onnx_lowerings().emplace_back(op, lowering);
+inline std::string max_pool(PythonNode& n) { return slide(n, n.spell("{0}, {}, lax.max", {pool_floor(n)})); }
+
+/// Folds pairs of a value and its position, which is -1 in the padding.
+inline std::string max_pool_indices(PythonNode& n) {
+  const Shape plane = spatial_part(n.shape());
+  const std::string positions = n.shared(n.spell("jnp.broadcast_to(jnp.arange({}).reshape({}), {0}.shape)",
+                                                 {cat(plane.product()), join(plane)}));
+  const std::string larger =
+      n.shared("lambda a, b: tuple(jnp.where((b[0] > a[0]) | (a[1] < 0), q, p) for p, q in zip(a, b))");
+  return slide(n, n.spell("(lax.stop_gradient({0}), {}), ({}, -1), {}", {positions, pool_floor(n), larger})) +
+         "[1]";
 }
 
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
-#ifndef ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
-#define ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
-
-// Whole-graph questions and edits that several parts share.
-
-#include <cstdint>
-#include <vector>
-
-
-namespace isomer::detail {
-
-/// For each node, whether an output depends on it.
-inline std::vector<bool> live_nodes(const Graph& graph) {
-  std::vector<bool> live(graph.size());
-  for (const Output& output : graph.outputs()) live[output.node] = true;
-  for (NodeId id = graph.size(); id-- > 0;) {
-    for (const NodeId operand : graph[id].operands) live[operand] = live[operand] || live[id];
+inline std::string avg_pool(PythonNode& n) {
+  const std::string sums = slide(n, n.spell("{0}, 0.0, lax.add"));
+  const Ints none = Ints::filled(n.rank() - 2, 0);
+  const Ints before = n.flag("count_pad") ? n.ints("before") : none;
+  const Ints after = n.flag("count_pad") ? n.ints("after") : none;
+  Shape counted{1, 1};
+  Ints uncounted_before = n.ints("before");
+  Ints uncounted_after = to_xla::reach_after(n);
+  for (int i = 0; i < none.size(); ++i) {
+    counted.push_back(before[i] + n.shape()[i + 2] + after[i]);
+    uncounted_before[i] -= before[i];
+    uncounted_after[i] -= after[i];
   }
-  return live;
+  if (all_equal(uncounted_before, 0) && all_equal(uncounted_after, 0)) {
+    return cat(sums, " / ", n.ints("kernel").product());
+  }
+  const std::string ones = cat("jnp.ones(", python_tuple(counted), ", int), 0, lax.add");
+  return n.spell("{} / {}.astype({.dtype})",
+                 {n.shared(sums), n.shared(slide(n, ones, uncounted_before, uncounted_after))});
 }
 
-/// `node` with each operand `id` replaced by `moved[id]`.
-inline Node renumbered(Node node, const std::vector<NodeId>& moved) {
-  for (NodeId& operand : node.operands) operand = moved[operand];
-  return node;
+/// `jax.image.resize` reads at the centres of the pixels, not at their corners.
+inline std::string resize_nearest(PythonNode& n) {
+  std::string text = n.tensor(0);
+  for (int axis = 2; axis < n.rank(); ++axis) {
+    const Int from = n.shape()[axis];
+    const Int to = n.result().shape[axis];
+    text += to % from == 0 ? cat(".repeat(", to / from, ", axis=", axis, ')')
+                           : to_xla::along(axis, cat("jnp.arange(", to, ") * ", from, " // ", to));
+  }
+  return text;
 }
 
-/// Without the nodes that no output needs. Inputs all stay, so that the same tensors still fit.
-inline Graph pruned(const Graph& graph) {
-  const std::vector<bool> live = live_nodes(graph);
-  Graph result;
-  std::vector<NodeId> moved(graph.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (live[id] || graph[id].is(ops::input)) moved[id] = result.add(renumbered(graph[id], moved));
+inline std::string resize_linear(PythonNode& n) {
+  if (!n.flag("align_corners"))
+    return n.spell("jax.image.resize({0}, {.shape}, \"linear\", antialias=False)");
+  std::vector<std::string> scales;
+  for (int axis = 2; axis < n.rank(); ++axis) {
+    if (n.shape()[axis] == 1 || n.result().shape[axis] == 1) return {};
+    scales.push_back(cat(n.result().shape[axis] - 1, " / ", n.shape()[axis] - 1));
   }
-  for (const Output& output : graph.outputs()) result.output(moved[output.node], output.name, output.updates);
-  return result;
+  const std::string scale = n.shared(cat("jnp.array([", join(scales), "])"));
+  return n.spell(
+      "jax.image.scale_and_translate({0}, {.shape}, {}, {}, (1 - {}) / 2, \"linear\", antialias=False)",
+      {to_xla::axes_from(2, n.rank()), scale, scale});
 }
 
-/// The same nodes with other outputs, and without what those do not need.
-inline Graph with_outputs(const Graph& graph, std::span<const Output> outputs) {
-  Graph result;
-  for (const Node& node : graph.nodes()) result.add(node);
-  for (const Output& output : outputs) result.output(output.node, output.name, output.updates);
-  return pruned(result);
+inline std::string resize_cubic(PythonNode& n) {
+  return n.flag("align_corners")
+             ? ""
+             : n.spell("jax.image.resize({0}, {.shape}, \"cubic-pytorch\", antialias=False)");
 }
 
-/// Outputs that show the graph's own results and the `wanted` operators' too, in the order of the nodes.
-inline std::vector<Output> exposing(const Graph& graph, const std::vector<bool>& wanted) {
-  std::vector<Output> exposed;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const auto own = std::ranges::find(graph.outputs(), id, &Output::node);
-    const bool is_own = own != graph.outputs().end();
-    if (!graph[id].is_leaf() && (is_own || wanted[id]))
-      exposed.push_back({id, {}, is_own ? own->updates : std::nullopt});
-  }
-  return exposed;
-}
+}  // namespace isomer::detail::to_jax
 
-/// Equal for graphs that differ only in names, node order, dead nodes and repeated nodes.
-inline std::uint64_t fingerprint(const Graph& graph) {
-  std::vector<std::uint64_t> hashes;
-  std::uint64_t inputs_seen = 0;
-  for (const Node& node : graph.nodes()) {
-    std::uint64_t hash = mix(node.is(ops::input) ? ++inputs_seen : 0, node.op->name);
-    for (const NodeId operand : node.operands) hash = mix(hash, hashes[operand]);
-    for (const Attribute& attribute : node.attributes) hash = mix(hash, attribute.hash());
-    if (node.data) hash = mix(hash, node.data->bytes());
-    if (node.foreign) hash = mix(hash, node.foreign->description);
-    hashes.push_back(hash);
-  }
-  std::uint64_t result = 0;
-  for (const Output& output : graph.outputs()) result = mix(result, hashes[output.node]);
-  return result;
-}
-
-/// Roughly how many scalar steps the reference takes.
-inline std::int64_t work_of(const Graph& graph) {
-  std::int64_t total = 0;
-  for (const Node& node : graph.nodes())
-    total += graph.with_call(node, [](const Call& call) { return call.work(); });
-  return total;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
-
-namespace isomer::detail {
-
-inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operands, OnnxBuilder& builder) {
-  OnnxNode node(call, std::move(operands), builder);
-  if (&call.op() == &ops::scalar) return node.number(call.real("value"), call.result().dtype);
-  const OnnxLowering* lowering = find_lowering(onnx_lowerings(), call.op());
-  return lowering != nullptr ? (*lowering)(node) : OnnxValue{};
-}
-
-inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
-  if (&call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::opaque) return true;
-  OnnxBuilder trial{.opset = opset};
-  std::vector<OnnxValue> operands;
-  for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
-  return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
-}
-
-class OnnxWriter {
- public:
-  explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
-      : graph_(graph), builder_{.opset = opset} {
-    const std::vector<bool> live = live_nodes(graph);
-    for (const Node& node : graph.nodes()) {
-      if (!node.foreign) continue;
-      const onnx_import::ForeignNode foreign(*node.foreign);
-      builder_.opset = std::max(builder_.opset, foreign.opset());
-      opsets_.insert(foreign.opsets().begin(), foreign.opsets().end());
-    }
-    opsets_[""] = builder_.opset;
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
-    }
-    name_values();
-  }
-
-  Program program(const WriteOptions& options) {
-    Program result{.model = model(options.name), .listing = options.listed ? listing(options.name) : ""};
-    for (const NodeId input : graph_.inputs()) result.inputs.push_back({name_of(lowered_[input])});
-    return result;
-  }
-
- private:
-  OnnxValue lower(const Node& node) {
-    if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
-    std::vector<OnnxValue> operands;
-    for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
-    if (node.foreign) return lower_foreign(node, std::move(operands));
-    const OnnxValue value =
-        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
-    if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
-    return value;
-  }
-
-  OnnxValue lower_foreign(const Node& node, std::vector<OnnxValue> operands) {
-    const std::shared_ptr<const Foreign>& kept = node.foreign;
-    const onnx_import::ForeignNode foreign(*kept);
-    try {
-      foreign.written(onnx_import::Names(operands.size(), "trial"), {}, "", builder_.opset);
-    } catch (const Error& error) {
-      throw NoLowering(cat("ONNX: ", error.what()), graph_, node);
-    }
-    OnnxBuilder::Step step{.op_type = kept->op_type,
-                           .inputs = std::move(operands),
-                           .fields = std::string(foreign.identity()),
-                           .text = "as in the imported model",
-                           .foreign = kept};
-    return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
-  }
-
-  std::string foreign_fields(const OnnxBuilder::Step& step) {
-    const auto names = [&](const std::vector<OnnxValue>& values) {
-      onnx_import::Names result;
-      for (const OnnxValue value : values) result.emplace_back(name_of(value));
-      return result;
-    };
-    const std::string prefix = cat(name_of(step.outputs[0]), "#inner/");
-    return onnx_import::ForeignNode(*step.foreign)
-        .written(names(step.inputs), names(step.outputs), prefix, builder_.opset);
-  }
-
-  /// Users' names stay, with inputs first in line, then outputs. ONNX needs every name to be unique.
-  void name_values() {
-    for (const NodeId input : graph_.inputs()) give_name(lowered_[input], graph_[input].name);
-    for (const Output& output : graph_.outputs()) {
-      OnnxValue value = lowered_[output.node];
-      const bool is_its_input = graph_[output.node].is(ops::input) && name_of(value) == output.name &&
-                                std::ranges::find(outputs_, value) == outputs_.end();
-      if (!is_its_input && (!builder_[value].computed || !name_of(value).empty())) {
-        value = builder_.add({.op_type = "Identity", .inputs = {value}}, 1)[0];
-      }
-      give_name(value, output.name);
-      outputs_.push_back(value);
-    }
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (lowered_[id] && !graph_[id].name.empty()) give_name(lowered_[id], graph_[id].name);
-    }
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      for (const OnnxValue input : step.inputs) {
-        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
-      }
-      for (const OnnxValue output : step.outputs) {
-        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
-      }
-    }
-  }
-
-  void give_name(OnnxValue value, const std::string& wanted) {
-    if (!name_of(value).empty()) return;
-    std::string name = wanted;
-    for (int suffix = 1; !taken_.insert(name).second; ++suffix) name = cat(wanted, '_', suffix);
-    builder_[value].name = std::move(name);
-  }
-
-  const std::string& name_of(OnnxValue value) {
-    static const std::string absent;
-    return value ? builder_[value].name : absent;
-  }
-
-  protobuf::Writer value_info(OnnxValue value, const Type& type) {
-    protobuf::Writer shape;
-    for (const Int size : type.shape) shape.message(1, protobuf::Writer().integer(1, size.value()));
-    protobuf::Writer tensor_type;
-    tensor_type.integer(1, onnx_element_type(type.dtype)).message(2, shape);
-    return protobuf::Writer().bytes(1, name_of(value)).message(2, protobuf::Writer().message(1, tensor_type));
-  }
-
-  /// An initializer that has no name is one that no node reads.
-  static bool is_initializer(const OnnxBuilder::Value& value) { return value.data && !value.name.empty(); }
-
-  std::string model(std::string_view name) {
-    protobuf::Writer graph;
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      if (step.foreign) {
-        graph.raw(foreign_fields(step));
-        continue;
-      }
-      protobuf::Writer node;
-      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
-      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
-      graph.message(1, node.bytes(4, step.op_type).raw(step.fields));
-    }
-    graph.bytes(2, name);
-    for (const OnnxBuilder::Value& value : builder_.values) {
-      if (is_initializer(value)) graph.message(5, onnx_tensor_message(*value.data, value.name));
-    }
-    for (const NodeId input : graph_.inputs())
-      graph.message(11, value_info(lowered_[input], graph_.type(input)));
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      graph.message(12, value_info(outputs_[i], graph_.type(graph_.outputs()[i].node)));
-    }
-    const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
-    protobuf::Writer result;
-    result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
-    onnx_import::write_opsets(result, opsets_);
-    return result.take();
-  }
-
-  std::string listing(std::string_view name) {
-    const auto names = [&](const std::vector<OnnxValue>& values) {
-      return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
-    };
-    const auto declared = [&](NodeId input) {
-      return cat(name_of(lowered_[input]), ": ", graph_.type(input));
-    };
-    std::string text = cat(name, ".onnx, opset ", builder_.opset, ", takes (",
-                           join(graph_.inputs(), ", ", declared), "):\n");
-    for (const OnnxBuilder::Value& value : builder_.values) {
-      if (is_initializer(value)) text += cat("  ", value.name, " = ", preview(*value.data), '\n');
-    }
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      text += cat("  ", names(step.outputs), " = ", step.op_type, '(', names(step.inputs),
-                  step.text.empty() ? "" : ", ", step.text, ")\n");
-    }
-    return text + cat("  return ", names(outputs_), '\n');
-  }
-
-  const Graph& graph_;
-  OnnxBuilder builder_;
-  onnx_import::Opsets opsets_;
-  std::vector<OnnxValue> lowered_;
-  std::vector<OnnxValue> outputs_;
-  std::set<std::string> taken_;
-  int constants_named_ = 0;
-  int results_named_ = 0;
-};
-
-/// An imported model runs as its author wrote it.
-inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
-  if (graph.source().empty()) return OnnxWriter(graph).program(options);
-  Program result{.model = std::string(graph.source())};
-  if (options.listed)
-    result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
-  for (const NodeId input : graph.inputs()) result.inputs.push_back({graph[input].name});
-  return result;
-}
-
-inline constexpr Format onnx_format{
-    .name = "onnx",
-    .supports = [](const Call& call) { return has_onnx_form(call); },
-    .write = onnx_program,
-    .files =
-        [](const Graph& graph) {
-          return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
-        },
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FORMATS_ONNX_WRITER_HPP
-#ifndef ISOMER_INCLUDED_FORMATS_TORCH_LOWERINGS_HPP
-#define ISOMER_INCLUDED_FORMATS_TORCH_LOWERINGS_HPP
-
-// Each operator in PyTorch.
-
-#include <string>
-#include <vector>
-
+#endif  // ISOMER_INCLUDED_FORMATS_JAX_IDIOMS_HPP
 #ifndef ISOMER_INCLUDED_FORMATS_PYTHON_WRITER_HPP
 #define ISOMER_INCLUDED_FORMATS_PYTHON_WRITER_HPP
 
@@ -11043,191 +9782,6 @@ inline constexpr Format onnx_format{
 #include <utility>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
-#define ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
-
-// What a lowering to Python source sees: one node, and patterns to spell it with.
-
-#include <cmath>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-
-namespace isomer {
-
-class PythonNode;
-
-namespace detail {
-
-inline std::string python_real(double value) {
-  if (!std::isfinite(value)) return cat("float(\"", std::isnan(value) ? std::abs(value) : value, "\")");
-  const std::string digits = cat(value);
-  return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
-}
-
-/// Exactly the element, so that it does not matter in what precision a framework keeps it.
-inline std::string python_element(const Tensor& tensor, std::int64_t i) {
-  if (tensor.dtype() == DType::boolean) return tensor.integer(i) != 0 ? "True" : "False";
-  return is_float(tensor.dtype()) ? python_real(tensor.real(i)) : cat(tensor.integer(i));
-}
-
-inline std::string python_number(double value, DType dtype) {
-  return python_element(single_value(value, dtype), 0);
-}
-inline std::string python_tuple(const Ints& items) {
-  return cat('(', join(items), items.size() == 1 ? ",)" : ")");
-}
-
-struct PythonLowering {
-  using Function = std::string (*)(PythonNode&);
-  enum Result : std::uint8_t { fresh, may_be_view };
-
-  PythonLowering(const Operator& from, const char* to, Result gives = fresh)
-      : op(&from), pattern(to), result(gives) {}
-  PythonLowering(const Operator& from, Function to, Result gives = fresh)
-      : op(&from), function(to), result(gives) {}
-
-  const Operator* op;
-  std::string pattern;
-  Function function = nullptr;
-  Result result;
-};
-
-/// How one framework is written.
-struct PythonDialect {
-  std::string_view name;
-  std::string_view imports;
-  std::string_view dtype_prefix;  ///< Goes before "float32", "bool" and so on.
-  /// A tensor from nested lists or a number; and from the NumPy array `array`, bfloat16 being its bits.
-  std::string (*from_literal)(const std::string& values, DType dtype);
-  std::string (*from_array)(const std::string& array, DType dtype);
-  std::vector<PythonLowering>& (*lowerings)();
-  /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
-  bool strided = false;
-};
-
-/// What the writer knows of a graph. Lowerings run from the last node to the first.
-struct PythonScope {
-  const Graph& graph;
-  std::vector<std::string> names;
-  std::vector<bool> read;                          ///< Some statement mentions the node's name.
-  std::vector<std::vector<std::string>> preludes;  ///< For each node, the expressions that it shares.
-};
-
-}  // namespace detail
-
-/// One node on its way to Python. A lowering returns an expression, or `{}` to decline.
-class PythonNode : public Call {
- public:
-  /// With no scope this is a trial, in which every operand is some tensor.
-  PythonNode(const Call& call, const detail::PythonDialect& dialect, detail::PythonScope* scope = nullptr,
-             NodeId id = 0)
-      : Call(call), dialect_(dialect), scope_(scope), id_(id) {}
-
-  /// Fills in `{0}`, an operand as a tensor; `{0~}`, which may be a plain number (for the last two
-  /// operands, of which one stays a tensor); `{*}`, all operands; `{axis}`, an attribute; `{.shape}` and
-  /// `{.dtype}` of the result; and `{}`, the next of `more`.
-  std::string spell(std::string_view pattern, const std::vector<std::string>& more = {}) {
-    std::string text;
-    auto next = more.begin();
-    for (std::size_t open = 0; (open = pattern.find('{')) != std::string_view::npos;) {
-      const std::size_t close = pattern.find('}', open);
-      if (close == std::string_view::npos) break;
-      const std::string_view key = pattern.substr(open + 1, close - open - 1);
-      text += pattern.substr(0, open);
-      text += key.empty() && next != more.end() ? *next++ : field(key);
-      pattern.remove_prefix(close + 1);
-    }
-    return text += pattern;
-  }
-
-  /// The node behind an operand; none in a trial.
-  const Node* source(int operand) const {
-    return scope_ != nullptr ? &scope_->graph[operand_id(operand)] : nullptr;
-  }
-  bool is_scalar(int operand) const { return source(operand) != nullptr && source(operand)->is(ops::scalar); }
-  /// Of an operand that `is_scalar`.
-  double value(int operand) const { return (*source(operand))["value"].as<double>(); }
-  std::string number(int operand) const { return detail::python_number(value(operand), dtype(operand)); }
-
-  std::string tensor(int operand) { return scope_ != nullptr ? mention(operand_id(operand)) : "x"; }
-  /// The first operand of `source(operand)`, for an idiom that spans two nodes.
-  std::string tensor_behind(int operand) { return mention(source(operand)->operands[0]); }
-
-  /// A variable for `expression`, which all nodes that spell it alike share: one call with several results.
-  std::string shared(std::string expression) {
-    if (scope_ == nullptr) return "t";
-    scope_->preludes[id_].push_back(std::move(expression));
-    return detail::cat('\x01', scope_->preludes[id_].size() - 1);
-  }
-
- private:
-  NodeId operand_id(int operand) const {
-    return scope_->graph[id_].operands[static_cast<std::size_t>(operand)];
-  }
-
-  std::string mention(NodeId id) {
-    scope_->read[id] = true;
-    return scope_->names[id];
-  }
-
-  std::string field(std::string_view key) {
-    if (key == ".shape") return detail::python_tuple(result().shape);
-    if (key == ".dtype") return literal(result().dtype);
-    if (key == "*") {
-      std::vector<std::string> all;
-      for (int i = 0; i < operand_count(); ++i) all.push_back(tensor(i));
-      return detail::join(all);
-    }
-    if (key.empty() || key[0] < '0' || key[0] > '9') return literal((*this)[key]);
-    const int operand = key[0] - '0';
-    if (operand >= operand_count()) throw Error(detail::cat(op().name, " has no operand {", key, '}'));
-    const int last = operand_count() - 1;
-    const bool plain = key.ends_with('~') && is_scalar(operand) && dtype(operand) != DType::boolean &&
-                       (operand == last || !is_scalar(last));
-    return plain ? number(operand) : tensor(operand);
-  }
-
-  std::string literal(const Attribute& attribute) const {
-    switch (attribute.kind()) {
-      case Attribute::Kind::flag:
-        return attribute.as<bool>() ? "True" : "False";
-      case Attribute::Kind::real:
-        return detail::python_real(attribute.as<double>());
-      case Attribute::Kind::ints:
-        return detail::python_tuple(attribute.as<Ints>());
-      case Attribute::Kind::dtype:
-        return detail::cat(dialect_.dtype_prefix, attribute);
-      default:
-        return to_string(attribute);
-    }
-  }
-
-  const detail::PythonDialect& dialect_;
-  detail::PythonScope* scope_;
-  NodeId id_;
-};
-
-namespace detail {
-
-/// `[:, :, start:end:step]`, from the attributes of a slice or a slice update.
-inline std::string python_slice(const Call& call) {
-  const Int axis = call.integer("axis");
-  std::string text = "[";
-  for (Int i = 0; i < axis; i += 1) text += ":, ";
-  if (call.integer("start") > 0) text += to_string(call.integer("start"));
-  text += ':';
-  if (call.integer("end") < call.shape()[axis]) text += to_string(call.integer("end"));
-  if (call.integer("step") > 1) text += cat(':', call.integer("step"));
-  return text + ']';
-}
-
-}  // namespace detail
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
 #ifndef ISOMER_INCLUDED_IR_NPZ_HPP
 #define ISOMER_INCLUDED_IR_NPZ_HPP
 
@@ -11330,6 +9884,117 @@ constexpr bool is_utf8(std::string_view text) {
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_IR_ENCODINGS_HPP
+#ifndef ISOMER_INCLUDED_IR_FILES_HPP
+#define ISOMER_INCLUDED_IR_FILES_HPP
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+
+namespace isomer::detail {
+
+/// The most that is read from one file, or unpacked from one archive.
+inline constexpr std::uint64_t max_file_bytes = std::uint64_t{8} << 30U;
+
+class OpenFile {
+ public:
+  /// Errors say that `shown` cannot be read or written.
+  OpenFile(const std::string& path, int flags, const std::string& shown)
+      : failure_(cat(flags == O_RDONLY ? "cannot read '" : "cannot write '", shown, "': ")),
+        descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    check(descriptor_ >= 0);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
+
+  /// Up to `count` bytes from `offset` on. A pipe can be read, from its start.
+  std::string read(std::uint64_t offset, std::uint64_t count) const {
+    struct stat status{};
+    check(::fstat(descriptor_, &status) == 0);
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) throw Error(failure_ + "it is a device");
+    const auto size = static_cast<std::uint64_t>(status.st_size);
+    if (S_ISREG(status.st_mode) && size > 0) count = std::min(count, size - std::min(offset, size));
+    check_size(S_ISREG(status.st_mode) && size > 0 ? count : 0);
+    if (offset > 0) check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0);
+    std::string bytes(std::min(count, size), '\0');
+    std::size_t filled = 0;
+    while (filled < count) {
+      check_size(filled);
+      if (filled == bytes.size()) bytes.resize(std::min<std::uint64_t>(count, filled + 65536));
+      const ssize_t got = ::read(descriptor_, bytes.data() + filled, bytes.size() - filled);
+      if (got == 0) break;
+      check(got > 0 || errno == EINTR);
+      if (got > 0) filled += static_cast<std::size_t>(got);
+    }
+    bytes.resize(filled);
+    return bytes;
+  }
+
+  void write_and_close(std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t put = ::write(descriptor_, bytes.data(), bytes.size());
+      check(put >= 0 || errno == EINTR);
+      if (put > 0) bytes.remove_prefix(static_cast<std::size_t>(put));
+    }
+    // Network file systems report a full disk as late as this.
+    const int closed = ::close(descriptor_);
+    descriptor_ = -1;
+    check(closed == 0);
+  }
+
+  /// Throws with the cause that the last system call left.
+  void check(bool succeeded) const {
+    if (!succeeded) throw Error(failure_ + std::generic_category().message(errno));
+  }
+
+ private:
+  void check_size(std::uint64_t size) const {
+    if (size > max_file_bytes)
+      throw Error(cat(failure_, "it is over the limit of ", max_file_bytes, " bytes"));
+  }
+
+  std::string failure_;
+  int descriptor_;
+};
+
+/// The whole file, or up to `count` bytes from `offset` on.
+inline std::string read_file(const std::string& path, std::uint64_t offset = 0,
+                             std::uint64_t count = UINT64_MAX) {
+  return OpenFile(path, O_RDONLY, path).read(offset, count);
+}
+
+/// Readers see the old file or the new one, never a part, even if this process is killed. The folder must
+/// exist.
+inline void write_file(const std::string& path, std::string_view bytes) {
+  static std::atomic<unsigned> written{0};
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  const std::string partial = cat(folder, '.', ::getpid(), '-', written++, ".partial");
+  OpenFile file(partial, O_WRONLY | O_CREAT | O_TRUNC, path);
+  try {
+    file.write_and_close(bytes);
+    file.check(std::rename(partial.c_str(), path.c_str()) == 0);
+  } catch (const Error&) {
+    ::unlink(partial.c_str());
+    throw;
+  }
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IR_FILES_HPP
 #ifndef ISOMER_INCLUDED_IR_INFLATE_HPP
 #define ISOMER_INCLUDED_IR_INFLATE_HPP
 
@@ -12038,6 +10703,2574 @@ inline constexpr Format python_format{
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_FORMATS_PYTHON_WRITER_HPP
+
+namespace isomer {
+namespace detail {
+namespace to_jax {
+
+inline std::vector<PythonLowering> standard_lowerings() {
+  using N = PythonNode&;
+  using to_xla::reduce;
+  constexpr auto in_numpy = [](N n) { return n.spell("jnp.{}({*})", {std::string(n.op().name)}); };
+  constexpr auto in_nn = [](N n) { return n.spell("jax.nn.{}({0})", {std::string(n.op().name)}); };
+  constexpr const char* concat = "jnp.concatenate([{*}], axis={axis})";
+  constexpr const char* reshape = "{0}.reshape({.shape})";
+  // clang-format off
+  return {
+      {ops::add, "{0~} + {1~}"}, {ops::sub, "{0~} - {1~}"}, {ops::mul, "{0~} * {1~}"}, {ops::div, div},
+      {ops::floor_div, "{0~} // {1~}"}, {ops::mod, "{0~} % {1~}"}, {ops::fmod, "jnp.fmod({0~}, {1~})"},
+      {ops::neg, "-{0}"}, {ops::abs, in_numpy}, {ops::sign, in_numpy}, {ops::pow, pow},
+      {ops::maximum, "jnp.maximum({0~}, {1~})"}, {ops::minimum, "jnp.minimum({0~}, {1~})"},
+      {ops::clip, "jnp.clip({0}, {1~}, {2~})"}, {ops::squared_difference, "jnp.square({0~} - {1~})"},
+
+      {ops::reciprocal, in_numpy}, {ops::sqrt, in_numpy}, {ops::rsqrt, "lax.rsqrt({0})"}, {ops::exp, in_numpy},
+      {ops::log, in_numpy}, {ops::log2, in_numpy}, {ops::sin, in_numpy}, {ops::cos, in_numpy},
+      {ops::tan, in_numpy}, {ops::asin, in_numpy}, {ops::acos, in_numpy}, {ops::atan, in_numpy},
+      {ops::sinh, in_numpy}, {ops::cosh, in_numpy}, {ops::tanh, in_numpy}, {ops::asinh, in_numpy},
+      {ops::acosh, in_numpy}, {ops::atanh, in_numpy}, {ops::erf, "lax.erf({0})"}, {ops::floor, in_numpy},
+      {ops::ceil, in_numpy}, {ops::round, in_numpy}, {ops::trunc, in_numpy},
+
+      {ops::relu, in_nn}, {ops::sigmoid, in_nn}, {ops::silu, in_nn}, {ops::softplus, in_nn},
+      {ops::hard_swish, in_nn}, {ops::hard_sigmoid, hard_sigmoid},
+      {ops::gelu, "jax.nn.gelu({0}, approximate={approximate})"},
+      {ops::leaky_relu, "jax.nn.leaky_relu({0}, {alpha})"}, {ops::elu, "jax.nn.elu({0}, {alpha})"},
+      {ops::prelu, "jnp.where({0} >= 0, {0}, {1} * {0})"},
+
+      {ops::less, "{0~} < {1~}"}, {ops::less_equal, "{0~} <= {1~}"}, {ops::equal, "{0~} == {1~}"},
+      {ops::greater, "{0~} > {1~}"}, {ops::greater_equal, "{0~} >= {1~}"}, {ops::not_equal, "{0~} != {1~}"},
+      {ops::is_nan, "jnp.isnan({0})"}, {ops::is_inf, "jnp.isinf({0})"},
+      {ops::logical_and, in_numpy}, {ops::logical_or, in_numpy}, {ops::logical_xor, in_numpy},
+      {ops::logical_not, in_numpy}, {ops::where, "jnp.where({0}, {1~}, {2~})"},
+      {ops::cast, "{0}.astype({dtype})"},
+      {ops::bitwise_not, "~{0}"}, {ops::bitwise_and, "{0~} & {1~}"}, {ops::bitwise_or, "{0~} | {1~}"},
+      {ops::bitwise_xor, "{0~} ^ {1~}"}, {ops::shift_left, "{0~} << {1~}"}, {ops::shift_right, "{0~} >> {1~}"},
+
+      {ops::reduce_sum, [](N n) { return accumulate(n, "jnp.sum"); }},
+      {ops::reduce_prod, [](N n) { return accumulate(n, "jnp.prod"); }},
+      {ops::reduce_mean, [](N n) { return reduce(n, "jnp.mean"); }},
+      {ops::reduce_l2, [](N n) { return reduce(n, "jnp.linalg.vector_norm"); }},
+      {ops::reduce_logsumexp, [](N n) { return reduce(n, "jax.nn.logsumexp"); }},
+      {ops::reduce_max, [](N n) { return reduce(n, n.dtype() == DType::boolean ? "jnp.any" : "jnp.max"); }},
+      {ops::reduce_min, [](N n) { return reduce(n, n.dtype() == DType::boolean ? "jnp.all" : "jnp.min"); }},
+      {ops::variance, [](N n) { return reduce(n, "jnp.var", n.spell(", ddof={correction}")); }},
+      {ops::argmax, position}, {ops::argmin, position}, {ops::cumsum, cumsum},
+
+      {ops::transpose, "{0}.transpose({perm})"}, {ops::reshape, reshape}, {ops::flatten, reshape},
+      {ops::squeeze, "{0}.squeeze({axis})"}, {ops::unsqueeze, "jnp.expand_dims({0}, {axis})"},
+      {ops::expand, "jnp.broadcast_to({0}, {.shape})"}, {ops::tile, "jnp.tile({0}, {repeats})"},
+      {ops::flip, "jnp.flip({0}, {axis})"}, {ops::tril, "jnp.tril({0}, {diagonal})"},
+      {ops::triu, "jnp.triu({0}, {diagonal})"}, {ops::depth_to_space, regrouped}, {ops::space_to_depth, regrouped},
+
+      {ops::slice, [](N n) { return n.tensor(0) + python_slice(n); }}, {ops::split, split},
+      {ops::slice_update, [](N n) { return n.spell("{0}.at{}.set({1})", {python_slice(n)}); }},
+      {ops::concat1, concat}, {ops::concat, concat}, {ops::concat3, concat}, {ops::concat4, concat},
+      {ops::concat5, concat}, {ops::pad, pad},
+      {ops::pad_edge, [](N n) { return pad_from_itself(n, "edge"); }},
+      {ops::pad_wrap, [](N n) { return pad_from_itself(n, "wrap"); }},
+      {ops::pad_reflect, [](N n) { return pad_from_itself(n, "reflect"); }},
+
+      {ops::gather, "jnp.take({*}, axis={axis})"}, {ops::gather_elements, gather_elements},
+      {ops::scatter, [](N n) { return n.spell("{0}.at{}.set({2})", {element_subscript(n)}); }},
+      {ops::scatter_add, [](N n) { return n.spell("{0}.at{}.add({2})", {element_subscript(n)}); }},
+      {ops::sort, "jnp.sort({0}, axis={axis}, descending={descending})"},
+      {ops::argsort, "jnp.argsort({0}, axis={axis}, descending={descending})"},
+      {ops::topk, [](N n) { return topk(n, false); }}, {ops::topk_indices, [](N n) { return topk(n, true); }},
+      {ops::full, [](N n) { return n.spell("jnp.full({.shape}, {}, {.dtype})", {to_xla::fill_value(n)}); }},
+      {ops::arange, arange}, {ops::full_of_size, "jnp.full({.shape}, {0}.shape[{axis}]).astype({.dtype})"},
+
+      {ops::matmul, "{0} @ {1}"}, {ops::linear, "{0} @ {1}.T + {2}"}, {ops::gemm, gemm},
+      {ops::attention, attention}, {ops::softmax, "jax.nn.softmax({0}, axis={axis})"},
+      {ops::log_softmax, "jax.nn.log_softmax({0}, axis={axis})"}, {ops::layer_norm, layer_norm},
+      {ops::rms_norm, rms_norm}, {ops::batch_norm, batch_norm}, {ops::group_norm, group_norm},
+      {ops::local_response_norm, local_response_norm},
+
+      {ops::conv, conv}, {ops::conv_bias, conv}, {ops::conv_transpose, conv_transpose},
+      {ops::avg_pool, avg_pool}, {ops::max_pool, max_pool}, {ops::max_pool_indices, max_pool_indices},
+      {ops::resize_nearest, resize_nearest}, {ops::resize_linear, resize_linear}, {ops::resize_cubic, resize_cubic},
+  };
+  // clang-format on
+}
+
+}  // namespace to_jax
+
+inline std::vector<PythonLowering>& jax_lowerings() {
+  static std::vector<PythonLowering> table = to_jax::standard_lowerings();
+  return table;
+}
+
+inline constexpr PythonDialect jax_dialect{
+    .name = "jax",
+    .imports =
+        "import jax\nimport jax.numpy as jnp\nfrom jax import lax\n\n"
+        "jax.config.update(\"jax_enable_x64\", True)\n",
+    .dtype_prefix = "jnp.",
+    .from_literal = [](const std::string& values,
+                       DType dtype) { return cat("jnp.array(", values, ", jnp.", dtype, ')'); },
+    .from_array =
+        [](const std::string& array, DType dtype) {
+          return cat("jnp.array(", array, dtype == DType::bf16 ? ".view(jnp.bfloat16))" : ")");
+        },
+    .lowerings = jax_lowerings,
+};
+
+inline constexpr const Format& jax_format = python_format<jax_dialect>;
+
+}  // namespace detail
+
+/// Lowers `op` to a JAX expression, given as a pattern for `PythonNode::spell`; `jax`, `jnp` and `lax` are
+/// imported. Like the next, call it before any campaign starts.
+inline void lower_to_jax(const Operator& op, const char* pattern) {
+  detail::jax_lowerings().emplace_back(op, pattern);
+}
+
+inline void lower_to_jax(const Operator& op, std::string (*lowering)(PythonNode&)) {
+  detail::jax_lowerings().emplace_back(op, lowering);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FORMATS_JAX_LOWERINGS_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_WRITER_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_WRITER_HPP
+
+// A graph as an ONNX model. Field numbers are those of onnx.proto.
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+
+// Writes an opaque node back as ONNX. It means what its own model's opset says, so where the written model
+// has a later one it is restated, subgraphs included.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
+
+// Edits of encoded ONNX graphs that reach into subgraphs: renaming, inlining functions and external data.
+
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
+
+// The messages of onnx.proto, as far as the import reads them.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
+#define ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
+
+// Protocol Buffers' wire format, without schemas: https://protobuf.dev/programming-guides/encoding/
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail::protobuf {
+
+enum class Wire : std::uint8_t { varint = 0, fixed64 = 1, bytes = 2, fixed32 = 5 };
+
+/// One field of a message. It points into the message's bytes.
+struct Field {
+  int number = 0;
+  Wire wire = Wire::varint;
+  std::uint64_t bits = 0;         ///< Unless the wire type is `bytes`.
+  std::string_view payload = {};  ///< If it is.
+  std::string_view encoded = {};  ///< The whole field, key included.
+};
+
+/// Builds one message. Call a member again for each element of a repeated field.
+class Writer {
+ public:
+  Writer& integer(int field, std::int64_t value) {
+    key(field, Wire::varint);
+    varint(static_cast<std::uint64_t>(value));
+    return *this;
+  }
+
+  Writer& single(int field, float value) {
+    key(field, Wire::fixed32);
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    for (unsigned shift = 0; shift < 32; shift += 8) bytes_ += static_cast<char>(bits >> shift);
+    return *this;
+  }
+
+  /// A string, bytes or an encoded message.
+  Writer& bytes(int field, std::string_view value) {
+    key(field, Wire::bytes);
+    varint(value.size());
+    return raw(value);
+  }
+
+  Writer& message(int field, const Writer& value) { return bytes(field, value.str()); }
+
+  /// Fields that are already encoded.
+  Writer& raw(std::string_view fields) {
+    bytes_ += fields;
+    return *this;
+  }
+
+  const std::string& str() const { return bytes_; }
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  void key(int field, Wire wire) {
+    varint((static_cast<std::uint64_t>(field) << 3U) | static_cast<std::uint64_t>(wire));
+  }
+
+  void varint(std::uint64_t value) {
+    for (; value >= 0x80U; value >>= 7U) bytes_ += static_cast<char>(value | 0x80U);
+    bytes_ += static_cast<char>(value);
+  }
+
+  std::string bytes_;
+};
+
+/// Takes values from the front of some bytes, and throws rather than pass their end.
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  bool done() const { return rest_.empty(); }
+
+  /// A value of any wire type but `bytes`.
+  std::uint64_t scalar(Wire wire) {
+    std::uint64_t value = 0;
+    if (wire != Wire::varint) {
+      const std::string_view bytes = take(wire == Wire::fixed32 ? 4 : 8);
+      std::memcpy(&value, bytes.data(), bytes.size());
+      return value;
+    }
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const std::uint64_t byte = static_cast<unsigned char>(take(1)[0]);
+      value |= (byte & 0x7fU) << shift;
+      if (byte < 0x80U) return value;
+    }
+    throw Error("a protobuf integer is longer than 10 bytes");
+  }
+
+  Field field() {
+    const std::string_view start = rest_;
+    const std::uint64_t key = scalar(Wire::varint);
+    Field result{.number = static_cast<int>(key >> 3U), .wire = static_cast<Wire>(key & 7U)};
+    if (key < 8 || (key >> 32U) != 0 || (result.wire > Wire::bytes && result.wire != Wire::fixed32)) {
+      throw Error(cat("a protobuf field has the invalid key ", key));
+    }
+    if (result.wire == Wire::bytes) {
+      result.payload = take(scalar(Wire::varint));
+    } else {
+      result.bits = scalar(result.wire);
+    }
+    result.encoded = start.substr(0, start.size() - rest_.size());
+    return result;
+  }
+
+ private:
+  std::string_view take(std::uint64_t count) {
+    if (count > rest_.size()) {
+      throw Error(cat("the data is cut short: a field needs ", count, " bytes but has ", rest_.size()));
+    }
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  std::string_view rest_;
+};
+
+/// A message split into its fields; the bytes must outlive it. Of a field given twice, the last counts.
+class Message {
+ public:
+  explicit Message(std::string_view bytes = {}) {
+    for (Reader reader(bytes); !reader.done();) fields_.push_back(reader.field());
+  }
+
+  const std::vector<Field>& fields() const { return fields_; }
+  bool has(int field) const { return last(field) != nullptr; }
+
+  std::int64_t integer(int field, std::int64_t otherwise = 0) const {
+    const Field* found = last(field);
+    return found != nullptr ? static_cast<std::int64_t>(expect(*found, Wire::varint).bits) : otherwise;
+  }
+
+  float single(int field) const {
+    const Field* found = last(field);
+    if (found == nullptr) return 0;
+    return std::bit_cast<float>(static_cast<std::uint32_t>(expect(*found, Wire::fixed32).bits));
+  }
+
+  std::string_view bytes(int field) const {
+    const Field* found = last(field);
+    return found != nullptr ? expect(*found, Wire::bytes).payload : std::string_view();
+  }
+
+  Message message(int field) const { return Message(bytes(field)); }
+
+  /// A repeated field of strings or messages.
+  std::vector<std::string_view> all_bytes(int field) const {
+    std::vector<std::string_view> result;
+    for (const Field& each : fields_) {
+      if (each.number == field) result.push_back(expect(each, Wire::bytes).payload);
+    }
+    return result;
+  }
+
+  /// A repeated field of numbers, packed or not. Floats come as their bits.
+  std::vector<std::int64_t> all_scalars(int field, Wire wire = Wire::varint) const {
+    std::vector<std::int64_t> result;
+    for (const Field& each : fields_) {
+      if (each.number != field) continue;
+      if (each.wire != Wire::bytes) result.push_back(static_cast<std::int64_t>(expect(each, wire).bits));
+      for (Reader packed(each.payload); !packed.done();) {
+        result.push_back(static_cast<std::int64_t>(packed.scalar(wire)));
+      }
+    }
+    return result;
+  }
+
+ private:
+  static const Field& expect(const Field& field, Wire wire) {
+    if (field.wire != wire) throw Error(cat("protobuf field ", field.number, " has the wrong wire type"));
+    return field;
+  }
+
+  const Field* last(int field) const {
+    for (std::size_t i = fields_.size(); i-- > 0;) {
+      if (fields_[i].number == field) return &fields_[i];
+    }
+    return nullptr;
+  }
+
+  std::vector<Field> fields_;
+};
+
+}  // namespace isomer::detail::protobuf
+
+#endif  // ISOMER_INCLUDED_FORMATS_PROTOBUF_HPP
+
+namespace isomer::detail::onnx_import {
+
+using protobuf::Field;
+using protobuf::Message;
+using protobuf::Writer;
+
+using List = std::vector<std::int64_t>;
+using Names = std::vector<std::string_view>;
+/// Domain to version. The standard operators' domain is "".
+using Opsets = std::map<std::string_view, std::int64_t>;
+
+struct ModelField {
+  static constexpr int ir_version = 1, graph = 7, opset = 8, function = 25;
+};
+struct OpsetField {
+  static constexpr int domain = 1, version = 2;
+};
+struct FunctionField {
+  static constexpr int name = 1, input = 4, output = 5, node = 7, opset = 9, domain = 10, defaults = 11,
+                       overload = 13;
+};
+struct GraphField {
+  static constexpr int node = 1, name = 2, initializer = 5, input = 11, output = 12, value_info = 13,
+                       sparse = 15;
+};
+struct NodeField {
+  static constexpr int input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7, overload = 8;
+};
+struct AttributeField {
+  static constexpr int name = 1, real = 2, integer = 3, text = 4, tensor = 5, graph = 6, reals = 7,
+                       integers = 8, graphs = 11, kind = 20, reference = 21;
+};
+struct AttributeKind {
+  static constexpr int real = 1, integer = 2, text = 3, tensor = 4, graph = 5, reals = 6, integers = 7;
+};
+struct TensorField {
+  static constexpr int dims = 1, data_type = 2, floats = 4, int32s = 5, int64s = 7, name = 8, raw = 9,
+                       doubles = 10, external = 13, location = 14;
+};
+struct ValueField {
+  static constexpr int name = 1, type = 2;
+};
+/// Of a TypeProto and the messages inside it.
+struct TypeField {
+  static constexpr int tensor = 1, element = 1, shape = 2, dim = 1, size = 1, symbol = 2;
+};
+
+/// By their numbers in TensorProto.DataType.
+inline constexpr std::array<std::string_view, 24> element_names{
+    "undefined",      "float32",    "uint8",          "int8",       "uint16",   "int16",
+    "int32",          "int64",      "string",         "bool",       "float16",  "float64",
+    "uint32",         "uint64",     "complex64",      "complex128", "bfloat16", "float8e4m3fn",
+    "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",     "float4e2m1"};
+
+inline std::string element_name(std::int64_t code) {
+  if (code < 0 || code >= std::ssize(element_names)) return cat("element type ", code);
+  return std::string(element_names[static_cast<std::size_t>(code)]);
+}
+
+inline DType dtype_of_code(std::int64_t code) {
+  if (const std::optional<DType> dtype = parse_dtype(element_name(code))) return *dtype;
+  throw Error(cat("Isomer lacks the dtype ", element_name(code)));
+}
+
+/// Whether `word` is one of the words of `list`, which single spaces part.
+inline bool is_among(std::string_view word, std::string_view list) {
+  return cat(' ', list, ' ').find(cat(' ', word, ' ')) != std::string::npos;
+}
+
+inline std::string_view plain_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
+
+/// A domain that is there already keeps its version.
+inline void add_opsets(Opsets& opsets, const Names& imports) {
+  for (const std::string_view bytes : imports) {
+    const Message opset(bytes);
+    opsets.emplace(plain_domain(opset.bytes(OpsetField::domain)), opset.integer(OpsetField::version));
+  }
+}
+
+inline void write_opsets(Writer& model, const Opsets& opsets) {
+  for (const auto& [domain, version] : opsets) {
+    model.message(ModelField::opset,
+                  Writer().bytes(OpsetField::domain, domain).integer(OpsetField::version, version));
+  }
+}
+
+/// The message's fields but those with these numbers.
+inline Writer all_but(const Message& message, std::initializer_list<int> left_out) {
+  Writer result;
+  for (const Field& field : message.fields()) {
+    if (std::ranges::find(left_out, field.number) == left_out.end()) result.raw(field.encoded);
+  }
+  return result;
+}
+
+inline std::string_view name_of_value(std::string_view info) { return Message(info).bytes(ValueField::name); }
+inline Writer value_named(std::string_view name) { return Writer().bytes(ValueField::name, name); }
+
+inline Ints to_ints(const List& list) {
+  Ints result;
+  for (const std::int64_t item : list) result.push_back(item);
+  return result;
+}
+
+/// Each number holds one element's bits.
+inline Tensor tensor_of_bits(const Type& type, const List& elements) {
+  std::string bytes;
+  for (const std::int64_t bits : elements) {
+    for (int i = 0; i < facts(type.dtype).bytes; ++i)
+      bytes += static_cast<char>(static_cast<std::uint64_t>(bits) >> (8 * i));
+  }
+  return {type, std::move(bytes)};
+}
+
+inline Tensor read_tensor(const Message& tensor) {
+  const Type type{dtype_of_code(tensor.integer(TensorField::data_type)),
+                  to_ints(tensor.all_scalars(TensorField::dims))};
+  if (tensor.has(TensorField::raw)) return {type, std::string(tensor.bytes(TensorField::raw))};
+  switch (type.dtype) {
+    case DType::f32:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::floats, protobuf::Wire::fixed32));
+    case DType::f64:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::doubles, protobuf::Wire::fixed64));
+    case DType::i64:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::int64s));
+    default:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::int32s));
+  }
+}
+
+/// It points into the node's bytes.
+struct NodeProto {
+  explicit NodeProto(std::string_view encoded) : bytes(encoded), message(encoded) {}
+
+  std::string_view bytes;
+  Message message;
+  std::string_view op_type = message.bytes(NodeField::op_type);
+  std::string_view domain = plain_domain(message.bytes(NodeField::domain));
+  Names inputs = message.all_bytes(NodeField::input);    ///< "" for one that is left out.
+  Names outputs = message.all_bytes(NodeField::output);  ///< Likewise.
+  Names attributes = message.all_bytes(NodeField::attribute);
+
+  std::string title() const { return domain.empty() ? std::string(op_type) : cat(domain, '.', op_type); }
+
+  /// An empty message if there is none of that name.
+  Message attribute(std::string_view name) const {
+    for (const std::string_view each : attributes) {
+      Message attribute(each);
+      if (attribute.bytes(AttributeField::name) == name) return attribute;
+    }
+    return Message();
+  }
+};
+
+inline std::string constant_node(std::string_view name, std::string_view tensor) {
+  Writer value;
+  value.bytes(AttributeField::name, "value").integer(AttributeField::kind, AttributeKind::tensor);
+  value.bytes(AttributeField::tensor, tensor);
+  Writer node;
+  return node.bytes(NodeField::output, name)
+      .bytes(NodeField::op_type, "Constant")
+      .message(NodeField::attribute, value)
+      .take();
+}
+
+/// What a model says of a value's type.
+struct Declared {
+  struct Dim {
+    std::int64_t size;  ///< Negative if not given.
+    std::string_view symbol;
+  };
+
+  explicit Declared(std::string_view info) {
+    const Message type = Message(info).message(ValueField::type);
+    if (!type.has(TypeField::tensor)) throw Error("it is not declared as a tensor");
+    const Message tensor = type.message(TypeField::tensor);
+    dtype = dtype_of_code(tensor.integer(TypeField::element));
+    has_shape = tensor.has(TypeField::shape);
+    for (const std::string_view bytes : tensor.message(TypeField::shape).all_bytes(TypeField::dim)) {
+      const Message dim(bytes);
+      dims.push_back({dim.integer(TypeField::size, -1), dim.bytes(TypeField::symbol)});
+    }
+  }
+
+  std::string shape_text() const {
+    std::string text;
+    for (const auto& [size, symbol] : dims) {
+      text += text.empty() ? "" : ", ";
+      text += size >= 0 ? cat(size) : std::string(symbol.empty() ? "?" : symbol);
+    }
+    return cat('[', text, ']');
+  }
+
+  DType dtype;
+  bool has_shape;
+  std::vector<Dim> dims;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_PROTO_HPP
+
+namespace isomer::detail::onnx_import {
+
+/// Of subgraphs and function calls.
+inline constexpr int max_nesting = 32;
+inline constexpr std::size_t max_nodes = 200'000;
+/// Protocol Buffers' own limit, which backends have too.
+inline constexpr std::size_t max_model_bytes = INT32_MAX;
+
+inline void check_model_size(std::size_t bytes) {
+  if (bytes > max_model_bytes) throw Error(cat("the model is over the limit of ", max_model_bytes, " bytes"));
+}
+
+inline void check_node_count(std::size_t count) {
+  if (count > max_nodes) throw Error(cat("the model is over the limit of ", max_nodes, " nodes"));
+}
+
+// NOLINTBEGIN(misc-no-recursion): graphs nest, no deeper than `max_nesting`.
+
+/// Copies a graph through hooks, each of which changes nothing unless it is overridden.
+class Editor {
+ public:
+  Editor() = default;
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
+  virtual ~Editor() = default;
+
+  std::string graph(std::string_view bytes) {
+    const Message message(bytes);
+    Writer result;
+    for (const Field& field : message.fields()) {
+      if (field.number == GraphField::node) {
+        add_node(result, field.payload);
+      } else if (field.number == GraphField::initializer) {
+        const Message data(field.payload);
+        result.message(field.number,
+                       tensor(data).bytes(TensorField::name, name(data.bytes(TensorField::name))));
+      } else if (field.number >= GraphField::input && field.number <= GraphField::value_info) {
+        Writer info = all_but(Message(field.payload), {ValueField::name});
+        result.message(field.number, info.bytes(ValueField::name, name(name_of_value(field.payload))));
+      } else {
+        result.raw(field.encoded);
+      }
+    }
+    return result.take();
+  }
+
+  void add_node(Writer& graph, std::string_view bytes) {
+    if (++depth_ > max_nesting)
+      throw Error(cat("subgraphs or functions are nested more than ", max_nesting, " deep"));
+    const Message message(bytes);
+    Writer node;
+    for (const Field& field : message.fields()) {
+      if (field.number == NodeField::input || field.number == NodeField::output) {
+        node.bytes(field.number, field.payload.empty() ? "" : name(field.payload));
+      } else if (field.number == NodeField::attribute) {
+        add_attribute(node, Message(field.payload));
+      } else if (field.number != NodeField::name || keeps_node_names()) {
+        node.raw(field.encoded);
+      }
+    }
+    emit(graph, NodeProto(node.str()));
+    --depth_;
+  }
+
+ protected:
+  virtual std::string name(std::string_view value) { return std::string(value); }
+  virtual bool keeps_node_names() const { return true; }
+  /// All but its name.
+  virtual Writer tensor(const Message& data) { return all_but(data, {TensorField::name}); }
+  virtual void emit(Writer& graph, const NodeProto& node) { graph.bytes(GraphField::node, node.bytes); }
+
+  virtual void add_attribute(Writer& node, const Message& attribute) {
+    Writer result;
+    for (const Field& field : attribute.fields()) {
+      if (field.number == AttributeField::graph || field.number == AttributeField::graphs) {
+        result.bytes(field.number, graph(field.payload));
+      } else if (field.number == AttributeField::tensor) {
+        result.message(field.number, tensor(Message(field.payload)));
+      } else {
+        result.raw(field.encoded);
+      }
+    }
+    node.message(NodeField::attribute, result);
+  }
+
+ private:
+  int depth_ = 0;
+};
+
+/// Counts the mentions of each value and lists the operators, subgraphs included.
+class Census : public Editor {
+ public:
+  explicit Census(const Names& nodes) {
+    for (const std::string_view node : nodes) {
+      Writer unused;
+      add_node(unused, node);
+    }
+  }
+
+  std::map<std::string, int, std::less<>> mentions;
+  /// An operator that draws random numbers, if there is one.
+  std::string random_operator;
+
+ private:
+  std::string name(std::string_view value) override {
+    ++mentions[std::string(value)];
+    return {};
+  }
+  Writer tensor(const Message& /*data*/) override { return {}; }
+  void emit(Writer& /*graph*/, const NodeProto& node) override {
+    if (node.op_type.starts_with("Random") || is_among(node.op_type, "Bernoulli Multinomial") ||
+        (node.op_type == "Dropout" && node.inputs.size() > 2)) {
+      random_operator = node.op_type;
+    }
+  }
+};
+
+/// Gives the values in `names` their new names, and puts a prefix before all others.
+class Renamer : public Editor {
+ public:
+  explicit Renamer(std::string prefix) : prefix_(std::move(prefix)) {}
+
+  std::map<std::string, std::string, std::less<>> names;
+
+  std::string name(std::string_view value) override {
+    const auto found = names.find(value);
+    return found != names.end() ? found->second : cat(prefix_, value);
+  }
+
+ private:
+  /// They must be unique, and a body may be written twice.
+  bool keeps_node_names() const override { return false; }
+
+  std::string prefix_;
+};
+
+/// A function's body with one call's values and attributes.
+class Instance : public Renamer {
+ public:
+  Instance(std::string prefix, const Message& function, const NodeProto& call)
+      : Renamer(std::move(prefix)), call_(&call), defaults_(function.all_bytes(FunctionField::defaults)) {
+    for (std::size_t i = 0; const std::string_view input : function.all_bytes(FunctionField::input)) {
+      names[std::string(input)] = i < call.inputs.size() ? call.inputs[i] : "";
+      ++i;
+    }
+    for (std::size_t i = 0; const std::string_view output : function.all_bytes(FunctionField::output)) {
+      if (i < call.outputs.size() && !call.outputs[i].empty()) names[std::string(output)] = call.outputs[i];
+      ++i;
+    }
+  }
+
+ private:
+  void add_attribute(Writer& node, const Message& attribute) override {
+    const std::string_view reference = attribute.bytes(AttributeField::reference);
+    if (reference.empty()) return Renamer::add_attribute(node, attribute);
+    Message value = call_->attribute(reference);
+    for (const std::string_view each : defaults_) {
+      if (value.fields().empty() && Message(each).bytes(AttributeField::name) == reference)
+        value = Message(each);
+    }
+    if (value.fields().empty()) return;
+    node.message(NodeField::attribute,
+                 all_but(value, {AttributeField::name})
+                     .bytes(AttributeField::name, attribute.bytes(AttributeField::name)));
+  }
+
+  const NodeProto* call_;
+  Names defaults_;
+};
+
+/// Replaces each call of one of the model's own functions by its body.
+class FunctionInliner : public Editor {
+ public:
+  explicit FunctionInliner(const Message& model) {
+    for (const std::string_view bytes : model.all_bytes(ModelField::function)) {
+      const Message function(bytes);
+      functions_[cat(plain_domain(function.bytes(FunctionField::domain)), ':',
+                     function.bytes(FunctionField::name), ':', function.bytes(FunctionField::overload))] =
+          bytes;
+    }
+  }
+
+ private:
+  void emit(Writer& graph, const NodeProto& node) override {
+    check_node_count(++count_);
+    check_model_size(graph.str().size());
+    const auto found =
+        functions_.find(cat(node.domain, ':', node.op_type, ':', node.message.bytes(NodeField::overload)));
+    if (found == functions_.end()) return Editor::emit(graph, node);
+    const Message function(found->second);
+    Instance instance(cat(node.op_type, '#', count_, '/'), function, node);
+    Writer body;
+    for (const std::string_view each : function.all_bytes(FunctionField::node)) instance.add_node(body, each);
+    for (const std::string_view each : Message(body.str()).all_bytes(GraphField::node)) add_node(graph, each);
+  }
+
+  std::map<std::string, std::string_view> functions_;
+  std::size_t count_ = 0;
+};
+
+// NOLINTEND(misc-no-recursion)
+
+/// Moves the tensors that lie in other files into the model.
+class ExternalDataInliner : public Editor {
+ public:
+  explicit ExternalDataInliner(std::string folder) : folder_(std::move(folder)) {}
+
+ private:
+  static std::string resolved(const std::string& path) {
+    const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
+    if (!real)
+      throw Error(cat("cannot read external data '", path, "': ", std::generic_category().message(errno)));
+    return real.get();
+  }
+
+  static std::uint64_t number(std::string_view text) {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size()) {
+      throw Error(cat("external data has '", text, "' as its offset or length"));
+    }
+    return value;
+  }
+
+  /// A model must not make Isomer copy the user's other files into a finding, through links either.
+  std::string path_of(std::string_view location) const {
+    if (folder_.empty()) throw Error("the model has external data but no folder");
+    std::string inside = resolved(folder_);
+    if (!inside.ends_with('/')) inside += '/';
+    const bool climbs =
+        location.starts_with('/') || cat('/', location, '/').find("/../") != std::string::npos;
+    std::string path = climbs ? "" : resolved(cat(inside, location));
+    if (!path.starts_with(inside))
+      throw Error(cat("external data '", location, "' is outside the model's folder"));
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+      throw Error(cat("external data '", location, "' is not a file"));
+    }
+    return path;
+  }
+
+  Writer tensor(const Message& data) override {
+    if (data.integer(TensorField::location) == 0) return Editor::tensor(data);
+    std::map<std::string_view, std::string_view> entries{{"offset", "0"}};
+    for (const std::string_view bytes : data.all_bytes(TensorField::external)) {
+      const Message entry(bytes);
+      entries[entry.bytes(1)] = entry.bytes(2);
+    }
+    const bool has_length = entries.contains("length");
+    const std::uint64_t length = has_length ? number(entries["length"]) : max_model_bytes;
+    check_model_size(length);
+    const std::string bytes = read_file(path_of(entries["location"]), number(entries["offset"]), length);
+    if (has_length && bytes.size() < length) {
+      throw Error(cat("external data '", entries["location"], "' is cut short: tensor '",
+                      data.bytes(TensorField::name), "' needs ", length, " bytes but has ", bytes.size()));
+    }
+    check_model_size(total_ += bytes.size());
+    Writer result = all_but(data, {TensorField::name, TensorField::external, TensorField::location});
+    result.bytes(TensorField::raw, bytes);
+    return result;
+  }
+
+  std::string folder_;
+  std::size_t total_ = 0;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_EDIT_HPP
+
+namespace isomer::detail::onnx_import {
+
+/// From opset `since` on, the attribute is the input at `position`.
+struct MovedAttribute {
+  std::string_view op_types;
+  int since;
+  std::string_view name;
+  std::size_t position;
+};
+
+inline constexpr auto moved_attributes = std::to_array<MovedAttribute>({
+    {"Upsample", 9, "scales", 1},
+    {"Slice", 10, "starts", 1},
+    {"Slice", 10, "ends", 2},
+    {"Slice", 10, "axes", 3},
+    {"TopK", 10, "k", 1},
+    {"Clip", 11, "min", 1},
+    {"Clip", 11, "max", 2},
+    {"Pad", 11, "pads", 1},
+    {"Pad", 11, "value", 2},
+    {"Dropout", 12, "ratio", 1},
+    {"Split", 13, "split", 1},
+    {"ReduceSum Squeeze Unsqueeze", 13, "axes", 1},
+    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+     "ReduceSumSquare",
+     18, "axes", 1},
+    {"DFT", 20, "axis", 2},
+});
+
+inline std::string integer_attribute(std::string_view name, std::int64_t value) {
+  Writer attribute;
+  attribute.bytes(AttributeField::name, name).integer(AttributeField::kind, AttributeKind::integer);
+  return attribute.integer(AttributeField::integer, value).take();
+}
+
+inline std::string text_attribute(std::string_view name, std::string_view value) {
+  Writer attribute;
+  attribute.bytes(AttributeField::name, name).integer(AttributeField::kind, AttributeKind::text);
+  return attribute.bytes(AttributeField::text, value).take();
+}
+
+/// A numeric attribute as a tensor; a single number has rank 0 unless it is `listed`.
+inline std::string tensor_of_attribute(const Message& attribute, bool listed) {
+  const std::int64_t kind = attribute.integer(AttributeField::kind);
+  const bool real = kind == AttributeKind::real || kind == AttributeKind::reals;
+  const bool single = kind == AttributeKind::real || kind == AttributeKind::integer;
+  List bits = real ? attribute.all_scalars(single ? AttributeField::real : AttributeField::reals,
+                                           protobuf::Wire::fixed32)
+                   : attribute.all_scalars(single ? AttributeField::integer : AttributeField::integers);
+  if (single) bits.resize(1);
+  Writer tensor;
+  if (listed || !single) tensor.integer(TensorField::dims, std::ssize(bits));
+  tensor.integer(TensorField::data_type,
+                 std::ranges::find(element_names, real ? "float32" : "int64") - element_names.begin());
+  return tensor
+      .bytes(TensorField::raw, tensor_of_bits({real ? DType::f32 : DType::i64, {bits.size()}}, bits).bytes())
+      .take();
+}
+
+/// Renames values, and restates standard nodes of opset `from` in opset `to`.
+class Restater : public Renamer {
+ public:
+  Restater(std::string prefix, std::int64_t from, std::int64_t to)
+      : Renamer(std::move(prefix)), from_(from), to_(to) {}
+
+ private:
+  struct Draft {
+    std::string op_type;
+    std::vector<std::string> inputs;
+    std::map<std::string_view, std::string> attributes;
+  };
+
+  bool crosses(int opset) const { return from_ < opset && opset <= to_; }
+
+  /// The changes of meaning that no attribute can undo.
+  bool can_restate(const NodeProto& node) const {
+    const std::string_view op = node.op_type;
+    if (crosses(7) && (is_among(op, "BatchNormalization Dropout PRelu") ||
+                       node.attribute("axis").has(AttributeField::name))) {
+      return is_among(op, "ArgMax ArgMin Concat Flatten Gather Split TopK");
+    }
+    if (op == "Scan") return !crosses(9);
+    if (op == "Resize") return !crosses(11) || node.attribute("mode").bytes(AttributeField::text) == "linear";
+    if (is_among(op, "Hardmax LogSoftmax Softmax"))
+      return !crosses(13) || node.attribute("axis").integer(AttributeField::integer) == -1;
+    if (op == "BatchNormalization")
+      return !crosses(14) ||
+             (node.outputs.size() == 1 && node.attribute("spatial").integer(AttributeField::integer, 1) == 1);
+    return op != "GroupNormalization" || !crosses(21);
+  }
+
+  /// Defaults that later changed, and attributes that went or changed their words.
+  void restate_attributes(Draft& draft, const NodeProto& node) const {
+    const std::string_view op = node.op_type;
+    auto& attributes = draft.attributes;
+    if (crosses(7)) attributes.erase("broadcast"), attributes.erase("output_sequence");
+    if (crosses(9)) attributes.erase("spatial");
+    if (op == "RoiAlign" && crosses(16)) {
+      attributes[mapping] = text_attribute(mapping, "output_half_pixel");
+    } else if (op == "Split" && crosses(18) && node.inputs.size() < 2 && !attributes.contains("split")) {
+      attributes["num_outputs"] = integer_attribute("num_outputs", std::ssize(node.outputs));
+    } else if (op == "DFT" && crosses(20)) {
+      attributes.emplace("axis", integer_attribute("axis", 1));
+    } else if (op == "GridSample" && crosses(20)) {
+      const std::string_view mode = node.attribute("mode").bytes(AttributeField::text);
+      if (mode.starts_with("bi")) attributes["mode"] = text_attribute("mode", mode.substr(2));
+    }
+  }
+
+  void move_to_input(Writer& graph, Draft& draft, const MovedAttribute& moved) {
+    std::string value = name(cat("#", constants_++));
+    graph.bytes(
+        GraphField::node,
+        constant_node(value, tensor_of_attribute(Message(draft.attributes[moved.name]), moved.name == "k")));
+    draft.attributes.erase(moved.name);
+    draft.inputs.resize(std::max(draft.inputs.size(), moved.position + 1));
+    if (is_among(moved.name, "min max value")) {
+      Writer conversion;
+      conversion.bytes(NodeField::input, value).bytes(NodeField::input, draft.inputs[0]);
+      conversion.bytes(NodeField::output, value += "#cast").bytes(NodeField::op_type, "CastLike");
+      graph.message(GraphField::node, conversion);
+    }
+    draft.inputs[moved.position] = value;
+  }
+
+  void replace_retired(Draft& draft) const {
+    if (draft.op_type == "Scatter") draft.op_type = "ScatterElements";
+    if (!is_among(draft.op_type, "Upsample Resize") || !crosses(11) || draft.inputs.empty()) return;
+    draft.op_type = "Resize";
+    draft.inputs.insert(draft.inputs.begin() + 1, "");
+    draft.attributes[mapping] = text_attribute(mapping, "asymmetric");
+    draft.attributes["nearest_mode"] = text_attribute("nearest_mode", "floor");
+  }
+
+  void emit(Writer& graph, const NodeProto& node) override {
+    if (!node.domain.empty() || from_ >= to_) return Renamer::emit(graph, node);
+    if (!can_restate(node))
+      throw Error(cat("this ", node.op_type, " of opset ", from_, " has no form in opset ", to_));
+    Draft draft{std::string(node.op_type), {node.inputs.begin(), node.inputs.end()}, {}};
+    for (const std::string_view each : node.attributes)
+      draft.attributes[Message(each).bytes(AttributeField::name)] = each;
+    restate_attributes(draft, node);
+    for (const MovedAttribute& moved : moved_attributes) {
+      if (crosses(moved.since) && is_among(node.op_type, moved.op_types) &&
+          draft.attributes.contains(moved.name)) {
+        move_to_input(graph, draft, moved);
+      }
+    }
+    replace_retired(draft);
+    Writer result = all_but(node.message, {NodeField::op_type, NodeField::input, NodeField::attribute});
+    for (const std::string& input : draft.inputs) result.bytes(NodeField::input, input);
+    for (const auto& [key, attribute] : draft.attributes) result.bytes(NodeField::attribute, attribute);
+    graph.message(GraphField::node, result.bytes(NodeField::op_type, draft.op_type));
+  }
+
+  static constexpr std::string_view mapping = "coordinate_transformation_mode";
+
+  std::int64_t from_;
+  std::int64_t to_;
+  int constants_ = 0;
+};
+
+/// An opaque node's description, as the import writes it. It points into the description.
+class ForeignNode {
+ public:
+  explicit ForeignNode(const Foreign& foreign)
+      : graph_(Message(foreign.description).message(ModelField::graph)),
+        node_(graph_.bytes(GraphField::node)) {
+    add_opsets(opsets_, Message(foreign.description).all_bytes(ModelField::opset));
+    if (result() == output_count())
+      throw Error(cat("the description of the opaque ", foreign.op_type, " is damaged"));
+  }
+
+  const Opsets& opsets() const { return opsets_; }
+  int opset() const { return opsets_.contains("") ? static_cast<int>(opsets_.at("")) : 0; }
+  std::size_t output_count() const { return node_.outputs.size(); }
+
+  /// Which of the ONNX node's outputs this is.
+  std::size_t result() const {
+    const auto found = std::ranges::find(node_.outputs, name_of_value(graph_.bytes(GraphField::output)));
+    return static_cast<std::size_t>(found - node_.outputs.begin());
+  }
+
+  /// The same for all results of one ONNX node.
+  std::string_view identity() const { return node_.bytes; }
+
+  /// Fields for the graph of a model of `opset`. Other values' names start with `prefix`.
+  std::string written(const Names& operands, const Names& outputs, std::string prefix, int opset) const {
+    const Names formal = graph_.all_bytes(GraphField::input);
+    if (formal.size() != operands.size())
+      throw Error(cat("the opaque ", node_.title(), " needs ", formal.size(), " operands"));
+    Restater restater(std::move(prefix), this->opset(), opset);
+    for (std::size_t i = 0; i < formal.size(); ++i)
+      restater.names[std::string(name_of_value(formal[i]))] = operands[i];
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      restater.names[std::string(node_.outputs[i])] = outputs[i];
+    return restater.graph(all_but(graph_, {GraphField::input, GraphField::output}).str());
+  }
+
+ private:
+  Message graph_;
+  NodeProto node_;
+  Opsets opsets_;
+};
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
+
+// Each operator in ONNX, for opset 13 and later.
+
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
+
+// The lowerings that take more than one ONNX node, or a choice. They follow what exporters emit, since
+// that is what optimisers look for.
+
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
+
+// An ONNX graph in the making, and what a lowering sees of it. Field numbers are those of onnx.proto.
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+
+namespace isomer {
+
+/// A tensor in an ONNX graph. By default there is none: an optional input left out, or a node declined.
+struct OnnxValue {
+  int id = -1;
+
+  explicit operator bool() const { return id >= 0; }
+  friend bool operator==(OnnxValue, OnnxValue) = default;
+};
+
+namespace detail {
+
+/// The newest at which ONNX Runtime's fusions all still match, and what exporters emit by default.
+inline constexpr int default_onnx_opset = 20;
+
+constexpr int onnx_element_type(DType dtype) {
+  constexpr std::array<int, all_dtypes.size()> codes{9, 2, 3, 5, 6, 7, 10, 16, 1, 11};
+  return codes[static_cast<std::size_t>(dtype)];
+}
+
+inline protobuf::Writer onnx_tensor_message(const Tensor& tensor, std::string_view name) {
+  protobuf::Writer message;
+  for (const Int size : tensor.shape()) message.integer(1, size.value());
+  message.integer(2, onnx_element_type(tensor.dtype())).bytes(8, name).bytes(9, tensor.bytes());
+  return message;
+}
+
+/// The first few elements, for a listing.
+inline std::string preview(const Tensor& tensor) {
+  constexpr std::int64_t shown = 12;
+  std::vector<std::string> items;
+  for (std::int64_t i = 0; i < std::min(tensor.size(), shown); ++i) {
+    if (!is_float(tensor.dtype())) {
+      items.push_back(cat(tensor.integer(i)));
+    } else {
+      items.push_back(tensor.dtype() == DType::f64 ? cat(tensor.real(i))
+                                                   : cat(static_cast<float>(tensor.real(i))));
+    }
+  }
+  return cat(tensor.type(), " {", join(items), tensor.size() > shown ? ", ...}" : "}");
+}
+
+}  // namespace detail
+
+class OnnxAttribute {
+ public:
+  /// A flag or a dtype becomes an integer, as ONNX has it.
+  OnnxAttribute(std::string_view name, const Attribute& value) : text_(detail::cat(name, '=')) {
+    message_.bytes(1, name);
+    if (value.kind() == Attribute::Kind::real) {
+      const auto real = static_cast<float>(value.as<double>());
+      message_.single(2, real).integer(type_field, 1);
+      text_ += detail::cat(real);
+    } else if (value.kind() == Attribute::Kind::ints) {
+      for (const Int item : value.as<Ints>()) message_.integer(8, item.value());
+      message_.integer(type_field, 7);
+      text_ += to_string(value);
+    } else {
+      const bool is_flag = value.kind() == Attribute::Kind::flag;
+      const bool is_dtype = value.kind() == Attribute::Kind::dtype;
+      const std::int64_t number = is_flag    ? std::int64_t{value.as<bool>()}
+                                  : is_dtype ? detail::onnx_element_type(value.as<DType>())
+                                             : value.as<std::int64_t>();
+      message_.integer(3, number).integer(type_field, 2);
+      text_ += is_dtype ? to_string(value) : detail::cat(number);
+    }
+  }
+
+  OnnxAttribute(std::string_view name, const char* value) : text_(detail::cat(name, "=\"", value, '"')) {
+    message_.bytes(1, name).bytes(4, value).integer(type_field, 3);
+  }
+
+  OnnxAttribute(std::string_view name, const Tensor& value)
+      : text_(detail::cat(name, '=', detail::preview(value))) {
+    message_.bytes(1, name).message(5, detail::onnx_tensor_message(value, "")).integer(type_field, 4);
+  }
+
+  const std::string& encoded() const { return message_.str(); }
+  const std::string& text() const { return text_; }
+
+ private:
+  static constexpr int type_field = 20;
+
+  detail::protobuf::Writer message_;
+  std::string text_;
+};
+
+namespace detail {
+
+/// Values are named last, when it is known which of them are outputs.
+struct OnnxBuilder {
+  struct Value {
+    std::string name = {};
+    std::shared_ptr<const Tensor> data = {};  ///< Of an initializer.
+    bool computed = false;
+  };
+
+  struct Step {
+    std::string op_type;
+    std::vector<OnnxValue> inputs;
+    std::vector<OnnxValue> outputs = {};
+    std::string fields = {};  ///< The rest of the NodeProto, encoded.
+    std::string text = {};    ///< The same for people.
+    /// Of an opaque node, which is written from this; `fields` then only tells such nodes apart.
+    std::shared_ptr<const Foreign> foreign = {};
+  };
+
+  int opset = default_onnx_opset;
+  std::vector<Value> values = {};
+  std::vector<Step> steps = {};
+
+  Value& operator[](OnnxValue value) { return values[static_cast<std::size_t>(value.id)]; }
+
+  OnnxValue add(Value value) {
+    values.push_back(std::move(value));
+    return {static_cast<int>(values.size()) - 1};
+  }
+
+  /// Isomer has an operator for each result of a node with several, and those share one node here.
+  const std::vector<OnnxValue>& add(Step step, std::size_t outputs) {
+    for (std::size_t i = outputs > 1 ? steps.size() : 0; i-- > 0;) {
+      const Step& other = steps[i];
+      if (other.outputs.size() == outputs && other.op_type == step.op_type && other.fields == step.fields &&
+          std::ranges::equal(other.inputs, step.inputs,
+                             [&](OnnxValue a, OnnxValue b) { return is_same(a, b); })) {
+        return other.outputs;
+      }
+    }
+    while (step.outputs.size() < outputs) step.outputs.push_back(add({.computed = true}));
+    return steps.emplace_back(std::move(step)).outputs;
+  }
+
+ private:
+  bool is_same(OnnxValue a, OnnxValue b) {
+    return a == b || (a && b && (*this)[a].data && (*this)[b].data && *(*this)[a].data == *(*this)[b].data);
+  }
+};
+
+}  // namespace detail
+
+/// One node on its way to ONNX. A lowering emits ONNX nodes and returns the result, or `{}` to decline.
+class OnnxNode : public Call {
+ public:
+  using Attributes = std::vector<OnnxAttribute>;
+
+  OnnxNode(const Call& call, std::vector<OnnxValue> operands, detail::OnnxBuilder& builder)
+      : Call(call), operands_(std::move(operands)), builder_(builder) {}
+
+  int opset() const { return builder_.opset; }
+  OnnxValue x(int operand = 0) const { return operands_[static_cast<std::size_t>(operand)]; }
+  const std::vector<OnnxValue>& operands() const { return operands_; }
+  /// This node's attribute, under the same name or another.
+  OnnxAttribute carried(std::string_view name, std::string_view as = {}) const {
+    return {as.empty() ? name : as, (*this)[name]};
+  }
+
+  OnnxValue emit(std::string_view op_type, std::vector<OnnxValue> inputs, const Attributes& attributes = {}) {
+    return emit_many(op_type, std::move(inputs), attributes, 1)[0];
+  }
+
+  std::vector<OnnxValue> emit_many(std::string_view op_type, std::vector<OnnxValue> inputs,
+                                   const Attributes& attributes, std::size_t outputs) {
+    detail::protobuf::Writer fields;
+    for (const OnnxAttribute& attribute : attributes) fields.bytes(5, attribute.encoded());
+    return builder_.add(
+        {.op_type = std::string(op_type),
+         .inputs = std::move(inputs),
+         .fields = fields.take(),
+         .text = detail::join(attributes, ", ", [](const OnnxAttribute& each) { return each.text(); })},
+        outputs);
+  }
+
+  /// These three make initializers.
+  OnnxValue constant(Tensor data) {
+    return builder_.add({.data = std::make_shared<const Tensor>(std::move(data))});
+  }
+  OnnxValue number(double value, DType of) { return constant(detail::single_value(value, of)); }
+  OnnxValue list(const Ints& items) {
+    Tensor data(Type{DType::i64, {items.size()}});
+    for (std::int64_t i = 0; const Int item : items) data.set_integer(i++, item.value());
+    return constant(std::move(data));
+  }
+
+ private:
+  std::vector<OnnxValue> operands_;
+  detail::OnnxBuilder& builder_;
+};
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
+
+namespace isomer::detail::to_onnx {
+
+inline OnnxValue cast(OnnxNode& n, OnnxValue x, DType to) { return n.emit("Cast", {x}, {{"to", to}}); }
+inline OnnxValue is_negative(OnnxNode& n, OnnxValue x) { return n.emit("Less", {x, n.number(0, n.dtype())}); }
+
+inline OnnxValue reshape(OnnxNode& n, OnnxValue x, const Shape& shape) {
+  if (!shape.contains(0)) return n.emit("Reshape", {x, n.list(shape)});
+  return n.emit("Reshape", {x, n.list(shape)}, {{"allowzero", true}});
+}
+
+inline OnnxValue slice(OnnxNode& n, OnnxValue x, Int start, Int end, Int step = 1) {
+  return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({n.integer("axis")}), n.list({step})});
+}
+
+inline OnnxValue reduce(OnnxNode& n, std::string_view op_type, OnnxValue x, const Ints& axes,
+                        bool keepdims = true) {
+  if (n.opset() >= 18 || op_type == "ReduceSum")
+    return n.emit(op_type, {x, n.list(axes)}, {{"keepdims", keepdims}});
+  return n.emit(op_type, {x}, {{"axes", axes}, {"keepdims", keepdims}});
+}
+
+inline OnnxValue reduction(OnnxNode& n, std::string_view op_type) {
+  if (n.dtype() == DType::boolean && n.opset() < 20) return {};
+  return reduce(n, op_type, n.x(), n.ints("axes"), n.flag("keepdims"));
+}
+
+/// The steps of a composite operator run in float32 at least, as its own kernel would run them.
+inline DType working_dtype(const OnnxNode& n) { return n.dtype() == DType::f64 ? DType::f64 : DType::f32; }
+inline OnnxValue widened(OnnxNode& n, OnnxValue x) {
+  return n.dtype() == working_dtype(n) ? x : cast(n, x, working_dtype(n));
+}
+inline OnnxValue narrowed(OnnxNode& n, OnnxValue x) {
+  return n.dtype() == working_dtype(n) ? x : cast(n, x, n.dtype());
+}
+
+/// Where flooring and truncating division part: there is a remainder, and the signs differ.
+inline OnnxValue rounds_apart(OnnxNode& n, OnnxValue remainder) {
+  const OnnxValue inexact = n.emit("Not", {n.emit("Equal", {remainder, n.number(0, n.dtype())})});
+  return n.emit("And", {inexact, n.emit("Xor", {is_negative(n, n.x(0)), is_negative(n, n.x(1))})});
+}
+
+inline OnnxValue floor_div(OnnxNode& n) {
+  const OnnxValue quotient = n.emit("Div", n.operands());
+  if (n.dtype() == DType::u8) return quotient;
+  if (is_float(n.dtype())) return n.emit("Floor", {quotient});
+  return n.emit("Sub", {quotient, cast(n, rounds_apart(n, n.emit("Mod", n.operands())), n.dtype())});
+}
+
+inline OnnxValue fmod(OnnxNode& n) { return n.emit("Mod", n.operands(), {{"fmod", true}}); }
+
+inline OnnxValue mod(OnnxNode& n) {
+  if (!is_float(n.dtype())) return n.emit("Mod", n.operands());
+  const OnnxValue remainder = fmod(n);
+  return n.emit("Where", {rounds_apart(n, remainder), n.emit("Add", {remainder, n.x(1)}), remainder});
+}
+
+inline OnnxValue squared_difference(OnnxNode& n) {
+  const OnnxValue difference = n.emit("Sub", n.operands());
+  return n.emit("Mul", {difference, difference});
+}
+
+inline OnnxValue log2(OnnxNode& n) {
+  return n.emit("Div", {n.emit("Log", {n.x()}), n.number(std::log(2.0), n.dtype())});
+}
+
+inline OnnxValue trunc(OnnxNode& n) {
+  return n.emit("Where", {is_negative(n, n.x()), n.emit("Ceil", {n.x()}), n.emit("Floor", {n.x()})});
+}
+
+inline OnnxValue gelu(OnnxNode& n) {
+  return n.emit("Gelu", {n.x()}, {{"approximate", n.flag("approximate") ? "tanh" : "none"}});
+}
+
+inline OnnxValue variance(OnnxNode& n) {
+  const Ints axes = n.ints("axes");
+  const OnnxValue x = widened(n, n.x());
+  const OnnxValue centred = n.emit("Sub", {x, reduce(n, "ReduceMean", x, axes)});
+  const OnnxValue squares = n.emit("Mul", {centred, centred});
+  if (n.integer("correction") == 0)
+    return narrowed(n, reduce(n, "ReduceMean", squares, axes, n.flag("keepdims")));
+  Int count = 1;
+  for (const Int axis : axes) count *= n.shape()[axis];
+  const auto freedom = static_cast<double>(max(count - n.integer("correction"), 0).value());
+  return narrowed(n, n.emit("Div", {reduce(n, "ReduceSum", squares, axes, n.flag("keepdims")),
+                                    n.number(freedom, working_dtype(n))}));
+}
+
+inline OnnxValue cumsum(OnnxNode& n) {
+  return n.emit("CumSum", {n.x(), n.number(n.real("axis"), DType::i64)},
+                {n.carried("exclusive"), n.carried("reverse")});
+}
+
+inline OnnxValue transpose(OnnxNode& n) {
+  return n.rank() == 0 ? n.emit("Identity", {n.x()}) : n.emit("Transpose", {n.x()}, {n.carried("perm")});
+}
+
+inline OnnxValue flatten(OnnxNode& n) {
+  if (n.result().rank() != 2) return reshape(n, n.x(), n.result().shape);
+  return n.emit("Flatten", {n.x()}, {{"axis", n.integer("first") == 0 ? n.integer("last") + 1 : 1}});
+}
+
+inline OnnxValue triangle(OnnxNode& n, bool upper) {
+  return n.emit("Trilu", {n.x(), n.number(n.real("diagonal"), DType::i64)}, {{"upper", upper}});
+}
+
+inline OnnxValue depth_to_space(OnnxNode& n) {
+  return n.emit("DepthToSpace", {n.x()},
+                {n.carried("block", "blocksize"), {"mode", n.integer("mode") == 0 ? "DCR" : "CRD"}});
+}
+
+inline OnnxValue slice_update(OnnxNode& n) {
+  const Int axis = n.integer("axis");
+  const Int start = n.integer("start");
+  if (n.integer("step") == 1) {
+    std::vector<OnnxValue> parts;
+    if (start > 0) parts.push_back(slice(n, n.x(), 0, start));
+    parts.push_back(n.x(1));
+    if (n.integer("end") < n.shape()[axis])
+      parts.push_back(slice(n, n.x(), n.integer("end"), n.shape()[axis]));
+    return n.emit("Concat", parts, {{"axis", axis}});
+  }
+  Tensor places(Type{DType::i64, Ints::filled(n.rank(), 1).with(axis, n.shape(1)[axis])});
+  for (std::int64_t i = 0; i < places.size(); ++i)
+    places.set_integer(i, (start + (n.integer("step") * i)).value());
+  const OnnxValue indices = n.emit("Expand", {n.constant(std::move(places)), n.list(n.shape(1))});
+  return n.emit("ScatterElements", {n.x(), indices, n.x(1)}, {{"axis", axis}});
+}
+
+inline OnnxValue split(OnnxNode& n) {
+  const Ints sizes{n.integer("at"), n.shape()[n.integer("axis")] - n.integer("at")};
+  return n.emit_many("Split", {n.x(), n.list(sizes)}, {n.carried("axis")}, 2)[n["part"].as<std::size_t>()];
+}
+
+/// Two entries an axis, which may be more than an Ints holds.
+inline OnnxValue pads(OnnxNode& n) {
+  Tensor data(Type{DType::i64, {2 * n.rank()}});
+  for (int axis = 0; axis < n.rank(); ++axis) {
+    data.set_integer(axis, n.ints("before")[axis].value());
+    data.set_integer(n.rank() + axis, n.ints("after")[axis].value());
+  }
+  return n.constant(std::move(data));
+}
+
+inline OnnxValue pad(OnnxNode& n) {
+  if (n.rank() == 0) return n.emit("Identity", {n.x()});
+  return n.emit("Pad", {n.x(), pads(n), n.number(n.real("value"), n.dtype())}, {{"mode", "constant"}});
+}
+
+inline OnnxValue pad_from_itself(OnnxNode& n, const char* mode) {
+  return n.rank() == 0 ? n.emit("Identity", {n.x()}) : n.emit("Pad", {n.x(), pads(n)}, {{"mode", mode}});
+}
+
+inline OnnxValue top(OnnxNode& n, std::string_view order, std::size_t result) {
+  const Int count = n.result().shape[n.integer("axis")];
+  return n.emit_many("TopK", {n.x(), n.list({count})}, {n.carried("axis"), n.carried(order, "largest")},
+                     2)[result];
+}
+
+inline OnnxValue full(OnnxNode& n) {
+  const Tensor value = Tensor::of({n.result().dtype, {1}}, {n.real("value")});
+  if (value.dtype() == DType::bf16 && n.opset() < 20) return {};
+  return n.emit("ConstantOfShape", {n.list(n.result().shape)}, {{"value", value}});
+}
+
+inline OnnxValue arange(OnnxNode& n) {
+  constexpr DTypes native{DType::i16, DType::i32, DType::i64, DType::f32, DType::f64};
+  const DType dtype = n.result().dtype;
+  const Int end = n.integer("start") + (n.integer("count") * n.integer("step"));
+  if (n.integer("step") == 0) return {};
+  // Range finds its count in floating point, so only small bounds are safe in a narrow dtype.
+  const bool direct =
+      native.contains(dtype) && holds_range(DType::f16, n["start"].as<std::int64_t>(), end.value());
+  const auto bound = [&](Int value) {
+    Tensor data(Type{direct ? dtype : DType::i64, {}});
+    data.set_integer(0, value.value());
+    return n.constant(std::move(data));
+  };
+  const OnnxValue range = n.emit("Range", {bound(n.integer("start")), bound(end), bound(n.integer("step"))});
+  return direct || dtype == DType::i64 ? range : cast(n, range, dtype);
+}
+
+inline OnnxValue full_of_size(OnnxNode& n) {
+  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), n.number(n.real("axis"), DType::i64)});
+  return n.emit("Expand", {cast(n, size, n.result().dtype), n.list(n.result().shape)});
+}
+
+inline OnnxValue linear(OnnxNode& n) {
+  if (n.rank() == 2 && is_float(n.dtype())) return n.emit("Gemm", n.operands(), {{"transB", true}});
+  const OnnxValue weight = n.emit("Transpose", {n.x(1)}, {{"perm", Ints{1, 0}}});
+  return n.emit("Add", {n.emit("MatMul", {n.x(), weight}), n.x(2)});
+}
+
+inline OnnxValue gemm(OnnxNode& n) {
+  return n.emit("Gemm", n.operands(),
+                {n.carried("alpha"), n.carried("beta"), n.carried("transpose_a", "transA"),
+                 n.carried("transpose_b", "transB")});
+}
+
+inline OnnxValue attention(OnnxNode& n) {
+  const DType dtype = working_dtype(n);
+  const OnnxValue keys = n.emit("Transpose", {widened(n, n.x(1))}, {{"perm", Ints{0, 1, 3, 2}}});
+  OnnxValue scores =
+      n.emit("Mul", {n.emit("MatMul", {widened(n, n.x(0)), keys}), n.number(n.real("scale"), dtype)});
+  if (n.flag("causal")) {
+    const OnnxValue blocked = n.emit("ConstantOfShape", {n.list({n.shape(0)[2], n.shape(1)[2]})},
+                                     {{"value", Tensor::of({dtype, {1}}, {-HUGE_VAL})}});
+    scores = n.emit("Add", {scores, n.emit("Trilu", {blocked, n.number(1, DType::i64)})});
+  }
+  return narrowed(n, n.emit("MatMul", {n.emit("Softmax", {scores}, {{"axis", 3}}), widened(n, n.x(2))}));
+}
+
+/// x / sqrt(mean(x^2) + epsilon) * scale, over the axes from `axis` on.
+inline OnnxValue over_root_mean_square(OnnxNode& n, OnnxValue x) {
+  const DType dtype = working_dtype(n);
+  const Ints axes = Ints::range(n["axis"].as<int>(), n.rank());
+  const OnnxValue mean = reduce(n, "ReduceMean", n.emit("Pow", {x, n.number(2, dtype)}), axes);
+  const OnnxValue root = n.emit("Sqrt", {n.emit("Add", {mean, n.number(n.real("epsilon"), dtype)})});
+  return n.emit("Mul", {narrowed(n, n.emit("Div", {x, root})), n.x(1)});
+}
+
+/// LayerNormalization is specified to work in float32, which is not enough for float64.
+inline OnnxValue layer_norm(OnnxNode& n) {
+  if (n.dtype() != DType::f64 && n.opset() >= 17) {
+    return n.emit("LayerNormalization", n.operands(), {n.carried("axis"), n.carried("epsilon")});
+  }
+  const OnnxValue x = widened(n, n.x());
+  const OnnxValue mean = reduce(n, "ReduceMean", x, Ints::range(n["axis"].as<int>(), n.rank()));
+  return n.emit("Add", {over_root_mean_square(n, n.emit("Sub", {x, mean})), n.x(2)});
+}
+
+inline OnnxValue group_norm(OnnxNode& n) {
+  const Int groups = n.integer("groups");
+  const auto each_group = [&](double value) {
+    return n.constant(
+        Tensor::of({n.dtype(), {groups}}, std::vector<double>(n["groups"].as<std::size_t>(), value)));
+  };
+  const OnnxValue grouped =
+      reshape(n, n.x(), {n.shape()[0], groups, n.shape().without(0).product() / groups});
+  const OnnxValue normal =
+      n.emit("InstanceNormalization", {grouped, each_group(1), each_group(0)}, {n.carried("epsilon")});
+  const Shape per_channel = Ints::filled(n.rank() - 1, 1).with(0, n.shape()[1]);
+  const OnnxValue scaled = n.emit("Mul", {reshape(n, normal, n.shape()), reshape(n, n.x(1), per_channel)});
+  return n.emit("Add", {scaled, reshape(n, n.x(2), per_channel)});
+}
+
+inline OnnxNode::Attributes window(const OnnxNode& n, const Ints& kernel) {
+  OnnxNode::Attributes attributes{{"kernel_shape", kernel},
+                                  n.carried("strides"),
+                                  {"pads", n.ints("before").followed_by(n.ints("after"))}};
+  if (!all_equal(n.ints("dilations"), 1)) attributes.push_back(n.carried("dilations"));
+  return attributes;
+}
+
+inline OnnxValue convolution(OnnxNode& n, bool transposed) {
+  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()));
+  attributes.push_back(n.carried("groups", "group"));
+  if (transposed) attributes.push_back(n.carried("output_padding"));
+  return n.emit(transposed ? "ConvTranspose" : "Conv", n.operands(), attributes);
+}
+
+/// Before opset 22, ONNX's shape rule keeps a last window that starts in the padding, and ours does not.
+inline bool keeps_every_window(const OnnxNode& n) {
+  for (int i = 0; n.flag("ceil_mode") && n.opset() < 22 && i + 2 < n.rank(); ++i) {
+    const Int reach = (n.ints("dilations")[i] * (n.ints("kernel")[i] - 1)) + 1;
+    const Int room = n.shape()[i + 2] + n.ints("before")[i] + n.ints("after")[i] - reach;
+    if ((n.result().shape[i + 2] - 1) * n.ints("strides")[i] < room) return false;
+  }
+  return true;
+}
+
+inline OnnxValue pool(OnnxNode& n, std::string_view op_type, std::size_t result = 0) {
+  const bool averages = op_type == "AveragePool";
+  if (!keeps_every_window(n) || (averages && n.opset() < 19 && !all_equal(n.ints("dilations"), 1))) return {};
+  OnnxNode::Attributes attributes = window(n, n.ints("kernel"));
+  attributes.push_back(n.carried("ceil_mode"));
+  if (averages) attributes.push_back(n.carried("count_pad", "count_include_pad"));
+  return n.emit_many(op_type, {n.x()}, attributes, result + 1)[result];
+}
+
+/// ONNX counts from the start of the whole tensor.
+inline OnnxValue max_pool_indices(OnnxNode& n) {
+  const OnnxValue indices = pool(n, "MaxPool", 1);
+  if (!indices) return {};
+  const auto plane = static_cast<double>(n.shape().part(2, n.rank()).product().value());
+  return n.emit("Mod", {indices, n.number(plane, DType::i64)});
+}
+
+inline OnnxValue resize(OnnxNode& n, const OnnxNode::Attributes& attributes) {
+  return n.emit("Resize", {n.x(), {}, {}, n.list(n.result().shape)}, attributes);
+}
+
+inline OnnxValue resize_nearest(OnnxNode& n) {
+  return resize(
+      n, {{"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}});
+}
+
+inline OnnxValue interpolate(OnnxNode& n, const char* mode) {
+  const char* coordinates = n.flag("align_corners") ? "align_corners" : "half_pixel";
+  return resize(n, {{"mode", mode}, {"coordinate_transformation_mode", coordinates}});
+}
+
+}  // namespace isomer::detail::to_onnx
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
+
+namespace isomer {
+namespace detail {
+
+struct OnnxLowering {
+  using Function = OnnxValue (*)(OnnxNode&);
+
+  /// One ONNX node with the same operands, and attributes of the same names.
+  OnnxLowering(const Operator& from, const char* to, DTypes takes = dtypes::any, int first_opset = 13)
+      : op(&from), op_type(to), dtypes(takes), since(first_opset) {}
+  OnnxLowering(const Operator& from, Function to, DTypes takes = dtypes::any, int first_opset = 13)
+      : op(&from), function(to), dtypes(takes), since(first_opset) {}
+
+  OnnxValue operator()(OnnxNode& n) const {
+    if (n.opset() < since || (n.operand_count() > 0 && !dtypes.contains(n.dtype()))) return {};
+    if (function != nullptr) return function(n);
+    OnnxNode::Attributes attributes;
+    for (const AttributeName& attribute : op->attributes) attributes.push_back(n.carried(attribute.name));
+    return n.emit(op_type, n.operands(), attributes);
+  }
+
+  const Operator* op;
+  std::string op_type;
+  Function function = nullptr;
+  DTypes dtypes;  ///< Of the first operand: what ONNX's schema allows.
+  int since;
+};
+
+namespace to_onnx {
+
+inline std::vector<OnnxLowering> standard_lowerings() {
+  constexpr DTypes any = dtypes::any;
+  constexpr DTypes no_bf16 = any - DTypes{DType::bf16};
+  constexpr DTypes no_u8 = any - DTypes{DType::u8};
+  constexpr DTypes no_i16 = any - DTypes{DType::i16};
+  constexpr DTypes wide = dtypes::floats | DTypes{DType::i32, DType::i64};
+  constexpr DTypes poolable{DType::u8, DType::i8, DType::f16, DType::f32, DType::f64};
+  using N = OnnxNode&;
+  // clang-format off
+  return {
+      {ops::add, "Add"}, {ops::sub, "Sub"}, {ops::mul, "Mul"}, {ops::div, "Div"},
+      {ops::neg, "Neg", no_u8}, {ops::abs, "Abs"}, {ops::sign, "Sign"}, {ops::maximum, "Max"}, {ops::minimum, "Min"},
+      {ops::floor_div, floor_div}, {ops::mod, mod}, {ops::fmod, fmod}, {ops::pow, "Pow", wide}, {ops::clip, "Clip"},
+      {ops::squared_difference, squared_difference},
+
+      {ops::reciprocal, "Reciprocal"}, {ops::sqrt, "Sqrt"}, {ops::exp, "Exp"}, {ops::log, "Log"}, {ops::log2, log2},
+      {ops::rsqrt, [](N n) { return n.emit("Reciprocal", {n.emit("Sqrt", {n.x()})}); }},
+      {ops::sin, "Sin", no_bf16}, {ops::cos, "Cos", no_bf16}, {ops::tan, "Tan", no_bf16},
+      {ops::asin, "Asin", no_bf16}, {ops::acos, "Acos", no_bf16}, {ops::atan, "Atan", no_bf16},
+      {ops::sinh, "Sinh", no_bf16}, {ops::cosh, "Cosh", no_bf16}, {ops::tanh, "Tanh"},
+      {ops::asinh, "Asinh", no_bf16}, {ops::acosh, "Acosh", no_bf16}, {ops::atanh, "Atanh", no_bf16},
+      {ops::erf, "Erf"}, {ops::floor, "Floor"}, {ops::ceil, "Ceil"}, {ops::round, "Round", no_bf16},
+      {ops::trunc, trunc},
+
+      {ops::relu, "Relu", no_u8}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
+      {ops::silu, [](N n) { return n.emit("Mul", {n.x(), n.emit("Sigmoid", {n.x()})}); }},
+      {ops::hard_swish, "HardSwish", no_bf16, 14}, {ops::hard_sigmoid, "HardSigmoid", no_bf16},
+      {ops::gelu, gelu, any, 20}, {ops::leaky_relu, "LeakyRelu"}, {ops::elu, "Elu", no_bf16}, {ops::prelu, "PRelu"},
+
+      {ops::equal, "Equal"}, {ops::less, "Less"}, {ops::less_equal, "LessOrEqual"}, {ops::greater, "Greater"},
+      {ops::greater_equal, "GreaterOrEqual"}, {ops::is_nan, "IsNaN", dtypes::floats},
+      {ops::is_inf, "IsInf", dtypes::floats},
+      {ops::not_equal, [](N n) { return n.emit("Not", {n.emit("Equal", n.operands())}); }},
+      {ops::logical_and, "And"}, {ops::logical_or, "Or"}, {ops::logical_xor, "Xor"}, {ops::logical_not, "Not"},
+      {ops::where, "Where"},
+      {ops::cast, [](N n) { return cast(n, n.x(), n.result().dtype); }},
+      {ops::bitwise_and, "BitwiseAnd", any, 18}, {ops::bitwise_or, "BitwiseOr", any, 18},
+      {ops::bitwise_xor, "BitwiseXor", any, 18}, {ops::bitwise_not, "BitwiseNot", any, 18},
+      {ops::shift_left, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "LEFT"}}); }, {DType::u8}},
+      {ops::shift_right, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "RIGHT"}}); }, {DType::u8}},
+
+      {ops::reduce_sum, [](N n) { return reduction(n, "ReduceSum"); }, wide},
+      {ops::reduce_prod, [](N n) { return reduction(n, "ReduceProd"); }, wide},
+      {ops::reduce_mean, [](N n) { return reduction(n, "ReduceMean"); }},
+      {ops::reduce_l2, [](N n) { return reduction(n, "ReduceL2"); }},
+      {ops::reduce_logsumexp, [](N n) { return reduction(n, "ReduceLogSumExp"); }},
+      {ops::reduce_max, [](N n) { return reduction(n, "ReduceMax"); }, no_i16},
+      {ops::reduce_min, [](N n) { return reduction(n, "ReduceMin"); }, no_i16},
+      {ops::argmax, "ArgMax", dtypes::numbers}, {ops::argmin, "ArgMin", dtypes::numbers},
+      {ops::variance, variance}, {ops::cumsum, cumsum, wide},
+
+      {ops::transpose, transpose}, {ops::flatten, flatten}, {ops::depth_to_space, depth_to_space},
+      {ops::reshape, [](N n) { return reshape(n, n.x(), n.result().shape); }},
+      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({n.integer("axis")})}); }},
+      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({n.integer("axis")})}); }},
+      {ops::expand, [](N n) { return n.emit("Expand", {n.x(), n.list(n.result().shape)}); }},
+      {ops::tile, [](N n) { return n.emit("Tile", {n.x(), n.list(n.ints("repeats"))}); }},
+      {ops::flip, [](N n) { return slice(n, n.x(), -1, -n.shape()[n.integer("axis")] - 1, -1); }},
+      {ops::tril, [](N n) { return triangle(n, false); }, any, 14},
+      {ops::triu, [](N n) { return triangle(n, true); }, any, 14},
+      {ops::space_to_depth, [](N n) { return n.emit("SpaceToDepth", {n.x()}, {n.carried("block", "blocksize")}); }},
+
+      {ops::slice, [](N n) { return slice(n, n.x(), n.integer("start"), n.integer("end"), n.integer("step")); }},
+      {ops::slice_update, slice_update}, {ops::split, split}, {ops::concat, "Concat"}, {ops::concat1, "Concat"},
+      {ops::concat3, "Concat"}, {ops::concat4, "Concat"}, {ops::concat5, "Concat"}, {ops::pad, pad},
+      {ops::pad_reflect, [](N n) { return pad_from_itself(n, "reflect"); }},
+      {ops::pad_edge, [](N n) { return pad_from_itself(n, "edge"); }},
+      {ops::pad_wrap, [](N n) { return pad_from_itself(n, "wrap"); }, any, 19},
+
+      {ops::gather, "Gather"}, {ops::gather_elements, "GatherElements"}, {ops::scatter, "ScatterElements"},
+      {ops::scatter_add,
+       [](N n) { return n.emit("ScatterElements", n.operands(), {n.carried("axis"), {"reduction", "add"}}); }, any, 16},
+      {ops::sort, [](N n) { return top(n, "descending", 0); }, dtypes::numbers & no_bf16},
+      {ops::argsort, [](N n) { return top(n, "descending", 1); }, dtypes::numbers & no_bf16},
+      {ops::topk, [](N n) { return top(n, "largest", 0); }, dtypes::numbers & no_bf16},
+      {ops::topk_indices, [](N n) { return top(n, "largest", 1); }, dtypes::numbers & no_bf16},
+      {ops::full, full}, {ops::arange, arange}, {ops::full_of_size, full_of_size},
+
+      {ops::matmul, "MatMul", wide}, {ops::linear, linear, wide}, {ops::gemm, gemm},
+      {ops::attention, attention, any, 14},
+      {ops::softmax, "Softmax"}, {ops::log_softmax, "LogSoftmax"}, {ops::layer_norm, layer_norm},
+      {ops::rms_norm, [](N n) { return over_root_mean_square(n, widened(n, n.x())); }},
+      {ops::batch_norm, "BatchNormalization"}, {ops::group_norm, group_norm, no_bf16},
+      {ops::local_response_norm, "LRN"},
+
+      {ops::conv, [](N n) { return convolution(n, false); }, no_bf16},
+      {ops::conv_bias, [](N n) { return convolution(n, false); }, no_bf16},
+      {ops::conv_transpose, [](N n) { return convolution(n, true); }, no_bf16},
+      {ops::max_pool, [](N n) { return pool(n, "MaxPool"); }, poolable},
+      {ops::max_pool_indices, max_pool_indices, poolable},
+      {ops::avg_pool, [](N n) { return pool(n, "AveragePool"); }, dtypes::floats & no_bf16},
+      {ops::resize_nearest, resize_nearest},
+      {ops::resize_linear, [](N n) { return interpolate(n, "linear"); }},
+      {ops::resize_cubic, [](N n) { return interpolate(n, "cubic"); }},
+  };
+  // clang-format on
+}
+
+}  // namespace to_onnx
+
+inline std::vector<OnnxLowering>& onnx_lowerings() {
+  static std::vector<OnnxLowering> table = to_onnx::standard_lowerings();
+  return table;
+}
+
+}  // namespace detail
+
+/// Lowers `op` to one ONNX node with the same operands, and attributes of the same names. Like the next,
+/// call it before any campaign starts.
+inline void lower_to_onnx(const Operator& op, const char* op_type) {
+  detail::onnx_lowerings().emplace_back(op, op_type);
+}
+
+inline void lower_to_onnx(const Operator& op, OnnxValue (*lowering)(OnnxNode&)) {
+  detail::onnx_lowerings().emplace_back(op, lowering);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
+#ifndef ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+#define ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+
+// Whole-graph questions and edits that several parts share.
+
+#include <cstdint>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// For each node, whether an output depends on it.
+inline std::vector<bool> live_nodes(const Graph& graph) {
+  std::vector<bool> live(graph.size());
+  for (const Output& output : graph.outputs()) live[output.node] = true;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    for (const NodeId operand : graph[id].operands) live[operand] = live[operand] || live[id];
+  }
+  return live;
+}
+
+/// `node` with each operand `id` replaced by `moved[id]`.
+inline Node renumbered(Node node, const std::vector<NodeId>& moved) {
+  for (NodeId& operand : node.operands) operand = moved[operand];
+  return node;
+}
+
+/// Without the nodes that no output needs. Inputs all stay, so that the same tensors still fit.
+inline Graph pruned(const Graph& graph) {
+  const std::vector<bool> live = live_nodes(graph);
+  Graph result;
+  std::vector<NodeId> moved(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (live[id] || graph[id].is(ops::input)) moved[id] = result.add(renumbered(graph[id], moved));
+  }
+  for (const Output& output : graph.outputs()) result.output(moved[output.node], output.name, output.updates);
+  return result;
+}
+
+/// The same nodes with other outputs, and without what those do not need.
+inline Graph with_outputs(const Graph& graph, std::span<const Output> outputs) {
+  Graph result;
+  for (const Node& node : graph.nodes()) result.add(node);
+  for (const Output& output : outputs) result.output(output.node, output.name, output.updates);
+  return pruned(result);
+}
+
+/// Outputs that show the graph's own results and the `wanted` operators' too, in the order of the nodes.
+inline std::vector<Output> exposing(const Graph& graph, const std::vector<bool>& wanted) {
+  std::vector<Output> exposed;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto own = std::ranges::find(graph.outputs(), id, &Output::node);
+    const bool is_own = own != graph.outputs().end();
+    if (!graph[id].is_leaf() && (is_own || wanted[id]))
+      exposed.push_back({id, {}, is_own ? own->updates : std::nullopt});
+  }
+  return exposed;
+}
+
+/// Equal for graphs that differ only in names, node order, dead nodes and repeated nodes.
+inline std::uint64_t fingerprint(const Graph& graph) {
+  std::vector<std::uint64_t> hashes;
+  std::uint64_t inputs_seen = 0;
+  for (const Node& node : graph.nodes()) {
+    std::uint64_t hash = mix(node.is(ops::input) ? ++inputs_seen : 0, node.op->name);
+    for (const NodeId operand : node.operands) hash = mix(hash, hashes[operand]);
+    for (const Attribute& attribute : node.attributes) hash = mix(hash, attribute.hash());
+    if (node.data) hash = mix(hash, node.data->bytes());
+    if (node.foreign) hash = mix(hash, node.foreign->description);
+    hashes.push_back(hash);
+  }
+  std::uint64_t result = 0;
+  for (const Output& output : graph.outputs()) result = mix(result, hashes[output.node]);
+  return result;
+}
+
+/// Roughly how many scalar steps the reference takes.
+inline std::int64_t work_of(const Graph& graph) {
+  std::int64_t total = 0;
+  for (const Node& node : graph.nodes())
+    total += graph.with_call(node, [](const Call& call) { return call.work(); });
+  return total;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+
+namespace isomer::detail {
+
+inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operands, OnnxBuilder& builder) {
+  OnnxNode node(call, std::move(operands), builder);
+  if (&call.op() == &ops::scalar) return node.number(call.real("value"), call.result().dtype);
+  const OnnxLowering* lowering = find_lowering(onnx_lowerings(), call.op());
+  return lowering != nullptr ? (*lowering)(node) : OnnxValue{};
+}
+
+inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
+  if (&call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::opaque) return true;
+  OnnxBuilder trial{.opset = opset};
+  std::vector<OnnxValue> operands;
+  for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
+  return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
+}
+
+class OnnxWriter {
+ public:
+  explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
+      : graph_(graph), builder_{.opset = opset} {
+    const std::vector<bool> live = live_nodes(graph);
+    for (const Node& node : graph.nodes()) {
+      if (!node.foreign) continue;
+      const onnx_import::ForeignNode foreign(*node.foreign);
+      builder_.opset = std::max(builder_.opset, foreign.opset());
+      opsets_.insert(foreign.opsets().begin(), foreign.opsets().end());
+    }
+    opsets_[""] = builder_.opset;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
+    }
+    name_values();
+  }
+
+  Program program(const WriteOptions& options) {
+    Program result{.model = model(options.name), .listing = options.listed ? listing(options.name) : ""};
+    for (const NodeId input : graph_.inputs()) result.inputs.push_back({name_of(lowered_[input])});
+    return result;
+  }
+
+ private:
+  OnnxValue lower(const Node& node) {
+    if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
+    std::vector<OnnxValue> operands;
+    for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
+    if (node.foreign) return lower_foreign(node, std::move(operands));
+    const OnnxValue value =
+        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
+    if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
+    return value;
+  }
+
+  OnnxValue lower_foreign(const Node& node, std::vector<OnnxValue> operands) {
+    const std::shared_ptr<const Foreign>& kept = node.foreign;
+    const onnx_import::ForeignNode foreign(*kept);
+    try {
+      foreign.written(onnx_import::Names(operands.size(), "trial"), {}, "", builder_.opset);
+    } catch (const Error& error) {
+      throw NoLowering(cat("ONNX: ", error.what()), graph_, node);
+    }
+    OnnxBuilder::Step step{.op_type = kept->op_type,
+                           .inputs = std::move(operands),
+                           .fields = std::string(foreign.identity()),
+                           .text = "as in the imported model",
+                           .foreign = kept};
+    return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
+  }
+
+  std::string foreign_fields(const OnnxBuilder::Step& step) {
+    const auto names = [&](const std::vector<OnnxValue>& values) {
+      onnx_import::Names result;
+      for (const OnnxValue value : values) result.emplace_back(name_of(value));
+      return result;
+    };
+    const std::string prefix = cat(name_of(step.outputs[0]), "#inner/");
+    return onnx_import::ForeignNode(*step.foreign)
+        .written(names(step.inputs), names(step.outputs), prefix, builder_.opset);
+  }
+
+  /// Users' names stay, with inputs first in line, then outputs. ONNX needs every name to be unique.
+  void name_values() {
+    for (const NodeId input : graph_.inputs()) give_name(lowered_[input], graph_[input].name);
+    for (const Output& output : graph_.outputs()) {
+      OnnxValue value = lowered_[output.node];
+      const bool is_its_input = graph_[output.node].is(ops::input) && name_of(value) == output.name &&
+                                std::ranges::find(outputs_, value) == outputs_.end();
+      if (!is_its_input && (!builder_[value].computed || !name_of(value).empty())) {
+        value = builder_.add({.op_type = "Identity", .inputs = {value}}, 1)[0];
+      }
+      give_name(value, output.name);
+      outputs_.push_back(value);
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (lowered_[id] && !graph_[id].name.empty()) give_name(lowered_[id], graph_[id].name);
+    }
+    for (const OnnxBuilder::Step& step : builder_.steps) {
+      for (const OnnxValue input : step.inputs) {
+        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
+      }
+      for (const OnnxValue output : step.outputs) {
+        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
+      }
+    }
+  }
+
+  void give_name(OnnxValue value, const std::string& wanted) {
+    if (!name_of(value).empty()) return;
+    std::string name = wanted;
+    for (int suffix = 1; !taken_.insert(name).second; ++suffix) name = cat(wanted, '_', suffix);
+    builder_[value].name = std::move(name);
+  }
+
+  const std::string& name_of(OnnxValue value) {
+    static const std::string absent;
+    return value ? builder_[value].name : absent;
+  }
+
+  protobuf::Writer value_info(OnnxValue value, const Type& type) {
+    protobuf::Writer shape;
+    for (const Int size : type.shape) shape.message(1, protobuf::Writer().integer(1, size.value()));
+    protobuf::Writer tensor_type;
+    tensor_type.integer(1, onnx_element_type(type.dtype)).message(2, shape);
+    return protobuf::Writer().bytes(1, name_of(value)).message(2, protobuf::Writer().message(1, tensor_type));
+  }
+
+  /// An initializer that has no name is one that no node reads.
+  static bool is_initializer(const OnnxBuilder::Value& value) { return value.data && !value.name.empty(); }
+
+  std::string model(std::string_view name) {
+    protobuf::Writer graph;
+    for (const OnnxBuilder::Step& step : builder_.steps) {
+      if (step.foreign) {
+        graph.raw(foreign_fields(step));
+        continue;
+      }
+      protobuf::Writer node;
+      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
+      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
+      graph.message(1, node.bytes(4, step.op_type).raw(step.fields));
+    }
+    graph.bytes(2, name);
+    for (const OnnxBuilder::Value& value : builder_.values) {
+      if (is_initializer(value)) graph.message(5, onnx_tensor_message(*value.data, value.name));
+    }
+    for (const NodeId input : graph_.inputs())
+      graph.message(11, value_info(lowered_[input], graph_.type(input)));
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      graph.message(12, value_info(outputs_[i], graph_.type(graph_.outputs()[i].node)));
+    }
+    const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
+    protobuf::Writer result;
+    result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
+    onnx_import::write_opsets(result, opsets_);
+    return result.take();
+  }
+
+  std::string listing(std::string_view name) {
+    const auto names = [&](const std::vector<OnnxValue>& values) {
+      return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
+    };
+    const auto declared = [&](NodeId input) {
+      return cat(name_of(lowered_[input]), ": ", graph_.type(input));
+    };
+    std::string text = cat(name, ".onnx, opset ", builder_.opset, ", takes (",
+                           join(graph_.inputs(), ", ", declared), "):\n");
+    for (const OnnxBuilder::Value& value : builder_.values) {
+      if (is_initializer(value)) text += cat("  ", value.name, " = ", preview(*value.data), '\n');
+    }
+    for (const OnnxBuilder::Step& step : builder_.steps) {
+      text += cat("  ", names(step.outputs), " = ", step.op_type, '(', names(step.inputs),
+                  step.text.empty() ? "" : ", ", step.text, ")\n");
+    }
+    return text + cat("  return ", names(outputs_), '\n');
+  }
+
+  const Graph& graph_;
+  OnnxBuilder builder_;
+  onnx_import::Opsets opsets_;
+  std::vector<OnnxValue> lowered_;
+  std::vector<OnnxValue> outputs_;
+  std::set<std::string> taken_;
+  int constants_named_ = 0;
+  int results_named_ = 0;
+};
+
+/// An imported model runs as its author wrote it.
+inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
+  if (graph.source().empty()) return OnnxWriter(graph).program(options);
+  Program result{.model = std::string(graph.source())};
+  if (options.listed)
+    result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
+  for (const NodeId input : graph.inputs()) result.inputs.push_back({graph[input].name});
+  return result;
+}
+
+inline constexpr Format onnx_format{
+    .name = "onnx",
+    .supports = [](const Call& call) { return has_onnx_form(call); },
+    .write = onnx_program,
+    .files =
+        [](const Graph& graph) {
+          return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
+        },
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_WRITER_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_TENSORFLOW_LOWERINGS_HPP
+#define ISOMER_INCLUDED_FORMATS_TENSORFLOW_LOWERINGS_HPP
+
+// Each operator in TensorFlow. A plain number takes the dtype of the tensor before it, and in a function's
+// arguments never that of a tensor after it.
+
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FORMATS_TENSORFLOW_IDIOMS_HPP
+#define ISOMER_INCLUDED_FORMATS_TENSORFLOW_IDIOMS_HPP
+
+// The lowerings to TensorFlow that take a choice, but for those with windows.
+
+#include <cmath>
+#include <numbers>
+#include <string>
+#include <string_view>
+
+
+namespace isomer::detail::to_tensorflow {
+
+inline std::string div(PythonNode& n) {
+  return n.spell(is_float(n.dtype()) ? "{0~} / {1~}" : "tf.truncatediv({*})");
+}
+
+/// `clip_by_value` gives the lower bound if the bounds cross.
+inline std::string clip(PythonNode& n) {
+  const bool ordered = n.is_scalar(1) && n.is_scalar(2) && n.value(1) <= n.value(2);
+  return ordered ? n.spell("tf.clip_by_value({0}, {}, {})", {n.number(1), n.number(2)})
+                 : n.spell("tf.minimum(tf.maximum({0}, {1}), {2})");
+}
+
+inline std::string elu(PythonNode& n) {
+  return n.spell(n.real("alpha") == 1 ? "tf.nn.elu({0})"
+                                      : "tf.where({0} > 0, {0}, {alpha} * tf.nn.elu({0}))");
+}
+
+/// The constants of `tf.nn.gelu` pass through float32.
+inline std::string gelu(PythonNode& n) {
+  if (n.dtype() != DType::f64) return n.spell("tf.nn.gelu({0}, approximate={approximate})");
+  if (!n.flag("approximate")) return n.spell("0.5 * {0} * (1 + tf.math.erf({0} * 0.5 ** 0.5))");
+  return n.spell("0.5 * {0} * (1 + tf.tanh({} * ({0} + 0.044715 * {0} ** 3)))",
+                 {python_real(std::numbers::sqrt2 * std::numbers::inv_sqrtpi)});
+}
+
+inline std::string variance(PythonNode& n) {
+  const std::string biased = to_xla::reduce(n, "tf.math.reduce_variance");
+  Int count = 1;
+  for (const Int axis : n.ints("axes")) count = count * n.shape()[axis];
+  const Int correction = n.integer("correction");
+  return correction == 0 ? biased : cat(biased, " * (", count, " / ", count - correction, ')');
+}
+
+inline std::string position(PythonNode& n) {
+  const std::string found = n.spell("tf.{}({0}, axis={axis})", {std::string(n.op().name)});
+  return n.flag("keepdims") ? n.spell("tf.expand_dims({}, {axis})", {found}) : found;
+}
+
+/// `band_part` keeps the main diagonal, and counts only those that exist.
+inline std::string triangle(PythonNode& n) {
+  const bool lower = &n.op() == &ops::tril;
+  const Int band = lower ? n.integer("diagonal") : -n.integer("diagonal");
+  if (band < 0 || band > n.shape()[n.rank() - (lower ? 1 : 2)]) {
+    return n.spell("tf.where(tf.range({}) - tf.range({})[:, None] {} {diagonal}, {0}, tf.zeros_like({0}))",
+                   {cat(n.shape().back()), cat(n.shape()[n.rank() - 2]), lower ? "<=" : ">="});
+  }
+  return n.spell(lower ? "tf.linalg.band_part({0}, -1, {})" : "tf.linalg.band_part({0}, {}, -1)",
+                 {cat(band)});
+}
+
+inline std::string split(PythonNode& n) {
+  const Int rest = n.shape()[n.integer("axis")] - n.integer("at");
+  return n.shared(n.spell("tf.split({0}, [{at}, {}], axis={axis})", {cat(rest)})) + n.spell("[{part}]");
+}
+
+/// For each axis, the coordinate of every element of the second operand.
+inline std::string grid(PythonNode& n) {
+  return n.shared(n.spell("tf.meshgrid(*[tf.range(n, dtype=tf.int64) for n in {1}.shape], indexing=\"ij\")"));
+}
+
+/// TensorFlow takes no negative indices.
+inline std::string wrapped_indices(PythonNode& n) {
+  const Int size = n.shape()[n.integer("axis")];
+  return size > 0 ? n.spell("{1} % {}", {cat(size)}) : n.tensor(1);
+}
+
+inline std::string by_elements(PythonNode& n, std::string_view pattern) {
+  const std::string all = to_xla::coordinates(n, n.rank() > 1 ? grid(n) : "", wrapped_indices(n));
+  return n.spell(pattern, {cat("tf.stack([", all, "], axis=-1)")});
+}
+
+inline std::string slice_update(PythonNode& n) {
+  if (n.integer("step") == 1) {
+    const Int axis = n.integer("axis");
+    return n.spell("tf.concat([{0}{}, {1}, {0}{}], axis={axis})",
+                   {to_xla::along(axis, n.spell(":{start}")), to_xla::along(axis, n.spell("{end}:"))});
+  }
+  const std::string all = grid(n);
+  return n.spell("tf.tensor_scatter_nd_update({0}, tf.stack([{}], axis=-1), {1})",
+                 {to_xla::coordinates(n, all, n.spell("{start} + {step} * {}[{axis}]", {all}))});
+}
+
+/// `tf.pad` does not crop.
+inline std::string pad(PythonNode& n) {
+  if (n.rank() == 0) return n.spell("tf.identity({0})");
+  Ints before = n.ints("before");
+  Ints after = n.ints("after");
+  const bool crops = !are_sizes(before) || !are_sizes(after);
+  std::vector<std::string> kept;
+  for (int axis = 0; axis < n.rank(); ++axis) {
+    const Int start = max(-before[axis], 0);
+    kept.push_back(cat(start, ':', start + n.result().shape[axis]));
+    before[axis] = max(before[axis], 0);
+    after[axis] = max(after[axis], 0);
+  }
+  return n.spell(
+      "tf.pad({0}, {}, constant_values={}){}",
+      {to_xla::pairs(before, after), to_xla::fill_value(n), crops ? cat('[', join(kept), ']') : ""});
+}
+
+inline std::string pad_reflect(PythonNode& n) {
+  if (n.type().elements() == 0) return {};
+  return n.spell("tf.pad({0}, {}, mode=\"REFLECT\")", {to_xla::pairs(n.ints("before"), n.ints("after"))});
+}
+
+/// `tf.pad` neither repeats the edge nor wraps.
+inline std::string pad_by_gathering(PythonNode& n) {
+  std::string text = n.tensor(0);
+  for (int axis = 0; axis < n.rank(); ++axis) {
+    const Int size = n.shape()[axis];
+    if (n.result().shape[axis] == size) continue;
+    const std::string range =
+        cat("tf.range(", -n.ints("before")[axis], ", ", size + n.ints("after")[axis], ')');
+    const std::string sources = &n.op() == &ops::pad_wrap
+                                    ? cat(range, " % ", size)
+                                    : cat("tf.clip_by_value(", range, ", 0, ", size - 1, ')');
+    text = cat("tf.gather(", text, ", ", sources, ", axis=", axis, ')');
+  }
+  return text;
+}
+
+inline std::string sorted(PythonNode& n, bool descending) {
+  const bool indices = &n.op() == &ops::argsort || &n.op() == &ops::topk_indices;
+  return n.spell(
+      indices ? "tf.cast(tf.argsort({0}, axis={axis}{}), tf.int64)" : "tf.sort({0}, axis={axis}{})",
+      {descending ? ", direction=\"DESCENDING\"" : ""});
+}
+
+inline std::string sort(PythonNode& n) { return sorted(n, n.flag("descending")); }
+
+/// `top_k` has only the largest along the last axis.
+inline std::string topk(PythonNode& n) {
+  if (!n.flag("largest") || n.integer("axis") != n.rank() - 1) {
+    return sorted(n, n.flag("largest")) + to_xla::along(n.integer("axis"), n.spell(":{k}"));
+  }
+  const std::string top = n.shared(n.spell("tf.math.top_k({0}, {k})"));
+  return &n.op() == &ops::topk ? top + ".values" : cat("tf.cast(", top, ".indices, tf.int64)");
+}
+
+inline std::string arange(PythonNode& n) {
+  const bool direct = facts(n.result().dtype).bytes >= 4 && to_xla::holds_its_range(n);
+  return n.spell(direct ? "tf.range({start}, {}, {step}, dtype={.dtype})"
+                        : "tf.cast(tf.range({start}, {}, {step}, dtype=tf.int64), {.dtype})",
+                 {cat(to_xla::range_end(n))});
+}
+
+inline std::string matmul(PythonNode& n) {
+  if (n.rank(0) > 1) return n.spell(n.rank(1) > 1 ? "{0} @ {1}" : "tf.linalg.matvec({*})");
+  return n.spell(n.rank(1) > 1 ? "tf.linalg.matvec({1}, {0}, transpose_a=True)" : "tf.tensordot({*}, 1)");
+}
+
+inline std::string linear(PythonNode& n) {
+  return n.spell(n.rank() > 1 ? "tf.nn.bias_add(tf.matmul({0}, {1}, transpose_b=True), {2})"
+                              : "tf.linalg.matvec({1}, {0}) + {2}");
+}
+
+inline std::string gemm(PythonNode& n) {
+  const std::string product =
+      n.spell("tf.matmul({0}, {1}, transpose_a={transpose_a}, transpose_b={transpose_b})");
+  return cat(to_xla::scaled(product, n.real("alpha")), " + ", to_xla::scaled(n.tensor(2), n.real("beta")));
+}
+
+inline std::string attention(PythonNode& n) {
+  std::string scores = n.shared(n.spell("tf.matmul({0}, {1}, transpose_b=True) * {scale}"));
+  if (n.flag("causal")) {
+    scores = cat("tf.where(tf.range(", n.shape(0)[2], ")[:, None] >= tf.range(", n.shape(1)[2], "), ", scores,
+                 ", float(\"-inf\"))");
+  }
+  return n.spell("tf.nn.softmax({}) @ {2}", {scores});
+}
+
+/// `parameters` are the bias and the scale.
+inline std::string standardised(PythonNode& n, const std::string& x, const std::string& axes,
+                                const std::string& parameters) {
+  return n.spell("tf.nn.batch_normalization({}, *tf.nn.moments({}, {}, keepdims=True), {}, {epsilon})",
+                 {x, x, axes, parameters});
+}
+
+inline std::string layer_norm(PythonNode& n) {
+  return standardised(n, n.tensor(0), to_xla::axes_from(n.integer("axis"), n.rank()), n.spell("{2}, {1}"));
+}
+
+inline std::string rms_norm(PythonNode& n) {
+  return n.spell("{0} * tf.math.rsqrt(tf.reduce_mean(tf.square({0}), {}, keepdims=True) + {epsilon}) * {1}",
+                 {to_xla::axes_from(n.integer("axis"), n.rank())});
+}
+
+inline std::string batch_norm(PythonNode& n) {
+  using to_xla::per_channel;
+  return n.spell("tf.nn.batch_normalization({0}, {}, {}, {}, {}, {epsilon})",
+                 {per_channel(n, 3), per_channel(n, 4), per_channel(n, 2), per_channel(n, 1)});
+}
+
+inline std::string group_norm(PythonNode& n) {
+  const std::string groups =
+      n.shared(n.spell("tf.reshape({0}, {})", {python_tuple(to_xla::grouped_shape(n))}));
+  return n.spell("tf.reshape({}, {.shape}) * {} + {}",
+                 {n.shared(standardised(n, groups, "2", "None, None")), to_xla::per_channel(n, 1),
+                  to_xla::per_channel(n, 2)});
+}
+
+}  // namespace isomer::detail::to_tensorflow
+
+#endif  // ISOMER_INCLUDED_FORMATS_TENSORFLOW_IDIOMS_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_TENSORFLOW_WINDOWS_HPP
+#define ISOMER_INCLUDED_FORMATS_TENSORFLOW_WINDOWS_HPP
+
+// Convolution, pooling and resizing in TensorFlow, whose CPU kernels want the channels last.
+
+#include <string>
+#include <string_view>
+
+
+namespace isomer::detail::to_tensorflow {
+
+inline std::string transposed(const std::string& x, const Ints& order) {
+  return cat("tf.transpose(", x, ", ", python_tuple(order), ')');
+}
+
+inline Ints channels_last_order(int rank) {
+  return Ints{0}.followed_by(Ints::range(2, rank)).followed_by({1});
+}
+
+inline std::string channels_last(PythonNode& n) {
+  return n.shared(transposed(n.tensor(0), channels_last_order(n.rank())));
+}
+
+inline std::string channels_first(PythonNode& n, const std::string& x) {
+  return transposed(n.shared(x), Ints{0, n.rank() - 1}.followed_by(Ints::range(1, n.rank() - 1)));
+}
+
+/// The weight as [kernel..., its axis 1, its axis 0].
+inline std::string filters(PythonNode& n) {
+  return n.shared(transposed(n.tensor(1), Ints::range(2, n.rank()).followed_by({1, 0})));
+}
+
+inline std::string regrouped(PythonNode& n) {
+  if (&n.op() == &ops::space_to_depth || n.integer("mode") == 0) {
+    if (n.integer("block") > 1) {
+      return channels_first(n,
+                            n.spell("tf.nn.{}({}, {block})", {std::string(n.op().name), channels_last(n)}));
+    }
+  }
+  const auto [split, order] = to_xla::Regrouping::of(n);
+  return n.spell("tf.reshape({}, {.shape})",
+                 {transposed(n.spell("tf.reshape({0}, {})", {python_tuple(split)}), order)});
+}
+
+/// Whether "SAME" pads a tensor of shape `input` as the node does, and gives the shape `output`.
+inline bool pads_as_same(const PythonNode& n, const Shape& input, const Shape& kernel, const Shape& output) {
+  for (int i = 0; i < kernel.size(); ++i) {
+    const Int stride = n.ints("strides")[i];
+    const Int total = same_padding(input[i + 2], window_span(kernel[i], n.ints("dilations")[i]), stride);
+    if (n.ints("before")[i] != total / 2 || output[i + 2] != (input[i + 2] + stride - 1) / stride)
+      return false;
+  }
+  return true;
+}
+
+/// The operand with its channels last, and the `padding` argument that goes with it.
+struct Padded {
+  std::string operand;
+  std::string padding;
+};
+
+inline Padded padded(PythonNode& n, const Shape& kernel, const Ints& after, bool may_be_same,
+                     const std::string& value = "0") {
+  const std::string x = channels_last(n);
+  if (all_equal(n.ints("before"), 0) && all_equal(after, 0)) return {x, "\"VALID\""};
+  if (may_be_same && pads_as_same(n, n.shape(), kernel, n.result().shape)) return {x, "\"SAME\""};
+  const auto on_all_axes = [](const Ints& amounts) { return Ints{0}.followed_by(amounts).followed_by({0}); };
+  return {n.shared(cat("tf.pad(", x, ", ", to_xla::pairs(on_all_axes(n.ints("before")), on_all_axes(after)),
+                       ", constant_values=", value, ')')),
+          "\"VALID\""};
+}
+
+/// Dilated windows slide by one, and this subscript then takes the strides.
+inline std::string every_stride(const PythonNode& n) {
+  return all_equal(n.ints("strides"), 1) ? "" : cat("[:, ::", join(n.ints("strides"), ", ::"), ']');
+}
+
+inline std::string conv(PythonNode& n) {
+  if (n.type(0).elements() == 0 || n.type(1).elements() == 0) return {};
+  const Shape kernel = spatial_part(n.shape(1));
+  if (kernel.size() == 3 && n.integer("groups") > 1) return {};
+  const Ints strides = n.ints("strides");
+  const bool dilated = !all_equal(n.ints("dilations"), 1);
+  const bool strided_after = dilated && kernel.size() == 3;
+  const auto [x, padding] = padded(n, kernel, n.ints("after"), !strided_after);
+  const Int channels = n.shape()[1];
+  std::string text;
+  if (kernel.size() == 2 && channels > 1 && n.integer("groups") == channels && strides[0] == strides[1] &&
+      !dilated) {
+    const Shape shape = kernel.followed_by({channels, n.shape(1)[0] / channels});
+    text = cat("tf.nn.depthwise_conv2d(", x, ", tf.reshape(", filters(n), ", ", python_tuple(shape), "), ",
+               python_tuple({1, strides[0], strides[1], 1}), ", ", padding, ')');
+  } else if (strided_after) {
+    text = n.spell("tf.nn.convolution({}, {}, dilations={dilations}){}", {x, filters(n), every_stride(n)});
+  } else {
+    const Ints steps = kernel.size() == 3 ? Ints{1}.followed_by(strides).followed_by({1}) : strides;
+    text = cat("tf.nn.conv", kernel.size(), "d(", x, ", ", filters(n), ", ", python_tuple(steps), ", ",
+               padding, dilated ? n.spell(", dilations={dilations})") : ")");
+  }
+  return channels_first(n, n.operand_count() > 2 ? n.spell("tf.nn.bias_add({}, {2})", {text}) : text);
+}
+
+inline std::string conv_transpose(PythonNode& n) {
+  if (n.integer("groups") != 1 || n.type(0).elements() == 0 || n.type(1).elements() == 0) return {};
+  const Shape& result = n.result().shape;
+  const bool same = pads_as_same(n, result, spatial_part(n.shape(1)), n.shape());
+  Shape whole{result[0]};
+  std::string crop;
+  for (int i = 0; i + 2 < n.rank(); ++i) {
+    if (n.ints("output_padding")[i] >= n.ints("strides")[i]) return {};
+    const Int before = n.ints("before")[i];
+    whole.push_back(result[i + 2] + (same ? 0 : before + n.ints("after")[i]));
+    crop += cat(", ", before, ':', before + result[i + 2]);
+  }
+  const bool crops = whole.part(1, whole.size()).product() != spatial_part(result).product();
+  return channels_first(
+      n, n.spell("tf.nn.conv_transpose({}, {}, {}, {strides}, \"{}\", dilations={dilations}){}",
+                 {channels_last(n), filters(n), python_tuple(whole.followed_by({result[1]})),
+                  same ? "SAME" : "VALID", crops ? cat("[:", crop, ']') : ""}));
+}
+
+inline std::string pool(PythonNode& n, bool maximum) {
+  const bool dilated = !all_equal(n.ints("dilations"), 1);
+  const Ints after = to_xla::reach_after(n);
+  const Ints kernel = n.ints("kernel");
+  // "SAME" leaves its padding out of a mean, and `tf.pad` puts it in.
+  const bool counts = !maximum && n.flag("count_pad");
+  const bool same = !dilated && !counts && pads_as_same(n, n.shape(), kernel, n.result().shape);
+  for (int i = 0; i < after.size() && !maximum && !same; ++i) {
+    if (counts ? after[i] > n.ints("after")[i] : n.ints("before")[i] + after[i] > 0) return {};
+  }
+  const auto [x, padding] = padded(n, kernel, after, same, maximum ? to_xla::lowest_value(n.dtype()) : "0");
+  return channels_first(n, dilated ? n.spell("tf.nn.pool({}, {kernel}, \"{}\", dilations={dilations}){}",
+                                             {x, maximum ? "MAX" : "AVG", every_stride(n)})
+                                   : n.spell("tf.nn.{}_pool({}, {kernel}, {strides}, {})",
+                                             {maximum ? "max" : "avg", x, padding}));
+}
+
+/// The operator of that name takes images and windows of odd size, and its attributes are float32.
+inline std::string local_response_norm(PythonNode& n) {
+  const Int size = n.integer("size");
+  if (n.rank() == 4 && size % 2 == 1 && n.dtype() == DType::f32) {
+    return channels_first(
+        n, n.spell("tf.nn.local_response_normalization({}, {}, {bias}, {alpha} / {size}, {beta})",
+                   {channels_last(n), cat(size / 2)}));
+  }
+  const std::string squares = n.shared(n.spell("tf.pad(tf.square({0}), {})", {to_xla::response_padding(n)}));
+  return n.spell(
+      "{0} / ({bias} + {alpha} / {size} * tf.add_n([{}[:, i:i + {}] for i in range({size})])) ** {beta}",
+      {squares, cat(n.shape()[1])});
+}
+
+/// `tf.image.resize` reads at the centres of the pixels, not at their corners.
+inline std::string resize_nearest(PythonNode& n) {
+  std::string text = n.tensor(0);
+  for (int axis = 2; axis < n.rank(); ++axis) {
+    const Int from = n.shape()[axis];
+    const Int to = n.result().shape[axis];
+    text = to % from == 0 ? cat("tf.repeat(", text, ", ", to / from)
+                          : cat("tf.gather(", text, ", tf.range(", to, ") * ", from, " // ", to);
+    text += cat(", axis=", axis, ')');
+  }
+  return text;
+}
+
+/// It takes images, and gives float32.
+inline std::string resize_linear(PythonNode& n) {
+  if (n.rank() != 4 || n.dtype() == DType::f64 || n.type().elements() == 0) return {};
+  const std::string resized =
+      n.spell(n.flag("align_corners") ? "tf.compat.v1.image.resize_bilinear({}, {sizes}, align_corners=True)"
+                                      : "tf.image.resize({}, {sizes})",
+              {channels_last(n)});
+  return channels_first(n, n.dtype() == DType::f32 ? resized : n.spell("tf.cast({}, {.dtype})", {resized}));
+}
+
+}  // namespace isomer::detail::to_tensorflow
+
+#endif  // ISOMER_INCLUDED_FORMATS_TENSORFLOW_WINDOWS_HPP
+
+namespace isomer {
+namespace detail {
+namespace to_tensorflow {
+
+inline std::vector<PythonLowering> standard_lowerings() {
+  using N = PythonNode&;
+  using to_xla::reduce;
+  constexpr auto in_math = [](N n) { return n.spell("tf.math.{}({*})", {std::string(n.op().name)}); };
+  constexpr auto in_nn = [](N n) { return n.spell("tf.nn.{}({0})", {std::string(n.op().name)}); };
+  constexpr auto bitwise = [](N n) {
+    return n.spell("tf.bitwise.{}({0}, {1~})", {std::string(n.op().name)});
+  };
+  constexpr auto reduction = [](N n) { return reduce(n, cat("tf.", n.op().name)); };
+  constexpr const char* concat = "tf.concat([{*}], axis={axis})";
+  constexpr const char* reshape = "tf.reshape({0}, {.shape})";
+  // clang-format off
+  return {
+      {ops::add, "{0~} + {1~}"}, {ops::sub, "{0~} - {1~}"}, {ops::mul, "{0~} * {1~}"}, {ops::neg, "-{0}"},
+      {ops::div, div}, {ops::floor_div, "{0~} // {1~}"}, {ops::mod, "{0~} % {1~}"},
+      {ops::fmod, "tf.truncatemod({0}, {1~})"}, {ops::abs, in_math}, {ops::sign, in_math},
+      {ops::maximum, "tf.maximum({0}, {1~})"}, {ops::minimum, "tf.minimum({0}, {1~})"}, {ops::clip, clip},
+      {ops::pow, "tf.pow({0}, {1~})"}, {ops::squared_difference, in_math},
+
+      {ops::reciprocal, in_math}, {ops::sqrt, in_math}, {ops::rsqrt, in_math}, {ops::exp, in_math},
+      {ops::log, in_math}, {ops::log2, "tf.math.log({0}) / 0.6931471805599453"}, {ops::sin, in_math},
+      {ops::cos, in_math}, {ops::tan, in_math}, {ops::asin, in_math}, {ops::acos, in_math}, {ops::atan, in_math},
+      {ops::sinh, in_math}, {ops::cosh, in_math}, {ops::tanh, in_math}, {ops::asinh, in_math},
+      {ops::acosh, in_math}, {ops::atanh, in_math}, {ops::erf, in_math}, {ops::floor, in_math},
+      {ops::ceil, in_math}, {ops::round, in_math},
+      {ops::trunc, "tf.where({0} < 0, tf.math.ceil({0}), tf.math.floor({0}))"},
+
+      {ops::relu, in_nn}, {ops::sigmoid, in_nn}, {ops::silu, in_nn}, {ops::softplus, in_nn}, {ops::gelu, gelu},
+      {ops::hard_swish, "{0} * tf.nn.relu6({0} + 3) / 6"}, {ops::elu, elu},
+      {ops::hard_sigmoid, "tf.clip_by_value({0} * {alpha} + {beta}, 0, 1)"},
+      {ops::leaky_relu, "tf.nn.leaky_relu({0}, {alpha})"}, {ops::prelu, "tf.where({0} >= 0, {0}, {1} * {0})"},
+
+      {ops::equal, "tf.equal({0}, {1~})"}, {ops::not_equal, "tf.not_equal({0}, {1~})"},
+      {ops::greater, "{0~} > {1~}"}, {ops::greater_equal, "{0~} >= {1~}"}, {ops::less, "{0~} < {1~}"},
+      {ops::less_equal, "{0~} <= {1~}"}, {ops::is_nan, in_math}, {ops::is_inf, in_math},
+      {ops::logical_and, in_math}, {ops::logical_or, in_math}, {ops::logical_xor, in_math},
+      {ops::logical_not, in_math}, {ops::where, "tf.where({0}, {1}, {2~})"}, {ops::cast, "tf.cast({0}, {dtype})"},
+      {ops::bitwise_and, bitwise}, {ops::bitwise_or, bitwise}, {ops::bitwise_xor, bitwise},
+      {ops::bitwise_not, "tf.bitwise.invert({0})"}, {ops::shift_left, "tf.bitwise.left_shift({0}, {1~})"},
+      {ops::shift_right, "tf.bitwise.right_shift({0}, {1~})"},
+
+      {ops::reduce_sum, reduction}, {ops::reduce_prod, reduction}, {ops::reduce_mean, reduction},
+      {ops::reduce_logsumexp, reduction},
+      {ops::reduce_l2, [](N n) { return cat("tf.sqrt(", reduce(n, "tf.reduce_sum", "", n.spell("tf.square({0})")), ')'); }},
+      {ops::reduce_max, [](N n) { return reduce(n, n.dtype() == DType::boolean ? "tf.reduce_any" : "tf.reduce_max"); }},
+      {ops::reduce_min, [](N n) { return reduce(n, n.dtype() == DType::boolean ? "tf.reduce_all" : "tf.reduce_min"); }},
+      {ops::variance, variance}, {ops::argmax, position}, {ops::argmin, position},
+      {ops::cumsum, "tf.cumsum({0}, {axis}, exclusive={exclusive}, reverse={reverse})"},
+
+      {ops::transpose, "tf.transpose({0}, {perm})"}, {ops::reshape, reshape}, {ops::flatten, reshape},
+      {ops::squeeze, "tf.squeeze({0}, {axis})"}, {ops::unsqueeze, "tf.expand_dims({0}, {axis})"},
+      {ops::expand, "tf.broadcast_to({0}, {.shape})"}, {ops::tile, "tf.tile({0}, {repeats})"},
+      {ops::flip, "tf.reverse({0}, [{axis}])"}, {ops::tril, triangle}, {ops::triu, triangle},
+      {ops::depth_to_space, regrouped}, {ops::space_to_depth, regrouped},
+
+      {ops::slice, [](N n) { return n.tensor(0) + python_slice(n); }}, {ops::slice_update, slice_update},
+      {ops::split, split}, {ops::concat1, concat}, {ops::concat, concat}, {ops::concat3, concat},
+      {ops::concat4, concat}, {ops::concat5, concat}, {ops::pad, pad}, {ops::pad_reflect, pad_reflect},
+      {ops::pad_edge, pad_by_gathering}, {ops::pad_wrap, pad_by_gathering},
+
+      {ops::gather, [](N n) { return n.spell("tf.gather({0}, {}, axis={axis})", {wrapped_indices(n)}); }},
+      {ops::gather_elements, [](N n) { return by_elements(n, "tf.gather_nd({0}, {})"); }},
+      {ops::scatter, [](N n) { return by_elements(n, "tf.tensor_scatter_nd_update({0}, {}, {2})"); }},
+      {ops::scatter_add, [](N n) { return by_elements(n, "tf.tensor_scatter_nd_add({0}, {}, {2})"); }},
+      {ops::sort, sort}, {ops::argsort, sort}, {ops::topk, topk}, {ops::topk_indices, topk},
+      {ops::full, [](N n) { return n.spell("tf.fill({.shape}, tf.constant({}, {.dtype}))", {to_xla::fill_value(n)}); }},
+      {ops::arange, arange}, {ops::full_of_size, "tf.fill({.shape}, tf.cast(tf.shape({0})[{axis}], {.dtype}))"},
+
+      {ops::matmul, matmul}, {ops::linear, linear}, {ops::gemm, gemm}, {ops::attention, attention},
+      {ops::softmax, "tf.nn.softmax({0}, axis={axis})"}, {ops::log_softmax, "tf.nn.log_softmax({0}, axis={axis})"},
+      {ops::layer_norm, layer_norm}, {ops::rms_norm, rms_norm}, {ops::group_norm, group_norm},
+      {ops::batch_norm, batch_norm}, {ops::local_response_norm, local_response_norm},
+
+      {ops::conv, conv}, {ops::conv_bias, conv}, {ops::conv_transpose, conv_transpose},
+      {ops::max_pool, [](N n) { return pool(n, true); }}, {ops::avg_pool, [](N n) { return pool(n, false); }},
+      {ops::resize_nearest, resize_nearest}, {ops::resize_linear, resize_linear},
+  };
+  // clang-format on
+}
+
+}  // namespace to_tensorflow
+
+inline std::vector<PythonLowering>& tensorflow_lowerings() {
+  static std::vector<PythonLowering> table = to_tensorflow::standard_lowerings();
+  return table;
+}
+
+inline constexpr PythonDialect tensorflow_dialect{
+    .name = "tensorflow",
+    .imports = "import tensorflow as tf\n",
+    .dtype_prefix = "tf.",
+    .from_literal = [](const std::string& values,
+                       DType dtype) { return cat("tf.constant(", values, ", tf.", dtype, ')'); },
+    .from_array =
+        [](const std::string& array, DType dtype) {
+          return dtype == DType::bf16 ? cat("tf.bitcast(", array, ", tf.bfloat16)")
+                                      : cat("tf.constant(", array, ')');
+        },
+    .lowerings = tensorflow_lowerings,
+};
+
+inline constexpr const Format& tensorflow_format = python_format<tensorflow_dialect>;
+
+}  // namespace detail
+
+/// Lowers `op` to a TensorFlow expression, given as a pattern for `PythonNode::spell`; `tf` is imported. Like
+/// the next, call it before any campaign starts.
+inline void lower_to_tensorflow(const Operator& op, const char* pattern) {
+  detail::tensorflow_lowerings().emplace_back(op, pattern);
+}
+
+inline void lower_to_tensorflow(const Operator& op, std::string (*lowering)(PythonNode&)) {
+  detail::tensorflow_lowerings().emplace_back(op, lowering);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FORMATS_TENSORFLOW_LOWERINGS_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_TORCH_LOWERINGS_HPP
+#define ISOMER_INCLUDED_FORMATS_TORCH_LOWERINGS_HPP
+
+// Each operator in PyTorch.
+
+#include <string>
+#include <vector>
+
 #ifndef ISOMER_INCLUDED_FORMATS_TORCH_IDIOMS_HPP
 #define ISOMER_INCLUDED_FORMATS_TORCH_IDIOMS_HPP
 
@@ -12487,7 +13720,7 @@ inline void lower_to_torch(const Operator& op, std::string (*lowering)(PythonNod
 
 namespace isomer::detail {
 
-inline constexpr std::array model_formats{&onnx_format, &torch_format};
+inline constexpr std::array model_formats{&onnx_format, &torch_format, &tensorflow_format, &jax_format};
 
 /// A compiler that reads several formats has a line for each; the first is its default.
 inline constexpr std::array frameworks{
@@ -12503,6 +13736,18 @@ inline constexpr std::array frameworks{
               .slow = true,
               .dynamic_shapes = true,
               .threads = true},
+    Framework{.type = "xla",
+              .format = &tensorflow_format,
+              .driver = embedded::tensorflow_driver_py,
+              .packages = "tensorflow-cpu",
+              .environment = "xla-tensorflow",
+              .slow = true},
+    Framework{.type = "xla",
+              .format = &jax_format,
+              .driver = embedded::jax_driver_py,
+              .packages = "jax",
+              .environment = "xla-jax",
+              .slow = true},
 };
 
 inline std::vector<std::string> backend_names() {

@@ -55,6 +55,8 @@ BACKENDS = {
     for backend in (
         Environment("onnxruntime", conda=_PYTHON, pypi=("onnxruntime==1.32.0", "onnx==1.24.0", _NUMPY)),
         Environment("pt2", conda=(*_PYTHON, "pytorch ==2.14.1 *cpu*", _NUMPY, _GXX)),
+        Environment("xla-tensorflow", conda=_PYTHON, pypi=("tensorflow-cpu==2.22.0", _NUMPY)),
+        Environment("xla-jax", conda=_PYTHON, pypi=("jax==0.12.1", "jaxlib==0.12.1", _NUMPY)),
     )
 }
 

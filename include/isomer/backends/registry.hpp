@@ -12,12 +12,14 @@
 #include "isomer/backends/isolate.hpp"
 #include "isomer/backends/python_compiler.hpp"
 #include "isomer/backends/reference_backend.hpp"
+#include "isomer/formats/jax_lowerings.hpp"
 #include "isomer/formats/onnx_writer.hpp"
+#include "isomer/formats/tensorflow_lowerings.hpp"
 #include "isomer/formats/torch_lowerings.hpp"
 
 namespace isomer::detail {
 
-inline constexpr std::array model_formats{&onnx_format, &torch_format};
+inline constexpr std::array model_formats{&onnx_format, &torch_format, &tensorflow_format, &jax_format};
 
 /// A compiler that reads several formats has a line for each; the first is its default.
 inline constexpr std::array frameworks{
@@ -33,6 +35,18 @@ inline constexpr std::array frameworks{
               .slow = true,
               .dynamic_shapes = true,
               .threads = true},
+    Framework{.type = "xla",
+              .format = &tensorflow_format,
+              .driver = embedded::tensorflow_driver_py,
+              .packages = "tensorflow-cpu",
+              .environment = "xla-tensorflow",
+              .slow = true},
+    Framework{.type = "xla",
+              .format = &jax_format,
+              .driver = embedded::jax_driver_py,
+              .packages = "jax",
+              .environment = "xla-jax",
+              .slow = true},
 };
 
 inline std::vector<std::string> backend_names() {

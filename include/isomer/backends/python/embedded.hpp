@@ -399,6 +399,89 @@ class Reproducer:
         return "\n".join([*lines, _CHECK_INPUTS, "sys.exit(0 if right else 1)"])
 )isomer_python";
 
+inline constexpr std::string_view jax_driver_py = R"isomer_python("""XLA through jax.jit. The baseline runs op by op, each operator compiled alone."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from isomer_protocol import BFLOAT16, Array, Settings
+
+Model = Callable[..., Sequence[Any]]
+
+VERSION = jax.__version__
+
+# For each name, the option that switches it off; the rest are HLO passes of that name.
+_SWITCHES: dict[str, dict[str, object]] = {
+    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
+    "llvm": {"xla_backend_optimization_level": 0},
+}
+PASSES = ["algsimp", "reshape-mover", "transpose-folding", "dot-library-rewriter", "fusion", *_SWITCHES]
+
+_RUNS_BETWEEN_SWEEPS = 400
+_runs = itertools.count(1)
+
+
+def start(target: str) -> None:
+    warnings.simplefilter("ignore")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax.config.update("jax_platforms", target)
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_disable_jit", False)
+    if target == "cuda":
+        jax.config.update("jax_default_matmul_precision", "highest")
+        try:
+            jax.devices(target)
+        except (RuntimeError, AssertionError):
+            sys.exit("the target cuda needs a GPU and jax[cuda], and JAX finds none")
+    run(lambda x: (jnp.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+
+
+def _options(settings: Settings) -> dict[str, object]:
+    options = {
+        key: value for name in settings.disabled_passes for key, value in _SWITCHES.get(name, {}).items()
+    }
+    if passes := [name for name in settings.disabled_passes if name not in _SWITCHES]:
+        options["xla_disable_hlo_passes"] = ",".join(passes)
+    return options
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    if next(_runs) % _RUNS_BETWEEN_SWEEPS == 0:
+        jax.clear_caches()  # Each executable holds memory mappings, of which a process gets only so many.
+    arrays = [jnp.array(x.view(jnp.bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
+    function = jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
+    try:
+        outputs = [np.asarray(y) for y in function(*arrays)]
+    except jax.errors.JaxRuntimeError as error:
+        if str(error).startswith("UNIMPLEMENTED"):
+            raise NotImplementedError(error) from None
+        raise
+    return [y.view(BFLOAT16) if y.dtype == jnp.bfloat16 else y for y in outputs]
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    options = f", compiler_options={_options(settings)}" if _options(settings) else ""
+    given = "x.view(jnp.bfloat16) if x.dtype == np.uint16 else x" if bfloat16 else "x"
+    result = "y.view(np.uint16) if y.dtype == jnp.bfloat16 else y" if bfloat16 else "y"
+    precision = 'jax.config.update("jax_default_matmul_precision", "highest")\n' * (settings.target == "cuda")
+    return f"""\
+jax.config.update("jax_platforms", "{settings.target}")
+{precision}
+def run(model, inputs, optimise):
+    arrays = [jnp.array({given}) for x in inputs.values()]
+    outputs = (jax.jit(model{options}) if optimise else model)(*arrays)
+    return [np.asarray({result}) for y in outputs]"""
+)isomer_python";
+
 inline constexpr std::string_view onnxruntime_driver_py = R"isomer_python("""ONNX Runtime. The baseline is the same model with every graph optimisation off."""
 
 from __future__ import annotations
@@ -641,6 +724,90 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.insert(0, 'torch.set_default_device("cuda")')
         lines.insert(1, "torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False\n")
     return "\n".join(lines)
+)isomer_python";
+
+inline constexpr std::string_view tensorflow_driver_py = R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from isomer_protocol import BFLOAT16, Array, Settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
+tf: Any = importlib.import_module("tensorflow")
+
+Model = Callable[..., Sequence[Any]]
+
+VERSION = tf.__version__
+
+# TensorFlow has no one exception for an operator, dtype or attribute that it or XLA lacks.
+_REFUSAL = re.compile(
+    r"unsupported operation|no registered .*kernel|could not find device for node|list of allowed values"
+    r"|not (yet |currently )?(support|implemented)|only support|supports only|unimplemented",
+    re.IGNORECASE,
+)
+
+
+def start(target: str) -> None:
+    warnings.simplefilter("ignore")
+    tf.get_logger().setLevel("ERROR")
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    tf.config.run_functions_eagerly(False)
+    if target == "cuda":
+        if not tf.config.list_physical_devices("GPU"):
+            sys.exit("the target cuda needs a GPU and tensorflow[and-cuda], and TensorFlow finds none")
+        tf.config.experimental.enable_tensor_float_32_execution(False)
+        os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    else:
+        tf.config.set_visible_devices([], "GPU")
+    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+
+
+def _device(settings: Settings) -> str:
+    return "GPU:0" if settings.target == "cuda" else "CPU:0"
+
+
+def _gist(error: Exception) -> str:
+    """Without the list of kernels and the Python stack."""
+    return re.split(r"All kernels registered|The op is created at|Stack trace for", str(error))[0].strip()
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    function = tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+    bfloat16 = tf.bfloat16.as_numpy_dtype
+    try:
+        with tf.device(_device(settings)):
+            tensors = [tf.constant(x.view(bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
+            outputs = [np.asarray(y.numpy()) for y in function(*tensors)]
+    except (tf.errors.OpError, TypeError, ValueError, LookupError) as error:
+        if isinstance(error, tf.errors.UnimplementedError) or _REFUSAL.search(str(error)):
+            raise NotImplementedError(_gist(error)) from None
+        raise
+    return [y.view(BFLOAT16) if y.dtype == bfloat16 else y for y in outputs]
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    given = "tf.bitcast(x, tf.bfloat16) if x.dtype == np.uint16 else " * bfloat16 + "tf.constant(x)"
+    result = "tf.bitcast(y, tf.uint16) if y.dtype == tf.bfloat16 else y" if bfloat16 else "y"
+    precision = "tf.config.experimental.enable_tensor_float_32_execution(False)\n" * (
+        settings.target == "cuda"
+    )
+    return f"""\
+{precision}
+def run(model, inputs, optimise):
+    function = tf.function(model, jit_compile=True, autograph=False) if optimise else model
+    with tf.device("{_device(settings)}"):
+        tensors = [{given} for x in inputs.values()]
+        return [np.asarray({result}) for y in function(*tensors)]"""
 )isomer_python";
 
 inline constexpr std::string_view worker_py = R"isomer_python("""Runs models for Isomer through a driver: worker.py DESCRIPTOR DRIVER. docs/backends.md describes drivers."""
