@@ -7,3 +7,8 @@
 #include "isomer/fuzz/fuzzer.hpp"
 #include "isomer/rewrite/dsl.hpp"
 #include "rules/standard.hpp"
+
+#ifdef ISOMER_WITH_Z3
+#include "isomer/fuzz/with_z3.hpp"
+#include "isomer/smt/validator.hpp"
+#endif

@@ -1040,6 +1040,7 @@ class Error : public std::runtime_error {
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -1065,12 +1066,37 @@ void append(std::string& text, const T& value) {
   }
 }
 
+/// A value and how to append it. Two words a part at each of the many calls of `cat`, instead of inlined
+/// string code, take seconds off every build.
+class Part {
+ public:
+  Part(const char* text)
+      : value_(text),
+        append_([](std::string& to, const void* from) { to += static_cast<const char*>(from); }) {}
+
+  template <Printable T>
+    requires(!std::is_array_v<T> && !std::is_pointer_v<T>)
+  Part(const T& value)
+      : value_(&value),
+        append_([](std::string& to, const void* from) { append(to, *static_cast<const T*>(from)); }) {}
+
+  void append_to(std::string& text) const { append_(text, value_); }
+
+ private:
+  const void* value_;
+  void (*append_)(std::string&, const void*);
+};
+
+[[gnu::noinline]] inline std::string cat_parts(std::initializer_list<Part> parts) {
+  std::string text;
+  for (const Part& part : parts) part.append_to(text);
+  return text;
+}
+
 /// The parts as one string. Floats take the shortest form that reads back exactly, in any locale.
 template <Printable... Parts>
 std::string cat(const Parts&... parts) {
-  std::string text;
-  (append(text, parts), ...);
-  return text;
+  return cat_parts({parts...});
 }
 
 template <std::ranges::range Items, class Show = std::identity>
@@ -1971,7 +1997,10 @@ class Number {
     // Adding zero never rounds. The count saturates, as a value added to itself doubles it.
     if (b.mass_ != 0) result.terms_ = a.mass_ == 0 ? b.terms_ : std::min(a.terms_ + b.terms_, most_terms);
     result.grain_ = std::min(a.grain_, b.grain_);
-    return result.with_overflow();
+    if (result.mass_ <= detail::facts(a.dtype_).largest) return result;
+    // Terms that overflow in both directions give either infinity or NaN, as the order has it.
+    const bool order_decides = std::isinf(a.centre()) && a.centre() == -b.centre();
+    return result.with_overflow().at_most(order_decides ? Trust::undetermined : Trust::sure);
   }
 
   friend Number operator-(const Number& a) {
@@ -3176,6 +3205,8 @@ class Compiler {
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;
+  /// What a generator asks: as `supports`, but a quick backend may try the operator out first.
+  virtual bool welcomes(const Call& call) { return supports(call); }
   /// The backend refused this graph: find the nodes to blame, so that `supports` rules out their kind.
   virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
 
@@ -3569,6 +3600,7 @@ class Process {
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -3724,6 +3756,19 @@ class Support {
     return !lacking_.contains(kind) && !lacking_.contains(kind + attribute_class(call));
   }
 
+  /// By operator and dtypes alone, trying those out if they are new. The answer does not depend on what ran
+  /// before, so a seed gives the same graph whatever has been cached.
+  bool probe(const Call& call, Compiler& compiler) {
+    const std::uint64_t dtypes = mix(call.operand_count() > 0 ? static_cast<std::uint64_t>(call.dtype()) : 0,
+                                     static_cast<std::uint64_t>(call.result().dtype));
+    const std::uint64_t key = mix(dtypes, call.op().name);
+    if (const auto known = probed_.find(key); known != probed_.end()) return known->second;
+    compiler.identity();
+    const std::string kind = broad_kind(call);
+    if (!lacking_.contains(kind) && refuses_all_like(call, compiler, {.optimise = false})) add(kind);
+    return probed_[key] = !lacking_.contains(kind);
+  }
+
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
   void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler) {
     // XLA lacks some of what eager TensorFlow has.
@@ -3816,6 +3861,7 @@ class Support {
   }
 
   std::set<std::string, std::less<>> lacking_;
+  std::map<std::uint64_t, bool> probed_;
   std::string path_;
 };
 
@@ -4023,6 +4069,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   virtual std::uint64_t flavour() const { return 0; }
 
   const CompilerOptions& options() const { return options_; }
+  bool probe(const Call& call) { return can_lower(call) && support_.probe(call, *this); }
 
   Process::Reply ask(const Packer& request, Seconds timeout) {
     identity();
@@ -5348,6 +5395,7 @@ struct Framework {
   int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
   bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
   bool threads = false;         ///< The driver heeds `settings.threaded`.
+  bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
 };
 
 class PythonCompiler final : public WorkerCompiler {
@@ -5361,6 +5409,7 @@ class PythonCompiler final : public WorkerCompiler {
         framework_(framework),
         python_(interpreter(framework, options)) {}
 
+  bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
   bool is_slow() const override { return framework_.slow; }
   int batch_size() const override { return framework_.batch_size; }
 
@@ -13728,7 +13777,8 @@ inline constexpr std::array frameworks{
               .format = &onnx_format,
               .driver = embedded::onnxruntime_driver_py,
               .packages = "onnxruntime",
-              .threads = true},
+              .threads = true,
+              .probed = true},
     Framework{.type = "pt2",
               .format = &torch_format,
               .driver = embedded::pt2_driver_py,
@@ -13979,6 +14029,8 @@ struct Settings {
   std::string python = {};
   std::string target = "cpu";
   bool optimise = true;
+  std::optional<bool> dynamic = {};
+  std::optional<bool> threaded = {};
   std::int64_t memory_mb = 8192;
   bool cache_support = true;
   std::string second_backend = {};
@@ -14174,2193 +14226,16 @@ inline std::string suggestion(std::string_view wrong, const std::vector<std::str
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
-#ifndef ISOMER_INCLUDED_GENERATE_GENERATOR_HPP
-#define ISOMER_INCLUDED_GENERATE_GENERATOR_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_SOLVER_HPP
+#define ISOMER_INCLUDED_FUZZ_SOLVER_HPP
 
-// The constructive generator: valid by construction, and a pure function of its recipe and seed.
+// What Z3 does for campaigns and commands. It is reached through a pointer that with_z3.hpp sets, so that
+// nothing else needs Z3 to compile or link, and files built with and without it can share a program.
 
-#include <algorithm>
-#include <cstdint>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_GENERATE_MOTIFS_HPP
-#define ISOMER_INCLUDED_GENERATE_MOTIFS_HPP
-
-// The shapes that optimisers look for, each named after a pass that does. Free variables, attributes
-// among them, are drawn at random, and the generator mutates the result into near misses.
-
-#include <numbers>
-
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_HPP
-
-// The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
-
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-
-// What guards and attributes of tensor rules compute with. A function that has no answer, such as the
-// size of an axis that does not exist, declines the match. All of them run on symbolic sizes too.
-
-#include <algorithm>
-#include <cstdint>
 #include <optional>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_RULE_HPP
-#define ISOMER_INCLUDED_EGRAPH_RULE_HPP
-
-// A rule is a constexpr value: two patterns, guards, and the table of their variables.
-
-#include <cstdint>
+#include <string>
 #include <string_view>
 
-
-namespace isomer {
-
-enum class Direction : std::uint8_t { forward, backward };
-
-constexpr Direction opposite(Direction direction) {
-  return direction == Direction::forward ? Direction::backward : Direction::forward;
-}
-
-enum class VariableSort : std::uint8_t { operand, attribute, op };
-
-template <class Op>
-class Rule {
- public:
-  using Operator = Op;
-  using View = PatternView<Op>;
-
-  static constexpr int capacity = 224;  // nodes, in both sides and all guards
-  static constexpr int max_loops = 2;
-  static constexpr int max_variables = 32;
-
-  struct Variable {
-    std::string_view name;
-    VariableSort sort;
-  };
-  /// `variable` takes each of 0 to `count` - 1.
-  struct Loop {
-    View variable;
-    View count;
-  };
-
-  constexpr Rule(const char* name, const Pattern<Op>& left) : name_(name) { store(left.view()); }
-
-  /// The left side may become `right`.
-  constexpr Rule to(const Pattern<Op>& right) const {
-    if (has_right()) detail::core::mistake::rule_has_two_right_sides();
-    Rule next = *this;
-    next.right_ = next.store(right.view());
-    return next;
-  }
-  /// Each side may become the other.
-  constexpr Rule both_ways(const Pattern<Op>& right) const {
-    Rule next = to(right);
-    next.both_ways_ = true;
-    return next;
-  }
-  /// The rule holds only where `guard` is true, in either direction. Guards are tried in order.
-  constexpr Rule when(const Expression<Op>& guard) const {
-    if (guard_count_ == max_guards) detail::core::mistake::too_many_guards();
-    Rule next = *this;
-    next.guards_[next.guard_count_++] = next.store(guard.view());
-    return next;
-  }
-  /// The rule holds for real numbers, but may round differently in floating point.
-  constexpr Rule over_reals() const {
-    Rule next = *this;
-    next.over_reals_ = true;
-    return next;
-  }
-  /// Applies the rule with `variable` as each of 0 to `count` - 1. Where the match has already bound the
-  /// variable, it must lie in that range.
-  constexpr Rule for_each(const Expression<Op>& variable, const Expression<Op>& count) const {
-    if (variable.view().kind() != PatternKind::attribute_variable) {
-      detail::core::mistake::for_each_takes_an_attribute_variable();
-    }
-    if (loop_count_ == max_loops) detail::core::mistake::more_than_two_for_each();
-    Rule next = *this;
-    next.loops_[next.loop_count_++] = next.store(variable.view());
-    next.store(count.view());
-    return next;
-  }
-
-  constexpr std::string_view name() const { return name_; }
-  constexpr bool has_right() const { return right_ != 0; }
-  constexpr bool is_both_ways() const { return both_ways_; }
-  constexpr bool is_over_reals() const { return over_reals_; }
-  constexpr View left() const { return View(nodes_[0]); }
-  constexpr View right() const { return View(nodes_[right_]); }
-  /// The side that is matched, and the side that is built.
-  constexpr View source(Direction direction) const {
-    return direction == Direction::forward ? left() : right();
-  }
-  constexpr View target(Direction direction) const { return source(opposite(direction)); }
-  constexpr int guard_count() const { return guard_count_; }
-  constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
-  constexpr int loop_count() const { return loop_count_; }
-  constexpr Loop loop(int index) const {
-    return {View(nodes_[loops_[index]]), View(nodes_[loops_[index] + 1])};
-  }
-  constexpr int variable_count() const { return variable_count_; }
-  constexpr Variable variable(int slot) const {
-    const View first(nodes_[variables_[slot]]);
-    return {first.name(), sort_of(first.kind())};
-  }
-
- private:
-  static constexpr int max_guards = 12;
-
-  static constexpr VariableSort sort_of(PatternKind kind) {
-    if (kind == PatternKind::operand_variable) return VariableSort::operand;
-    return kind == PatternKind::attribute_variable ? VariableSort::attribute : VariableSort::op;
-  }
-
-  static constexpr bool same_name(const char* a, const char* b) {
-    int i = 0;
-    while (a[i] != '\0' && a[i] == b[i]) ++i;
-    return a[i] == b[i];
-  }
-
-  constexpr std::uint8_t store(View tree) {
-    const int start = size_;
-    const int count = tree.size();
-    if (start + count > capacity) detail::core::mistake::pattern_is_too_large();
-    for (int i = 0; i < count; ++i) {
-      nodes_[start + i] = (&tree.node())[i];
-      if (View(nodes_[start + i]).is_variable()) nodes_[start + i].slot = slot_for(start + i);
-    }
-    size_ = start + count;
-    return static_cast<std::uint8_t>(start);
-  }
-
-  constexpr std::uint8_t slot_for(int position) {
-    const detail::core::TreeNode<Op>& node = nodes_[position];
-    for (std::uint8_t slot = 0; slot < variable_count_; ++slot) {
-      const detail::core::TreeNode<Op>& first = nodes_[variables_[slot]];
-      if (!same_name(first.name, node.name)) continue;
-      if (sort_of(first.kind) != sort_of(node.kind))
-        detail::core::mistake::one_name_for_two_kinds_of_variable();
-      if (node.kind == PatternKind::variable_operation) {
-        if (first.kind != node.kind) {
-          variables_[slot] = static_cast<std::uint8_t>(position);
-        } else if (first.operands != node.operands) {
-          detail::core::mistake::operator_variable_with_two_arities();
-        }
-      }
-      return slot;
-    }
-    if (variable_count_ == max_variables) detail::core::mistake::too_many_variables();
-    variables_[variable_count_] = static_cast<std::uint8_t>(position);
-    return variable_count_++;
-  }
-
-  const char* name_;
-  int size_ = 0;
-  bool both_ways_ = false;
-  bool over_reals_ = false;
-  std::uint8_t guard_count_ = 0;
-  std::uint8_t loop_count_ = 0;
-  std::uint8_t variable_count_ = 0;
-  // Positions in nodes_.
-  std::uint8_t right_ = 0;
-  std::uint8_t guards_[max_guards]{};
-  std::uint8_t loops_[max_loops]{};
-  std::uint8_t variables_[max_variables]{};
-  detail::core::TreeNode<Op> nodes_[capacity]{};
-};
-
-/// Starts a rule: `rule("commute", x + y).to(y + x)`.
-template <class Op>
-constexpr Rule<Op> rule(const char* name, const Pattern<Op>& left) {
-  return Rule<Op>(name, left);
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_RULE_HPP
-
-namespace isomer::detail {
-
-template <class Lambda>
-constexpr Expression<Operator> call_function(const char* name, Lambda lambda, const auto&... arguments) {
-  return function<Operator>(name, lambda)(arguments...);
-}
-
-/// Negative positions count from the end.
-inline std::optional<Int> position_in(const Ints& items, Int position) {
-  if ((position < -items.size()) | (position >= items.size())) return std::nullopt;
-  return select(position < 0, position + items.size(), position);
-}
-
-inline std::optional<Int> item_of(const Ints& items, Int position) {
-  const std::optional<Int> at = position_in(items, position);
-  return at ? std::optional(items[*at]) : std::nullopt;
-}
-
-inline std::optional<Ints> items_of(const Ints& items, const Ints& positions) {
-  Ints result;
-  for (const Int position : positions) {
-    const std::optional<Int> item = item_of(items, position);
-    if (!item) return std::nullopt;
-    result.push_back(*item);
-  }
-  return result;
-}
-
-/// Whether every value of `narrow` is one of `wide`.
-constexpr bool holds_values(DType wide, DType narrow) {
-  if (facts(wide).digits < facts(narrow).digits) return false;
-  if (is_float(narrow)) return facts(wide).largest >= facts(narrow).largest;
-  return is_float(wide) || lowest_integer(wide) <= lowest_integer(narrow);
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::dsl {
-
-/// Denotes a tensor.
-using Term = Pattern<Operator>;
-/// Denotes an attribute, or the truth of a guard.
-using Value = Expression<Operator>;
-
-// Types.
-
-constexpr Value dtype(const Term& x) { return detail::dtype_of(x); }
-constexpr Value shape(const Term& x) {
-  return detail::call_function("shape", [](const Type& type) { return type.shape; }, x);
-}
-constexpr Value rank(const Term& x) {
-  return detail::call_function("rank", [](const Type& type) { return type.rank(); }, x);
-}
-/// The size of an axis; -1 is the last.
-constexpr Value dim(const Term& x, const Value& axis) {
-  return detail::call_function(
-      "dim", [](const Type& type, Int at) { return detail::item_of(type.shape, at); }, x, axis);
-}
-constexpr Value elements(const Term& x) {
-  return detail::call_function("elements", [](const Type& type) { return type.shape.product(); }, x);
-}
-
-// Dtypes.
-
-#define ISOMER_DTYPE_TEST(name, members)                                                        \
-  constexpr Value name(const Value& of) {                                                       \
-    return detail::call_function(#name, [](DType one) { return (members).contains(one); }, of); \
-  }                                                                                             \
-  constexpr Value name(const Term& x) { return name(dtype(x)); }
-ISOMER_DTYPE_TEST(is_bool, dtypes::booleans)
-ISOMER_DTYPE_TEST(is_integer, dtypes::integers)
-ISOMER_DTYPE_TEST(is_float, dtypes::floats)
-ISOMER_DTYPE_TEST(is_number, dtypes::numbers)
-ISOMER_DTYPE_TEST(is_signed, dtypes::signed_integers | dtypes::floats)
-#undef ISOMER_DTYPE_TEST
-
-/// Whether a cast from `narrow` to `wide` loses nothing.
-constexpr Value holds(const Value& wide, const Value& narrow) {
-  return detail::call_function(
-      "holds", [](DType to, DType from) { return detail::holds_values(to, from); }, wide, narrow);
-}
-/// The next dtype of the same kind that holds this one; booleans count as integers.
-constexpr Value wider(const Value& narrow) {
-  const auto next = [](DType from) -> std::optional<DType> {
-    for (const DType to : detail::all_dtypes) {
-      if (to != from && isomer::is_float(to) == isomer::is_float(from) && detail::holds_values(to, from))
-        return to;
-    }
-    return std::nullopt;
-  };
-  return detail::call_function("wider", next, narrow);
-}
-/// Whether the dtype holds every whole number from 0 to `count`.
-constexpr Value counts_to(const Value& of, const Value& count) {
-  const auto test = [](DType one, Int top) {
-    return top < (std::int64_t{1} << std::min(detail::facts(one).digits, 53));
-  };
-  return detail::call_function("counts_to", test, of, count);
-}
-/// Whether a real may be an attribute: frameworks keep those in float32.
-constexpr Value is_float32(const Value& real) {
-  return detail::call_function(
-      "is_float32", [](double one) { return detail::round_to(DType::f32, one) == one; }, real);
-}
-
-// Lists: shapes, permutations, axes and paddings.
-
-constexpr Value repeated(const Value& item, const Value& count) {
-  const auto fill = [](Int one, Int times) {
-    return times >= 0 && times <= max_rank ? std::optional(Ints::filled(times.value(), one)) : std::nullopt;
-  };
-  return detail::call_function("repeated", fill, item, count);
-}
-/// From `first` up to but not including `last`.
-constexpr Value range(const Value& first, const Value& last) {
-  const auto count = [](Int from, Int to) {
-    return to - from <= max_rank ? std::optional(Ints::range(from.value(), to.value())) : std::nullopt;
-  };
-  return detail::call_function("range", count, first, last);
-}
-constexpr Value joined(const Value& front, const Value& back) {
-  const auto join = [](const Ints& one, const Ints& other) {
-    return one.size() + other.size() <= max_rank ? std::optional(one.followed_by(other)) : std::nullopt;
-  };
-  return detail::call_function("joined", join, front, back);
-}
-constexpr Value list(const Value& item) {
-  return detail::call_function("list", [](Int one) { return Ints{one}; }, item);
-}
-constexpr Value list(const Value& first, const Value& second, const auto&... rest) {
-  return joined(list(first), list(second, rest...));
-}
-constexpr Value length(const Value& items) {
-  return detail::call_function("length", [](const Ints& all) { return all.size(); }, items);
-}
-constexpr Value item(const Value& items, const Value& position) {
-  return detail::call_function(
-      "item", [](const Ints& all, Int at) { return detail::item_of(all, at); }, items, position);
-}
-/// The items at `positions`, in that order.
-constexpr Value picked(const Value& items, const Value& positions) {
-  return detail::call_function(
-      "picked", [](const Ints& all, const Ints& at) { return detail::items_of(all, at); }, items, positions);
-}
-constexpr Value replaced(const Value& items, const Value& position, const Value& item) {
-  const auto replace = [](const Ints& all, Int where, Int one) {
-    const std::optional<Int> at = detail::position_in(all, where);
-    return at ? std::optional(all.with(*at, one)) : std::nullopt;
-  };
-  return detail::call_function("replaced", replace, items, position, item);
-}
-/// Item by item.
-constexpr Value added(const Value& left, const Value& right) {
-  const auto add = [](Ints one, const Ints& other) -> std::optional<Ints> {
-    if (one.size() != other.size()) return std::nullopt;
-    for (int i = 0; i < one.size(); ++i) one[i] += other[i];
-    return one;
-  };
-  return detail::call_function("added", add, left, right);
-}
-constexpr Value product(const Value& items) {
-  return detail::call_function("product", [](const Ints& all) { return all.product(); }, items);
-}
-constexpr Value contains(const Value& items, const Value& item) {
-  return detail::call_function(
-      "contains", [](const Ints& all, Int one) { return all.contains(one); }, items, item);
-}
-constexpr Value all_at_least(const Value& items, const Value& bound) {
-  const auto test = [](const Ints& all, Int least) { return detail::are_sizes(all, least); };
-  return detail::call_function("all_at_least", test, items, bound);
-}
-/// The axes among `items`, ascending and once each, as reductions take them.
-constexpr Value as_axes(const Value& items) {
-  const auto sort = [](const Ints& all) {
-    Ints result;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      if (all.contains(axis)) result.push_back(axis);
-    }
-    return result;
-  };
-  return detail::call_function("as_axes", sort, items);
-}
-
-// Permutations.
-
-/// One transpose that does `first` and then `second`.
-constexpr Value compose(const Value& first, const Value& second) { return picked(first, second); }
-constexpr Value inverse(const Value& permutation) {
-  const auto invert = [](const Ints& order) -> std::optional<Ints> {
-    if (!detail::is_permutation(order, order.size())) return std::nullopt;
-    return detail::inverse_permutation(order);
-  };
-  return detail::call_function("inverse", invert, permutation);
-}
-/// The permutation of `count` axes that takes axis `from` to position `to` and keeps the others in order.
-constexpr Value moving(const Value& count, const Value& from, const Value& to) {
-  const auto move = [](int size, Int source, Int target) -> std::optional<Ints> {
-    if (size > max_rank) return std::nullopt;
-    const Ints all = Ints::range(0, size);
-    const std::optional<Int> taken = detail::position_in(all, source);
-    const std::optional<Int> put = detail::position_in(all, target);
-    return taken && put ? std::optional(all.without(*taken).with_inserted(*put, *taken)) : std::nullopt;
-  };
-  return detail::call_function("moving", move, count, from, to);
-}
-
-// Operators.
-
-constexpr Value is_elementwise(const OperatorVariable<Operator>& f) {
-  return detail::call_function("is_elementwise", [](const Operator& op) { return op.is_elementwise(); }, f);
-}
-/// Whether an operator variable stands for `op`, which goes by its name.
-template <const Operator& Op>
-constexpr Value is(const OperatorVariable<Operator>& f) {
-  return detail::call_function(Op.name.data(), [](const Operator& op) { return &op == &Op; }, f);
-}
-
-}  // namespace isomer::dsl
-
-#endif  // ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
-
-// The standard operators as functions and as infix signs on tensor patterns.
-
-#include <concepts>
-
-
-namespace isomer::dsl {
-
-/// Arguments among which is a tensor. A number or Value in an operand's place is a scalar of its dtype.
-template <class... Arguments>
-concept WithTerm = (std::same_as<Arguments, Term> || ...);
-
-using ops::arange;
-
-constexpr Term scalar(const Value& value, const Value& of) { return ops::scalar(detail::as_real(value), of); }
-constexpr Term full(const Value& value, const Value& of, const Value& sizes) {
-  return ops::full(detail::as_real(value), of, sizes);
-}
-
-// Functions overload with C's exp, abs and div, where the operators themselves would clash with them.
-#define ISOMER_NAMED(op)                             \
-  template <class... Arguments>                      \
-    requires WithTerm<Arguments...>                  \
-  constexpr Term op(const Arguments&... arguments) { \
-    return make_pattern(ops::op, arguments...);      \
-  }
-// clang-format off
-ISOMER_NAMED(add) ISOMER_NAMED(sub) ISOMER_NAMED(mul) ISOMER_NAMED(div) ISOMER_NAMED(neg) ISOMER_NAMED(abs)
-ISOMER_NAMED(sign) ISOMER_NAMED(maximum) ISOMER_NAMED(minimum) ISOMER_NAMED(floor_div) ISOMER_NAMED(mod)
-ISOMER_NAMED(fmod) ISOMER_NAMED(squared_difference) ISOMER_NAMED(pow) ISOMER_NAMED(clip)
-ISOMER_NAMED(reciprocal) ISOMER_NAMED(sqrt) ISOMER_NAMED(rsqrt) ISOMER_NAMED(exp) ISOMER_NAMED(log)
-ISOMER_NAMED(log2) ISOMER_NAMED(sin) ISOMER_NAMED(cos) ISOMER_NAMED(tan) ISOMER_NAMED(asin) ISOMER_NAMED(acos)
-ISOMER_NAMED(atan) ISOMER_NAMED(sinh) ISOMER_NAMED(cosh) ISOMER_NAMED(asinh) ISOMER_NAMED(acosh)
-ISOMER_NAMED(atanh) ISOMER_NAMED(tanh) ISOMER_NAMED(erf) ISOMER_NAMED(floor) ISOMER_NAMED(ceil)
-ISOMER_NAMED(round) ISOMER_NAMED(trunc) ISOMER_NAMED(relu) ISOMER_NAMED(sigmoid) ISOMER_NAMED(silu)
-ISOMER_NAMED(softplus) ISOMER_NAMED(hard_swish) ISOMER_NAMED(gelu) ISOMER_NAMED(leaky_relu) ISOMER_NAMED(elu)
-ISOMER_NAMED(hard_sigmoid) ISOMER_NAMED(prelu) ISOMER_NAMED(equal) ISOMER_NAMED(not_equal) ISOMER_NAMED(less)
-ISOMER_NAMED(less_equal) ISOMER_NAMED(greater) ISOMER_NAMED(greater_equal) ISOMER_NAMED(is_nan)
-ISOMER_NAMED(is_inf) ISOMER_NAMED(logical_and) ISOMER_NAMED(logical_or) ISOMER_NAMED(logical_xor)
-ISOMER_NAMED(logical_not) ISOMER_NAMED(where) ISOMER_NAMED(cast) ISOMER_NAMED(bitwise_and)
-ISOMER_NAMED(bitwise_or) ISOMER_NAMED(bitwise_xor) ISOMER_NAMED(bitwise_not) ISOMER_NAMED(shift_left)
-ISOMER_NAMED(shift_right) ISOMER_NAMED(reduce_sum) ISOMER_NAMED(reduce_prod) ISOMER_NAMED(reduce_mean)
-ISOMER_NAMED(reduce_l2) ISOMER_NAMED(reduce_logsumexp) ISOMER_NAMED(reduce_max) ISOMER_NAMED(reduce_min)
-ISOMER_NAMED(variance) ISOMER_NAMED(argmax) ISOMER_NAMED(argmin) ISOMER_NAMED(cumsum) ISOMER_NAMED(transpose)
-ISOMER_NAMED(reshape) ISOMER_NAMED(squeeze) ISOMER_NAMED(unsqueeze) ISOMER_NAMED(flatten) ISOMER_NAMED(expand)
-ISOMER_NAMED(tile) ISOMER_NAMED(flip) ISOMER_NAMED(tril) ISOMER_NAMED(triu) ISOMER_NAMED(depth_to_space)
-ISOMER_NAMED(space_to_depth) ISOMER_NAMED(slice) ISOMER_NAMED(slice_update) ISOMER_NAMED(split)
-ISOMER_NAMED(concat) ISOMER_NAMED(concat1) ISOMER_NAMED(concat3) ISOMER_NAMED(concat4) ISOMER_NAMED(concat5)
-ISOMER_NAMED(pad) ISOMER_NAMED(pad_reflect) ISOMER_NAMED(pad_edge) ISOMER_NAMED(pad_wrap) ISOMER_NAMED(gather)
-ISOMER_NAMED(gather_elements) ISOMER_NAMED(scatter) ISOMER_NAMED(scatter_add) ISOMER_NAMED(sort)
-ISOMER_NAMED(argsort) ISOMER_NAMED(topk) ISOMER_NAMED(topk_indices) ISOMER_NAMED(full_of_size)
-ISOMER_NAMED(matmul) ISOMER_NAMED(linear) ISOMER_NAMED(gemm) ISOMER_NAMED(attention) ISOMER_NAMED(softmax)
-ISOMER_NAMED(log_softmax) ISOMER_NAMED(layer_norm) ISOMER_NAMED(rms_norm) ISOMER_NAMED(batch_norm)
-ISOMER_NAMED(group_norm) ISOMER_NAMED(local_response_norm) ISOMER_NAMED(conv) ISOMER_NAMED(conv_bias)
-ISOMER_NAMED(conv_transpose) ISOMER_NAMED(max_pool) ISOMER_NAMED(max_pool_indices) ISOMER_NAMED(avg_pool)
-ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cubic)
-// clang-format on
-#undef ISOMER_NAMED
-
-#define ISOMER_INFIX(symbol, op)                                        \
-  template <class Left, WithTerm<Left> Right>                           \
-  constexpr Term operator symbol(const Left& one, const Right& other) { \
-    return make_pattern(ops::op, one, other);                           \
-  }
-                                                                        ISOMER_INFIX(+, add) ISOMER_INFIX(
-                                                                            -, sub) ISOMER_INFIX(*, mul)
-                                                                            ISOMER_INFIX(/, div) ISOMER_INFIX(==, equal) ISOMER_INFIX(
-                                                                                !=,
-                                                                                not_equal) ISOMER_INFIX(<, less)
-                                                                                ISOMER_INFIX(<=, less_equal) ISOMER_INFIX(
-                                                                                    >,
-                                                                                    greater) ISOMER_INFIX(>=, greater_equal)
-                                                                                    ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(
-                                                                                        ||,
-                                                                                        logical_or) ISOMER_INFIX(&, bitwise_and)
-                                                                                        ISOMER_INFIX(
-                                                                                            |, bitwise_or)
-                                                                                            ISOMER_INFIX(
-                                                                                                ^,
-                                                                                                bitwise_xor)
-                                                                                                ISOMER_INFIX(
-                                                                                                    <<,
-                                                                                                       shift_left)
-                                                                                                    ISOMER_INFIX(
-                                                                                                        >>,
-                                                                                                        shift_right)
-#undef ISOMER_INFIX
-
-                                                                                                        constexpr Term
-                                                                                                        operator-(
-                                                                                                            const Term&
-                                                                                                                x) {
-  return neg(x);
-}
-constexpr Term operator!(const Term& x) { return logical_not(x); }
-constexpr Term operator~(const Term& x) { return bitwise_not(x); }
-
-/// A scalar of `x`'s dtype. A bare number takes its dtype from the whole of the other operand, which
-/// doubles the pattern; in a long formula this keeps it small.
-constexpr Term like(const Term& x, const Value& value) { return scalar(value, dtype(x)); }
-constexpr Term full_like(const Term& x, const Value& value) { return full(value, dtype(x), shape(x)); }
-
-/// With the last two axes exchanged.
-constexpr Term transposed(const Term& x) { return transpose(x, moving(rank(x), -1, -2)); }
-
-}  // namespace isomer::dsl
-
-#endif  // ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
-
-namespace isomer::dsl {
-
-using isomer::DType;
-using isomer::rule;
-
-using TensorRule = Rule<Operator>;
-
-constexpr Term tensor(const char* name) { return variable<Operator>(name); }
-constexpr Value attribute(const char* name) { return attribute_variable<Operator>(name); }
-
-// Any variable may stand for anything of its sort; the comments give the habit.
-inline constexpr Term x = tensor("x"), y = tensor("y"), z = tensor("z"), w = tensor("w"), u = tensor("u"),
-                      v = tensor("v");
-inline constexpr Term c = tensor("c");                          // A condition.
-inline constexpr Value a = attribute("a"), b = attribute("b");  // Axes.
-inline constexpr Value p = attribute("p"), q = attribute("q");  // Permutations.
-inline constexpr Value s = attribute("s"), t = attribute("t");  // Shapes.
-inline constexpr Value d = attribute("d"), e = attribute("e");  // Dtypes.
-inline constexpr Value k = attribute("k"), l = attribute("l"), m = attribute("m"), n = attribute("n");
-inline constexpr Value axes = attribute("axes"), keep = attribute("keep"), step = attribute("step");
-inline constexpr Value alpha = attribute("alpha"), beta = attribute("beta"), epsilon = attribute("epsilon");
-inline constexpr auto f = operator_variable<Operator>("f"), g = operator_variable<Operator>("g");
-
-}  // namespace isomer::dsl
-
-#endif  // ISOMER_INCLUDED_REWRITE_DSL_HPP
-
-namespace isomer::detail::motifs {
-
-using dsl::a, dsl::alpha, dsl::axes, dsl::b, dsl::beta, dsl::c, dsl::d, dsl::e, dsl::epsilon, dsl::f, dsl::g,
-    dsl::k, dsl::keep, dsl::l, dsl::m, dsl::n, dsl::p, dsl::q, dsl::s, dsl::t, dsl::Term, dsl::u, dsl::v,
-    dsl::Value, dsl::w, dsl::x, dsl::y, dsl::z;
-using dsl::operator+, dsl::operator-, dsl::operator*, dsl::operator/;
-
-inline constexpr Value strides = dsl::attribute("strides"), before = dsl::attribute("before"),
-                       after = dsl::attribute("after"), dilations = dsl::attribute("dilations"),
-                       groups = dsl::attribute("groups"), kernel = dsl::attribute("kernel"),
-                       start = dsl::attribute("start"), end = dsl::attribute("end");
-inline constexpr Term mean = dsl::tensor("mean"), variance = dsl::tensor("variance");
-
-inline constexpr auto last_axis =
-    function<Operator>("last_axis", [](const Type& type) { return type.rank() - 1; });
-inline constexpr auto last_axes =
-    function<Operator>("last_axes", [](const Type& type) { return Ints{type.rank() - 1}; });
-inline constexpr auto swapped =
-    function<Operator>("swapped", [](const Type& type, int one, int other) -> std::optional<Ints> {
-      if (type.rank() < std::max(one, other)) return std::nullopt;
-      return Ints::range(0, type.rank())
-          .with(type.rank() - one, type.rank() - other)
-          .with(type.rank() - other, type.rank() - one);
-    });
-/// `width` on each spatial axis of a channels-first tensor.
-inline constexpr auto margin = function<Operator>("margin", [](const Type& type, Int width) {
-  return Ints{0, 0}.followed_by(Ints::filled(type.rank() - 2, width));
-});
-
-constexpr Term convolved(const Term& image) {
-  return ops::conv(image, w, strides, before, after, dilations, groups);
-}
-constexpr Term biased(const Term& image) {
-  return ops::conv_bias(image, w, z, strides, before, after, dilations, groups);
-}
-constexpr Term framed(const Term& image) { return ops::pad(image, margin(image, 1), margin(image, 1), 0); }
-constexpr Term max_pooled(const Term& image) { return ops::max_pool(image, kernel, s, t, p, q, keep); }
-constexpr Term averaged(const Term& image) { return ops::avg_pool(image, kernel, s, t, p, q, keep, k); }
-constexpr Term normalised(const Term& image) { return ops::batch_norm(image, u, v, mean, variance, epsilon); }
-constexpr Term flipped(const Term& matrix) { return ops::transpose(matrix, swapped(matrix, 1, 2)); }
-constexpr Term heads_first(const Term& batch) { return ops::transpose(batch, swapped(batch, 2, 3)); }
-constexpr Term product(const Term& left, const Term& right) {
-  return ops::gemm(left, right, z, alpha, beta, k, l);
-}
-constexpr Term row_mean(const Term& rows) { return ops::reduce_mean(rows, last_axes(x), true); }
-constexpr Term row_softmax(const Term& rows) { return ops::softmax(rows, last_axis(x)); }
-constexpr Term rms_scaled(const Term& rows) {
-  return rows / ops::sqrt(row_mean(ops::pow(rows, 2)) + 0x1p-10);
-}
-constexpr Term sum(const Term& terms) { return ops::reduce_sum(terms, axes, keep); }
-
-// clang-format off
-inline constexpr Term all[] = {
-  // ONNX Runtime: the convolution, pad and pooling fusions, and the NCHWc transformer.
-  convolved(x) + y, biased(x) * y, normalised(convolved(x)), normalised(biased(x)), f(biased(x)), ops::relu(biased(x) + y),
-  ops::clip(convolved(x), u, v), convolved(framed(x)), max_pooled(framed(x)), averaged(framed(x)),
-  convolved(ops::pad(x, s, t, alpha)), max_pooled(ops::relu(biased(x))), averaged(biased(x)), normalised(ops::transpose(x, p)),
-  // The MatMul and Gemm fusions; Inductor's addmm, mm_plus_mm and bmm patterns.
-  ops::matmul(x, w) + y, f(ops::matmul(x, w) + y), ops::matmul(ops::transpose(x, p), w) + y, ops::matmul(x, flipped(w)) + y,
-  ops::matmul(ops::transpose(x, p), ops::transpose(w, q)), ops::transpose(ops::matmul(x, w), p), ops::matmul(x * 0.5, w) / 4,
-  ops::matmul(x, w * 2) * y, ops::matmul(ops::cast(ops::transpose(x, p), d), w), normalised(ops::matmul(x, w)),
-  ops::matmul(x, w) + ops::matmul(y, z), f(product(x, w)), product(x, w) + y, product(ops::transpose(x, p), w),
-  ops::transpose(product(x, w), p), f(ops::linear(x, w, z)), ops::linear(x, w, z) + y,
-  // The GELU, bias and quick-GELU fusions.
-  x * 0.5 * (ops::erf(x / std::numbers::sqrt2) + 1), x * (ops::erf(x / std::numbers::sqrt2) + 1) * 0.5, ops::gelu(x + y, k),
-  0.5 * x * (1 + ops::tanh(0.7978845608028654 * (x + 0.044715 * ops::pow(x, 3)))), x * ops::sigmoid(x * 1.702), x * ops::sigmoid(x),
-  // The norm fusions.
-  rms_scaled(x) * w, rms_scaled(x - row_mean(x)) * w + z, rms_scaled(ops::cast(x, d)) * w, x * ops::rsqrt(row_mean(x * x) + 0x1p-10) * w,
-  ops::layer_norm(x + y, w, z, a, epsilon), ops::layer_norm(x + y + u, w, z, a, epsilon), ops::rms_norm(x + y, w, a, epsilon),
-  // Attention and softmax fusions.
-  ops::matmul(row_softmax(ops::matmul(x, flipped(y)) / 4), z), ops::matmul(row_softmax(ops::matmul(x, flipped(y)) * 0.5 + u), z),
-  ops::matmul(row_softmax(ops::matmul(ops::transpose(x, p), ops::transpose(y, q)) * 0.125), ops::transpose(z, p)),
-  ops::matmul(row_softmax(ops::matmul(heads_first(x), flipped(heads_first(y))) / 2), heads_first(z)),
-  ops::softmax(x + y, a), ops::softmax(x * y, a), ops::softmax(ops::where(c, x, -1024), a), ops::log(ops::softmax(x, a)),
-  // Elimination of no-ops, and folds of two operators into one.
-  f(x + 0), f(x * 1), f(x / 1), f(0 - x), f(x * 0), 1 / x * y, ops::cast(ops::cast(x, d), e), f(ops::cast(ops::cast(x, d), dtype_of(x))),
-  ops::clip(ops::relu(x), u, v), ops::where(ops::logical_not(c), x, y), ops::where(ops::less(x, y), x, y), f(ops::expand(x, s)),
-  ops::expand(x, s) + y, ops::reshape(ops::reshape(x, s), t), ops::unsqueeze(ops::squeeze(x, a), b), f(x) + f(x),
-  ops::slice(ops::slice(x, a, start, end, k), b, l, m, n), ops::slice(ops::pad(x, s, t, alpha), a, start, end, k),
-  ops::slice(ops::concat(x, y, a), b, start, end, k), ops::concat(ops::split(x, a, k, 1), ops::split(x, a, k, 0), a),
-  ops::concat(f(ops::split(x, a, k, 0)), g(ops::split(x, a, k, 1)), a), ops::gather(x, u, a) + ops::gather(x, v, a),
-  ops::cumsum(ops::full(alpha, d, s), a, k, l), ops::where(c, ops::full(alpha, d, s), x),
-  // Transposes that are pushed through other operators.
-  ops::transpose(f(ops::transpose(x, p)), q), ops::transpose(ops::transpose(x, p) + y, q), ops::transpose(sum(ops::transpose(x, p)), q),
-  ops::transpose(ops::softmax(ops::transpose(x, p), a), q), ops::transpose(ops::pad(ops::transpose(x, p), s, t, alpha), q),
-  ops::reshape(ops::transpose(ops::reshape(x, s), p), t), ops::concat(ops::transpose(x, p), ops::transpose(y, p), a),
-  // Loop fusion in Inductor and XLA: producers into reductions, and reductions into their users.
-  sum(f(x)), sum(x * y), sum(ops::expand(x, s)), sum(ops::concat(f(x), y, a)), sum(f(ops::matmul(x, w))), sum(ops::cast(x, d)),
-  sum(ops::slice_update(x, y, a, start, end, k)), f(x - ops::reduce_max(x, axes, true)), x / ops::reduce_sum(x, axes, true),
-  ops::reduce_max(f(x), axes, keep) + sum(x), ops::variance(x, axes, keep, k) + ops::reduce_mean(x, axes, keep),
-};
-// clang-format on
-
-}  // namespace isomer::detail::motifs
-
-#endif  // ISOMER_INCLUDED_GENERATE_MOTIFS_HPP
-#ifndef ISOMER_INCLUDED_GENERATE_SPLICE_HPP
-#define ISOMER_INCLUDED_GENERATE_SPLICE_HPP
-
-// Places an instance of a motif in a graph, as it is or changed in one respect.
-
-#include <algorithm>
-#include <optional>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_GENERATE_GROWTH_HPP
-#define ISOMER_INCLUDED_GENERATE_GROWTH_HPP
-
-// Growing a graph by one random operator.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_GENERATE_OPERANDS_HPP
-#define ISOMER_INCLUDED_GENERATE_OPERANDS_HPP
-
-// Finding a value for an operand's place: one that exists, one adapted from it, or a new leaf.
-
-#include <algorithm>
-#include <cmath>
-
-#ifndef ISOMER_INCLUDED_GENERATE_WORKBENCH_HPP
-#define ISOMER_INCLUDED_GENERATE_WORKBENCH_HPP
-
-// A graph under construction. Whatever is added here is valid and within the recipe.
-
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-#define ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-
-// What a generator may build, once the user's settings are resolved.
-
-#include <algorithm>
-#include <cstdint>
-#include <functional>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-#define ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-
-// NNSmith's operator names, which `mgen.include` and `mgen.exclude` accept. Each stands for the uses of one
-// general operator that meet a condition. Names with NHWC stand for the channels-first operator.
-
-#include <algorithm>
-#include <array>
-#include <optional>
-#include <string_view>
-
-
-namespace isomer::detail {
-
-struct NnsmithName {
-  std::string_view name;
-  const Operator* op;
-  Ranks ranks = {};  ///< Of the first operand, on top of the operator's own.
-  /// Asked only of a valid call that has its result. `Operator::sample` meets it within a few dozen tries.
-  bool (*accepts)(const Call&) = nullptr;
-  std::optional<DType> result = {};
-
-  bool matches(const Call& call) const {
-    return &call.op() == op && ranks.contains(call.rank()) && (!result || call.result().dtype == *result) &&
-           (accepts == nullptr || accepts(call));
-  }
-};
-
-namespace nnsmith {
-
-inline bool is_all(const Call& call, std::string_view attribute, Int value) {
-  return call.ints(attribute) == Ints::filled(call.rank() - 2, value);
-}
-
-inline bool is_ungrouped(const Call& call) { return call.integer("groups") == 1; }
-inline bool is_plain(const Call& call) { return is_ungrouped(call) && is_all(call, "dilations", 1); }
-inline bool is_atrous(const Call& call) { return is_ungrouped(call) && !is_all(call, "dilations", 1); }
-inline bool is_depthwise(const Call& call) { return call.integer("groups") == call.shape()[1]; }
-
-template <bool (*Kind)(const Call&)>
-bool unpadded(const Call& call) {
-  return Kind(call) && is_all(call, "before", 0) && is_all(call, "after", 0);
-}
-
-/// TensorFlow's SAME: the stride alone changes the size, and an odd element of padding goes after.
-template <bool (*Kind)(const Call&)>
-bool same_padded(const Call& call) {
-  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
-  for (int axis = 0; axis < windows.input.size(); ++axis) {
-    const Int total = &call.op() == &ops::conv_transpose
-                          ? max(windows.span(axis) - windows.strides[axis], 0)
-                          : same_padding(windows.input[axis], windows.span(axis), windows.strides[axis]);
-    if (windows.before[axis] != total / 2 || windows.after[axis] != total - (total / 2)) return false;
-  }
-  return Kind(call);
-}
-
-/// No axis changes but that one, counted from the end, which is added if the operand lacks it.
-template <int FromEnd>
-bool expands(const Call& call) {
-  const Shape from = raised_to_rank(call.shape(), FromEnd);
-  const Shape& to = call.result().shape;
-  return from.size() == to.size() && from.without(to.size() - FromEnd) == to.without(to.size() - FromEnd);
-}
-
-inline bool is_depth_first(const Call& call) { return call.integer("mode") == 0; }
-
-inline constexpr Ranks one_axis{3, 3};
-inline constexpr Ranks two_axes{4, 4};
-inline constexpr Ranks three_axes{5, 5};
-
-inline constexpr auto names = std::to_array<NnsmithName>({
-    {"core.Abs", &ops::abs},
-    {"core.Acos", &ops::acos},
-    {"core.Add", &ops::add},
-    {"core.And", &ops::logical_and},
-    {"core.ArgMax", &ops::argmax},
-    {"core.ArgMin", &ops::argmin},
-    {"core.Asin", &ops::asin},
-    {"core.Atan", &ops::atan},
-    {"core.AvgPool2d", &ops::avg_pool, two_axes},
-    {"core.BatchNorm2d", &ops::batch_norm, two_axes},
-    {"core.BicubicInterp", &ops::resize_cubic},
-    {"core.BilinearInterp", &ops::resize_linear, two_axes},
-    {"core.CastBool", &ops::cast, {}, nullptr, DType::boolean},
-    {"core.CastF32", &ops::cast, {}, nullptr, DType::f32},
-    {"core.CastF64", &ops::cast, {}, nullptr, DType::f64},
-    {"core.CastI32", &ops::cast, {}, nullptr, DType::i32},
-    {"core.CastI64", &ops::cast, {}, nullptr, DType::i64},
-    {"core.Ceil", &ops::ceil},
-    {"core.Clip", &ops::clip},
-    {"core.Concat1", &ops::concat1},
-    {"core.Concat2", &ops::concat},
-    {"core.Concat3", &ops::concat3},
-    {"core.Concat4", &ops::concat4},
-    {"core.Concat5", &ops::concat5},
-    {"core.ConstPad", &ops::pad},
-    {"core.Conv1d", &ops::conv_bias, one_axis},
-    {"core.Cos", &ops::cos},
-    {"core.Div", &ops::div},
-    {"core.Equal", &ops::equal},
-    {"core.ExpandLast1", &ops::expand, {}, expands<1>},
-    {"core.ExpandLast2", &ops::expand, {}, expands<2>},
-    {"core.ExpandLast3", &ops::expand, {}, expands<3>},
-    {"core.ExpandLast4", &ops::expand, {}, expands<4>},
-    {"core.Floor", &ops::floor},
-    {"core.GELU", &ops::gelu},
-    {"core.Greater", &ops::greater},
-    {"core.LeakyReLU", &ops::leaky_relu},
-    {"core.Less", &ops::less},
-    {"core.LinearInterp", &ops::resize_linear, one_axis},
-    {"core.Log2", &ops::log2},
-    {"core.Max", &ops::maximum},
-    {"core.MaxPool2d", &ops::max_pool, two_axes},
-    {"core.Min", &ops::minimum},
-    {"core.Mul", &ops::mul},
-    {"core.NCHWConv2d", &ops::conv_bias, two_axes},
-    {"core.NearestInterp", &ops::resize_nearest},
-    {"core.Neg", &ops::neg},
-    {"core.Or", &ops::logical_or},
-    {"core.PReLU", &ops::prelu},
-    {"core.Pow", &ops::pow},
-    {"core.ReLU", &ops::relu},
-    {"core.ReduceMax", &ops::reduce_max},
-    {"core.ReduceMean", &ops::reduce_mean},
-    {"core.ReduceMin", &ops::reduce_min},
-    {"core.ReduceProd", &ops::reduce_prod},
-    {"core.ReduceSum", &ops::reduce_sum},
-    {"core.ReflectPad", &ops::pad_reflect},
-    {"core.ReplicatePad", &ops::pad_edge},
-    {"core.Reshape", &ops::reshape},
-    {"core.Round", &ops::round},
-    {"core.Sigmoid", &ops::sigmoid},
-    {"core.Sin", &ops::sin},
-    {"core.Slice", &ops::slice},
-    {"core.Softmax", &ops::softmax},
-    {"core.Split2", &ops::split},
-    {"core.Sqrt", &ops::sqrt},
-    {"core.Squeeze", &ops::squeeze},
-    {"core.Sub", &ops::sub},
-    {"core.Tan", &ops::tan},
-    {"core.Transpose", &ops::transpose},
-    {"core.Tril", &ops::tril},
-    {"core.TrilinearInterp", &ops::resize_linear, three_axes},
-    {"core.Triu", &ops::triu},
-    {"core.Unsqueeze", &ops::unsqueeze},
-    {"core.Where", &ops::where},
-    {"core.Xor", &ops::logical_xor},
-    {"torch.Flatten", &ops::flatten},
-    {"torch.Linear", &ops::linear},
-    {"torch.PTMatMul", &ops::matmul},
-    {"torch.TorchReduceSum", &ops::reduce_sum},
-    {"tensorflow.Dense", &ops::linear},
-    {"tensorflow.Gather", &ops::gather},
-    {"tensorflow.LocalRespNorm", &ops::local_response_norm, two_axes},
-    {"tensorflow.NHWCConv2dSamePad", &ops::conv, two_axes, same_padded<is_plain>},
-    {"tensorflow.NHWCConv2dValidPad", &ops::conv, two_axes, unpadded<is_plain>},
-    {"tensorflow.NHWCAtrousConv2dSamePad", &ops::conv, two_axes, same_padded<is_atrous>},
-    {"tensorflow.NHWCAtrousConv2dValidPad", &ops::conv, two_axes, unpadded<is_atrous>},
-    {"tensorflow.NHWCConv2dTransposeSamePad", &ops::conv_transpose, two_axes, same_padded<is_plain>},
-    {"tensorflow.NHWCConv2dTransposeValidPad", &ops::conv_transpose, two_axes, unpadded<is_plain>},
-    {"tensorflow.NHWCDepthwiseConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
-    {"tensorflow.NHWCDepthwiseConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
-    // A separable convolution is two operators; its names stand for the first.
-    {"tensorflow.NHWCSeparableConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
-    {"tensorflow.NHWCSeparableConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
-    {"tensorflow.NHWCDepthToSpace", &ops::depth_to_space, {}, is_depth_first},
-    {"tensorflow.NHWCSpaceToDepth", &ops::space_to_depth},
-    {"tensorflow.Reverse", &ops::flip},
-    {"tensorflow.SquaredDifference", &ops::squared_difference},
-    {"tensorflow.TFMatMul", &ops::matmul},
-});
-
-}  // namespace nnsmith
-
-/// Null if NNSmith has no such name.
-inline const NnsmithName* find_nnsmith_name(std::string_view name) {
-  const auto* found = std::ranges::find(nnsmith::names, name, &NnsmithName::name);
-  return found == nnsmith::names.end() ? nullptr : found;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-
-namespace isomer::detail {
-
-/// An operator to draw, perhaps only in the form that one of NNSmith's names stands for.
-struct Choice {
-  const Operator* op = nullptr;
-  const NnsmithName* form = nullptr;
-
-  Ranks ranks() const { return form != nullptr ? form->ranks : Ranks{}; }
-  bool matches(const Call& call) const {
-    return &call.op() == op && (form == nullptr || form->matches(call));
-  }
-};
-
-struct Topology {
-  int max_inputs = 6;
-  int max_rank = 5;
-  std::int64_t max_elements = std::int64_t{1} << 20;
-  int max_constants = 3;
-  double depth_factor = 2;
-  bool half = false;
-};
-
-struct Recipe {
-  int max_nodes = 10;
-  std::int64_t max_elements = std::int64_t{1} << 18;
-  std::vector<Choice> choices;
-  OperatorSet operators;   ///< Those of `choices`; the generator fills it in.
-  std::vector<int> ranks;  ///< Empty for any.
-  DTypes dtypes = dtypes::any;
-  /// The user's constraint and the backend's support, on every operator node.
-  std::function<bool(const Call&)> admits;
-  double motif_share = 0.6;
-  /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
-  double large_share = 0.01;
-  /// Non-contiguous inputs and in-place updates, for frameworks that have them.
-  bool strides = false;
-  Topology topology = {};
-
-  bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-#ifndef ISOMER_INCLUDED_GENERATE_VALUES_HPP
-#define ISOMER_INCLUDED_GENERATE_VALUES_HPP
-
-// Values for one tensor, in a style and within a domain.
-
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <numeric>
-#include <vector>
-
-
-namespace isomer::detail {
-
-enum class Style : std::uint8_t {
-  grid,      ///< Few bits, so that sums and products are exact and steps are decided.
-  tiny,      ///< -1, 0 and 1 in the main, so that long sums and products stay exact and in range.
-  ordinary,  ///< Every bit in use.
-  distinct,  ///< No ties, as far as the dtype allows.
-  negative,
-  positive,
-  edges,       ///< Ordinary values among limits, zeros, halves and powers of two.
-  band,        ///< All near one large power of two, where a narrower type would lose them.
-  non_finite,  ///< A few NaNs and infinities.
-};
-
-/// A power of two at which some dtype runs out of digits or range, and that this one can hold.
-inline int edge_exponent(DType dtype, Random& random) {
-  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : facts(dtype).digits - 1;
-  const int choice = random.pick({4, 6, 7, 8, 11, 15, 16, 24, 24, 31, 31, 32, 53});
-  return choice <= top ? choice : static_cast<int>(random.between(std::min(4, top), top));
-}
-
-class ValueSource {
- public:
-  ValueSource(DType dtype, Style style, Random& random)
-      : dtype_(dtype),
-        style_(style),
-        random_(&random),
-        unit_(random.pick({1.0, 0.5, 0.25, 0.125})),
-        truth_share_(random.pick({0.5, 0.5, 0.1, 0.9})),
-        band_(edge_exponent(dtype, random)) {}
-
-  double real() {
-    Random& random = *random_;
-    const auto steps = static_cast<std::int64_t>(4 / unit_);
-    switch (style_) {
-      case Style::grid:
-        return static_cast<double>(random.between(-steps, steps)) * unit_;
-      case Style::tiny:
-        return random.pick({-1.0, -1.0, 0.0, 1.0, 1.0, 2.0});
-      case Style::negative:
-        return static_cast<double>(random.between(-steps, -1)) * unit_;
-      case Style::positive:
-        return static_cast<double>(random.between(1, steps)) * unit_;
-      case Style::band:
-        return (1 + random.fraction()) * power_of_two(band_ - 1);
-      case Style::edges:
-        return random.chance(0.4) ? edge_real() : ordinary_real();
-      case Style::non_finite:
-        return random.chance(0.15) ? random.pick<double>({NAN, HUGE_VAL, -HUGE_VAL}) : ordinary_real();
-      default:
-        return ordinary_real();
-    }
-  }
-
-  std::int64_t integer() {
-    Random& random = *random_;
-    if (dtype_ == DType::boolean) return random.chance(truth_share_) ? 1 : 0;
-    const bool is_signed = lowest_integer(dtype_) < 0;
-    const std::int64_t reach = std::min<std::int64_t>(100, highest_integer(dtype_) / 3);
-    switch (style_) {
-      case Style::grid:
-        return random.between(is_signed ? -8 : 0, 8);
-      case Style::tiny:
-        return random.between(is_signed ? -1 : 0, 2);
-      case Style::negative:
-        return random.between(-reach, -1);
-      case Style::positive:
-        return random.between(1, reach);
-      case Style::band:
-        return (std::int64_t{1} << band_) + random.below(std::int64_t{1} << band_);
-      case Style::edges:
-        return random.chance(0.4) ? edge_integer() : random.between(-8, 8);
-      default:
-        return random.between(is_signed ? -reach : 0, is_signed ? reach : highest_integer(dtype_));
-    }
-  }
-
- private:
-  double ordinary_real() { return (random_->fraction() - 0.5) * 8 * unit_; }
-
-  double edge_real() {
-    Random& random = *random_;
-    const double sign = random.pick({1.0, -1.0});
-    switch (random.below(8)) {
-      case 0:
-        return sign * 0.0;
-      case 1:
-        return sign;
-      case 2:
-      case 3:
-        return sign * (static_cast<double>(random.below(5)) + 0.5);
-      case 4:
-        return sign * power_of_two(edge_exponent(dtype_, random));
-      case 5:
-        return sign * random.pick({10.0, 20.0, 50.0, 90.0, 1e-3, 1e-4});
-      case 6:
-        return sign * (1 - power_of_two(-facts(dtype_).digits)) * 0.5;
-      default:
-        return random.chance(0.2) ? sign * facts(dtype_).largest : sign * 2;
-    }
-  }
-
-  std::int64_t edge_integer() {
-    Random& random = *random_;
-    if (random.chance(0.4))
-      return random.pick({highest_integer(dtype_), lowest_integer(dtype_), lowest_integer(dtype_) + 1});
-    const std::int64_t power = std::int64_t{1} << edge_exponent(dtype_, random);
-    const std::int64_t near = power + random.between(-1, 1);
-    return random.chance(0.7) ? near : -near;
-  }
-
-  DType dtype_;
-  Style style_;
-  Random* random_;
-  double unit_;
-  double truth_share_;
-  int band_;
-};
-
-/// Evenly spaced around zero, in random order.
-inline void fill_distinct(Tensor& tensor, Random& random) {
-  std::vector<std::int64_t> order(static_cast<std::size_t>(tensor.size()));
-  std::iota(order.begin(), order.end(), tensor.dtype() == DType::u8 ? 0 : -tensor.size() / 2);
-  random.shuffle(order);
-  const double spacing = std::min(0.5, power_of_two(2 - exponent_of(static_cast<double>(tensor.size() + 1))));
-  for (std::int64_t i = 0; const std::int64_t rank : order) {
-    is_float(tensor.dtype()) ? tensor.set_real(i++, static_cast<double>(rank) * spacing)
-                             : tensor.set_integer(i++, rank);
-  }
-}
-
-/// Moves the elements that lie outside `domain` into it.
-inline void confine(Tensor& tensor, const Domain& domain, Random& random) {
-  const bool whole = !is_float(tensor.dtype());
-  const double floor =
-      whole ? std::max(domain.low, static_cast<double>(lowest_integer(tensor.dtype()))) : domain.low;
-  const double high = std::isfinite(domain.high) ? domain.high : std::max(floor, 0.0) + 4;
-  const double low = std::isfinite(domain.low) || floor == 0 ? floor : std::min(high, 0.0) - 4;
-  const auto fits = [&](double value) {
-    return value >= domain.low && value <= domain.high && !(domain.nonzero && value == 0);
-  };
-  const auto draw = [&] {
-    if (whole)
-      return static_cast<double>(random.between(truncate(std::ceil(low)), truncate(std::floor(high))));
-    return low + ((high - low) * static_cast<double>(random.between(1, 31)) / 32);
-  };
-  if (!(whole ? std::ceil(low) <= std::floor(high) : low <= high)) return;
-  // An index range is covered evenly, not only where it meets the usual values.
-  const bool redraw_all = whole && std::isfinite(domain.high - domain.low) && high - low > 8;
-  for (std::int64_t i = 0; i < tensor.size(); ++i) {
-    if (!redraw_all && fits(tensor.real(i))) continue;
-    tensor.set_real(i, redraw_all ? draw() : -tensor.real(i));
-    for (int tries = 0; tries < 8 && !fits(tensor.real(i)); ++tries) tensor.set_real(i, draw());
-  }
-  if (!domain.distinct || !whole) return;
-  std::vector<std::int64_t> order(static_cast<std::size_t>(high - std::max(low, 0.0)) + 1);
-  std::iota(order.begin(), order.end(), truncate(std::max(low, 0.0)));
-  random.shuffle(order);
-  for (std::int64_t i = 0; i < tensor.size(); ++i)
-    tensor.set_integer(i, order[static_cast<std::size_t>(i) % order.size()]);
-}
-
-inline Tensor random_tensor(const Type& type, Style style, const Domain& domain, Random& random) {
-  Tensor tensor(type);
-  if (style == Style::distinct && type.dtype != DType::boolean) {
-    fill_distinct(tensor, random);
-  } else {
-    ValueSource source(type.dtype, style, random);
-    for (std::int64_t i = 0; i < tensor.size(); ++i) {
-      is_float(type.dtype) ? tensor.set_real(i, source.real()) : tensor.set_integer(i, source.integer());
-    }
-  }
-  if (!domain.is_everything()) confine(tensor, domain, random);
-  return tensor;
-}
-
-/// A scalar that optimisers treat specially, or one that only looks as if they could.
-inline double special_scalar(DType dtype, const Domain& domain, Random& random) {
-  double value =
-      random.pick({0.0, 0.0, 1.0, 1.0, 1.0, -1.0, -1.0, 2.0, 2.0, 0.5, 0.5, 3.0, 4.0, -2.0, 0.25, 6.0, 8.0});
-  if (random.chance(0.15)) value += is_float(dtype) ? random.pick({0x1p-7, -0x1p-7, 0x1p-12, 0.1}) : 1;
-  Tensor holder = Tensor::of({dtype, {}}, {value});
-  confine(holder, domain, random);
-  return holder.real(0);
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_VALUES_HPP
-
-namespace isomer::detail {
-
-using MaybeNode = std::optional<NodeId>;
-
-class Workbench {
- public:
-  Workbench(const Recipe& rules, Random& choices, std::int64_t max_elements)
-      : recipe(rules), random(choices), max_elements_(std::min(max_elements, rules.max_elements)) {}
-
-  const Recipe& recipe;
-  Random& random;
-
-  const Graph& graph() const { return graph_; }
-  /// A copy, as adding a node moves the others.
-  Type type(NodeId id) const { return graph_.type(id); }
-  int room() const { return recipe.max_nodes - operators_; }
-  bool is_empty() const { return operators_ == 0; }
-  std::int64_t max_elements() const { return max_elements_; }
-  std::span<const std::int64_t> sizes() const { return sizes_; }
-
-  bool allows(const Type& type) const {
-    double elements = 1;
-    for (const Int size : type.shape) elements *= static_cast<double>(max(size, 1).value());
-    return recipe.dtypes.contains(type.dtype) && recipe.allows_rank(type.rank()) &&
-           elements <= static_cast<double>(max_elements_);
-  }
-
-  MaybeNode input(const Type& type) {
-    if (!allows(type)) return std::nullopt;
-    Ints layout;
-    if (recipe.strides && type.rank() > 1 && random.chance(0.2)) {
-      layout = Ints::range(0, type.rank());
-      random.shuffle(layout);
-    }
-    return remember(graph_.input(type, {}, layout == Ints::range(0, type.rank()) ? Ints{} : layout), true);
-  }
-
-  MaybeNode constant(const Type& type, const Domain& domain = {}) {
-    if (!allows(type)) return std::nullopt;
-    if (type.rank() == 0 && random.chance(0.85))
-      return scalar(special_scalar(type.dtype, domain, random), type.dtype);
-    if (type.rank() == 0 || random.chance(0.85)) {
-      const Style style = random.pick({Style::grid, Style::grid, Style::grid, Style::tiny, Style::ordinary});
-      return remember(graph_.constant(random_tensor(type, style, domain, random)), false);
-    }
-    const std::vector<double> same(static_cast<std::size_t>(type.elements()),
-                                   special_scalar(type.dtype, domain, random));
-    return remember(graph_.constant(Tensor::of(type, same)), false);
-  }
-
-  MaybeNode scalar(double value, DType dtype) {
-    const Node node{.op = &ops::scalar, .attributes = {value, dtype}};
-    if (!allows({dtype, {}}) || !graph_.infer(node)) return std::nullopt;
-    return remember(graph_.add(node), false);
-  }
-
-  /// Nothing if the node is invalid, too large, not allowed or not supported.
-  MaybeNode add(const Operator& op, std::vector<NodeId> operands, std::vector<Attribute> attributes = {}) {
-    Node node{.op = &op, .operands = std::move(operands), .attributes = std::move(attributes)};
-    const Inferred inferred = room() > 0 ? graph_.infer(node) : Mismatch{"the graph is full"};
-    if (!inferred || !allows(*inferred)) return std::nullopt;
-    node.type = *inferred;
-    if (!graph_.with_call(node, [&](const Call& call) { return admits(call); })) return std::nullopt;
-    for (const NodeId operand : node.operands) used_[operand] = true;
-    ++operators_;
-    return remember(graph_.add(std::move(node)), true);
-  }
-
-  /// A value that passes `fits`. Those that nothing uses yet come first, which keeps graphs deep and
-  /// connected; the others make diamonds.
-  template <std::predicate<const Type&> Fits>
-  MaybeNode existing(Fits fits) {
-    constexpr std::size_t window = 24;
-    MaybeNode found;
-    std::int64_t total = 0;
-    for (std::size_t i = values_.size() - std::min(values_.size(), window); i < values_.size(); ++i) {
-      const NodeId id = values_[i];
-      if (!fits(graph_.type(id))) continue;
-      const int weight = used_[id] ? 1 : 8;
-      if (random.below(total += weight) < weight) found = id;
-    }
-    return found;
-  }
-
-  /// Chooses the outputs, and drops the leaves that failed attempts left behind.
-  Graph finish(double exposed_share) {
-    Graph result;
-    std::vector<NodeId> moved(graph_.size());
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (!used_[id] && graph_[id].is_leaf()) continue;
-      Node node = renumbered(graph_[id], moved);
-      node.name.clear();
-      moved[id] = result.add(std::move(node));
-    }
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].is_leaf() || (used_[id] && !random.chance(exposed_share))) continue;
-      result.output(moved[id], {}, input_to_update(result, moved[id]));
-    }
-    return result;
-  }
-
- private:
-  bool admits(const Call& call) const {
-    constexpr std::int64_t steps_an_element = 8;
-    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
-    return call.work() <= steps_an_element * max_elements_ &&
-           std::ranges::any_of(recipe.choices, is_chosen) && (!recipe.admits || recipe.admits(call));
-  }
-
-  NodeId remember(NodeId id, bool reusable) {
-    constexpr std::size_t remembered_sizes = 12;
-    used_.push_back(false);
-    if (!reusable) return id;
-    values_.push_back(id);
-    for (const Int size : graph_.type(id).shape) {
-      if (size > 0 && size < 100 && sizes_.size() < remembered_sizes) sizes_.push_back(size.value());
-    }
-    return id;
-  }
-
-  /// An update of part of an input is what people write in place; other values now and then too.
-  std::optional<int> input_to_update(const Graph& graph, NodeId value) {
-    if (!recipe.strides || graph.inputs().empty()) return std::nullopt;
-    const Node& node = graph[value];
-    const bool updates_part =
-        node.is(ops::slice_update) || node.is(ops::scatter) || node.is(ops::scatter_add);
-    const NodeId target = updates_part ? node.operands[0] : random.pick(graph.inputs());
-    const auto position =
-        static_cast<int>(std::ranges::find(graph.inputs(), target) - graph.inputs().begin());
-    const bool taken = std::ranges::any_of(graph.outputs(),
-                                           [&](const Output& output) { return output.updates == position; });
-    if (taken || !graph[target].is(ops::input) || graph.type(target) != node.type) return std::nullopt;
-    return random.chance(updates_part ? 0.7 : 0.25) ? std::optional(position) : std::nullopt;
-  }
-
-  std::int64_t max_elements_;
-  Graph graph_;
-  int operators_ = 0;
-  std::vector<bool> used_;
-  std::vector<NodeId> values_;  ///< Inputs and operators' results.
-  std::vector<std::int64_t> sizes_;
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_WORKBENCH_HPP
-
-namespace isomer::detail {
-
-/// A shape that broadcasts with `shape`: itself, a scalar, a bias, a column, or with an axis more.
-inline Shape broadcast_partner(const Shape& shape, Random& random) {
-  if (random.chance(0.4)) return shape;
-  if (random.chance(0.45)) return {};
-  Shape result = shape.part(random.below(shape.size() + 1), shape.size());
-  if (random.chance(0.3)) result = shape;
-  for (Int& size : result) {
-    if (random.chance(0.35)) size = size == 1 ? random.between(2, 5) : 1;
-  }
-  if (result.size() == shape.size() && shape.size() < 4 && random.chance(0.1))
-    return result.with_inserted(0, random.between(1, 3));
-  return result;
-}
-
-/// `source` as a value of type `wanted`, through one cast, comparison, slice, transpose, reshape or expand.
-inline MaybeNode adapt(Workbench& bench, NodeId source, const Type& wanted) {
-  const Type type = bench.type(source);
-  if (type.dtype != wanted.dtype) {
-    if (type.shape != wanted.shape) return std::nullopt;
-    const MaybeNode bound = wanted.dtype == DType::boolean && bench.random.chance(0.8)
-                                ? bench.constant({type.dtype, {}})
-                                : std::nullopt;
-    if (!bound) return bench.add(ops::cast, {source}, {wanted.dtype});
-    return bench.add(*bench.random.pick({&ops::less, &ops::greater, &ops::greater_equal, &ops::equal}),
-                     {source, *bound});
-  }
-  if (type.rank() == wanted.rank()) {
-    for (int axis = 0; axis < type.rank(); ++axis) {
-      const std::int64_t spare = (type.shape[axis] - wanted.shape[axis]).value();
-      if (spare <= 0 || type.shape.without(axis) != wanted.shape.without(axis)) continue;
-      const std::int64_t start = bench.random.pick({std::int64_t{0}, spare, bench.random.below(spare + 1)});
-      return bench.add(ops::slice, {source}, {axis, start, wanted.shape[axis] + start, 1});
-    }
-    Ints order = Ints::range(0, type.rank());
-    bench.random.shuffle(order);
-    Ints perm;
-    for (const Int size : wanted.shape) {
-      const Int* axis = std::ranges::find_if(
-          order, [&](Int a) -> bool { return type.shape[a] == size && !perm.contains(a); });
-      if (axis != order.end()) perm.push_back(*axis);
-    }
-    if (perm.size() == type.rank()) return bench.add(ops::transpose, {source}, {perm});
-  }
-  return bench.add(type.elements() == wanted.elements() ? ops::reshape : ops::expand, {source},
-                   {wanted.shape});
-}
-
-/// `value` brought into `domain` the way a model would do it, or as it is if there is no room for that.
-inline NodeId guarded(Workbench& bench, NodeId value, const Domain& domain) {
-  const DType dtype = bench.type(value).dtype;
-  const auto apply = [&](const Operator& op, MaybeNode operand, double number) -> MaybeNode {
-    const MaybeNode other = operand && bench.room() > 1 ? bench.scalar(number, dtype) : std::nullopt;
-    return other ? bench.add(op, {*operand, *other}) : std::nullopt;
-  };
-  if (domain.is_everything() || bench.graph()[value].is_leaf() || bench.room() < 2) return value;
-  MaybeNode result;
-  if (std::isfinite(domain.high) && std::isfinite(domain.low)) {
-    const bool is_unit = is_float(dtype) && domain.high < 2;
-    const MaybeNode low = is_unit ? std::nullopt : bench.scalar(std::ceil(domain.low), dtype);
-    const MaybeNode high = low ? bench.scalar(std::floor(domain.high), dtype) : std::nullopt;
-    result = high ? bench.add(ops::clip, {value, *low, *high})
-                  : bench.add(*bench.random.pick({&ops::sigmoid, &ops::sin}), {value});
-  } else if (domain.low < 1 && is_float(dtype) && bench.random.chance(0.4)) {
-    result = bench.add(*bench.random.pick({&ops::exp, &ops::sigmoid, &ops::softplus}), {value});
-  } else if (bench.room() > 2 && bench.random.chance(0.6)) {
-    result = apply(ops::add, bench.add(ops::abs, {value}), std::ceil(std::max(domain.low, 0.0)) + 1);
-  } else if (!std::isfinite(domain.high)) {
-    result = apply(ops::maximum, value, std::ceil(std::max(domain.low, 0.0)) + 1);
-  }
-  return result.value_or(value);
-}
-
-/// `spare` says whether the graph has room for a node besides the one that this operand is for.
-inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, const Domain& domain,
-                              bool spare) {
-  Random& random = bench.random;
-  Type type = wanted.type;
-  const bool is_free = domain.is_everything();
-  const bool is_weight = wanted.fit == Fit::weight;
-  if (random.chance(is_weight || !is_free ? 0.15 : 0.5)) {
-    const MaybeNode found = bench.existing([&](const Type& other) -> bool {
-      return other.dtype == type.dtype &&
-             (wanted.fit == Fit::broadcast ? broadcast(other.shape, type.shape).has_value()
-                                           : bool(other == type));
-    });
-    if (found && (is_free || spare)) return guarded(bench, *found, domain);
-  }
-  if (wanted.fit == Fit::broadcast) type.shape = broadcast_partner(type.shape, random);
-  if (!bench.allows(type)) type = wanted.type;
-  if (is_free && spare && type.rank() > 0 && random.chance(wanted.fit == Fit::broadcast ? 0.15 : 0.4)) {
-    MaybeNode source = bench.existing(
-        [&](const Type& other) { return other.dtype == type.dtype || other.shape == type.shape; });
-    if (type.rank() > 1 && random.chance(0.3)) {
-      Type shuffled = type;
-      random.shuffle(shuffled.shape);
-      source = bench.input(shuffled);
-    }
-    if (const MaybeNode adapted = source ? adapt(bench, *source, type) : std::nullopt) return adapted;
-  }
-  const bool is_constant = random.chance(is_weight || type.rank() == 0 ? 0.8 : 0.3);
-  return is_constant ? bench.constant(type, domain) : bench.input(type);
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_OPERANDS_HPP
-
-namespace isomer::detail {
-
-/// What sets one case apart from the next. Few operators and dtypes in each make rare neighbours meet.
-struct Theme {
-  DType dtype = DType::f32;
-  DTypes dtypes;
-  std::vector<const Choice*> palette;
-  std::int64_t long_axis = 0;  ///< The size of one axis of the first input, or 0.
-  bool may_be_empty = false;
-};
-
-inline DType pick_dtype(DTypes allowed, Random& random) {
-  // In the order of DType. Most of a compiler's patterns are for float32, and many of its bugs are not.
-  constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7};
-  DType found = DType::f32;
-  for (int i = 0, total = 0; const int weight : weights) {
-    const auto dtype = static_cast<DType>(i++);
-    if (allowed.contains(dtype) && random.below(total += weight) < weight) found = dtype;
-  }
-  return found;
-}
-
-inline double popularity(const Operator& op) {
-  static constexpr std::array everywhere{&ops::add,       &ops::mul,        &ops::sub,         &ops::div,
-                                         &ops::cast,      &ops::relu,       &ops::matmul,      &ops::where,
-                                         &ops::transpose, &ops::reshape,    &ops::concat,      &ops::slice,
-                                         &ops::pad,       &ops::reduce_sum, &ops::slice_update};
-  if (std::ranges::find(everywhere, &op) != everywhere.end()) return 1;
-  return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
-}
-
-inline Theme pick_theme(const Recipe& recipe, Random& random) {
-  Theme theme{.dtype = pick_dtype(recipe.dtypes, random)};
-  theme.dtypes = DTypes{theme.dtype};
-  while (random.chance(0.4)) theme.dtypes = theme.dtypes | DTypes{pick_dtype(recipe.dtypes, random)};
-  const auto size = static_cast<std::size_t>(random.between(3, std::clamp(2 * recipe.max_nodes, 6, 60)));
-  while (theme.palette.size() < size) {
-    const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
-    const double affinity = choice.op->dtypes.contains(theme.dtype) || choice.op == &ops::where ? 1 : 0.1;
-    if (random.chance(popularity(*choice.op) * affinity)) theme.palette.push_back(&choice);
-  }
-  theme.may_be_empty = random.chance(0.03);
-  if (random.chance(recipe.large_share)) {
-    const std::int64_t round = std::int64_t{1} << random.between(9, 16);
-    theme.long_axis = round + random.pick({0, 1, 1, -1, 3, 17});
-  } else if (random.chance(8 * recipe.large_share)) {
-    theme.long_axis = random.between(65, 400);
-  }
-  return theme;
-}
-
-/// A type for an input that starts a new part of the graph.
-inline Type fresh_type(Workbench& bench, const Theme& theme, DTypes dtypes, Ranks ranks) {
-  Random& random = bench.random;
-  const DTypes liked = (dtypes & theme.dtypes).empty() ? dtypes & bench.recipe.dtypes : dtypes & theme.dtypes;
-  Type type{liked.contains(theme.dtype) && random.chance(0.8) ? theme.dtype : pick_dtype(liked, random), {}};
-  int rank = std::clamp(random.chance(0.06) ? random.pick({0, 5}) : random.pick({1, 2, 2, 2, 3, 3, 4, 4}),
-                        ranks.low, ranks.high);
-  if (!bench.recipe.allows_rank(rank)) rank = random.pick(bench.recipe.ranks);
-  Draft sizes(ops::input, type, random, bench.sizes());
-  const bool is_cube = random.chance(0.15);
-  while (type.rank() < rank) type.shape.push_back(is_cube && type.rank() > 0 ? type.shape[0] : sizes.size());
-  if (rank == 0) return type;
-  const std::int64_t special = random.below(rank);
-  const bool is_long = theme.long_axis > 0 && bench.is_empty();
-  if (is_long) type.shape[special] = std::min(theme.long_axis, bench.max_elements());
-  if (theme.may_be_empty && !is_long && random.chance(0.5)) type.shape[special] = 0;
-  // Leave room for the operators that make a tensor larger.
-  const std::int64_t limit = std::max(bench.max_elements() / 2, is_long ? type.shape[special].value() : 1);
-  while (type.elements() > limit) {
-    const std::int64_t axis = random.below(rank);
-    if (!is_long || axis != special) type.shape[axis] = ceil_div(type.shape[axis], 2);
-  }
-  return type;
-}
-
-inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choice& choice) {
-  const Operator& op = *choice.op;
-  const Ranks ranks{std::max(op.ranks.low, choice.ranks().low), std::min(op.ranks.high, choice.ranks().high)};
-  if (bench.random.chance(0.98)) {
-    const auto fits = [&](const Type& type) {
-      return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
-    };
-    if (const MaybeNode found = bench.existing(fits)) return found;
-  }
-  Type type = fresh_type(bench, theme, op.dtypes, ranks);
-  const MaybeNode source = bench.room() > 1 ? bench.existing([](const Type&) { return true; }) : std::nullopt;
-  if (!source || bench.random.chance(0.08)) return bench.input(type);
-  // Bridge from what is there, in dtype or in rank.
-  const Type from = bench.type(*source);
-  type = {op.dtypes.contains(from.dtype) ? from.dtype : type.dtype, from.shape};
-  while (type.rank() < ranks.low)
-    type.shape = type.shape.with_inserted(bench.random.below(type.rank() + 1), 1);
-  while (type.rank() > std::max(ranks.high, 1))
-    type.shape = type.shape.with(1, type.shape[0] * type.shape[1]).without(0);
-  return type == from ? source : adapt(bench, *source, type);
-}
-
-/// The operand domains of a draft, or nothing if it is not valid.
-inline std::optional<std::array<Domain, max_operands>> domains_of(const Choice& choice, const Draft& draft) {
-  const Operator& op = *choice.op;
-  std::array<const Type*, max_operands> types{&draft.type()};
-  for (std::size_t i = 1; const Draft::Wanted& wanted : draft.operands()) types.at(i++) = &wanted.type;
-  const auto operands = std::span(types).first(op.operands == 0 ? 0 : draft.operands().size() + 1);
-  const Inferred result = Call(op, operands, draft.attributes()).infer();
-  if (!result) return std::nullopt;
-  const Call call(op, operands, draft.attributes(), &*result);
-  if (!choice.matches(call)) return std::nullopt;
-  std::array<Domain, max_operands> domains{};
-  for (int i = 0; i < op.operands; ++i) domains[static_cast<std::size_t>(i)] = call.domain(i);
-  return domains;
-}
-
-/// Adds `choice` with sampled attributes and operands, on `first` if that is given.
-inline MaybeNode grow(Workbench& bench, const Theme& theme, const Choice& choice, MaybeNode first = {}) {
-  const Operator& op = *choice.op;
-  Random& random = bench.random;
-  if (!first)
-    first = op.operands == 0 ? bench.existing([](const Type&) { return true; })
-                             : first_operand(bench, theme, choice);
-  if (!first && op.operands > 0) return std::nullopt;
-  const Type type = first ? bench.type(*first) : fresh_type(bench, theme, op.dtypes, choice.ranks());
-  const bool any_dtype = random.chance(op.operands == 1 ? 0.7 : 0.05);
-  Draft draft(op, type, random, bench.sizes(), any_dtype ? bench.recipe.dtypes : theme.dtypes);
-  const auto domains = draft.complete() ? domains_of(choice, draft) : std::nullopt;
-  if (!domains) return std::nullopt;
-
-  std::vector<NodeId> operands;
-  if (op.operands > 0)
-    operands.push_back(random.chance(0.85) ? guarded(bench, *first, (*domains)[0]) : *first);
-  for (const Draft::Wanted& wanted : draft.operands()) {
-    const MaybeNode operand = find_operand(bench, wanted, (*domains)[operands.size()], bench.room() > 1);
-    if (!operand) return std::nullopt;
-    operands.push_back(*operand);
-  }
-  const bool may_swap = op.operands == 2 && (*domains)[0].is_everything() && (*domains)[1].is_everything();
-  if (may_swap && random.chance(0.3)) {
-    if (const MaybeNode swapped = bench.add(op, {operands[1], operands[0]}, draft.attributes()))
-      return swapped;
-  }
-  return bench.add(op, std::move(operands), draft.attributes());
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_GROWTH_HPP
-#ifndef ISOMER_INCLUDED_GENERATE_INPUTS_HPP
-#define ISOMER_INCLUDED_GENERATE_INPUTS_HPP
-
-// Inputs for a graph, chosen so that the reference can vouch for most of the outputs.
-
-#include <algorithm>
-#include <cstdint>
-#include <utility>
-#include <vector>
-
-
-namespace isomer {
-namespace detail {
-
-inline Domain intersect(const Domain& a, const Domain& b) {
-  return {std::max(a.low, b.low), std::min(a.high, b.high), a.nonzero || b.nonzero, a.distinct || b.distinct};
-}
-
-/// What each node's users need of it. A need passes through operators that only move data; with
-/// `hopeful`, through all others too, since positive inputs make most values positive.
-inline std::vector<Domain> wanted_domains(const Graph& graph, bool hopeful) {
-  std::vector<Domain> wanted(graph.size());
-  for (NodeId id = graph.size(); id-- > 0;) {
-    const Node& node = graph[id];
-    for (int i = 0; const NodeId operand : node.operands) {
-      const Domain own =
-          node.foreign ? Domain{} : graph.with_call(node, [&](const Call& call) { return call.domain(i++); });
-      const bool inherits = own.is_everything() && graph.type(operand).dtype == node.type.dtype &&
-                            (hopeful || node.op->moves_data);
-      const Domain narrowed = intersect(wanted[operand], inherits ? wanted[id] : own);
-      if (narrowed.low <= narrowed.high) wanted[operand] = narrowed;
-    }
-  }
-  return wanted;
-}
-
-inline Style adventurous_style(Random& random) {
-  if (random.chance(0.02)) return Style::non_finite;
-  return random.pick({Style::grid, Style::grid, Style::grid, Style::grid, Style::ordinary, Style::ordinary,
-                      Style::distinct, Style::distinct, Style::negative, Style::positive, Style::edges,
-                      Style::edges, Style::band, Style::tiny});
-}
-
-/// The mean over outputs, so that a small output counts beside a large one. Disputed elements count half.
-inline double vouched_share(const Evaluation& evaluation) {
-  if (evaluation.undefined) return -1;
-  double total = 0;
-  for (const Numbers& output : evaluation.outputs) {
-    double vouched = 0;
-    for (const Number& x : flat(output)) {
-      const bool informative = !x.is_float() || !(x.radius() > 0.25 * std::max(std::abs(x.centre()), 1.0));
-      if (informative && x.trust() <= Trust::disputed) vouched += x.trust() == Trust::sure ? 1 : 0.5;
-    }
-    total += output.size() == 0 ? 1 : vouched / static_cast<double>(output.size());
-  }
-  return total / static_cast<double>(std::max<std::size_t>(evaluation.outputs.size(), 1));
-}
-
-struct Stimulus {
-  Tensors inputs;
-  Evaluation expected;
-  double vouched = 0;
-};
-
-/// Starts with bold values, and tames them for as long as too little of the result can be judged.
-inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts = 4) {
-  constexpr double enough = 0.9;
-  constexpr std::int64_t long_sum = 2048;
-  Stimulus best;
-  for (int attempt = 0; attempt < attempts && (attempt == 0 || best.vouched < enough); ++attempt) {
-    const std::vector<Domain> wanted = wanted_domains(graph, attempt > 1);
-    const std::array tamer{adventurous_style(random), Style::grid, Style::distinct, Style::tiny};
-    Style style = tamer[static_cast<std::size_t>(attempt) % tamer.size()];
-    Stimulus next;
-    for (const NodeId input : graph.inputs()) {
-      if (attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
-      // Only exact values let one wrong term show in a long sum.
-      const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
-      next.inputs.push_back(
-          random_tensor(graph.type(input), keep_exact ? Style::tiny : style, wanted[input], random));
-    }
-    next.expected = evaluate(graph, next.inputs);
-    next.vouched = vouched_share(next.expected);
-    if (attempt == 0 || next.vouched > best.vouched) best = std::move(next);
-  }
-  return best;
-}
-
-}  // namespace detail
-
-/// Values for the graph's inputs: in each operator's domain, with edge values among ordinary ones.
-inline Tensors generate_inputs(const Graph& graph, std::uint64_t seed) {
-  Random random(seed);
-  return detail::choose_inputs(graph, random).inputs;
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_GENERATE_INPUTS_HPP
-#ifndef ISOMER_INCLUDED_REWRITE_INSTANCES_HPP
-#define ISOMER_INCLUDED_REWRITE_INSTANCES_HPP
-
-// Random well-typed instances of a rule or a pattern: motifs for the generator, and tests of rules.
-
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_REWRITE_ASSIGNMENT_HPP
-#define ISOMER_INCLUDED_REWRITE_ASSIGNMENT_HPP
-
-// What the variables of a tensor rule stand for, away from any e-graph. Sizes may be symbolic.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <utility>
-#include <vector>
-
-
-namespace isomer::detail {
-
-using TensorRule = Rule<Operator>;
-using TensorView = PatternView<Operator>;
-
-/// A bit for each variable that occurs in `tree`.
-inline std::uint32_t slots_in(TensorView tree) {
-  std::uint32_t slots = 0;
-  for (int i = 0; i < tree.size(); ++i) slots |= tree[i].is_variable() ? 1U << tree[i].slot() : 0;
-  return slots;
-}
-
-inline bool is_symbolic_number(const Attribute& attribute) {
-  return attribute.kind() == Attribute::Kind::integer && attribute.as<Int>().is_symbolic();
-}
-
-/// A shape rule reads a real attribute as a double, so it is shown 1 in place of a symbolic one.
-inline Inferred infer_type(const Operator& op, std::span<const Type> operands,
-                           std::vector<Attribute> attributes) {
-  for (int i = 0; Attribute& attribute : attributes) {
-    if (op.attributes[i++].kind == Attribute::Kind::real && is_symbolic_number(attribute)) attribute = 1.0;
-  }
-  std::array<const Type*, max_operands> pointers{};
-  for (std::size_t i = 0; i < operands.size(); ++i) pointers[i] = &operands[i];
-  return Call(op, std::span(pointers).first(operands.size()), attributes).infer();
-}
-
-class Assignment {
- public:
-  struct Binding {
-    Attribute value = {};          ///< Of an attribute variable, or the type of an operand variable.
-    const Operator* op = nullptr;  ///< Of an operator variable, with the attributes below.
-    std::vector<Attribute> attributes = {};
-  };
-
-  explicit Assignment(const TensorRule& rule)
-      : rule_(&rule), bindings_(static_cast<std::size_t>(rule.variable_count())) {}
-
-  const TensorRule& rule() const { return *rule_; }
-  Binding& operator[](int slot) { return bindings_[static_cast<std::size_t>(slot)]; }
-  const Binding& operator[](int slot) const { return bindings_[static_cast<std::size_t>(slot)]; }
-
-  /// A bit a variable. To undo bindings, restore an earlier value.
-  std::uint32_t bound = 0;
-
-  bool has(int slot) const { return ((bound >> slot) & 1U) != 0; }
-  bool covers(TensorView tree) const { return (slots_in(tree) & ~bound) == 0; }
-
-  void bind(int slot, Binding binding) {
-    (*this)[slot] = std::move(binding);
-    bound |= 1U << slot;
-  }
-
-  /// The bound operand variables, in slot order.
-  std::vector<int> operand_slots() const {
-    std::vector<int> slots;
-    for (int slot = 0; slot < rule_->variable_count(); ++slot) {
-      if (has(slot) && rule_->variable(slot).sort == VariableSort::operand) slots.push_back(slot);
-    }
-    return slots;
-  }
-
-  const Attribute& attribute(TensorView variable) const { return (*this)[variable.slot()].value; }
-  const Operator& op(TensorView node) const {
-    return node.is_variable() ? *(*this)[node.slot()].op : node.op();
-  }
-  std::optional<Attribute> value(TensorView expression) { return isomer::evaluate(expression, *this); }
-
-  /// Of an operation; nothing if a function declines.
-  std::optional<std::vector<Attribute>> attributes(TensorView node) {
-    if (node.is_variable()) return (*this)[node.slot()].attributes;
-    std::vector<Attribute> values;
-    for (int i = 0; i < node.attribute_count(); ++i) {
-      const std::optional<Attribute> next = value(node.attribute(i));
-      if (!next) return std::nullopt;
-      values.push_back(*next);
-    }
-    return values;
-  }
-
-  /// The type of a pattern; nothing if it has none or a function declines.
-  std::optional<Type> data(TensorView node) {
-    if (node.kind() == PatternKind::operand_variable) return attribute(node).as<Type>();
-    std::vector<Type> operands;
-    for (int i = 0; i < node.operand_count(); ++i) {
-      const std::optional<Type> next = data(node.operand(i));
-      if (!next) return std::nullopt;
-      operands.push_back(*next);
-    }
-    auto values = attributes(node);
-    if (!values) return std::nullopt;
-    const Inferred type = infer_type(op(node), operands, std::move(*values));
-    if (type) return *type;
-    mismatch = cat(op(node).name, ": ", type.reason());
-    return std::nullopt;
-  }
-
-  /// Why a pattern last had no type.
-  std::string mismatch;
-
-  bool holds(TensorView guard) {
-    const std::optional<Attribute> truth = value(guard);
-    return truth && truth->as<bool>();
-  }
-
-  /// Whether each for_each variable is in its range, and then each guard is true.
-  bool meets_conditions() {
-    for (int i = 0; i < rule_->loop_count(); ++i) {
-      const std::optional<Attribute> count = value(rule_->loop(i).count);
-      const Int turn = attribute(rule_->loop(i).variable).as<Int>();
-      if (!count || !((turn >= 0) & (turn < count->as<Int>()))) return false;
-    }
-    for (int i = 0; i < rule_->guard_count(); ++i) {
-      if (!holds(rule_->guard(i))) return false;
-    }
-    return true;
-  }
-
-  /// A well-typed side as a graph with one output. The operand variables are its inputs, in slot order.
-  Graph graph(TensorView side) {
-    Graph result;
-    std::vector<NodeId> inputs(bindings_.size());
-    for (const int slot : operand_slots()) {
-      inputs[static_cast<std::size_t>(slot)] =
-          result.input((*this)[slot].value.as<Type>(), std::string(rule_->variable(slot).name));
-    }
-    result.output(add_to(result, side, inputs));
-    return result;
-  }
-
- private:
-  NodeId add_to(Graph& graph, TensorView view, std::span<const NodeId> inputs) {
-    if (view.kind() == PatternKind::operand_variable) return inputs[static_cast<std::size_t>(view.slot())];
-    Node node{.op = &op(view), .attributes = attributes(view).value()};
-    for (int i = 0; i < view.operand_count(); ++i)
-      node.operands.push_back(add_to(graph, view.operand(i), inputs));
-    const auto same = std::ranges::find_if(graph.nodes(), [&](const Node& other) {
-      return other.op == node.op && other.operands == node.operands && other.attributes == node.attributes;
-    });
-    return same == graph.nodes().end() ? graph.add(node) : static_cast<NodeId>(same - graph.nodes().begin());
-  }
-
-  const TensorRule* rule_;
-  std::vector<Binding> bindings_;
-};
-
-/// The members of `operators` that may stand at `use`, as far as its arity and the guards on it alone say.
-inline std::vector<const Operator*> operators_for(const TensorRule& rule, TensorView use,
-                                                  const OperatorSet& operators) {
-  std::vector<const Operator*> result;
-  Assignment assignment(rule);
-  for (const Operator* op : operators) {
-    assignment.bind(use.slot(), {.op = op});
-    bool fits = op->operands == use.operand_count();
-    for (int i = 0; fits && i < rule.guard_count() && assignment.covers(rule.guard(i)); ++i)
-      fits = assignment.holds(rule.guard(i));
-    if (fits) result.push_back(op);
-  }
-  return result;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_REWRITE_ASSIGNMENT_HPP
-
-namespace isomer::detail {
-
-struct InstanceOptions {
-  std::optional<Type> first = {};          ///< The type of the first input.
-  DTypes dtypes = dtypes::any;             ///< For the inputs, indices and conditions aside.
-  const OperatorSet* operators = nullptr;  ///< For operator variables; null for the standard ones.
-  std::int64_t max_elements = 4096;        ///< Of each tensor, unless `first` has more.
-  double empty_chance = 0;                 ///< That a new shape has an axis of size 0.
-  int effort = 1000;                       ///< How many nodes to try before giving up.
-};
-
-/// Both graphs have the source's operand variables as inputs, in slot order, and one output.
-struct Instance {
-  Graph source;
-  Graph target;           ///< Empty for a bare pattern.
-  std::vector<Fit> fits;  ///< Of each input: `weight` where an operator would rather have a constant.
-};
-
-/// The number of elements with empty axes counted as 1, which cannot overflow.
-inline double extent(const Type& type) {
-  double count = 1;
-  for (const Int size : type.shape) count *= static_cast<double>(max(size, 1).value());
-  return count;
-}
-
-/// Works up the first operands, as a generator does. Each operator's `sample` says what its other
-/// operands should be, and that wish goes down as a hint, which the shape rules then judge.
-class InstanceSampler {
- public:
-  InstanceSampler(const TensorRule& rule, Direction direction, Random& random, const InstanceOptions& options)
-      : source_(rule.source(direction)),
-        random_(&random),
-        options_(options),
-        assignment_(rule),
-        fits_(static_cast<std::size_t>(rule.variable_count()), Fit::exact),
-        operators_(fits_.size()) {
-    if (options.first) options_.max_elements = std::max(options.max_elements, 4 * options.first->elements());
-    for (int i = 0; i < source_.size(); ++i) {
-      if (source_[i].kind() == PatternKind::operand_variable)
-        first_slot_ = std::min(first_slot_, source_[i].slot());
-      if (source_[i].kind() != PatternKind::variable_operation) continue;
-      operators_[static_cast<std::size_t>(source_[i].slot())] = operators_for(
-          rule, source_[i], options.operators != nullptr ? *options.operators : ops::standard());
-    }
-  }
-
-  /// Another assignment that types the source and meets the guards, while the effort lasts.
-  Assignment* next() {
-    while (options_.effort-- > 0 && !options_.dtypes.empty()) {
-      assignment_.bound = 0;
-      sizes_.clear();
-      if (options_.first && first_slot_ < TensorRule::max_variables)
-        bind_operand(first_slot_, *options_.first, Fit::exact);
-      const Type hint = options_.first ? *options_.first : fresh_type();
-      if (solve(source_, {hint, Fit::exact}) && bind_loops() && assignment_.meets_conditions())
-        return &assignment_;
-    }
-    return nullptr;
-  }
-
-  Fit fit(int slot) const { return fits_[static_cast<std::size_t>(slot)]; }
-
- private:
-  using Wanted = Draft::Wanted;
-
-  static constexpr int tries_per_node = 4;
-
-  std::optional<Type> solve(TensorView node, const Wanted& wanted) {
-    if (node.kind() == PatternKind::operand_variable) {
-      if (!assignment_.has(node.slot())) {
-        const Type type = wanted.fit == Fit::broadcast ? broadcast_partner(wanted.type) : wanted.type;
-        if (!is_small(type)) return std::nullopt;
-        bind_operand(node.slot(), type, wanted.fit);
-      }
-    } else if (!assignment_.covers(node)) {
-      return solve_operation(node, wanted);
-    }
-    return assignment_.data(node);
-  }
-
-  std::optional<Type> solve_operation(TensorView node, const Wanted& wanted) {
-    const bool is_open = node.is_variable() && !assignment_.has(node.slot());
-    if (is_open && operators_[static_cast<std::size_t>(node.slot())].empty()) return std::nullopt;
-    const Operator& op =
-        is_open ? *random_->pick(operators_[static_cast<std::size_t>(node.slot())]) : assignment_.op(node);
-    std::optional<Type> first = wanted.type;
-    if (op.operands > 0) first = solve(node.operand(0), {first_hint(op, node, wanted.type), wanted.fit});
-    if (!first || !op.dtypes.contains(first->dtype) || !op.ranks.contains(first->rank())) return std::nullopt;
-    const std::uint32_t before = assignment_.bound;
-    for (int tries = 0; tries < tries_per_node && options_.effort-- > 0; ++tries) {
-      assignment_.bound = before;
-      const std::optional<Type> type = complete(node, op, *first, wanted);
-      if (type && is_small(*type)) return type;
-    }
-    return std::nullopt;
-  }
-
-  /// Everything of a node but its first operand.
-  std::optional<Type> complete(TensorView node, const Operator& op, const Type& first, const Wanted& aim) {
-    Draft draft(op, first, *random_, sizes_, options_.dtypes);
-    if (&op == &ops::scalar) {
-      draft.set("value", aim.value.value_or(random_->pick({0.0, 1.0, 2.0, 3.0, -1.0, 0.5, 0.125, 0x1p-10})));
-      draft.set("dtype", aim.type.dtype);
-    } else if (!draft.complete()) {
-      return std::nullopt;
-    }
-    if (node.is_variable() && !assignment_.has(node.slot()))
-      assignment_.bind(node.slot(), {.op = &op, .attributes = draft.attributes()});
-    for (int i = 0; i < node.attribute_count(); ++i) {
-      const TensorView attribute = node.attribute(i);
-      if (attribute.is_variable() && !assignment_.has(attribute.slot()))
-        assignment_.bind(attribute.slot(), {draft.attributes()[static_cast<std::size_t>(i)]});
-    }
-    for (int i = 1; const Wanted& operand : draft.operands()) {
-      if (!solve(node.operand(i++), operand)) return std::nullopt;
-    }
-    for (int i = 0; i < node.attribute_count(); ++i) {
-      if (!prepare(node.attribute(i), aim.type)) return std::nullopt;
-    }
-    return assignment_.data(node);
-  }
-
-  /// Binds what an expression mentions before the pattern proper has come to it.
-  bool prepare(TensorView expression, const Type& hint) {
-    for (int i = 0; i < expression.size(); i += expression[i].denotes_class() ? expression[i].size() : 1) {
-      if (expression[i].denotes_class() && !solve(expression[i], {hint, Fit::exact})) return false;
-    }
-    if (!assignment_.covers(expression)) bind_loops();
-    return assignment_.covers(expression);
-  }
-
-  bool bind_loops() {
-    for (int i = 0; i < assignment_.rule().loop_count(); ++i) {
-      const TensorRule::Loop loop = assignment_.rule().loop(i);
-      if (assignment_.has(loop.variable.slot())) continue;
-      const auto count = assignment_.covers(loop.count) ? assignment_.value(loop.count) : std::nullopt;
-      if (!count || count->as<Int>() <= 0) return false;
-      assignment_.bind(loop.variable.slot(), {random_->below(count->as<std::int64_t>())});
-    }
-    return true;
-  }
-
-  void bind_operand(int slot, const Type& type, Fit fit) {
-    assignment_.bind(slot, {type});
-    fits_[static_cast<std::size_t>(slot)] = fit;
-    for (const Int size : type.shape) {
-      if (size > 0) sizes_.push_back(size.value());
-    }
-  }
-
-  /// A guess at the first operand that makes `op` give `result`.
-  Type first_hint(const Operator& op, TensorView node, Type result) {
-    const bool may_convert =
-        node.is_variable() || (!op.moves_data && result.dtype == DType::boolean) ||
-        std::ranges::count(op.attributes, Attribute::Kind::dtype, &AttributeName::kind) > 0;
-    if (!op.dtypes.contains(result.dtype) || (may_convert && random_->chance(0.6)))
-      result.dtype = fresh_dtype(op.dtypes, result.dtype);
-    if (!op.is_elementwise() && assignment_.bound != 0) result.shape = nearby(result.shape);
-    if (!op.ranks.contains(result.rank())) result.shape = fresh_shape(op.ranks);
-    return result;
-  }
-
-  Shape nearby(Shape shape) {
-    const std::vector<int> known = assignment_.operand_slots();
-    if (!known.empty() && random_->chance(0.4))
-      shape = assignment_[random_->pick(known)].value.as<Type>().shape;
-    if (shape.empty()) return shape;
-    const std::int64_t axis = random_->below(shape.size());
-    switch (random_->below(10)) {
-      case 0:
-        return shape.without(axis);
-      case 1:
-        return shape.with(axis, 1);
-      case 2:
-        return shape.with(axis, fresh_size());
-      case 3:
-        return shape.with(axis, random_->between(0, shape[axis].value() / 2) + 1);
-      case 4:
-        random_->shuffle(shape);
-        return shape;
-      default:
-        return shape;
-    }
-  }
-
-  Type broadcast_partner(Type type) {
-    if (random_->chance(0.55)) return type;
-    if (type.rank() < 4 && random_->chance(0.15))
-      return {type.dtype, type.shape.with_inserted(0, fresh_size())};
-    type.shape = type.shape.part(random_->below(type.rank() + 1), type.rank());
-    for (Int& size : type.shape) size = random_->chance(0.3) ? 1 : size;
-    return type;
-  }
-
-  DType fresh_dtype(DTypes choices, DType fallback) {
-    if ((choices & options_.dtypes).empty())
-      return choices.contains(DType::boolean) ? DType::boolean : fallback;
-    while (true) {
-      const DType dtype = random_->chance(0.2) ? DType::f32 : random_->pick(all_dtypes);
-      if ((choices & options_.dtypes).contains(dtype)) return dtype;
-    }
-  }
-
-  std::int64_t fresh_size() { return Draft(ops::scalar, {}, *random_, sizes_).size(); }
-
-  Shape fresh_shape(Ranks ranks) {
-    const int rank = random_->pick({0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4});
-    Shape shape;
-    while (shape.size() < std::clamp(rank, ranks.low, ranks.high)) shape.push_back(fresh_size());
-    if (shape.empty()) return shape;
-    while (!is_small({DType::f32, shape}) && shape.product() > 1) {
-      Int& size = shape[random_->below(shape.size())];
-      size = (size + 1) / 2;
-    }
-    return random_->chance(options_.empty_chance) ? shape.with(random_->below(shape.size()), 0) : shape;
-  }
-
-  Type fresh_type() { return {fresh_dtype(dtypes::any, DType::f32), fresh_shape({})}; }
-
-  bool is_small(const Type& type) const {
-    return extent(type) <= static_cast<double>(options_.max_elements) && type.rank() + 2 <= max_rank;
-  }
-
-  TensorView source_;
-  Random* random_;
-  InstanceOptions options_;
-  Assignment assignment_;
-  std::vector<Fit> fits_;
-  std::vector<std::vector<const Operator*>> operators_;
-  std::vector<std::int64_t> sizes_;
-  int first_slot_ = TensorRule::max_variables;
-};
-
-/// An instance of the rule's source side to which the rule applies, or nothing if none turns up.
-inline std::optional<Instance> instantiate(const TensorRule& rule, Direction direction, Random& random,
-                                           const InstanceOptions& options = {}) {
-  InstanceSampler sampler(rule, direction, random, options);
-  while (Assignment* assignment = sampler.next()) {
-    if (rule.has_right() &&
-        assignment->data(rule.target(direction)) != assignment->data(rule.source(direction)))
-      continue;
-    Instance instance{.source = assignment->graph(rule.source(direction))};
-    if (rule.has_right()) instance.target = assignment->graph(rule.target(direction));
-    for (const int slot : assignment->operand_slots()) instance.fits.push_back(sampler.fit(slot));
-    return instance;
-  }
-  return std::nullopt;
-}
-
-inline std::optional<Instance> instantiate(const Pattern<Operator>& pattern, Random& random,
-                                           const InstanceOptions& options = {}) {
-  return instantiate(TensorRule("pattern", pattern), Direction::forward, random, options);
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_REWRITE_INSTANCES_HPP
-
-namespace isomer::detail {
-
-/// A near miss of `node`, whose operands are on the bench: another constant, operand order, attribute or
-/// operator.
-inline MaybeNode add_mutated(Workbench& bench, Node node) {
-  Random& random = bench.random;
-  if (node.is(ops::scalar)) {
-    const double value = node["value"].as<double>();
-    const double other = special_scalar(node.type.dtype, {}, random);
-    return bench.scalar(random.pick({other, other, value * 2, value + 1, -value, value * (1 + 0x1p-6)}),
-                        node.type.dtype);
-  }
-  if (node.operands.empty()) return std::nullopt;
-  if (!node.attributes.empty()) {
-    Draft draft(*node.op, bench.type(node.operands[0]), random, bench.sizes(), bench.recipe.dtypes);
-    const auto which = static_cast<std::size_t>(random.below(node.attributes.size()));
-    if (draft.complete()) node.attributes[which] = draft.attributes()[which];
-  } else if (node.operands.size() == 2 && random.chance(0.6)) {
-    std::swap(node.operands[0], node.operands[1]);
-  } else {
-    for (int tries = 0; tries < 8; ++tries) {
-      const Operator& other = *random.pick(bench.recipe.choices).op;
-      if (other.operands == node.op->operands && other.attributes.size() == 0)
-        return bench.add(other, node.operands);
-    }
-  }
-  return bench.add(*node.op, node.operands, node.attributes);
-}
-
-/// Optimisers expect a bias or a scale to lie along one axis, or to be a scalar.
-inline Type as_parameter(Type type, Random& random) {
-  if (type.rank() == 0 || random.chance(0.15)) return {type.dtype, {}};
-  if (type.rank() < 3 || random.chance(0.6)) return {type.dtype, {type.shape.back()}};
-  return {type.dtype, Ints::filled(type.rank() - 1, 1).with(0, type.shape[1])};
-}
-
-/// For an input whose one user is elementwise, the type of that user's result.
-inline std::optional<Type> elementwise_context(const Graph& graph, NodeId input) {
-  const auto uses = [&](const Node& node) {
-    return std::ranges::find(node.operands, input) != node.operands.end();
-  };
-  const auto user = std::ranges::find_if(graph.nodes(), uses);
-  if (std::ranges::count_if(graph.nodes(), uses) != 1 || !user->op->is_elementwise() ||
-      user->op->operands != 2)
-    return std::nullopt;
-  return Type{graph.type(input).dtype, user->type.shape};
-}
-
-inline bool splice(Workbench& bench, const Theme& theme, const TensorRule& motif, Direction direction) {
-  Random& random = bench.random;
-  MaybeNode first = random.chance(0.93) ? bench.existing([](const Type&) { return true; }) : std::nullopt;
-  if (!first && theme.long_axis > 0) first = bench.input(fresh_type(bench, theme, dtypes::any, {}));
-  InstanceOptions options{.dtypes = theme.dtypes,
-                          .operators = &bench.recipe.operators,
-                          .max_elements = bench.max_elements(),
-                          .effort = 60};
-  if (first) options.first = bench.type(*first);
-  const std::optional<Instance> instance = instantiate(motif, direction, random, options);
-  if (!instance || instance->source.operator_count() > bench.room()) return false;
-
-  const Graph& graph = instance->source;
-  const std::vector<Domain> domains = wanted_domains(graph, false);
-  const NodeId mutated = random.chance(0.6)
-                             ? static_cast<NodeId>(random.between(std::ssize(graph.inputs()), graph.size()))
-                             : graph.size();
-  // Most fusions need all of a layer's parameters to be constants at once.
-  const bool as_layer = random.chance(0.6);
-  std::vector<NodeId> moved;
-  for (std::size_t inputs_seen = 0; const Node& original : graph.nodes()) {
-    const auto id = static_cast<NodeId>(moved.size());
-    const Node node = renumbered(original, moved);
-    MaybeNode placed;
-    if (node.is(ops::input)) {
-      const bool is_weight = instance->fits[inputs_seen] == Fit::weight;
-      const std::optional<Type> context = elementwise_context(graph, id);
-      if (inputs_seen++ == 0) {
-        placed = first ? first : bench.input(node.type);
-      } else if (as_layer && (is_weight || context || random.chance(0.5))) {
-        placed = bench.constant(context ? as_parameter(*context, random) : node.type, domains[id]);
-      } else {
-        placed = find_operand(bench, {node.type, Fit::exact}, domains[id], false);
-      }
-    } else {
-      if (id == mutated) placed = add_mutated(bench, node);
-      if (!placed)
-        placed = node.is(ops::scalar) ? bench.scalar(node["value"].as<double>(), node.type.dtype)
-                                      : bench.add(*node.op, node.operands, node.attributes);
-    }
-    if (!placed) return false;
-    moved.push_back(*placed);
-  }
-  return true;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_SPLICE_HPP
 #ifndef ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
 #define ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
 
@@ -17164,6 +15039,180 @@ class Journal {
 #include <string_view>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_EGRAPH_RULE_HPP
+#define ISOMER_INCLUDED_EGRAPH_RULE_HPP
+
+// A rule is a constexpr value: two patterns, guards, and the table of their variables.
+
+#include <cstdint>
+#include <string_view>
+
+
+namespace isomer {
+
+enum class Direction : std::uint8_t { forward, backward };
+
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::forward ? Direction::backward : Direction::forward;
+}
+
+enum class VariableSort : std::uint8_t { operand, attribute, op };
+
+template <class Op>
+class Rule {
+ public:
+  using Operator = Op;
+  using View = PatternView<Op>;
+
+  static constexpr int capacity = 224;  // nodes, in both sides and all guards
+  static constexpr int max_loops = 2;
+  static constexpr int max_variables = 32;
+
+  struct Variable {
+    std::string_view name;
+    VariableSort sort;
+  };
+  /// `variable` takes each of 0 to `count` - 1.
+  struct Loop {
+    View variable;
+    View count;
+  };
+
+  constexpr Rule(const char* name, const Pattern<Op>& left) : name_(name) { store(left.view()); }
+
+  /// The left side may become `right`.
+  constexpr Rule to(const Pattern<Op>& right) const {
+    if (has_right()) detail::core::mistake::rule_has_two_right_sides();
+    Rule next = *this;
+    next.right_ = next.store(right.view());
+    return next;
+  }
+  /// Each side may become the other.
+  constexpr Rule both_ways(const Pattern<Op>& right) const {
+    Rule next = to(right);
+    next.both_ways_ = true;
+    return next;
+  }
+  /// The rule holds only where `guard` is true, in either direction. Guards are tried in order.
+  constexpr Rule when(const Expression<Op>& guard) const {
+    if (guard_count_ == max_guards) detail::core::mistake::too_many_guards();
+    Rule next = *this;
+    next.guards_[next.guard_count_++] = next.store(guard.view());
+    return next;
+  }
+  /// The rule holds for real numbers, but may round differently in floating point.
+  constexpr Rule over_reals() const {
+    Rule next = *this;
+    next.over_reals_ = true;
+    return next;
+  }
+  /// Applies the rule with `variable` as each of 0 to `count` - 1. Where the match has already bound the
+  /// variable, it must lie in that range.
+  constexpr Rule for_each(const Expression<Op>& variable, const Expression<Op>& count) const {
+    if (variable.view().kind() != PatternKind::attribute_variable) {
+      detail::core::mistake::for_each_takes_an_attribute_variable();
+    }
+    if (loop_count_ == max_loops) detail::core::mistake::more_than_two_for_each();
+    Rule next = *this;
+    next.loops_[next.loop_count_++] = next.store(variable.view());
+    next.store(count.view());
+    return next;
+  }
+
+  constexpr std::string_view name() const { return name_; }
+  constexpr bool has_right() const { return right_ != 0; }
+  constexpr bool is_both_ways() const { return both_ways_; }
+  constexpr bool is_over_reals() const { return over_reals_; }
+  constexpr View left() const { return View(nodes_[0]); }
+  constexpr View right() const { return View(nodes_[right_]); }
+  /// The side that is matched, and the side that is built.
+  constexpr View source(Direction direction) const {
+    return direction == Direction::forward ? left() : right();
+  }
+  constexpr View target(Direction direction) const { return source(opposite(direction)); }
+  constexpr int guard_count() const { return guard_count_; }
+  constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
+  constexpr int loop_count() const { return loop_count_; }
+  constexpr Loop loop(int index) const {
+    return {View(nodes_[loops_[index]]), View(nodes_[loops_[index] + 1])};
+  }
+  constexpr int variable_count() const { return variable_count_; }
+  constexpr Variable variable(int slot) const {
+    const View first(nodes_[variables_[slot]]);
+    return {first.name(), sort_of(first.kind())};
+  }
+
+ private:
+  static constexpr int max_guards = 12;
+
+  static constexpr VariableSort sort_of(PatternKind kind) {
+    if (kind == PatternKind::operand_variable) return VariableSort::operand;
+    return kind == PatternKind::attribute_variable ? VariableSort::attribute : VariableSort::op;
+  }
+
+  static constexpr bool same_name(const char* a, const char* b) {
+    int i = 0;
+    while (a[i] != '\0' && a[i] == b[i]) ++i;
+    return a[i] == b[i];
+  }
+
+  constexpr std::uint8_t store(View tree) {
+    const int start = size_;
+    const int count = tree.size();
+    if (start + count > capacity) detail::core::mistake::pattern_is_too_large();
+    for (int i = 0; i < count; ++i) {
+      nodes_[start + i] = (&tree.node())[i];
+      if (View(nodes_[start + i]).is_variable()) nodes_[start + i].slot = slot_for(start + i);
+    }
+    size_ = start + count;
+    return static_cast<std::uint8_t>(start);
+  }
+
+  constexpr std::uint8_t slot_for(int position) {
+    const detail::core::TreeNode<Op>& node = nodes_[position];
+    for (std::uint8_t slot = 0; slot < variable_count_; ++slot) {
+      const detail::core::TreeNode<Op>& first = nodes_[variables_[slot]];
+      if (!same_name(first.name, node.name)) continue;
+      if (sort_of(first.kind) != sort_of(node.kind))
+        detail::core::mistake::one_name_for_two_kinds_of_variable();
+      if (node.kind == PatternKind::variable_operation) {
+        if (first.kind != node.kind) {
+          variables_[slot] = static_cast<std::uint8_t>(position);
+        } else if (first.operands != node.operands) {
+          detail::core::mistake::operator_variable_with_two_arities();
+        }
+      }
+      return slot;
+    }
+    if (variable_count_ == max_variables) detail::core::mistake::too_many_variables();
+    variables_[variable_count_] = static_cast<std::uint8_t>(position);
+    return variable_count_++;
+  }
+
+  const char* name_;
+  int size_ = 0;
+  bool both_ways_ = false;
+  bool over_reals_ = false;
+  std::uint8_t guard_count_ = 0;
+  std::uint8_t loop_count_ = 0;
+  std::uint8_t variable_count_ = 0;
+  // Positions in nodes_.
+  std::uint8_t right_ = 0;
+  std::uint8_t guards_[max_guards]{};
+  std::uint8_t loops_[max_loops]{};
+  std::uint8_t variables_[max_variables]{};
+  detail::core::TreeNode<Op> nodes_[capacity]{};
+};
+
+/// Starts a rule: `rule("commute", x + y).to(y + x)`.
+template <class Op>
+constexpr Rule<Op> rule(const char* name, const Pattern<Op>& left) {
+  return Rule<Op>(name, left);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_RULE_HPP
 
 namespace isomer {
 
@@ -18189,6 +16238,2045 @@ inline std::string step_name(const RuleUse<Operator>& step) {
 
 namespace isomer::detail {
 
+struct Solver {
+  /// The same topology with sizes that `settings.method` solves for.
+  std::optional<Graph> (*resize)(const Graph&, const Settings&, Random&);
+  /// Why a rule is wrong; empty if it is not.
+  std::string (*refute)(const Rule<Operator>&, const OperatorSet&);
+  int (*prove_command)(const Rules&, const OperatorSet&, bool json);
+};
+
+inline const Solver* linked_solver = nullptr;
+
+inline const Solver& solver_for(std::string_view purpose) {
+  if (linked_solver == nullptr)
+    throw Error(cat(purpose, " needs Z3: define ISOMER_WITH_Z3 and link with -lz3"));
+  return *linked_solver;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_SOLVER_HPP
+#ifndef ISOMER_INCLUDED_GENERATE_GENERATOR_HPP
+#define ISOMER_INCLUDED_GENERATE_GENERATOR_HPP
+
+// The constructive generator: valid by construction, and a pure function of its recipe and seed.
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_GENERATE_MOTIFS_HPP
+#define ISOMER_INCLUDED_GENERATE_MOTIFS_HPP
+
+// The shapes that optimisers look for, each named after a pass that does. Free variables, attributes
+// among them, are drawn at random, and the generator mutates the result into near misses.
+
+#include <numbers>
+
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_HPP
+
+// The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
+
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+
+// What guards and attributes of tensor rules compute with. A function that has no answer, such as the
+// size of an axis that does not exist, declines the match. All of them run on symbolic sizes too.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+
+namespace isomer::detail {
+
+template <class Lambda>
+constexpr Expression<Operator> call_function(const char* name, Lambda lambda, const auto&... arguments) {
+  return function<Operator>(name, lambda)(arguments...);
+}
+
+/// Negative positions count from the end.
+inline std::optional<Int> position_in(const Ints& items, Int position) {
+  if ((position < -items.size()) | (position >= items.size())) return std::nullopt;
+  return select(position < 0, position + items.size(), position);
+}
+
+inline std::optional<Int> item_of(const Ints& items, Int position) {
+  const std::optional<Int> at = position_in(items, position);
+  return at ? std::optional(items[*at]) : std::nullopt;
+}
+
+inline std::optional<Ints> items_of(const Ints& items, const Ints& positions) {
+  Ints result;
+  for (const Int position : positions) {
+    const std::optional<Int> item = item_of(items, position);
+    if (!item) return std::nullopt;
+    result.push_back(*item);
+  }
+  return result;
+}
+
+/// Whether every value of `narrow` is one of `wide`.
+constexpr bool holds_values(DType wide, DType narrow) {
+  if (facts(wide).digits < facts(narrow).digits) return false;
+  if (is_float(narrow)) return facts(wide).largest >= facts(narrow).largest;
+  return is_float(wide) || lowest_integer(wide) <= lowest_integer(narrow);
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::dsl {
+
+/// Denotes a tensor.
+using Term = Pattern<Operator>;
+/// Denotes an attribute, or the truth of a guard.
+using Value = Expression<Operator>;
+
+// Types.
+
+constexpr Value dtype(const Term& x) { return detail::dtype_of(x); }
+constexpr Value shape(const Term& x) {
+  return detail::call_function("shape", [](const Type& type) { return type.shape; }, x);
+}
+constexpr Value rank(const Term& x) {
+  return detail::call_function("rank", [](const Type& type) { return type.rank(); }, x);
+}
+/// The size of an axis; -1 is the last.
+constexpr Value dim(const Term& x, const Value& axis) {
+  return detail::call_function(
+      "dim", [](const Type& type, Int at) { return detail::item_of(type.shape, at); }, x, axis);
+}
+constexpr Value elements(const Term& x) {
+  return detail::call_function("elements", [](const Type& type) { return type.shape.product(); }, x);
+}
+
+// Dtypes.
+
+#define ISOMER_DTYPE_TEST(name, members)                                                        \
+  constexpr Value name(const Value& of) {                                                       \
+    return detail::call_function(#name, [](DType one) { return (members).contains(one); }, of); \
+  }                                                                                             \
+  constexpr Value name(const Term& x) { return name(dtype(x)); }
+ISOMER_DTYPE_TEST(is_bool, dtypes::booleans)
+ISOMER_DTYPE_TEST(is_integer, dtypes::integers)
+ISOMER_DTYPE_TEST(is_float, dtypes::floats)
+ISOMER_DTYPE_TEST(is_number, dtypes::numbers)
+ISOMER_DTYPE_TEST(is_signed, dtypes::signed_integers | dtypes::floats)
+#undef ISOMER_DTYPE_TEST
+
+/// Whether a cast from `narrow` to `wide` loses nothing.
+constexpr Value holds(const Value& wide, const Value& narrow) {
+  return detail::call_function(
+      "holds", [](DType to, DType from) { return detail::holds_values(to, from); }, wide, narrow);
+}
+/// The next dtype of the same kind that holds this one; booleans count as integers.
+constexpr Value wider(const Value& narrow) {
+  const auto next = [](DType from) -> std::optional<DType> {
+    for (const DType to : detail::all_dtypes) {
+      if (to != from && isomer::is_float(to) == isomer::is_float(from) && detail::holds_values(to, from))
+        return to;
+    }
+    return std::nullopt;
+  };
+  return detail::call_function("wider", next, narrow);
+}
+/// Whether the dtype holds every whole number from 0 to `count`.
+constexpr Value counts_to(const Value& of, const Value& count) {
+  const auto test = [](DType one, Int top) {
+    return top < (std::int64_t{1} << std::min(detail::facts(one).digits, 53));
+  };
+  return detail::call_function("counts_to", test, of, count);
+}
+/// Whether a real may be an attribute: frameworks keep those in float32.
+constexpr Value is_float32(const Value& real) {
+  return detail::call_function(
+      "is_float32", [](double one) { return detail::round_to(DType::f32, one) == one; }, real);
+}
+
+// Lists: shapes, permutations, axes and paddings.
+
+constexpr Value repeated(const Value& item, const Value& count) {
+  const auto fill = [](Int one, Int times) {
+    return times >= 0 && times <= max_rank ? std::optional(Ints::filled(times.value(), one)) : std::nullopt;
+  };
+  return detail::call_function("repeated", fill, item, count);
+}
+/// From `first` up to but not including `last`.
+constexpr Value range(const Value& first, const Value& last) {
+  const auto count = [](Int from, Int to) {
+    return to - from <= max_rank ? std::optional(Ints::range(from.value(), to.value())) : std::nullopt;
+  };
+  return detail::call_function("range", count, first, last);
+}
+constexpr Value joined(const Value& front, const Value& back) {
+  const auto join = [](const Ints& one, const Ints& other) {
+    return one.size() + other.size() <= max_rank ? std::optional(one.followed_by(other)) : std::nullopt;
+  };
+  return detail::call_function("joined", join, front, back);
+}
+constexpr Value list(const Value& item) {
+  return detail::call_function("list", [](Int one) { return Ints{one}; }, item);
+}
+constexpr Value list(const Value& first, const Value& second, const auto&... rest) {
+  return joined(list(first), list(second, rest...));
+}
+constexpr Value length(const Value& items) {
+  return detail::call_function("length", [](const Ints& all) { return all.size(); }, items);
+}
+constexpr Value item(const Value& items, const Value& position) {
+  return detail::call_function(
+      "item", [](const Ints& all, Int at) { return detail::item_of(all, at); }, items, position);
+}
+/// The items at `positions`, in that order.
+constexpr Value picked(const Value& items, const Value& positions) {
+  return detail::call_function(
+      "picked", [](const Ints& all, const Ints& at) { return detail::items_of(all, at); }, items, positions);
+}
+constexpr Value replaced(const Value& items, const Value& position, const Value& item) {
+  const auto replace = [](const Ints& all, Int where, Int one) {
+    const std::optional<Int> at = detail::position_in(all, where);
+    return at ? std::optional(all.with(*at, one)) : std::nullopt;
+  };
+  return detail::call_function("replaced", replace, items, position, item);
+}
+/// Item by item.
+constexpr Value added(const Value& left, const Value& right) {
+  const auto add = [](Ints one, const Ints& other) -> std::optional<Ints> {
+    if (one.size() != other.size()) return std::nullopt;
+    for (int i = 0; i < one.size(); ++i) one[i] += other[i];
+    return one;
+  };
+  return detail::call_function("added", add, left, right);
+}
+constexpr Value product(const Value& items) {
+  return detail::call_function("product", [](const Ints& all) { return all.product(); }, items);
+}
+constexpr Value contains(const Value& items, const Value& item) {
+  return detail::call_function(
+      "contains", [](const Ints& all, Int one) { return all.contains(one); }, items, item);
+}
+constexpr Value all_at_least(const Value& items, const Value& bound) {
+  const auto test = [](const Ints& all, Int least) { return detail::are_sizes(all, least); };
+  return detail::call_function("all_at_least", test, items, bound);
+}
+/// The axes among `items`, ascending and once each, as reductions take them.
+constexpr Value as_axes(const Value& items) {
+  const auto sort = [](const Ints& all) {
+    Ints result;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (all.contains(axis)) result.push_back(axis);
+    }
+    return result;
+  };
+  return detail::call_function("as_axes", sort, items);
+}
+
+// Permutations.
+
+/// One transpose that does `first` and then `second`.
+constexpr Value compose(const Value& first, const Value& second) { return picked(first, second); }
+constexpr Value inverse(const Value& permutation) {
+  const auto invert = [](const Ints& order) -> std::optional<Ints> {
+    if (!detail::is_permutation(order, order.size())) return std::nullopt;
+    return detail::inverse_permutation(order);
+  };
+  return detail::call_function("inverse", invert, permutation);
+}
+/// The permutation of `count` axes that takes axis `from` to position `to` and keeps the others in order.
+constexpr Value moving(const Value& count, const Value& from, const Value& to) {
+  const auto move = [](int size, Int source, Int target) -> std::optional<Ints> {
+    if (size > max_rank) return std::nullopt;
+    const Ints all = Ints::range(0, size);
+    const std::optional<Int> taken = detail::position_in(all, source);
+    const std::optional<Int> put = detail::position_in(all, target);
+    return taken && put ? std::optional(all.without(*taken).with_inserted(*put, *taken)) : std::nullopt;
+  };
+  return detail::call_function("moving", move, count, from, to);
+}
+
+// Operators.
+
+constexpr Value is_elementwise(const OperatorVariable<Operator>& f) {
+  return detail::call_function("is_elementwise", [](const Operator& op) { return op.is_elementwise(); }, f);
+}
+/// Whether an operator variable stands for `op`, which goes by its name.
+template <const Operator& Op>
+constexpr Value is(const OperatorVariable<Operator>& f) {
+  return detail::call_function(Op.name.data(), [](const Operator& op) { return &op == &Op; }, f);
+}
+
+}  // namespace isomer::dsl
+
+#endif  // ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
+
+// The standard operators as functions and as infix signs on tensor patterns.
+
+#include <concepts>
+
+
+namespace isomer::dsl {
+
+/// Arguments among which is a tensor. A number or Value in an operand's place is a scalar of its dtype.
+template <class... Arguments>
+concept WithTerm = (std::same_as<Arguments, Term> || ...);
+
+using ops::arange;
+
+constexpr Term scalar(const Value& value, const Value& of) { return ops::scalar(detail::as_real(value), of); }
+constexpr Term full(const Value& value, const Value& of, const Value& sizes) {
+  return ops::full(detail::as_real(value), of, sizes);
+}
+
+// Functions overload with C's exp, abs and div, where the operators themselves would clash with them.
+#define ISOMER_NAMED(op)                             \
+  template <class... Arguments>                      \
+    requires WithTerm<Arguments...>                  \
+  constexpr Term op(const Arguments&... arguments) { \
+    return make_pattern(ops::op, arguments...);      \
+  }
+// clang-format off
+ISOMER_NAMED(add) ISOMER_NAMED(sub) ISOMER_NAMED(mul) ISOMER_NAMED(div) ISOMER_NAMED(neg) ISOMER_NAMED(abs)
+ISOMER_NAMED(sign) ISOMER_NAMED(maximum) ISOMER_NAMED(minimum) ISOMER_NAMED(floor_div) ISOMER_NAMED(mod)
+ISOMER_NAMED(fmod) ISOMER_NAMED(squared_difference) ISOMER_NAMED(pow) ISOMER_NAMED(clip)
+ISOMER_NAMED(reciprocal) ISOMER_NAMED(sqrt) ISOMER_NAMED(rsqrt) ISOMER_NAMED(exp) ISOMER_NAMED(log)
+ISOMER_NAMED(log2) ISOMER_NAMED(sin) ISOMER_NAMED(cos) ISOMER_NAMED(tan) ISOMER_NAMED(asin) ISOMER_NAMED(acos)
+ISOMER_NAMED(atan) ISOMER_NAMED(sinh) ISOMER_NAMED(cosh) ISOMER_NAMED(asinh) ISOMER_NAMED(acosh)
+ISOMER_NAMED(atanh) ISOMER_NAMED(tanh) ISOMER_NAMED(erf) ISOMER_NAMED(floor) ISOMER_NAMED(ceil)
+ISOMER_NAMED(round) ISOMER_NAMED(trunc) ISOMER_NAMED(relu) ISOMER_NAMED(sigmoid) ISOMER_NAMED(silu)
+ISOMER_NAMED(softplus) ISOMER_NAMED(hard_swish) ISOMER_NAMED(gelu) ISOMER_NAMED(leaky_relu) ISOMER_NAMED(elu)
+ISOMER_NAMED(hard_sigmoid) ISOMER_NAMED(prelu) ISOMER_NAMED(equal) ISOMER_NAMED(not_equal) ISOMER_NAMED(less)
+ISOMER_NAMED(less_equal) ISOMER_NAMED(greater) ISOMER_NAMED(greater_equal) ISOMER_NAMED(is_nan)
+ISOMER_NAMED(is_inf) ISOMER_NAMED(logical_and) ISOMER_NAMED(logical_or) ISOMER_NAMED(logical_xor)
+ISOMER_NAMED(logical_not) ISOMER_NAMED(where) ISOMER_NAMED(cast) ISOMER_NAMED(bitwise_and)
+ISOMER_NAMED(bitwise_or) ISOMER_NAMED(bitwise_xor) ISOMER_NAMED(bitwise_not) ISOMER_NAMED(shift_left)
+ISOMER_NAMED(shift_right) ISOMER_NAMED(reduce_sum) ISOMER_NAMED(reduce_prod) ISOMER_NAMED(reduce_mean)
+ISOMER_NAMED(reduce_l2) ISOMER_NAMED(reduce_logsumexp) ISOMER_NAMED(reduce_max) ISOMER_NAMED(reduce_min)
+ISOMER_NAMED(variance) ISOMER_NAMED(argmax) ISOMER_NAMED(argmin) ISOMER_NAMED(cumsum) ISOMER_NAMED(transpose)
+ISOMER_NAMED(reshape) ISOMER_NAMED(squeeze) ISOMER_NAMED(unsqueeze) ISOMER_NAMED(flatten) ISOMER_NAMED(expand)
+ISOMER_NAMED(tile) ISOMER_NAMED(flip) ISOMER_NAMED(tril) ISOMER_NAMED(triu) ISOMER_NAMED(depth_to_space)
+ISOMER_NAMED(space_to_depth) ISOMER_NAMED(slice) ISOMER_NAMED(slice_update) ISOMER_NAMED(split)
+ISOMER_NAMED(concat) ISOMER_NAMED(concat1) ISOMER_NAMED(concat3) ISOMER_NAMED(concat4) ISOMER_NAMED(concat5)
+ISOMER_NAMED(pad) ISOMER_NAMED(pad_reflect) ISOMER_NAMED(pad_edge) ISOMER_NAMED(pad_wrap) ISOMER_NAMED(gather)
+ISOMER_NAMED(gather_elements) ISOMER_NAMED(scatter) ISOMER_NAMED(scatter_add) ISOMER_NAMED(sort)
+ISOMER_NAMED(argsort) ISOMER_NAMED(topk) ISOMER_NAMED(topk_indices) ISOMER_NAMED(full_of_size)
+ISOMER_NAMED(matmul) ISOMER_NAMED(linear) ISOMER_NAMED(gemm) ISOMER_NAMED(attention) ISOMER_NAMED(softmax)
+ISOMER_NAMED(log_softmax) ISOMER_NAMED(layer_norm) ISOMER_NAMED(rms_norm) ISOMER_NAMED(batch_norm)
+ISOMER_NAMED(group_norm) ISOMER_NAMED(local_response_norm) ISOMER_NAMED(conv) ISOMER_NAMED(conv_bias)
+ISOMER_NAMED(conv_transpose) ISOMER_NAMED(max_pool) ISOMER_NAMED(max_pool_indices) ISOMER_NAMED(avg_pool)
+ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cubic)
+// clang-format on
+#undef ISOMER_NAMED
+
+#define ISOMER_INFIX(symbol, op)                                        \
+  template <class Left, WithTerm<Left> Right>                           \
+  constexpr Term operator symbol(const Left& one, const Right& other) { \
+    return make_pattern(ops::op, one, other);                           \
+  }
+                                                                        ISOMER_INFIX(+, add) ISOMER_INFIX(
+                                                                            -, sub) ISOMER_INFIX(*, mul)
+                                                                            ISOMER_INFIX(/, div) ISOMER_INFIX(==, equal) ISOMER_INFIX(
+                                                                                !=,
+                                                                                not_equal) ISOMER_INFIX(<, less)
+                                                                                ISOMER_INFIX(<=, less_equal) ISOMER_INFIX(
+                                                                                    >,
+                                                                                    greater) ISOMER_INFIX(>=, greater_equal)
+                                                                                    ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(
+                                                                                        ||,
+                                                                                        logical_or) ISOMER_INFIX(&, bitwise_and)
+                                                                                        ISOMER_INFIX(
+                                                                                            |, bitwise_or)
+                                                                                            ISOMER_INFIX(
+                                                                                                ^,
+                                                                                                bitwise_xor)
+                                                                                                ISOMER_INFIX(
+                                                                                                    <<,
+                                                                                                       shift_left)
+                                                                                                    ISOMER_INFIX(
+                                                                                                        >>,
+                                                                                                        shift_right)
+#undef ISOMER_INFIX
+
+                                                                                                        constexpr Term
+                                                                                                        operator-(
+                                                                                                            const Term&
+                                                                                                                x) {
+  return neg(x);
+}
+constexpr Term operator!(const Term& x) { return logical_not(x); }
+constexpr Term operator~(const Term& x) { return bitwise_not(x); }
+
+/// A scalar of `x`'s dtype. A bare number takes its dtype from the whole of the other operand, which
+/// doubles the pattern; in a long formula this keeps it small.
+constexpr Term like(const Term& x, const Value& value) { return scalar(value, dtype(x)); }
+constexpr Term full_like(const Term& x, const Value& value) { return full(value, dtype(x), shape(x)); }
+
+/// With the last two axes exchanged.
+constexpr Term transposed(const Term& x) { return transpose(x, moving(rank(x), -1, -2)); }
+
+}  // namespace isomer::dsl
+
+#endif  // ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
+
+namespace isomer::dsl {
+
+using isomer::DType;
+using isomer::rule;
+
+using TensorRule = Rule<Operator>;
+
+constexpr Term tensor(const char* name) { return variable<Operator>(name); }
+constexpr Value attribute(const char* name) { return attribute_variable<Operator>(name); }
+
+// Any variable may stand for anything of its sort; the comments give the habit.
+inline constexpr Term x = tensor("x"), y = tensor("y"), z = tensor("z"), w = tensor("w"), u = tensor("u"),
+                      v = tensor("v");
+inline constexpr Term c = tensor("c");                          // A condition.
+inline constexpr Value a = attribute("a"), b = attribute("b");  // Axes.
+inline constexpr Value p = attribute("p"), q = attribute("q");  // Permutations.
+inline constexpr Value s = attribute("s"), t = attribute("t");  // Shapes.
+inline constexpr Value d = attribute("d"), e = attribute("e");  // Dtypes.
+inline constexpr Value k = attribute("k"), l = attribute("l"), m = attribute("m"), n = attribute("n");
+inline constexpr Value axes = attribute("axes"), keep = attribute("keep"), step = attribute("step");
+inline constexpr Value alpha = attribute("alpha"), beta = attribute("beta"), epsilon = attribute("epsilon");
+inline constexpr auto f = operator_variable<Operator>("f"), g = operator_variable<Operator>("g");
+
+}  // namespace isomer::dsl
+
+#endif  // ISOMER_INCLUDED_REWRITE_DSL_HPP
+
+namespace isomer::detail::motifs {
+
+using dsl::a, dsl::alpha, dsl::axes, dsl::b, dsl::beta, dsl::c, dsl::d, dsl::e, dsl::epsilon, dsl::f, dsl::g,
+    dsl::k, dsl::keep, dsl::l, dsl::m, dsl::n, dsl::p, dsl::q, dsl::s, dsl::t, dsl::Term, dsl::u, dsl::v,
+    dsl::Value, dsl::w, dsl::x, dsl::y, dsl::z;
+using dsl::operator+, dsl::operator-, dsl::operator*, dsl::operator/;
+
+inline constexpr Value strides = dsl::attribute("strides"), before = dsl::attribute("before"),
+                       after = dsl::attribute("after"), dilations = dsl::attribute("dilations"),
+                       groups = dsl::attribute("groups"), kernel = dsl::attribute("kernel"),
+                       start = dsl::attribute("start"), end = dsl::attribute("end");
+inline constexpr Term mean = dsl::tensor("mean"), variance = dsl::tensor("variance");
+
+inline constexpr auto last_axis =
+    function<Operator>("last_axis", [](const Type& type) { return type.rank() - 1; });
+inline constexpr auto last_axes =
+    function<Operator>("last_axes", [](const Type& type) { return Ints{type.rank() - 1}; });
+inline constexpr auto swapped =
+    function<Operator>("swapped", [](const Type& type, int one, int other) -> std::optional<Ints> {
+      if (type.rank() < std::max(one, other)) return std::nullopt;
+      return Ints::range(0, type.rank())
+          .with(type.rank() - one, type.rank() - other)
+          .with(type.rank() - other, type.rank() - one);
+    });
+/// `width` on each spatial axis of a channels-first tensor.
+inline constexpr auto margin = function<Operator>("margin", [](const Type& type, Int width) {
+  return Ints{0, 0}.followed_by(Ints::filled(type.rank() - 2, width));
+});
+
+constexpr Term convolved(const Term& image) {
+  return ops::conv(image, w, strides, before, after, dilations, groups);
+}
+constexpr Term biased(const Term& image) {
+  return ops::conv_bias(image, w, z, strides, before, after, dilations, groups);
+}
+constexpr Term framed(const Term& image) { return ops::pad(image, margin(image, 1), margin(image, 1), 0); }
+constexpr Term max_pooled(const Term& image) { return ops::max_pool(image, kernel, s, t, p, q, keep); }
+constexpr Term averaged(const Term& image) { return ops::avg_pool(image, kernel, s, t, p, q, keep, k); }
+constexpr Term normalised(const Term& image) { return ops::batch_norm(image, u, v, mean, variance, epsilon); }
+constexpr Term flipped(const Term& matrix) { return ops::transpose(matrix, swapped(matrix, 1, 2)); }
+constexpr Term heads_first(const Term& batch) { return ops::transpose(batch, swapped(batch, 2, 3)); }
+constexpr Term product(const Term& left, const Term& right) {
+  return ops::gemm(left, right, z, alpha, beta, k, l);
+}
+constexpr Term row_mean(const Term& rows) { return ops::reduce_mean(rows, last_axes(x), true); }
+constexpr Term row_softmax(const Term& rows) { return ops::softmax(rows, last_axis(x)); }
+constexpr Term rms_scaled(const Term& rows) {
+  return rows / ops::sqrt(row_mean(ops::pow(rows, 2)) + 0x1p-10);
+}
+constexpr Term sum(const Term& terms) { return ops::reduce_sum(terms, axes, keep); }
+
+// clang-format off
+inline constexpr Term all[] = {
+  // ONNX Runtime: the convolution, pad and pooling fusions, and the NCHWc transformer.
+  convolved(x) + y, biased(x) * y, normalised(convolved(x)), normalised(biased(x)), f(biased(x)), ops::relu(biased(x) + y),
+  ops::clip(convolved(x), u, v), convolved(framed(x)), max_pooled(framed(x)), averaged(framed(x)),
+  convolved(ops::pad(x, s, t, alpha)), max_pooled(ops::relu(biased(x))), averaged(biased(x)), normalised(ops::transpose(x, p)),
+  // The MatMul and Gemm fusions; Inductor's addmm, mm_plus_mm and bmm patterns.
+  ops::matmul(x, w) + y, f(ops::matmul(x, w) + y), ops::matmul(ops::transpose(x, p), w) + y, ops::matmul(x, flipped(w)) + y,
+  ops::matmul(ops::transpose(x, p), ops::transpose(w, q)), ops::transpose(ops::matmul(x, w), p), ops::matmul(x * 0.5, w) / 4,
+  ops::matmul(x, w * 2) * y, ops::matmul(ops::cast(ops::transpose(x, p), d), w), normalised(ops::matmul(x, w)),
+  ops::matmul(x, w) + ops::matmul(y, z), f(product(x, w)), product(x, w) + y, product(ops::transpose(x, p), w),
+  ops::transpose(product(x, w), p), f(ops::linear(x, w, z)), ops::linear(x, w, z) + y,
+  // The GELU, bias and quick-GELU fusions.
+  x * 0.5 * (ops::erf(x / std::numbers::sqrt2) + 1), x * (ops::erf(x / std::numbers::sqrt2) + 1) * 0.5, ops::gelu(x + y, k),
+  0.5 * x * (1 + ops::tanh(0.7978845608028654 * (x + 0.044715 * ops::pow(x, 3)))), x * ops::sigmoid(x * 1.702), x * ops::sigmoid(x),
+  // The norm fusions.
+  rms_scaled(x) * w, rms_scaled(x - row_mean(x)) * w + z, rms_scaled(ops::cast(x, d)) * w, x * ops::rsqrt(row_mean(x * x) + 0x1p-10) * w,
+  ops::layer_norm(x + y, w, z, a, epsilon), ops::layer_norm(x + y + u, w, z, a, epsilon), ops::rms_norm(x + y, w, a, epsilon),
+  // Attention and softmax fusions.
+  ops::matmul(row_softmax(ops::matmul(x, flipped(y)) / 4), z), ops::matmul(row_softmax(ops::matmul(x, flipped(y)) * 0.5 + u), z),
+  ops::matmul(row_softmax(ops::matmul(ops::transpose(x, p), ops::transpose(y, q)) * 0.125), ops::transpose(z, p)),
+  ops::matmul(row_softmax(ops::matmul(heads_first(x), flipped(heads_first(y))) / 2), heads_first(z)),
+  ops::softmax(x + y, a), ops::softmax(x * y, a), ops::softmax(ops::where(c, x, -1024), a), ops::log(ops::softmax(x, a)),
+  // Elimination of no-ops, and folds of two operators into one.
+  f(x + 0), f(x * 1), f(x / 1), f(0 - x), f(x * 0), 1 / x * y, ops::cast(ops::cast(x, d), e), f(ops::cast(ops::cast(x, d), dtype_of(x))),
+  ops::clip(ops::relu(x), u, v), ops::where(ops::logical_not(c), x, y), ops::where(ops::less(x, y), x, y), f(ops::expand(x, s)),
+  ops::expand(x, s) + y, ops::reshape(ops::reshape(x, s), t), ops::unsqueeze(ops::squeeze(x, a), b), f(x) + f(x),
+  ops::slice(ops::slice(x, a, start, end, k), b, l, m, n), ops::slice(ops::pad(x, s, t, alpha), a, start, end, k),
+  ops::slice(ops::concat(x, y, a), b, start, end, k), ops::concat(ops::split(x, a, k, 1), ops::split(x, a, k, 0), a),
+  ops::concat(f(ops::split(x, a, k, 0)), g(ops::split(x, a, k, 1)), a), ops::gather(x, u, a) + ops::gather(x, v, a),
+  ops::cumsum(ops::full(alpha, d, s), a, k, l), ops::where(c, ops::full(alpha, d, s), x),
+  // Transposes that are pushed through other operators.
+  ops::transpose(f(ops::transpose(x, p)), q), ops::transpose(ops::transpose(x, p) + y, q), ops::transpose(sum(ops::transpose(x, p)), q),
+  ops::transpose(ops::softmax(ops::transpose(x, p), a), q), ops::transpose(ops::pad(ops::transpose(x, p), s, t, alpha), q),
+  ops::reshape(ops::transpose(ops::reshape(x, s), p), t), ops::concat(ops::transpose(x, p), ops::transpose(y, p), a),
+  // Loop fusion in Inductor and XLA: producers into reductions, and reductions into their users.
+  sum(f(x)), sum(x * y), sum(ops::expand(x, s)), sum(ops::concat(f(x), y, a)), sum(f(ops::matmul(x, w))), sum(ops::cast(x, d)),
+  sum(ops::slice_update(x, y, a, start, end, k)), f(x - ops::reduce_max(x, axes, true)), x / ops::reduce_sum(x, axes, true),
+  ops::reduce_max(f(x), axes, keep) + sum(x), ops::variance(x, axes, keep, k) + ops::reduce_mean(x, axes, keep),
+};
+// clang-format on
+
+}  // namespace isomer::detail::motifs
+
+#endif  // ISOMER_INCLUDED_GENERATE_MOTIFS_HPP
+#ifndef ISOMER_INCLUDED_GENERATE_SPLICE_HPP
+#define ISOMER_INCLUDED_GENERATE_SPLICE_HPP
+
+// Places an instance of a motif in a graph, as it is or changed in one respect.
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_GENERATE_GROWTH_HPP
+#define ISOMER_INCLUDED_GENERATE_GROWTH_HPP
+
+// Growing a graph by one random operator.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_GENERATE_OPERANDS_HPP
+#define ISOMER_INCLUDED_GENERATE_OPERANDS_HPP
+
+// Finding a value for an operand's place: one that exists, one adapted from it, or a new leaf.
+
+#include <algorithm>
+#include <cmath>
+
+#ifndef ISOMER_INCLUDED_GENERATE_WORKBENCH_HPP
+#define ISOMER_INCLUDED_GENERATE_WORKBENCH_HPP
+
+// A graph under construction. Whatever is added here is valid and within the recipe.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+#define ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+
+// What a generator may build, once the user's settings are resolved.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+#define ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+
+// NNSmith's operator names, which `mgen.include` and `mgen.exclude` accept. Each stands for the uses of one
+// general operator that meet a condition. Names with NHWC stand for the channels-first operator.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+struct NnsmithName {
+  std::string_view name;
+  const Operator* op;
+  Ranks ranks = {};  ///< Of the first operand, on top of the operator's own.
+  /// Asked only of a valid call that has its result. `Operator::sample` meets it within a few dozen tries.
+  bool (*accepts)(const Call&) = nullptr;
+  std::optional<DType> result = {};
+
+  bool matches(const Call& call) const {
+    return &call.op() == op && ranks.contains(call.rank()) && (!result || call.result().dtype == *result) &&
+           (accepts == nullptr || accepts(call));
+  }
+};
+
+namespace nnsmith {
+
+inline bool is_all(const Call& call, std::string_view attribute, Int value) {
+  return call.ints(attribute) == Ints::filled(call.rank() - 2, value);
+}
+
+inline bool is_ungrouped(const Call& call) { return call.integer("groups") == 1; }
+inline bool is_plain(const Call& call) { return is_ungrouped(call) && is_all(call, "dilations", 1); }
+inline bool is_atrous(const Call& call) { return is_ungrouped(call) && !is_all(call, "dilations", 1); }
+inline bool is_depthwise(const Call& call) { return call.integer("groups") == call.shape()[1]; }
+
+template <bool (*Kind)(const Call&)>
+bool unpadded(const Call& call) {
+  return Kind(call) && is_all(call, "before", 0) && is_all(call, "after", 0);
+}
+
+/// TensorFlow's SAME: the stride alone changes the size, and an odd element of padding goes after.
+template <bool (*Kind)(const Call&)>
+bool same_padded(const Call& call) {
+  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
+  for (int axis = 0; axis < windows.input.size(); ++axis) {
+    const Int total = &call.op() == &ops::conv_transpose
+                          ? max(windows.span(axis) - windows.strides[axis], 0)
+                          : same_padding(windows.input[axis], windows.span(axis), windows.strides[axis]);
+    if (windows.before[axis] != total / 2 || windows.after[axis] != total - (total / 2)) return false;
+  }
+  return Kind(call);
+}
+
+/// No axis changes but that one, counted from the end, which is added if the operand lacks it.
+template <int FromEnd>
+bool expands(const Call& call) {
+  const Shape from = raised_to_rank(call.shape(), FromEnd);
+  const Shape& to = call.result().shape;
+  return from.size() == to.size() && from.without(to.size() - FromEnd) == to.without(to.size() - FromEnd);
+}
+
+inline bool is_depth_first(const Call& call) { return call.integer("mode") == 0; }
+
+inline constexpr Ranks one_axis{3, 3};
+inline constexpr Ranks two_axes{4, 4};
+inline constexpr Ranks three_axes{5, 5};
+
+inline constexpr auto names = std::to_array<NnsmithName>({
+    {"core.Abs", &ops::abs},
+    {"core.Acos", &ops::acos},
+    {"core.Add", &ops::add},
+    {"core.And", &ops::logical_and},
+    {"core.ArgMax", &ops::argmax},
+    {"core.ArgMin", &ops::argmin},
+    {"core.Asin", &ops::asin},
+    {"core.Atan", &ops::atan},
+    {"core.AvgPool2d", &ops::avg_pool, two_axes},
+    {"core.BatchNorm2d", &ops::batch_norm, two_axes},
+    {"core.BicubicInterp", &ops::resize_cubic},
+    {"core.BilinearInterp", &ops::resize_linear, two_axes},
+    {"core.CastBool", &ops::cast, {}, nullptr, DType::boolean},
+    {"core.CastF32", &ops::cast, {}, nullptr, DType::f32},
+    {"core.CastF64", &ops::cast, {}, nullptr, DType::f64},
+    {"core.CastI32", &ops::cast, {}, nullptr, DType::i32},
+    {"core.CastI64", &ops::cast, {}, nullptr, DType::i64},
+    {"core.Ceil", &ops::ceil},
+    {"core.Clip", &ops::clip},
+    {"core.Concat1", &ops::concat1},
+    {"core.Concat2", &ops::concat},
+    {"core.Concat3", &ops::concat3},
+    {"core.Concat4", &ops::concat4},
+    {"core.Concat5", &ops::concat5},
+    {"core.ConstPad", &ops::pad},
+    {"core.Conv1d", &ops::conv_bias, one_axis},
+    {"core.Cos", &ops::cos},
+    {"core.Div", &ops::div},
+    {"core.Equal", &ops::equal},
+    {"core.ExpandLast1", &ops::expand, {}, expands<1>},
+    {"core.ExpandLast2", &ops::expand, {}, expands<2>},
+    {"core.ExpandLast3", &ops::expand, {}, expands<3>},
+    {"core.ExpandLast4", &ops::expand, {}, expands<4>},
+    {"core.Floor", &ops::floor},
+    {"core.GELU", &ops::gelu},
+    {"core.Greater", &ops::greater},
+    {"core.LeakyReLU", &ops::leaky_relu},
+    {"core.Less", &ops::less},
+    {"core.LinearInterp", &ops::resize_linear, one_axis},
+    {"core.Log2", &ops::log2},
+    {"core.Max", &ops::maximum},
+    {"core.MaxPool2d", &ops::max_pool, two_axes},
+    {"core.Min", &ops::minimum},
+    {"core.Mul", &ops::mul},
+    {"core.NCHWConv2d", &ops::conv_bias, two_axes},
+    {"core.NearestInterp", &ops::resize_nearest},
+    {"core.Neg", &ops::neg},
+    {"core.Or", &ops::logical_or},
+    {"core.PReLU", &ops::prelu},
+    {"core.Pow", &ops::pow},
+    {"core.ReLU", &ops::relu},
+    {"core.ReduceMax", &ops::reduce_max},
+    {"core.ReduceMean", &ops::reduce_mean},
+    {"core.ReduceMin", &ops::reduce_min},
+    {"core.ReduceProd", &ops::reduce_prod},
+    {"core.ReduceSum", &ops::reduce_sum},
+    {"core.ReflectPad", &ops::pad_reflect},
+    {"core.ReplicatePad", &ops::pad_edge},
+    {"core.Reshape", &ops::reshape},
+    {"core.Round", &ops::round},
+    {"core.Sigmoid", &ops::sigmoid},
+    {"core.Sin", &ops::sin},
+    {"core.Slice", &ops::slice},
+    {"core.Softmax", &ops::softmax},
+    {"core.Split2", &ops::split},
+    {"core.Sqrt", &ops::sqrt},
+    {"core.Squeeze", &ops::squeeze},
+    {"core.Sub", &ops::sub},
+    {"core.Tan", &ops::tan},
+    {"core.Transpose", &ops::transpose},
+    {"core.Tril", &ops::tril},
+    {"core.TrilinearInterp", &ops::resize_linear, three_axes},
+    {"core.Triu", &ops::triu},
+    {"core.Unsqueeze", &ops::unsqueeze},
+    {"core.Where", &ops::where},
+    {"core.Xor", &ops::logical_xor},
+    {"torch.Flatten", &ops::flatten},
+    {"torch.Linear", &ops::linear},
+    {"torch.PTMatMul", &ops::matmul},
+    {"torch.TorchReduceSum", &ops::reduce_sum},
+    {"tensorflow.Dense", &ops::linear},
+    {"tensorflow.Gather", &ops::gather},
+    {"tensorflow.LocalRespNorm", &ops::local_response_norm, two_axes},
+    {"tensorflow.NHWCConv2dSamePad", &ops::conv, two_axes, same_padded<is_plain>},
+    {"tensorflow.NHWCConv2dValidPad", &ops::conv, two_axes, unpadded<is_plain>},
+    {"tensorflow.NHWCAtrousConv2dSamePad", &ops::conv, two_axes, same_padded<is_atrous>},
+    {"tensorflow.NHWCAtrousConv2dValidPad", &ops::conv, two_axes, unpadded<is_atrous>},
+    {"tensorflow.NHWCConv2dTransposeSamePad", &ops::conv_transpose, two_axes, same_padded<is_plain>},
+    {"tensorflow.NHWCConv2dTransposeValidPad", &ops::conv_transpose, two_axes, unpadded<is_plain>},
+    {"tensorflow.NHWCDepthwiseConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
+    {"tensorflow.NHWCDepthwiseConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
+    // A separable convolution is two operators; its names stand for the first.
+    {"tensorflow.NHWCSeparableConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
+    {"tensorflow.NHWCSeparableConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
+    {"tensorflow.NHWCDepthToSpace", &ops::depth_to_space, {}, is_depth_first},
+    {"tensorflow.NHWCSpaceToDepth", &ops::space_to_depth},
+    {"tensorflow.Reverse", &ops::flip},
+    {"tensorflow.SquaredDifference", &ops::squared_difference},
+    {"tensorflow.TFMatMul", &ops::matmul},
+});
+
+}  // namespace nnsmith
+
+/// Null if NNSmith has no such name.
+inline const NnsmithName* find_nnsmith_name(std::string_view name) {
+  const auto* found = std::ranges::find(nnsmith::names, name, &NnsmithName::name);
+  return found == nnsmith::names.end() ? nullptr : found;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+
+namespace isomer::detail {
+
+/// An operator to draw, perhaps only in the form that one of NNSmith's names stands for.
+struct Choice {
+  const Operator* op = nullptr;
+  const NnsmithName* form = nullptr;
+
+  Ranks ranks() const { return form != nullptr ? form->ranks : Ranks{}; }
+  bool matches(const Call& call) const {
+    return &call.op() == op && (form == nullptr || form->matches(call));
+  }
+};
+
+struct Topology {
+  int max_inputs = 6;
+  int max_rank = 5;
+  std::int64_t max_elements = std::int64_t{1} << 20;
+  int max_constants = 3;
+  double depth_factor = 2;
+  bool half = false;
+};
+
+struct Recipe {
+  int max_nodes = 10;
+  std::int64_t max_elements = std::int64_t{1} << 18;
+  std::vector<Choice> choices;
+  OperatorSet operators;   ///< Those of `choices`; the generator fills it in.
+  std::vector<int> ranks;  ///< Empty for any.
+  DTypes dtypes = dtypes::any;
+  /// The user's constraint and the backend's support, on every operator node.
+  std::function<bool(const Call&)> admits;
+  double motif_share = 0.6;
+  /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
+  double large_share = 0.01;
+  /// Non-contiguous inputs and in-place updates, for frameworks that have them.
+  bool strides = false;
+  Topology topology = {};
+
+  /// `elements` is the most that a tensor of this graph may have, and bounds the reference's work too.
+  bool allows(const Call& call, std::int64_t elements) const {
+    constexpr std::int64_t steps_an_element = 8;
+    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
+    return call.work() <= steps_an_element * elements && std::ranges::any_of(choices, is_chosen) &&
+           (!admits || admits(call));
+  }
+
+  bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+#ifndef ISOMER_INCLUDED_GENERATE_VALUES_HPP
+#define ISOMER_INCLUDED_GENERATE_VALUES_HPP
+
+// Values for one tensor, in a style and within a domain.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+
+namespace isomer::detail {
+
+enum class Style : std::uint8_t {
+  grid,      ///< Few bits, so that sums and products are exact and steps are decided.
+  tiny,      ///< -1, 0 and 1 in the main, so that long sums and products stay exact and in range.
+  ordinary,  ///< Every bit in use.
+  distinct,  ///< No ties, as far as the dtype allows.
+  negative,
+  positive,
+  edges,       ///< Ordinary values among limits, zeros, halves and powers of two.
+  band,        ///< All near one large power of two, where a narrower type would lose them.
+  non_finite,  ///< A few NaNs and infinities.
+};
+
+/// A power of two at which some dtype runs out of digits or range, and that this one can hold.
+inline int edge_exponent(DType dtype, Random& random) {
+  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : facts(dtype).digits - 1;
+  const int choice = random.pick({4, 6, 7, 8, 11, 15, 16, 24, 24, 31, 31, 32, 53});
+  return choice <= top ? choice : static_cast<int>(random.between(std::min(4, top), top));
+}
+
+class ValueSource {
+ public:
+  ValueSource(DType dtype, Style style, Random& random)
+      : dtype_(dtype),
+        style_(style),
+        random_(&random),
+        unit_(random.pick({1.0, 0.5, 0.25, 0.125})),
+        truth_share_(random.pick({0.5, 0.5, 0.1, 0.9})),
+        band_(edge_exponent(dtype, random)) {}
+
+  double real() {
+    Random& random = *random_;
+    const auto steps = static_cast<std::int64_t>(4 / unit_);
+    switch (style_) {
+      case Style::grid:
+        return static_cast<double>(random.between(-steps, steps)) * unit_;
+      case Style::tiny:
+        return random.pick({-1.0, -1.0, 0.0, 1.0, 1.0, 2.0});
+      case Style::negative:
+        return static_cast<double>(random.between(-steps, -1)) * unit_;
+      case Style::positive:
+        return static_cast<double>(random.between(1, steps)) * unit_;
+      case Style::band:
+        return (1 + random.fraction()) * power_of_two(band_ - 1);
+      case Style::edges:
+        return random.chance(0.4) ? edge_real() : ordinary_real();
+      case Style::non_finite:
+        return random.chance(0.15) ? random.pick<double>({NAN, HUGE_VAL, -HUGE_VAL}) : ordinary_real();
+      default:
+        return ordinary_real();
+    }
+  }
+
+  std::int64_t integer() {
+    Random& random = *random_;
+    if (dtype_ == DType::boolean) return random.chance(truth_share_) ? 1 : 0;
+    const bool is_signed = lowest_integer(dtype_) < 0;
+    const std::int64_t reach = std::min<std::int64_t>(100, highest_integer(dtype_) / 3);
+    switch (style_) {
+      case Style::grid:
+        return random.between(is_signed ? -8 : 0, 8);
+      case Style::tiny:
+        return random.between(is_signed ? -1 : 0, 2);
+      case Style::negative:
+        return random.between(-reach, -1);
+      case Style::positive:
+        return random.between(1, reach);
+      case Style::band:
+        return (std::int64_t{1} << band_) + random.below(std::int64_t{1} << band_);
+      case Style::edges:
+        return random.chance(0.4) ? edge_integer() : random.between(-8, 8);
+      default:
+        return random.between(is_signed ? -reach : 0, is_signed ? reach : highest_integer(dtype_));
+    }
+  }
+
+ private:
+  double ordinary_real() { return (random_->fraction() - 0.5) * 8 * unit_; }
+
+  double edge_real() {
+    Random& random = *random_;
+    const double sign = random.pick({1.0, -1.0});
+    switch (random.below(8)) {
+      case 0:
+        return sign * 0.0;
+      case 1:
+        return sign;
+      case 2:
+      case 3:
+        return sign * (static_cast<double>(random.below(5)) + 0.5);
+      case 4:
+        return sign * power_of_two(edge_exponent(dtype_, random));
+      case 5:
+        return sign * random.pick({10.0, 20.0, 50.0, 90.0, 1e-3, 1e-4});
+      case 6:
+        return sign * (1 - power_of_two(-facts(dtype_).digits)) * 0.5;
+      default:
+        return random.chance(0.2) ? sign * facts(dtype_).largest : sign * 2;
+    }
+  }
+
+  std::int64_t edge_integer() {
+    Random& random = *random_;
+    if (random.chance(0.4))
+      return random.pick({highest_integer(dtype_), lowest_integer(dtype_), lowest_integer(dtype_) + 1});
+    const std::int64_t power = std::int64_t{1} << edge_exponent(dtype_, random);
+    const std::int64_t near = power + random.between(-1, 1);
+    return random.chance(0.7) ? near : -near;
+  }
+
+  DType dtype_;
+  Style style_;
+  Random* random_;
+  double unit_;
+  double truth_share_;
+  int band_;
+};
+
+/// Evenly spaced around zero, in random order.
+inline void fill_distinct(Tensor& tensor, Random& random) {
+  std::vector<std::int64_t> order(static_cast<std::size_t>(tensor.size()));
+  std::iota(order.begin(), order.end(), tensor.dtype() == DType::u8 ? 0 : -tensor.size() / 2);
+  random.shuffle(order);
+  const double spacing = std::min(0.5, power_of_two(2 - exponent_of(static_cast<double>(tensor.size() + 1))));
+  for (std::int64_t i = 0; const std::int64_t rank : order) {
+    is_float(tensor.dtype()) ? tensor.set_real(i++, static_cast<double>(rank) * spacing)
+                             : tensor.set_integer(i++, rank);
+  }
+}
+
+/// Moves the elements that lie outside `domain` into it.
+inline void confine(Tensor& tensor, const Domain& domain, Random& random) {
+  const bool whole = !is_float(tensor.dtype());
+  const double floor =
+      whole ? std::max(domain.low, static_cast<double>(lowest_integer(tensor.dtype()))) : domain.low;
+  const double high = std::isfinite(domain.high) ? domain.high : std::max(floor, 0.0) + 4;
+  const double low = std::isfinite(domain.low) || floor == 0 ? floor : std::min(high, 0.0) - 4;
+  const auto fits = [&](double value) {
+    return value >= domain.low && value <= domain.high && !(domain.nonzero && value == 0);
+  };
+  const auto draw = [&] {
+    if (whole)
+      return static_cast<double>(random.between(truncate(std::ceil(low)), truncate(std::floor(high))));
+    return low + ((high - low) * static_cast<double>(random.between(1, 31)) / 32);
+  };
+  if (!(whole ? std::ceil(low) <= std::floor(high) : low <= high)) return;
+  // An index range is covered evenly, not only where it meets the usual values.
+  const bool redraw_all = whole && std::isfinite(domain.high - domain.low) && high - low > 8;
+  for (std::int64_t i = 0; i < tensor.size(); ++i) {
+    if (!redraw_all && fits(tensor.real(i))) continue;
+    tensor.set_real(i, redraw_all ? draw() : -tensor.real(i));
+    for (int tries = 0; tries < 8 && !fits(tensor.real(i)); ++tries) tensor.set_real(i, draw());
+  }
+  if (!domain.distinct || !whole) return;
+  std::vector<std::int64_t> order(static_cast<std::size_t>(high - std::max(low, 0.0)) + 1);
+  std::iota(order.begin(), order.end(), truncate(std::max(low, 0.0)));
+  random.shuffle(order);
+  for (std::int64_t i = 0; i < tensor.size(); ++i)
+    tensor.set_integer(i, order[static_cast<std::size_t>(i) % order.size()]);
+}
+
+inline Tensor random_tensor(const Type& type, Style style, const Domain& domain, Random& random) {
+  Tensor tensor(type);
+  if (style == Style::distinct && type.dtype != DType::boolean) {
+    fill_distinct(tensor, random);
+  } else {
+    ValueSource source(type.dtype, style, random);
+    for (std::int64_t i = 0; i < tensor.size(); ++i) {
+      is_float(type.dtype) ? tensor.set_real(i, source.real()) : tensor.set_integer(i, source.integer());
+    }
+  }
+  if (!domain.is_everything()) confine(tensor, domain, random);
+  return tensor;
+}
+
+/// A scalar that optimisers treat specially, or one that only looks as if they could.
+inline double special_scalar(DType dtype, const Domain& domain, Random& random) {
+  double value =
+      random.pick({0.0, 0.0, 1.0, 1.0, 1.0, -1.0, -1.0, 2.0, 2.0, 0.5, 0.5, 3.0, 4.0, -2.0, 0.25, 6.0, 8.0});
+  if (random.chance(0.15)) value += is_float(dtype) ? random.pick({0x1p-7, -0x1p-7, 0x1p-12, 0.1}) : 1;
+  Tensor holder = Tensor::of({dtype, {}}, {value});
+  confine(holder, domain, random);
+  return holder.real(0);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_VALUES_HPP
+
+namespace isomer::detail {
+
+using MaybeNode = std::optional<NodeId>;
+
+class Workbench {
+ public:
+  Workbench(const Recipe& rules, Random& choices, std::int64_t max_elements)
+      : recipe(rules), random(choices), max_elements_(std::min(max_elements, rules.max_elements)) {}
+
+  const Recipe& recipe;
+  Random& random;
+
+  const Graph& graph() const { return graph_; }
+  /// A copy, as adding a node moves the others.
+  Type type(NodeId id) const { return graph_.type(id); }
+  int room() const { return recipe.max_nodes - operators_; }
+  bool is_empty() const { return operators_ == 0; }
+  std::int64_t max_elements() const { return max_elements_; }
+  std::span<const std::int64_t> sizes() const { return sizes_; }
+
+  bool allows(const Type& type) const {
+    double elements = 1;
+    for (const Int size : type.shape) elements *= static_cast<double>(max(size, 1).value());
+    return recipe.dtypes.contains(type.dtype) && recipe.allows_rank(type.rank()) &&
+           elements <= static_cast<double>(max_elements_);
+  }
+
+  MaybeNode input(const Type& type) {
+    if (!allows(type)) return std::nullopt;
+    Ints layout;
+    if (recipe.strides && type.rank() > 1 && random.chance(0.2)) {
+      layout = Ints::range(0, type.rank());
+      random.shuffle(layout);
+    }
+    return remember(graph_.input(type, {}, layout == Ints::range(0, type.rank()) ? Ints{} : layout), true);
+  }
+
+  MaybeNode constant(const Type& type, const Domain& domain = {}) {
+    if (!allows(type)) return std::nullopt;
+    if (type.rank() == 0 && random.chance(0.85))
+      return scalar(special_scalar(type.dtype, domain, random), type.dtype);
+    if (type.rank() == 0 || random.chance(0.85)) {
+      const Style style = random.pick({Style::grid, Style::grid, Style::grid, Style::tiny, Style::ordinary});
+      return remember(graph_.constant(random_tensor(type, style, domain, random)), false);
+    }
+    const std::vector<double> same(static_cast<std::size_t>(type.elements()),
+                                   special_scalar(type.dtype, domain, random));
+    return remember(graph_.constant(Tensor::of(type, same)), false);
+  }
+
+  MaybeNode scalar(double value, DType dtype) {
+    const Node node{.op = &ops::scalar, .attributes = {value, dtype}};
+    if (!allows({dtype, {}}) || !graph_.infer(node)) return std::nullopt;
+    return remember(graph_.add(node), false);
+  }
+
+  /// Nothing if the node is invalid, too large, not allowed or not supported.
+  MaybeNode add(const Operator& op, std::vector<NodeId> operands, std::vector<Attribute> attributes = {}) {
+    Node node{.op = &op, .operands = std::move(operands), .attributes = std::move(attributes)};
+    const Inferred inferred = room() > 0 ? graph_.infer(node) : Mismatch{"the graph is full"};
+    if (!inferred || !allows(*inferred)) return std::nullopt;
+    node.type = *inferred;
+    if (!graph_.with_call(node, [&](const Call& call) { return recipe.allows(call, max_elements_); }))
+      return std::nullopt;
+    for (const NodeId operand : node.operands) used_[operand] = true;
+    ++operators_;
+    return remember(graph_.add(std::move(node)), true);
+  }
+
+  /// A value that passes `fits`. Those that nothing uses yet come first, which keeps graphs deep and
+  /// connected; the others make diamonds.
+  template <std::predicate<const Type&> Fits>
+  MaybeNode existing(Fits fits) {
+    constexpr std::size_t window = 24;
+    MaybeNode found;
+    std::int64_t total = 0;
+    for (std::size_t i = values_.size() - std::min(values_.size(), window); i < values_.size(); ++i) {
+      const NodeId id = values_[i];
+      if (!fits(graph_.type(id))) continue;
+      const int weight = used_[id] ? 1 : 8;
+      if (random.below(total += weight) < weight) found = id;
+    }
+    return found;
+  }
+
+  /// Chooses the outputs, and drops the leaves that failed attempts left behind.
+  Graph finish(double exposed_share) {
+    Graph result;
+    std::vector<NodeId> moved(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!used_[id] && graph_[id].is_leaf()) continue;
+      Node node = renumbered(graph_[id], moved);
+      node.name.clear();
+      moved[id] = result.add(std::move(node));
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].is_leaf() || (used_[id] && !random.chance(exposed_share))) continue;
+      result.output(moved[id], {}, input_to_update(result, moved[id]));
+    }
+    return result;
+  }
+
+ private:
+  NodeId remember(NodeId id, bool reusable) {
+    constexpr std::size_t remembered_sizes = 12;
+    used_.push_back(false);
+    if (!reusable) return id;
+    values_.push_back(id);
+    for (const Int size : graph_.type(id).shape) {
+      if (size > 0 && size < 100 && sizes_.size() < remembered_sizes) sizes_.push_back(size.value());
+    }
+    return id;
+  }
+
+  /// An update of part of an input is what people write in place; other values now and then too.
+  std::optional<int> input_to_update(const Graph& graph, NodeId value) {
+    if (!recipe.strides || graph.inputs().empty()) return std::nullopt;
+    const Node& node = graph[value];
+    const bool updates_part =
+        node.is(ops::slice_update) || node.is(ops::scatter) || node.is(ops::scatter_add);
+    const NodeId target = updates_part ? node.operands[0] : random.pick(graph.inputs());
+    const auto position =
+        static_cast<int>(std::ranges::find(graph.inputs(), target) - graph.inputs().begin());
+    const bool taken = std::ranges::any_of(graph.outputs(),
+                                           [&](const Output& output) { return output.updates == position; });
+    if (taken || !graph[target].is(ops::input) || graph.type(target) != node.type) return std::nullopt;
+    return random.chance(updates_part ? 0.7 : 0.25) ? std::optional(position) : std::nullopt;
+  }
+
+  std::int64_t max_elements_;
+  Graph graph_;
+  int operators_ = 0;
+  std::vector<bool> used_;
+  std::vector<NodeId> values_;  ///< Inputs and operators' results.
+  std::vector<std::int64_t> sizes_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_WORKBENCH_HPP
+
+namespace isomer::detail {
+
+/// A shape that broadcasts with `shape`: itself, a scalar, a bias, a column, or with an axis more.
+inline Shape broadcast_partner(const Shape& shape, Random& random) {
+  if (random.chance(0.4)) return shape;
+  if (random.chance(0.45)) return {};
+  Shape result = shape.part(random.below(shape.size() + 1), shape.size());
+  if (random.chance(0.3)) result = shape;
+  for (Int& size : result) {
+    if (random.chance(0.35)) size = size == 1 ? random.between(2, 5) : 1;
+  }
+  if (result.size() == shape.size() && shape.size() < 4 && random.chance(0.1))
+    return result.with_inserted(0, random.between(1, 3));
+  return result;
+}
+
+/// `source` as a value of type `wanted`, through one cast, comparison, slice, transpose, reshape or expand.
+inline MaybeNode adapt(Workbench& bench, NodeId source, const Type& wanted) {
+  const Type type = bench.type(source);
+  if (type.dtype != wanted.dtype) {
+    if (type.shape != wanted.shape) return std::nullopt;
+    const MaybeNode bound = wanted.dtype == DType::boolean && bench.random.chance(0.8)
+                                ? bench.constant({type.dtype, {}})
+                                : std::nullopt;
+    if (!bound) return bench.add(ops::cast, {source}, {wanted.dtype});
+    return bench.add(*bench.random.pick({&ops::less, &ops::greater, &ops::greater_equal, &ops::equal}),
+                     {source, *bound});
+  }
+  if (type.rank() == wanted.rank()) {
+    for (int axis = 0; axis < type.rank(); ++axis) {
+      const std::int64_t spare = (type.shape[axis] - wanted.shape[axis]).value();
+      if (spare <= 0 || type.shape.without(axis) != wanted.shape.without(axis)) continue;
+      const std::int64_t start = bench.random.pick({std::int64_t{0}, spare, bench.random.below(spare + 1)});
+      return bench.add(ops::slice, {source}, {axis, start, wanted.shape[axis] + start, 1});
+    }
+    Ints order = Ints::range(0, type.rank());
+    bench.random.shuffle(order);
+    Ints perm;
+    for (const Int size : wanted.shape) {
+      const Int* axis = std::ranges::find_if(
+          order, [&](Int a) -> bool { return type.shape[a] == size && !perm.contains(a); });
+      if (axis != order.end()) perm.push_back(*axis);
+    }
+    if (perm.size() == type.rank()) return bench.add(ops::transpose, {source}, {perm});
+  }
+  return bench.add(type.elements() == wanted.elements() ? ops::reshape : ops::expand, {source},
+                   {wanted.shape});
+}
+
+/// `value` brought into `domain` the way a model would do it, or as it is if there is no room for that.
+inline NodeId guarded(Workbench& bench, NodeId value, const Domain& domain) {
+  const DType dtype = bench.type(value).dtype;
+  const auto apply = [&](const Operator& op, MaybeNode operand, double number) -> MaybeNode {
+    const MaybeNode other = operand && bench.room() > 1 ? bench.scalar(number, dtype) : std::nullopt;
+    return other ? bench.add(op, {*operand, *other}) : std::nullopt;
+  };
+  if (domain.is_everything() || bench.graph()[value].is_leaf() || bench.room() < 2) return value;
+  MaybeNode result;
+  if (std::isfinite(domain.high) && std::isfinite(domain.low)) {
+    const bool is_unit = is_float(dtype) && domain.high < 2;
+    const MaybeNode low = is_unit ? std::nullopt : bench.scalar(std::ceil(domain.low), dtype);
+    const MaybeNode high = low ? bench.scalar(std::floor(domain.high), dtype) : std::nullopt;
+    result = high ? bench.add(ops::clip, {value, *low, *high})
+                  : bench.add(*bench.random.pick({&ops::sigmoid, &ops::sin}), {value});
+  } else if (domain.low < 1 && is_float(dtype) && bench.random.chance(0.4)) {
+    result = bench.add(*bench.random.pick({&ops::exp, &ops::sigmoid, &ops::softplus}), {value});
+  } else if (bench.room() > 2 && bench.random.chance(0.6)) {
+    result = apply(ops::add, bench.add(ops::abs, {value}), std::ceil(std::max(domain.low, 0.0)) + 1);
+  } else if (!std::isfinite(domain.high)) {
+    result = apply(ops::maximum, value, std::ceil(std::max(domain.low, 0.0)) + 1);
+  }
+  return result.value_or(value);
+}
+
+/// `spare` says whether the graph has room for a node besides the one that this operand is for.
+inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, const Domain& domain,
+                              bool spare) {
+  Random& random = bench.random;
+  Type type = wanted.type;
+  if (wanted.value && bench.allows(type) && random.chance(0.85))
+    return bench.scalar(*wanted.value, type.dtype);
+  const bool is_free = domain.is_everything();
+  const bool is_weight = wanted.fit == Fit::weight;
+  if (random.chance(is_weight || !is_free ? 0.15 : 0.5)) {
+    const MaybeNode found = bench.existing([&](const Type& other) -> bool {
+      return other.dtype == type.dtype &&
+             (wanted.fit == Fit::broadcast ? broadcast(other.shape, type.shape).has_value()
+                                           : bool(other == type));
+    });
+    if (found && (is_free || spare)) return guarded(bench, *found, domain);
+  }
+  if (wanted.fit == Fit::broadcast) type.shape = broadcast_partner(type.shape, random);
+  if (!bench.allows(type)) type = wanted.type;
+  if (is_free && spare && type.rank() > 0 && random.chance(wanted.fit == Fit::broadcast ? 0.15 : 0.4)) {
+    MaybeNode source = bench.existing(
+        [&](const Type& other) { return other.dtype == type.dtype || other.shape == type.shape; });
+    if (type.rank() > 1 && random.chance(0.3)) {
+      Type shuffled = type;
+      random.shuffle(shuffled.shape);
+      source = bench.input(shuffled);
+    }
+    if (const MaybeNode adapted = source ? adapt(bench, *source, type) : std::nullopt) return adapted;
+  }
+  const bool is_constant = random.chance(is_weight || type.rank() == 0 ? 0.8 : 0.3);
+  return is_constant ? bench.constant(type, domain) : bench.input(type);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_OPERANDS_HPP
+
+namespace isomer::detail {
+
+/// What sets one case apart from the next. Few operators and dtypes in each make rare neighbours meet.
+struct Theme {
+  DType dtype = DType::f32;
+  DTypes dtypes;
+  std::vector<const Choice*> palette;
+  std::int64_t long_axis = 0;  ///< The size of one axis of the first input, or 0.
+  bool may_be_empty = false;
+};
+
+inline DType pick_dtype(DTypes allowed, Random& random) {
+  // In the order of DType. Most of a compiler's patterns are for float32, and many of its bugs are not.
+  constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7};
+  DType found = DType::f32;
+  for (int i = 0, total = 0; const int weight : weights) {
+    const auto dtype = static_cast<DType>(i++);
+    if (allowed.contains(dtype) && random.below(total += weight) < weight) found = dtype;
+  }
+  return found;
+}
+
+inline double popularity(const Operator& op) {
+  static constexpr std::array everywhere{&ops::add,       &ops::mul,        &ops::sub,         &ops::div,
+                                         &ops::cast,      &ops::relu,       &ops::matmul,      &ops::where,
+                                         &ops::transpose, &ops::reshape,    &ops::concat,      &ops::slice,
+                                         &ops::pad,       &ops::reduce_sum, &ops::slice_update};
+  if (std::ranges::find(everywhere, &op) != everywhere.end()) return 1;
+  return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
+}
+
+inline Theme pick_theme(const Recipe& recipe, Random& random) {
+  Theme theme{.dtype = pick_dtype(recipe.dtypes, random)};
+  theme.dtypes = DTypes{theme.dtype};
+  while (random.chance(0.4)) theme.dtypes = theme.dtypes | DTypes{pick_dtype(recipe.dtypes, random)};
+  const auto size = static_cast<std::size_t>(random.between(3, std::clamp(2 * recipe.max_nodes, 6, 60)));
+  while (theme.palette.size() < size) {
+    const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
+    const double affinity = choice.op->dtypes.contains(theme.dtype) || choice.op == &ops::where ? 1 : 0.1;
+    if (random.chance(popularity(*choice.op) * affinity)) theme.palette.push_back(&choice);
+  }
+  theme.may_be_empty = random.chance(0.03);
+  if (random.chance(recipe.large_share)) {
+    const std::int64_t round = std::int64_t{1} << random.between(9, 16);
+    theme.long_axis = round + random.pick({0, 1, 1, -1, 3, 17});
+  } else if (random.chance(8 * recipe.large_share)) {
+    theme.long_axis = random.between(65, 400);
+  }
+  return theme;
+}
+
+/// A type for an input that starts a new part of the graph.
+inline Type fresh_type(Workbench& bench, const Theme& theme, DTypes dtypes, Ranks ranks) {
+  Random& random = bench.random;
+  const DTypes liked = (dtypes & theme.dtypes).empty() ? dtypes & bench.recipe.dtypes : dtypes & theme.dtypes;
+  Type type{liked.contains(theme.dtype) && random.chance(0.8) ? theme.dtype : pick_dtype(liked, random), {}};
+  int rank = std::clamp(random.chance(0.06) ? random.pick({0, 5}) : random.pick({1, 2, 2, 2, 3, 3, 4, 4}),
+                        ranks.low, ranks.high);
+  if (!bench.recipe.allows_rank(rank)) rank = random.pick(bench.recipe.ranks);
+  Draft sizes(ops::input, type, random, bench.sizes());
+  const bool is_cube = random.chance(0.15);
+  while (type.rank() < rank) type.shape.push_back(is_cube && type.rank() > 0 ? type.shape[0] : sizes.size());
+  if (rank == 0) return type;
+  const std::int64_t special = random.below(rank);
+  const bool is_long = theme.long_axis > 0 && bench.is_empty();
+  if (is_long) type.shape[special] = std::min(theme.long_axis, bench.max_elements());
+  if (theme.may_be_empty && !is_long && random.chance(0.5)) type.shape[special] = 0;
+  // Leave room for the operators that make a tensor larger.
+  const std::int64_t limit = std::max(bench.max_elements() / 2, is_long ? type.shape[special].value() : 1);
+  while (type.elements() > limit) {
+    const std::int64_t axis = random.below(rank);
+    if (!is_long || axis != special) type.shape[axis] = ceil_div(type.shape[axis], 2);
+  }
+  return type;
+}
+
+inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choice& choice) {
+  const Operator& op = *choice.op;
+  const Ranks ranks{std::max(op.ranks.low, choice.ranks().low), std::min(op.ranks.high, choice.ranks().high)};
+  if (bench.random.chance(0.98)) {
+    const auto fits = [&](const Type& type) {
+      return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
+    };
+    if (const MaybeNode found = bench.existing(fits)) return found;
+  }
+  Type type = fresh_type(bench, theme, op.dtypes, ranks);
+  const MaybeNode source = bench.room() > 1 ? bench.existing([](const Type&) { return true; }) : std::nullopt;
+  if (!source || bench.random.chance(0.08)) return bench.input(type);
+  // Bridge from what is there, in dtype or in rank.
+  const Type from = bench.type(*source);
+  type = {op.dtypes.contains(from.dtype) ? from.dtype : type.dtype, from.shape};
+  while (type.rank() < ranks.low)
+    type.shape = type.shape.with_inserted(bench.random.below(type.rank() + 1), 1);
+  while (type.rank() > std::max(ranks.high, 1))
+    type.shape = type.shape.with(1, type.shape[0] * type.shape[1]).without(0);
+  return type == from ? source : adapt(bench, *source, type);
+}
+
+/// The operand domains of a draft, or nothing if it is not valid.
+inline std::optional<std::array<Domain, max_operands>> domains_of(const Choice& choice, const Draft& draft) {
+  const Operator& op = *choice.op;
+  std::array<const Type*, max_operands> types{&draft.type()};
+  for (std::size_t i = 1; const Draft::Wanted& wanted : draft.operands()) types.at(i++) = &wanted.type;
+  const auto operands = std::span(types).first(op.operands == 0 ? 0 : draft.operands().size() + 1);
+  const Inferred result = Call(op, operands, draft.attributes()).infer();
+  if (!result) return std::nullopt;
+  const Call call(op, operands, draft.attributes(), &*result);
+  if (!choice.matches(call)) return std::nullopt;
+  std::array<Domain, max_operands> domains{};
+  for (int i = 0; i < op.operands; ++i) domains[static_cast<std::size_t>(i)] = call.domain(i);
+  return domains;
+}
+
+/// Adds `choice` with sampled attributes and operands, on `first` if that is given.
+inline MaybeNode grow(Workbench& bench, const Theme& theme, const Choice& choice, MaybeNode first = {}) {
+  const Operator& op = *choice.op;
+  Random& random = bench.random;
+  if (!first)
+    first = op.operands == 0 ? bench.existing([](const Type&) { return true; })
+                             : first_operand(bench, theme, choice);
+  if (!first && op.operands > 0) return std::nullopt;
+  const Type type = first ? bench.type(*first) : fresh_type(bench, theme, op.dtypes, choice.ranks());
+  const bool any_dtype = random.chance(op.operands == 1 ? 0.7 : 0.05);
+  Draft draft(op, type, random, bench.sizes(), any_dtype ? bench.recipe.dtypes : theme.dtypes);
+  const auto domains = draft.complete() ? domains_of(choice, draft) : std::nullopt;
+  if (!domains) return std::nullopt;
+
+  std::vector<NodeId> operands;
+  if (op.operands > 0)
+    operands.push_back(random.chance(0.85) ? guarded(bench, *first, (*domains)[0]) : *first);
+  for (const Draft::Wanted& wanted : draft.operands()) {
+    const MaybeNode operand = find_operand(bench, wanted, (*domains)[operands.size()], bench.room() > 1);
+    if (!operand) return std::nullopt;
+    operands.push_back(*operand);
+  }
+  const bool may_swap = op.operands == 2 && (*domains)[0].is_everything() && (*domains)[1].is_everything();
+  if (may_swap && random.chance(0.3)) {
+    if (const MaybeNode swapped = bench.add(op, {operands[1], operands[0]}, draft.attributes()))
+      return swapped;
+  }
+  return bench.add(op, std::move(operands), draft.attributes());
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_GROWTH_HPP
+#ifndef ISOMER_INCLUDED_GENERATE_INPUTS_HPP
+#define ISOMER_INCLUDED_GENERATE_INPUTS_HPP
+
+// Inputs for a graph, chosen so that the reference can vouch for most of the outputs.
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+
+namespace isomer {
+namespace detail {
+
+inline Domain intersect(const Domain& a, const Domain& b) {
+  return {std::max(a.low, b.low), std::min(a.high, b.high), a.nonzero || b.nonzero, a.distinct || b.distinct};
+}
+
+/// What each node's users need of it. A need passes through operators that only move data; with
+/// `hopeful`, through all others too, since positive inputs make most values positive.
+inline std::vector<Domain> wanted_domains(const Graph& graph, bool hopeful) {
+  std::vector<Domain> wanted(graph.size());
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    for (int i = 0; const NodeId operand : node.operands) {
+      const Domain own =
+          node.foreign ? Domain{} : graph.with_call(node, [&](const Call& call) { return call.domain(i++); });
+      const bool inherits = own.is_everything() && graph.type(operand).dtype == node.type.dtype &&
+                            (hopeful || node.op->moves_data);
+      const Domain narrowed = intersect(wanted[operand], inherits ? wanted[id] : own);
+      if (narrowed.low <= narrowed.high) wanted[operand] = narrowed;
+    }
+  }
+  return wanted;
+}
+
+inline Style adventurous_style(Random& random) {
+  if (random.chance(0.02)) return Style::non_finite;
+  return random.pick({Style::grid, Style::grid, Style::grid, Style::grid, Style::ordinary, Style::ordinary,
+                      Style::distinct, Style::distinct, Style::negative, Style::positive, Style::edges,
+                      Style::edges, Style::band, Style::tiny});
+}
+
+/// The mean over outputs, so that a small output counts beside a large one. Disputed elements count half.
+inline double vouched_share(const Evaluation& evaluation) {
+  if (evaluation.undefined) return -1;
+  double total = 0;
+  for (const Numbers& output : evaluation.outputs) {
+    double vouched = 0;
+    for (const Number& x : flat(output)) {
+      const bool informative = !x.is_float() || !(x.radius() > 0.25 * std::max(std::abs(x.centre()), 1.0));
+      if (informative && x.trust() <= Trust::disputed) vouched += x.trust() == Trust::sure ? 1 : 0.5;
+    }
+    total += output.size() == 0 ? 1 : vouched / static_cast<double>(output.size());
+  }
+  return total / static_cast<double>(std::max<std::size_t>(evaluation.outputs.size(), 1));
+}
+
+struct Stimulus {
+  Tensors inputs;
+  Evaluation expected;
+  double vouched = 0;
+};
+
+/// Starts with bold values, and tames them for as long as too little of the result can be judged.
+inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts = 4) {
+  constexpr double enough = 0.9;
+  constexpr std::int64_t long_sum = 2048;
+  Stimulus best;
+  for (int attempt = 0; attempt < attempts && (attempt == 0 || best.vouched < enough); ++attempt) {
+    const std::vector<Domain> wanted = wanted_domains(graph, attempt > 1);
+    const std::array tamer{adventurous_style(random), Style::grid, Style::distinct, Style::tiny};
+    Style style = tamer[static_cast<std::size_t>(attempt) % tamer.size()];
+    Stimulus next;
+    for (const NodeId input : graph.inputs()) {
+      if (attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
+      // Only exact values let one wrong term show in a long sum.
+      const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
+      next.inputs.push_back(
+          random_tensor(graph.type(input), keep_exact ? Style::tiny : style, wanted[input], random));
+    }
+    next.expected = evaluate(graph, next.inputs);
+    next.vouched = vouched_share(next.expected);
+    if (attempt == 0 || next.vouched > best.vouched) best = std::move(next);
+  }
+  return best;
+}
+
+}  // namespace detail
+
+/// Values for the graph's inputs: in each operator's domain, with edge values among ordinary ones.
+inline Tensors generate_inputs(const Graph& graph, std::uint64_t seed) {
+  Random random(seed);
+  return detail::choose_inputs(graph, random).inputs;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_GENERATE_INPUTS_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_INSTANCES_HPP
+#define ISOMER_INCLUDED_REWRITE_INSTANCES_HPP
+
+// Random well-typed instances of a rule or a pattern: motifs for the generator, and tests of rules.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_REWRITE_ASSIGNMENT_HPP
+#define ISOMER_INCLUDED_REWRITE_ASSIGNMENT_HPP
+
+// What the variables of a tensor rule stand for, away from any e-graph. Sizes may be symbolic.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail {
+
+using TensorRule = Rule<Operator>;
+using TensorView = PatternView<Operator>;
+
+/// A bit for each variable that occurs in `tree`.
+inline std::uint32_t slots_in(TensorView tree) {
+  std::uint32_t slots = 0;
+  for (int i = 0; i < tree.size(); ++i) slots |= tree[i].is_variable() ? 1U << tree[i].slot() : 0;
+  return slots;
+}
+
+inline bool is_symbolic_number(const Attribute& attribute) {
+  return attribute.kind() == Attribute::Kind::integer && attribute.as<Int>().is_symbolic();
+}
+
+/// A shape rule reads a real attribute as a double, so it is shown 1 in place of a symbolic one.
+inline Inferred infer_type(const Operator& op, std::span<const Type> operands,
+                           std::vector<Attribute> attributes) {
+  for (int i = 0; Attribute& attribute : attributes) {
+    if (op.attributes[i++].kind == Attribute::Kind::real && is_symbolic_number(attribute)) attribute = 1.0;
+  }
+  std::array<const Type*, max_operands> pointers{};
+  for (std::size_t i = 0; i < operands.size(); ++i) pointers[i] = &operands[i];
+  return Call(op, std::span(pointers).first(operands.size()), attributes).infer();
+}
+
+class Assignment {
+ public:
+  struct Binding {
+    Attribute value = {};          ///< Of an attribute variable, or the type of an operand variable.
+    const Operator* op = nullptr;  ///< Of an operator variable, with the attributes below.
+    std::vector<Attribute> attributes = {};
+  };
+
+  explicit Assignment(const TensorRule& rule)
+      : rule_(&rule), bindings_(static_cast<std::size_t>(rule.variable_count())) {}
+
+  const TensorRule& rule() const { return *rule_; }
+  Binding& operator[](int slot) { return bindings_[static_cast<std::size_t>(slot)]; }
+  const Binding& operator[](int slot) const { return bindings_[static_cast<std::size_t>(slot)]; }
+
+  /// A bit a variable. To undo bindings, restore an earlier value.
+  std::uint32_t bound = 0;
+
+  bool has(int slot) const { return ((bound >> slot) & 1U) != 0; }
+  bool covers(TensorView tree) const { return (slots_in(tree) & ~bound) == 0; }
+
+  void bind(int slot, Binding binding) {
+    (*this)[slot] = std::move(binding);
+    bound |= 1U << slot;
+  }
+
+  /// The bound operand variables, in slot order.
+  std::vector<int> operand_slots() const {
+    std::vector<int> slots;
+    for (int slot = 0; slot < rule_->variable_count(); ++slot) {
+      if (has(slot) && rule_->variable(slot).sort == VariableSort::operand) slots.push_back(slot);
+    }
+    return slots;
+  }
+
+  const Attribute& attribute(TensorView variable) const { return (*this)[variable.slot()].value; }
+  const Operator& op(TensorView node) const {
+    return node.is_variable() ? *(*this)[node.slot()].op : node.op();
+  }
+  std::optional<Attribute> value(TensorView expression) { return isomer::evaluate(expression, *this); }
+
+  /// Of an operation; nothing if a function declines.
+  std::optional<std::vector<Attribute>> attributes(TensorView node) {
+    if (node.is_variable()) return (*this)[node.slot()].attributes;
+    std::vector<Attribute> values;
+    for (int i = 0; i < node.attribute_count(); ++i) {
+      const std::optional<Attribute> next = value(node.attribute(i));
+      if (!next) return std::nullopt;
+      values.push_back(*next);
+    }
+    return values;
+  }
+
+  /// The type of a pattern; nothing if it has none or a function declines.
+  std::optional<Type> data(TensorView node) {
+    if (node.kind() == PatternKind::operand_variable) return attribute(node).as<Type>();
+    std::vector<Type> operands;
+    for (int i = 0; i < node.operand_count(); ++i) {
+      const std::optional<Type> next = data(node.operand(i));
+      if (!next) return std::nullopt;
+      operands.push_back(*next);
+    }
+    auto values = attributes(node);
+    if (!values) return std::nullopt;
+    const Inferred type = infer_type(op(node), operands, std::move(*values));
+    if (type) return *type;
+    mismatch = cat(op(node).name, ": ", type.reason());
+    return std::nullopt;
+  }
+
+  /// Why a pattern last had no type.
+  std::string mismatch;
+
+  bool holds(TensorView guard) {
+    const std::optional<Attribute> truth = value(guard);
+    return truth && truth->as<bool>();
+  }
+
+  /// Whether each for_each variable is in its range, and then each guard is true.
+  bool meets_conditions() {
+    for (int i = 0; i < rule_->loop_count(); ++i) {
+      const std::optional<Attribute> count = value(rule_->loop(i).count);
+      const Int turn = attribute(rule_->loop(i).variable).as<Int>();
+      if (!count || !((turn >= 0) & (turn < count->as<Int>()))) return false;
+    }
+    for (int i = 0; i < rule_->guard_count(); ++i) {
+      if (!holds(rule_->guard(i))) return false;
+    }
+    return true;
+  }
+
+  /// A well-typed side as a graph with one output. The operand variables are its inputs, in slot order.
+  Graph graph(TensorView side) {
+    Graph result;
+    std::vector<NodeId> inputs(bindings_.size());
+    for (const int slot : operand_slots()) {
+      inputs[static_cast<std::size_t>(slot)] =
+          result.input((*this)[slot].value.as<Type>(), std::string(rule_->variable(slot).name));
+    }
+    result.output(add_to(result, side, inputs));
+    return result;
+  }
+
+ private:
+  NodeId add_to(Graph& graph, TensorView view, std::span<const NodeId> inputs) {
+    if (view.kind() == PatternKind::operand_variable) return inputs[static_cast<std::size_t>(view.slot())];
+    Node node{.op = &op(view), .attributes = attributes(view).value()};
+    for (int i = 0; i < view.operand_count(); ++i)
+      node.operands.push_back(add_to(graph, view.operand(i), inputs));
+    const auto same = std::ranges::find_if(graph.nodes(), [&](const Node& other) {
+      return other.op == node.op && other.operands == node.operands && other.attributes == node.attributes;
+    });
+    return same == graph.nodes().end() ? graph.add(node) : static_cast<NodeId>(same - graph.nodes().begin());
+  }
+
+  const TensorRule* rule_;
+  std::vector<Binding> bindings_;
+};
+
+/// The members of `operators` that may stand at `use`, as far as its arity and the guards on it alone say.
+inline std::vector<const Operator*> operators_for(const TensorRule& rule, TensorView use,
+                                                  const OperatorSet& operators) {
+  std::vector<const Operator*> result;
+  Assignment assignment(rule);
+  for (const Operator* op : operators) {
+    assignment.bind(use.slot(), {.op = op});
+    bool fits = op->operands == use.operand_count();
+    for (int i = 0; fits && i < rule.guard_count() && assignment.covers(rule.guard(i)); ++i)
+      fits = assignment.holds(rule.guard(i));
+    if (fits) result.push_back(op);
+  }
+  return result;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_REWRITE_ASSIGNMENT_HPP
+
+namespace isomer::detail {
+
+struct InstanceOptions {
+  std::optional<Type> first = {};          ///< The type of the first input.
+  DTypes dtypes = dtypes::any;             ///< For the inputs, indices and conditions aside.
+  const OperatorSet* operators = nullptr;  ///< For operator variables; null for the standard ones.
+  std::int64_t max_elements = 4096;        ///< Of each tensor, unless `first` has more.
+  double empty_chance = 0;                 ///< That a new shape has an axis of size 0.
+  int effort = 1000;                       ///< How many nodes to try before giving up.
+};
+
+/// Both graphs have the source's operand variables as inputs, in slot order, and one output.
+struct Instance {
+  Graph source;
+  Graph target;           ///< Empty for a bare pattern.
+  std::vector<Fit> fits;  ///< Of each input: `weight` where an operator would rather have a constant.
+};
+
+/// The number of elements with empty axes counted as 1, which cannot overflow.
+inline double extent(const Type& type) {
+  double count = 1;
+  for (const Int size : type.shape) count *= static_cast<double>(max(size, 1).value());
+  return count;
+}
+
+/// Works up the first operands, as a generator does. Each operator's `sample` says what its other
+/// operands should be, and that wish goes down as a hint, which the shape rules then judge.
+class InstanceSampler {
+ public:
+  InstanceSampler(const TensorRule& rule, Direction direction, Random& random, const InstanceOptions& options)
+      : source_(rule.source(direction)),
+        random_(&random),
+        options_(options),
+        assignment_(rule),
+        fits_(static_cast<std::size_t>(rule.variable_count()), Fit::exact),
+        operators_(fits_.size()) {
+    if (options.first) options_.max_elements = std::max(options.max_elements, 4 * options.first->elements());
+    for (int i = 0; i < source_.size(); ++i) {
+      if (source_[i].kind() == PatternKind::operand_variable)
+        first_slot_ = std::min(first_slot_, source_[i].slot());
+      if (source_[i].kind() != PatternKind::variable_operation) continue;
+      operators_[static_cast<std::size_t>(source_[i].slot())] = operators_for(
+          rule, source_[i], options.operators != nullptr ? *options.operators : ops::standard());
+    }
+  }
+
+  /// Another assignment that types the source and meets the guards, while the effort lasts.
+  Assignment* next() {
+    while (options_.effort-- > 0 && !options_.dtypes.empty()) {
+      assignment_.bound = 0;
+      sizes_.clear();
+      if (options_.first && first_slot_ < TensorRule::max_variables)
+        bind_operand(first_slot_, *options_.first, Fit::exact);
+      const Type hint = options_.first ? *options_.first : fresh_type();
+      if (solve(source_, {hint, Fit::exact}) && bind_loops() && assignment_.meets_conditions())
+        return &assignment_;
+    }
+    return nullptr;
+  }
+
+  Fit fit(int slot) const { return fits_[static_cast<std::size_t>(slot)]; }
+
+ private:
+  using Wanted = Draft::Wanted;
+
+  static constexpr int tries_per_node = 4;
+
+  std::optional<Type> solve(TensorView node, const Wanted& wanted) {
+    if (node.kind() == PatternKind::operand_variable) {
+      if (!assignment_.has(node.slot())) {
+        const Type type = wanted.fit == Fit::broadcast ? broadcast_partner(wanted.type) : wanted.type;
+        if (!is_small(type)) return std::nullopt;
+        bind_operand(node.slot(), type, wanted.fit);
+      }
+    } else if (!assignment_.covers(node)) {
+      return solve_operation(node, wanted);
+    }
+    return assignment_.data(node);
+  }
+
+  std::optional<Type> solve_operation(TensorView node, const Wanted& wanted) {
+    const bool is_open = node.is_variable() && !assignment_.has(node.slot());
+    if (is_open && operators_[static_cast<std::size_t>(node.slot())].empty()) return std::nullopt;
+    const Operator& op =
+        is_open ? *random_->pick(operators_[static_cast<std::size_t>(node.slot())]) : assignment_.op(node);
+    std::optional<Type> first = wanted.type;
+    if (op.operands > 0) first = solve(node.operand(0), {first_hint(op, node, wanted.type), wanted.fit});
+    if (!first || !op.dtypes.contains(first->dtype) || !op.ranks.contains(first->rank())) return std::nullopt;
+    const std::uint32_t before = assignment_.bound;
+    for (int tries = 0; tries < tries_per_node && options_.effort-- > 0; ++tries) {
+      assignment_.bound = before;
+      const std::optional<Type> type = complete(node, op, *first, wanted);
+      if (type && is_small(*type)) return type;
+    }
+    return std::nullopt;
+  }
+
+  /// Everything of a node but its first operand.
+  std::optional<Type> complete(TensorView node, const Operator& op, const Type& first, const Wanted& aim) {
+    Draft draft(op, first, *random_, sizes_, options_.dtypes);
+    if (&op == &ops::scalar) {
+      draft.set("value", aim.value.value_or(random_->pick({0.0, 1.0, 2.0, 3.0, -1.0, 0.5, 0.125, 0x1p-10})));
+      draft.set("dtype", aim.type.dtype);
+    } else if (!draft.complete()) {
+      return std::nullopt;
+    }
+    if (node.is_variable() && !assignment_.has(node.slot()))
+      assignment_.bind(node.slot(), {.op = &op, .attributes = draft.attributes()});
+    for (int i = 0; i < node.attribute_count(); ++i) {
+      const TensorView attribute = node.attribute(i);
+      if (attribute.is_variable() && !assignment_.has(attribute.slot()))
+        assignment_.bind(attribute.slot(), {draft.attributes()[static_cast<std::size_t>(i)]});
+    }
+    for (int i = 1; const Wanted& operand : draft.operands()) {
+      if (!solve(node.operand(i++), operand)) return std::nullopt;
+    }
+    for (int i = 0; i < node.attribute_count(); ++i) {
+      if (!prepare(node.attribute(i), aim.type)) return std::nullopt;
+    }
+    return assignment_.data(node);
+  }
+
+  /// Binds what an expression mentions before the pattern proper has come to it.
+  bool prepare(TensorView expression, const Type& hint) {
+    for (int i = 0; i < expression.size(); i += expression[i].denotes_class() ? expression[i].size() : 1) {
+      if (expression[i].denotes_class() && !solve(expression[i], {hint, Fit::exact})) return false;
+    }
+    if (!assignment_.covers(expression)) bind_loops();
+    return assignment_.covers(expression);
+  }
+
+  bool bind_loops() {
+    for (int i = 0; i < assignment_.rule().loop_count(); ++i) {
+      const TensorRule::Loop loop = assignment_.rule().loop(i);
+      if (assignment_.has(loop.variable.slot())) continue;
+      const auto count = assignment_.covers(loop.count) ? assignment_.value(loop.count) : std::nullopt;
+      if (!count || count->as<Int>() <= 0) return false;
+      assignment_.bind(loop.variable.slot(), {random_->below(count->as<std::int64_t>())});
+    }
+    return true;
+  }
+
+  void bind_operand(int slot, const Type& type, Fit fit) {
+    assignment_.bind(slot, {type});
+    fits_[static_cast<std::size_t>(slot)] = fit;
+    for (const Int size : type.shape) {
+      if (size > 0) sizes_.push_back(size.value());
+    }
+  }
+
+  /// A guess at the first operand that makes `op` give `result`.
+  Type first_hint(const Operator& op, TensorView node, Type result) {
+    const bool may_convert =
+        node.is_variable() || (!op.moves_data && result.dtype == DType::boolean) ||
+        std::ranges::count(op.attributes, Attribute::Kind::dtype, &AttributeName::kind) > 0;
+    if (!op.dtypes.contains(result.dtype) || (may_convert && random_->chance(0.6)))
+      result.dtype = fresh_dtype(op.dtypes, result.dtype);
+    if (!op.is_elementwise() && assignment_.bound != 0) result.shape = nearby(result.shape);
+    if (!op.ranks.contains(result.rank())) result.shape = fresh_shape(op.ranks);
+    return result;
+  }
+
+  Shape nearby(Shape shape) {
+    const std::vector<int> known = assignment_.operand_slots();
+    if (!known.empty() && random_->chance(0.4))
+      shape = assignment_[random_->pick(known)].value.as<Type>().shape;
+    if (shape.empty()) return shape;
+    const std::int64_t axis = random_->below(shape.size());
+    switch (random_->below(10)) {
+      case 0:
+        return shape.without(axis);
+      case 1:
+        return shape.with(axis, 1);
+      case 2:
+        return shape.with(axis, fresh_size());
+      case 3:
+        return shape.with(axis, random_->between(0, shape[axis].value() / 2) + 1);
+      case 4:
+        random_->shuffle(shape);
+        return shape;
+      default:
+        return shape;
+    }
+  }
+
+  Type broadcast_partner(Type type) {
+    if (random_->chance(0.55)) return type;
+    if (type.rank() < 4 && random_->chance(0.15))
+      return {type.dtype, type.shape.with_inserted(0, fresh_size())};
+    type.shape = type.shape.part(random_->below(type.rank() + 1), type.rank());
+    for (Int& size : type.shape) size = random_->chance(0.3) ? 1 : size;
+    return type;
+  }
+
+  DType fresh_dtype(DTypes choices, DType fallback) {
+    if ((choices & options_.dtypes).empty())
+      return choices.contains(DType::boolean) ? DType::boolean : fallback;
+    while (true) {
+      const DType dtype = random_->chance(0.2) ? DType::f32 : random_->pick(all_dtypes);
+      if ((choices & options_.dtypes).contains(dtype)) return dtype;
+    }
+  }
+
+  std::int64_t fresh_size() { return Draft(ops::scalar, {}, *random_, sizes_).size(); }
+
+  Shape fresh_shape(Ranks ranks) {
+    const int rank = random_->pick({0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4});
+    Shape shape;
+    while (shape.size() < std::clamp(rank, ranks.low, ranks.high)) shape.push_back(fresh_size());
+    if (shape.empty()) return shape;
+    while (!is_small({DType::f32, shape}) && shape.product() > 1) {
+      Int& size = shape[random_->below(shape.size())];
+      size = (size + 1) / 2;
+    }
+    return random_->chance(options_.empty_chance) ? shape.with(random_->below(shape.size()), 0) : shape;
+  }
+
+  Type fresh_type() { return {fresh_dtype(dtypes::any, DType::f32), fresh_shape({})}; }
+
+  bool is_small(const Type& type) const {
+    return extent(type) <= static_cast<double>(options_.max_elements) && type.rank() + 2 <= max_rank;
+  }
+
+  TensorView source_;
+  Random* random_;
+  InstanceOptions options_;
+  Assignment assignment_;
+  std::vector<Fit> fits_;
+  std::vector<std::vector<const Operator*>> operators_;
+  std::vector<std::int64_t> sizes_;
+  int first_slot_ = TensorRule::max_variables;
+};
+
+/// An instance of the rule's source side to which the rule applies, or nothing if none turns up.
+inline std::optional<Instance> instantiate(const TensorRule& rule, Direction direction, Random& random,
+                                           const InstanceOptions& options = {}) {
+  InstanceSampler sampler(rule, direction, random, options);
+  while (Assignment* assignment = sampler.next()) {
+    if (rule.has_right() &&
+        assignment->data(rule.target(direction)) != assignment->data(rule.source(direction)))
+      continue;
+    Instance instance{.source = assignment->graph(rule.source(direction))};
+    if (rule.has_right()) instance.target = assignment->graph(rule.target(direction));
+    for (const int slot : assignment->operand_slots()) instance.fits.push_back(sampler.fit(slot));
+    return instance;
+  }
+  return std::nullopt;
+}
+
+inline std::optional<Instance> instantiate(const Pattern<Operator>& pattern, Random& random,
+                                           const InstanceOptions& options = {}) {
+  return instantiate(TensorRule("pattern", pattern), Direction::forward, random, options);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_REWRITE_INSTANCES_HPP
+
+namespace isomer::detail {
+
+/// A near miss of `node`, whose operands are on the bench: another constant, operand order, attribute or
+/// operator.
+inline MaybeNode add_mutated(Workbench& bench, Node node) {
+  Random& random = bench.random;
+  if (node.is(ops::scalar)) {
+    const double value = node["value"].as<double>();
+    const double other = special_scalar(node.type.dtype, {}, random);
+    return bench.scalar(random.pick({other, other, value * 2, value + 1, -value, value * (1 + 0x1p-6)}),
+                        node.type.dtype);
+  }
+  if (node.operands.empty()) return std::nullopt;
+  if (!node.attributes.empty()) {
+    Draft draft(*node.op, bench.type(node.operands[0]), random, bench.sizes(), bench.recipe.dtypes);
+    const auto which = static_cast<std::size_t>(random.below(node.attributes.size()));
+    if (draft.complete()) node.attributes[which] = draft.attributes()[which];
+  } else if (node.operands.size() == 2 && random.chance(0.6)) {
+    std::swap(node.operands[0], node.operands[1]);
+  } else {
+    for (int tries = 0; tries < 8; ++tries) {
+      const Operator& other = *random.pick(bench.recipe.choices).op;
+      if (other.operands == node.op->operands && other.attributes.size() == 0)
+        return bench.add(other, node.operands);
+    }
+  }
+  return bench.add(*node.op, node.operands, node.attributes);
+}
+
+/// Optimisers expect a bias or a scale to lie along one axis, or to be a scalar.
+inline Type as_parameter(Type type, Random& random) {
+  if (type.rank() == 0 || random.chance(0.15)) return {type.dtype, {}};
+  if (type.rank() < 3 || random.chance(0.6)) return {type.dtype, {type.shape.back()}};
+  return {type.dtype, Ints::filled(type.rank() - 1, 1).with(0, type.shape[1])};
+}
+
+/// For an input whose one user is elementwise, the type of that user's result.
+inline std::optional<Type> elementwise_context(const Graph& graph, NodeId input) {
+  const auto uses = [&](const Node& node) {
+    return std::ranges::find(node.operands, input) != node.operands.end();
+  };
+  const auto user = std::ranges::find_if(graph.nodes(), uses);
+  if (std::ranges::count_if(graph.nodes(), uses) != 1 || !user->op->is_elementwise() ||
+      user->op->operands != 2)
+    return std::nullopt;
+  return Type{graph.type(input).dtype, user->type.shape};
+}
+
+inline bool splice(Workbench& bench, const Theme& theme, const TensorRule& motif, Direction direction) {
+  Random& random = bench.random;
+  MaybeNode first = random.chance(0.93) ? bench.existing([](const Type&) { return true; }) : std::nullopt;
+  if (!first && theme.long_axis > 0) first = bench.input(fresh_type(bench, theme, dtypes::any, {}));
+  InstanceOptions options{.dtypes = theme.dtypes,
+                          .operators = &bench.recipe.operators,
+                          .max_elements = bench.max_elements(),
+                          .effort = 60};
+  if (first) options.first = bench.type(*first);
+  const std::optional<Instance> instance = instantiate(motif, direction, random, options);
+  if (!instance || instance->source.operator_count() > bench.room()) return false;
+
+  const Graph& graph = instance->source;
+  const std::vector<Domain> domains = wanted_domains(graph, false);
+  const NodeId mutated = random.chance(0.6)
+                             ? static_cast<NodeId>(random.between(std::ssize(graph.inputs()), graph.size()))
+                             : graph.size();
+  // Most fusions need all of a layer's parameters to be constants at once.
+  const bool as_layer = random.chance(0.6);
+  std::vector<NodeId> moved;
+  for (std::size_t inputs_seen = 0; const Node& original : graph.nodes()) {
+    const auto id = static_cast<NodeId>(moved.size());
+    const Node node = renumbered(original, moved);
+    MaybeNode placed;
+    if (node.is(ops::input)) {
+      const bool is_weight = instance->fits[inputs_seen] == Fit::weight;
+      const std::optional<Type> context = elementwise_context(graph, id);
+      if (inputs_seen++ == 0) {
+        placed = first ? first : bench.input(node.type);
+      } else if (as_layer && (is_weight || context || random.chance(0.5))) {
+        placed = bench.constant(context ? as_parameter(*context, random) : node.type, domains[id]);
+      } else {
+        placed = find_operand(bench, {node.type, Fit::exact}, domains[id], false);
+      }
+    } else {
+      if (id == mutated) placed = add_mutated(bench, node);
+      if (!placed)
+        placed = node.is(ops::scalar) ? bench.scalar(node["value"].as<double>(), node.type.dtype)
+                                      : bench.add(*node.op, node.operands, node.attributes);
+    }
+    if (!placed) return false;
+    moved.push_back(*placed);
+  }
+  return true;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_SPLICE_HPP
+
+namespace isomer::detail {
+
 class Generator {
  public:
   /// The patterns that `rules` match are motifs too.
@@ -18440,7 +18528,22 @@ inline Recipe recipe_of(const Settings& settings, const OperatorSet& operators) 
 inline Graph graph_from_seed(const Generator& generator, const Settings& settings, std::uint64_t seed) {
   Random random(seed);
   if (settings.method == "topology") return topology_graph(generator.recipe(), random);
-  return generator.generate(random);
+  if (settings.method == "constructive") return generator.generate(random);
+  constexpr int topologies = 50;
+  const Solver& solver = solver_for("mgen.method=" + settings.method);
+  const auto is_allowed = [&](const Graph& graph) {
+    return std::ranges::all_of(graph.nodes(), [&](const Node& node) {
+      return node.is_leaf() || graph.with_call(node, [&](const Call& call) {
+        return generator.recipe().allows(call, settings.max_elements);
+      });
+    });
+  };
+  for (int i = 0; i < topologies; ++i) {
+    std::optional<Graph> solved = solver.resize(generator.generate(random), settings, random);
+    if (solved && is_allowed(*solved)) return std::move(*solved);
+  }
+  throw Error(cat("the solver found no sizes for ", topologies,
+                  " graphs in a row; raise mgen.timeout_ms or lower mgen.max_nodes"));
 }
 
 }  // namespace isomer::detail
@@ -20157,8 +20260,11 @@ class Laboratory {
         compiler_(compiler_for(given, toolkit)),
         witness_(witness_for(given, toolkit)),
         examiner_(*compiler_,
-                  {{.optimise = given.optimise}, given.equal_nan, witness_.get(), given.second_optimise}),
-        rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->supports(call); }),
+                  {{.optimise = given.optimise, .dynamic = given.dynamic, .threaded = given.threaded},
+                   given.equal_nan,
+                   witness_.get(),
+                   given.second_optimise}),
+        rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->welcomes(call); }),
         generator_(recipe_for_compiler(toolkit), toolkit.rules) {}
   Laboratory(const Laboratory&) = delete;
   Laboratory& operator=(const Laboratory&) = delete;
@@ -20223,7 +20329,7 @@ class Laboratory {
     // Beside a slow compile, the reference's time on a large tensor is nothing.
     if (compiler_->is_slow()) recipe.large_share = 0.06;
     recipe.admits = [this, wanted = recipe.admits](const Call& call) {
-      return wanted(call) && compiler_->supports(call);
+      return wanted(call) && compiler_->welcomes(call);
     };
     return recipe;
   }
@@ -20440,6 +20546,8 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::backend>("backend.type", "The compiler under test (`isomer list backends`), or a driver's .py file. Left out: follows model.type, else onnxruntime.", Role::defining),
   key<&Settings::optimise>("backend.optmax", "False tests the compiler with optimisation off.", Role::defining),
   key<&Settings::target>("backend.target", "Where the compiled code runs.", Role::defining, "cpu, cuda"),
+  key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", Role::defining),
+  key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", Role::defining),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
@@ -21540,7 +21648,10 @@ inline std::string title_of(const Signature& signature) {
     if (!node.is_leaf() && (names.empty() || names.back() != operator_name(node)))
       names.push_back(operator_name(node));
   }
-  if (names.size() > most_named) names = {operator_name(signature.graph[signature.suspect])};
+  if (names.size() > most_named) {
+    names = {cat(counted(signature.graph.operator_count(), "operator"), " up to ",
+                 operator_name(signature.graph[signature.suspect]))};
+  }
   std::string_view what =
       std::array{"", "Disputed result", "Wrong result", "Error", "Crash", "Hang"}[static_cast<std::size_t>(
           verdict.fault)];
@@ -22068,6 +22179,7 @@ struct Dossier {
   Evaluation expected;
   Verdict verdict;
   Suspect suspect;
+  Mode mode;
   /// An equivalent graph that the compiler gets right, by the shortest chain found.
   std::optional<Variant> passing = {};
   /// What a second backend made of it.
@@ -22095,6 +22207,7 @@ class Investigation {
         causes_(&causes),
         trial_(std::move(trial)),
         verdict_(std::move(verdict)),
+        mode_(examiner.compiler().pinned(trial_.graph, examiner.mode())),
         runs_left_(budget.runs > 0 ? budget.runs : usual_runs()),
         deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget.time)) {}
 
@@ -22110,6 +22223,7 @@ class Investigation {
     if (!reducible) return describe(failures > 0);
 
     trial_.oracle.reset();
+    simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
     const Graph& reduced = reducer.best().graph;
@@ -22126,8 +22240,12 @@ class Investigation {
  private:
   using Clock = std::chrono::steady_clock;
 
-  const Mode& mode() const { return examiner_->mode(); }
-  Mode stock() const { return {.optimise = mode().optimise, .stock = true}; }
+  const Mode& mode() const { return mode_; }
+  Mode stock() const {
+    Mode how = mode_;
+    how.stock = true;
+    return how;
+  }
   bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
   static NodeId last_output(const Graph& graph) {
     return std::ranges::max(graph.outputs(), {}, &Output::node).node;
@@ -22166,6 +22284,13 @@ class Investigation {
     flaky_ = true;
     if (failures > 0) chances_ = std::min(tries, 6 * tries / failures);
     return failures;
+  }
+
+  /// Dynamic shapes and threads stay on only if the failure needs them.
+  void simplify_mode() {
+    for (std::optional<bool>* choice : {&mode_.dynamic, &mode_.threaded}) {
+      if (choice->value_or(false)) *choice = false, *choice = !fails(trial_, mode_);
+    }
   }
 
   bool is_candidate(const Cause& cause) const { return cause.finding.kind == name_of(verdict_.fault); }
@@ -22266,7 +22391,8 @@ class Investigation {
                     trial_,
                     examiner_->expect(trial_),
                     verdict_,
-                    suspect};
+                    suspect,
+                    stock()};
     if (!trigger_.kinds.empty()) dossier.cause.triggers.push_back(trigger_);
     if (worth_locating && !flaky_) dossier.passing = find_passing_variant();
     dossier.second_opinion = examiner_->second_opinion(trial_, dossier.expected);
@@ -22296,6 +22422,7 @@ class Investigation {
   std::vector<Cause>* causes_;
   Trial trial_;
   Verdict verdict_;
+  Mode mode_;  ///< Pinned, so that it stays the same while the graph changes.
   int runs_left_;
   Clock::time_point deadline_;
   int chances_ = 1;
@@ -22315,6 +22442,8 @@ struct Provenance {
   CompilerIdentity backend;
   std::string witness = {};
   bool optimise = true;
+  bool dynamic = false;
+  bool threaded = false;
   std::optional<std::uint64_t> seed = {};
   std::vector<std::string> settings = {};
   std::vector<std::string> rules = {};  ///< From the case's graph to the variant that failed.
@@ -22375,7 +22504,7 @@ inline std::string symptom_text(const Dossier& dossier) {
   const Agreement& agreement = verdict.agreement;
   const Graph& graph = dossier.trial.graph;
   if (verdict.fault == Fault::error)
-    return "it raises an error on a graph that it runs with optimisation off";
+    return "the optimised run raises an error, and the unoptimised run does not";
   if (verdict.fault == Fault::crash) return "the process dies";
   if (verdict.fault == Fault::hang) return "it does not finish";
   if (verdict.outcome.changed_input) return "it changes an input that the graph only reads";
@@ -22406,6 +22535,8 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
        cat("The first wrong value is that of node %", dossier.suspect.node, "."));
   note(dossier.suspect.hides_when_exposed,
        "Returning the intermediate values as well hides it, which points to a fusion.");
+  note(origin.dynamic, "It needs dynamic shapes.");
+  note(origin.threaded, "It needs several threads.");
   note(finding.flaky, "It does not happen on every run.");
   if (dossier.second_opinion && dossier.second_opinion->tested) {
     note(true, cat(origin.witness, dossier.second_opinion->failed() ? " fails on this graph too."
@@ -22762,8 +22893,8 @@ inline Graph graph_from_json(std::string_view text, const OperatorSet& operators
 
 #endif  // ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, settings, rules,
-                        needed_variant, command);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, settings,
+                        rules, needed_variant, command);
 
 namespace isomer::detail {
 
@@ -22876,12 +23007,8 @@ inline std::string finding_json(const Dossier& dossier, const Provenance& origin
 
 inline Files finding_files(const Dossier& dossier, const Provenance& origin, Compiler& compiler) {
   const Graph* passing = dossier.passing ? &dossier.passing->graph : nullptr;
-  Files files = compiler.reproducer({dossier.trial.graph,
-                                     dossier.trial.inputs,
-                                     {.optimise = origin.optimise, .stock = true},
-                                     dossier.verdict.outcome.status,
-                                     dossier.expected.outputs,
-                                     passing,
+  Files files = compiler.reproducer({dossier.trial.graph, dossier.trial.inputs, dossier.mode,
+                                     dossier.verdict.outcome.status, dossier.expected.outputs, passing,
                                      dossier.cause.finding.title});
   files["report.md"] = report_markdown(dossier, origin, Files(files));
   files.merge(trial_files(dossier.trial));
@@ -23049,6 +23176,8 @@ class Tester {
       const Provenance origin{lab_->compiler().identity(),
                               settings.second_backend,
                               settings.optimise,
+                              dossier.mode.dynamic.value_or(false),
+                              dossier.mode.threaded.value_or(false),
                               subject.seed,
                               defining_settings(settings, true),
                               step_names(failing.chain),
@@ -23157,6 +23286,8 @@ inline Settings settings_for(const Provenance& origin, const Invocation& call) {
   for (const std::string& line : origin.settings) apply_setting(recorded, line);
   Settings settings = call.settings;
   settings.optimise = settings.optimise && origin.optimise;
+  settings.dynamic = settings.dynamic.value_or(origin.dynamic);
+  settings.threaded = settings.threaded.value_or(origin.threaded);
   settings.equal_nan = settings.equal_nan && recorded.equal_nan;
   if (settings.backend.empty() || settings.backend == origin.backend.type) {
     settings.backend = origin.backend.type;
@@ -23172,9 +23303,10 @@ inline Settings settings_for(const Provenance& origin, const Invocation& call) {
 inline Verdict replay(const Laboratory& lab, const Trial& trial, const Finding& finding) {
   const Evaluation expected = lab.examiner().expect(trial);
   const int chances = !finding.flaky ? 1 : lab.compiler().is_slow() ? 3 : 64;
+  Mode mode = lab.examiner().mode();
+  mode.stock = true;
   Verdict verdict;
-  for (int i = 0; i < chances && verdict.passed(); ++i)
-    verdict = lab.examiner().judge(trial, expected, {.optimise = lab.settings().optimise, .stock = true});
+  for (int i = 0; i < chances && verdict.passed(); ++i) verdict = lab.examiner().judge(trial, expected, mode);
   return verdict;
 }
 
@@ -23239,6 +23371,8 @@ inline int reduce_command(Invocation& call) {
   std::erase_if(dossier.cause.keys, [&](const std::string& key) { return stored.cause.shares_key({key}); });
   dossier.cause.keys.insert(dossier.cause.keys.begin(), stored.cause.keys.begin(), stored.cause.keys.end());
   stored.origin.backend = lab.compiler().identity();
+  stored.origin.dynamic = dossier.mode.dynamic.value_or(false);
+  stored.origin.threaded = dossier.mode.threaded.value_or(false);
   write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
   if (!dossier.passing) remove_tree(folder + "/passing.json");
   print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",
@@ -26253,6 +26387,69 @@ inline void write_model(const Graph& graph, const Settings& settings, const std:
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_CLI_MODELS_HPP
+#ifndef ISOMER_INCLUDED_CLI_VALIDATION_HPP
+#define ISOMER_INCLUDED_CLI_VALIDATION_HPP
+
+// isomer prove, and the same check on the rules that a command has applied.
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline int prove_rules_command(Invocation& call) {
+  if (!call.settings.validate_rewrites)
+    throw Error("there is nothing to prove with translation validation turned off");
+  return solver_for("isomer prove").prove_command(call.toolkit.rules, call.toolkit.operators, call.json);
+}
+
+/// Rules are compiled in, so a proof holds for as long as the program's file is the same. Empty if that
+/// cannot be told.
+inline std::string proof_cache() {
+  struct stat program{};
+  if (::stat("/proc/self/exe", &program) != 0) return {};
+  return cat(posix::cache_folder(), "/proofs-1/", program.st_ino, '-', program.st_size, '-', program.st_mtime,
+             ".txt");
+}
+
+/// Prints the refutation of each wrong rule among `steps`. A program without Z3 has only the reference's
+/// check of each variant.
+inline bool rewrites_are_valid(const Invocation& call, std::span<const RuleUse<Operator>> steps) {
+  if (!call.settings.validate_rewrites || linked_solver == nullptr) return true;
+  const std::string cache = proof_cache();
+  const std::string passed = '\n' + posix::contents(cache).value_or("");
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(cache).parent_path(), ignored);
+  std::vector<const Rule<Operator>*> seen;
+  bool valid = true;
+  for (const RuleUse<Operator>& step : steps) {
+    // Two rules may share a name, so a rule goes by its place in the set as well.
+    const auto place = std::ranges::find(call.toolkit.rules, step.rule, &RuleUse<Operator>::rule) -
+                       call.toolkit.rules.begin();
+    const std::string line = cat(place, ' ', step.rule->name(), '\n');
+    if (std::ranges::find(seen, step.rule) != seen.end() || passed.find('\n' + line) != std::string::npos)
+      continue;
+    seen.push_back(step.rule);
+    const std::string refutation = linked_solver->refute(*step.rule, call.toolkit.operators);
+    if (refutation.empty()) {
+      posix::append_to(cache, line);
+    } else {
+      print(cat("The rule ", step.rule->name(), " is ", refutation, '\n'));
+      valid = false;
+    }
+  }
+  return valid;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_CLI_VALIDATION_HPP
 
 namespace isomer::detail {
 
@@ -26300,6 +26497,9 @@ inline int rewrite_command(Invocation& call) {
       Rewriter(call.toolkit.rules, writable_as(settings.model_type))
           .variants(graph, Rewriter::Effort::thorough, settings.random_variants, random);
   if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
+  if (!std::ranges::all_of(found,
+                           [&](const Variant& variant) { return rewrites_are_valid(call, variant.chain); }))
+    return 1;
   for (int randoms = 0; const Variant& variant : found) {
     const std::string name = variant_name(variant.kind, randoms);
     const std::string rules =
@@ -26334,6 +26534,10 @@ inline int run_command(Invocation& call) {
   Settings& settings = call.settings;
   check_campaign_settings(settings);
   settle_backend(settings, call.toolkit);
+  if (!settings.model_path.empty()) {
+    settings.dynamic = settings.dynamic.value_or(false);
+    settings.threaded = settings.threaded.value_or(false);
+  }
   const Root results(settings.results_dir);
   if (!results.path().empty() && results.is_campaign())
     throw Error(cat("'", results.path(), "' is a campaign; use another cmp.save"));
@@ -26347,6 +26551,11 @@ inline int run_command(Invocation& call) {
     print(to_string(subject.original().graph) + '\n');
   } else {
     subject = lab.case_of(load_model(settings, call.toolkit), settings.graph_seed.value_or(0));
+  }
+  for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {
+    if (!std::ranges::all_of(*graphs,
+                             [&](const Subject& graph) { return rewrites_are_valid(call, graph.chain); }))
+      return 1;
   }
   ledger.backend = lab.compiler().identity();
   if (!results.path().empty()) make_folder(results.path());
@@ -26467,6 +26676,7 @@ inline constexpr Command commands[] = {
   {"replay", "DIR...", 1, SIZE_MAX, replay_command, "Run a finding, or all of a campaign's, again; exit 1 while one shows"},
   {"reduce", "DIR", 1, 1, reduce_command, "Shrink a finding further"},
   {"merge", "ROOT...", 1, SIZE_MAX, merge_command, "Join campaigns into fuzz.root"},
+  {"prove", "[--json]", 0, 0, prove_rules_command, "Validate the rules; exit 1 if one is refuted"},
   {"list", "WHAT", 1, 1, list_command, "List ops, rules, backends or settings"},
 };
 // clang-format on
@@ -27501,5 +27711,3084 @@ inline const RuleSet<Operator>& standard() {
 }  // namespace isomer::rules
 
 #endif  // ISOMER_INCLUDED_RULES_STANDARD_HPP
+
+#ifdef ISOMER_WITH_Z3
+#ifndef ISOMER_INCLUDED_FUZZ_WITH_Z3_HPP
+#define ISOMER_INCLUDED_FUZZ_WITH_Z3_HPP
+
+// Including this in any one file of a program gives its campaigns and commands Z3.
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#ifndef ISOMER_INCLUDED_SMT_PROVE_COMMAND_HPP
+#define ISOMER_INCLUDED_SMT_PROVE_COMMAND_HPP
+
+// `isomer prove`.
+
+#include <cstdio>
+#include <map>
+#include <string>
+
+#ifndef ISOMER_INCLUDED_SMT_PROVE_HPP
+#define ISOMER_INCLUDED_SMT_PROVE_HPP
+
+// The one call that validates a tensor rule. docs/rules.md says what a proof covers.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <exception>
+#include <string>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_SMT_PROVER_HPP
+#define ISOMER_INCLUDED_SMT_PROVER_HPP
+
+// The proof of one direction of a rule: on every path, the target has the source's type and, at a symbolic
+// index, its value. What Z3 cannot show goes to the reference, with Z3's sizes and values as a lead.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_SMT_CASES_HPP
+#define ISOMER_INCLUDED_SMT_CASES_HPP
+
+// Every way in which one side of a rule can be well typed. Dtypes, ranks, axes, flags and operators are
+// taken in turn, one choice a path; sizes and all other attributes stay symbolic.
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_SMT_PATHS_HPP
+#define ISOMER_INCLUDED_SMT_PATHS_HPP
+
+// Symbolic execution by replay. Code that computes with `Int` runs once for each way through its branches:
+//
+//   for (Paths paths; paths.next();) { ... }
+//
+// Runs share most of their questions, so each answer is kept under the facts that it was given for.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_SMT_SYMBOLS_HPP
+#define ISOMER_INCLUDED_SMT_SYMBOLS_HPP
+
+// Symbolic `Int` and `Bool` as Z3 terms.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_SMT_SOLVER_HPP
+#define ISOMER_INCLUDED_SMT_SOLVER_HPP
+
+// Z3 as all of smt/ uses it: integers that divide as C++ does, and checks that stop after a fixed amount
+// of work. A clock would make an answer depend on the machine's load.
+
+#include <z3++.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace isomer::detail::smt {
+
+using Terms = std::vector<z3::expr>;
+
+/// Why a proof cannot go on. It says nothing about the claim.
+struct Undecided {
+  std::string reason;
+};
+
+/// Z3's own division leaves a remainder that is never negative; C++ rounds toward zero.
+inline z3::expr truncating_quotient(const z3::expr& a, const z3::expr& b) {
+  return z3::ite(a >= 0, a / b, -(-a / b));
+}
+inline z3::expr truncating_remainder(const z3::expr& a, const z3::expr& b) {
+  return z3::ite(a >= 0, z3::mod(a, b), -z3::mod(-a, b));
+}
+
+inline z3::expr floor_of(const z3::expr& real) {
+  return z3::to_expr(real.ctx(), Z3_mk_real2int(real.ctx(), real));
+}
+
+/// The exact value of a finite double.
+inline z3::expr rational(z3::context& context, double value) {
+  return z3::to_expr(context, Z3_mk_fpa_to_real(context, context.fpa_val(value))).simplify();
+}
+
+/// With products multiplied out, so that equal polynomials look alike.
+inline z3::expr multiplied_out(const z3::expr& term) {
+  z3::params params(term.ctx());
+  params.set("som", true);
+  return term.simplify(params);
+}
+
+inline z3::expr_vector as_vector(z3::context& context, const Terms& terms) {
+  z3::expr_vector result(context);
+  for (const z3::expr& term : terms) result.push_back(term);
+  return result;
+}
+
+inline z3::expr all_of(z3::context& context, const Terms& claims) {
+  return claims.empty() ? context.bool_val(true) : z3::mk_and(as_vector(context, claims));
+}
+
+inline z3::expr substituted(z3::expr term, const Terms& from, const Terms& to) {
+  return term.substitute(as_vector(term.ctx(), from), as_vector(term.ctx(), to));
+}
+
+/// `effort` counts Z3's own steps in each check, of which it takes a few million a second.
+inline z3::solver limited(z3::solver solver, unsigned effort) {
+  z3::params params(solver.ctx());
+  params.set("rlimit", effort);
+  params.set("ctrl_c", false);
+  solver.set(params);
+  return solver;
+}
+
+/// Quick to make, and keeps what it has learnt across push and pop.
+inline z3::solver incremental_solver(z3::context& context, unsigned effort) {
+  return limited(z3::solver(context, z3::solver::simple()), effort);
+}
+
+/// Some versions of Z3 throw when they run out of effort.
+inline z3::check_result check(z3::solver& solver) {
+  try {
+    return solver.check();
+  } catch (const z3::exception&) {
+    return z3::unknown;
+  }
+}
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_SOLVER_HPP
+
+namespace isomer::detail::smt {
+
+/// Gives symbols their meaning on this thread for as long as it lives. Equal terms are one symbol. A
+/// subclass decides what a branch does.
+class Z3Symbols : public Symbols {
+ public:
+  z3::context context;
+
+  Int variable(const std::string& name) { return symbol(context.int_const(name.c_str())); }
+
+  Int symbol(const z3::expr& term) {
+    const auto [entry, is_new] = numbers_.emplace(term.id(), static_cast<std::uint32_t>(terms_.size()));
+    if (is_new) terms_.push_back(term);
+    return Int::symbol(entry->second);
+  }
+
+  z3::expr term(Int number) {
+    if (!number.is_symbolic()) return context.int_val(number.value());
+    const z3::expr& found = terms_[number.symbol_number()];
+    return found.is_bool() ? z3::ite(found, context.int_val(1), context.int_val(0)) : found;
+  }
+
+  z3::expr claim(Bool truth) {
+    if (!truth.flag().is_symbolic()) return context.bool_val(static_cast<bool>(truth));
+    const z3::expr& found = terms_[truth.flag().symbol_number()];
+    return found.is_bool() ? found : found != 0;
+  }
+
+  /// The value in a model. Throws `Undecided` if it is too large for a size.
+  Int in_model(const z3::model& model, Int number) {
+    std::int64_t value = 0;
+    constexpr std::int64_t limit = std::int64_t{1} << 40;
+    if (!model.eval(term(number), true).is_numeral_i64(value) || value < -limit || value > limit)
+      throw Undecided{"Z3's model has a size out of range"};
+    return value;
+  }
+
+  Ints in_model(const z3::model& model, Ints numbers) {
+    for (Int& number : numbers) number = in_model(model, number);
+    return numbers;
+  }
+
+  Attribute in_model(const z3::model& model, const Attribute& attribute) {
+    if (attribute.kind() == Attribute::Kind::integer) return in_model(model, attribute.as<Int>());
+    if (attribute.kind() == Attribute::Kind::ints) return in_model(model, attribute.as<Ints>());
+    if (attribute.kind() != Attribute::Kind::type) return attribute;
+    return Type{attribute.as<Type>().dtype, in_model(model, attribute.as<Type>().shape)};
+  }
+
+  Int combine(IntOperation operation, Int a, Int b, Int c) override {
+    if (const std::optional<Int> plain = shortcut(operation, a, b, c)) return *plain;
+    const Key key{static_cast<std::uint64_t>(operation), a.identity(), b.identity(), c.identity()};
+    if (const auto known = results_.find(key); known != results_.end()) return known->second;
+    return results_[key] = symbol(translate(operation, a, b, c));
+  }
+
+ protected:
+  Z3Symbols() : outer_(std::exchange(current(), this)) {}
+  ~Z3Symbols() { current() = outer_; }
+
+ private:
+  using Key = std::array<std::uint64_t, 4>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const { return mix(mix(mix(key[0], key[1]), key[2]), key[3]); }
+  };
+
+  static std::optional<Int> shortcut(IntOperation operation, Int a, Int b, Int c) {
+    const auto same = [](Int one, Int other) { return one.identity() == other.identity(); };
+    const auto dropping = [&](Int neutral) -> std::optional<Int> {
+      if (same(a, neutral)) return b;
+      return same(b, neutral) ? std::optional(a) : std::nullopt;
+    };
+    const auto only_if = [](bool condition, Int result) {
+      return condition ? std::optional(result) : std::nullopt;
+    };
+    switch (operation) {
+      case IntOperation::add:
+        return dropping(0);
+      case IntOperation::sub:
+        return same(a, b) ? Int(0) : only_if(same(b, 0), a);
+      case IntOperation::mul:
+      case IntOperation::both:
+        return same(a, 0) || same(b, 0) ? Int(0) : dropping(1);
+      case IntOperation::either:
+        return same(a, 1) || same(b, 1) ? Int(1) : dropping(0);
+      case IntOperation::div:
+        return only_if(same(b, 1), a);
+      case IntOperation::mod:
+        return only_if(same(b, 1), 0);
+      case IntOperation::less:
+        return only_if(same(a, b), 0);
+      case IntOperation::equal:
+        return only_if(same(a, b), 1);
+      default:
+        return only_if(operation == IntOperation::select && same(b, c), b);
+    }
+  }
+
+  z3::expr translate(IntOperation operation, Int a, Int b, Int c) {
+    const bool divides = operation == IntOperation::div || operation == IntOperation::mod;
+    if (divides && (term(a).is_real() || term(b).is_real())) throw Undecided{"it divides real attributes"};
+    // clang-format off
+    switch (operation) {
+      case IntOperation::add: return term(a) + term(b);
+      case IntOperation::sub: return term(a) - term(b);
+      case IntOperation::mul: return term(a) * term(b);
+      case IntOperation::div: return truncating_quotient(term(a), term(b));
+      case IntOperation::mod: return truncating_remainder(term(a), term(b));
+      case IntOperation::less: return term(a) < term(b);
+      case IntOperation::equal: return term(a) == term(b);
+      case IntOperation::both: return claim(Bool(a)) && claim(Bool(b));
+      case IntOperation::either: return claim(Bool(a)) || claim(Bool(b));
+      case IntOperation::negate: return !claim(Bool(a));
+      default: return z3::ite(claim(Bool(a)), term(b), term(c));
+    }
+    // clang-format on
+  }
+
+  Symbols* outer_;
+  Terms terms_;
+  std::unordered_map<unsigned, std::uint32_t> numbers_;
+  std::unordered_map<Key, Int, KeyHash> results_;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_SYMBOLS_HPP
+
+namespace isomer::detail::smt {
+
+/// A real attribute was asked for its value, which it does not have in a proof.
+struct UnknownReal : Undecided {};
+
+class Paths final : public Z3Symbols {
+ public:
+  /// Facts assumed while it lives are forgotten after. As they are not the path's, nothing may fork in it.
+  class Scope {
+   public:
+    explicit Scope(Paths& paths) : paths_(&paths), depth_(paths.trail_.size()) { ++paths.scopes_; }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { --paths_->scopes_, paths_->trail_.resize(depth_); }
+
+   private:
+    Paths* paths_;
+    std::size_t depth_;
+  };
+
+  /// Throws `Undecided` once Z3 has been asked `max_checks` times.
+  explicit Paths(std::int64_t max_checks = 40'000)
+      : solver_(incremental_solver(context, effort)), checks_left_(max_checks) {}
+
+  /// Starts the next path, if there is one.
+  bool next() {
+    trail_.clear();
+    position_ = 0;
+    if (!std::exchange(started_, true)) return true;
+    while (!choices_.empty() && ++choices_.back().taken == choices_.back().count) choices_.pop_back();
+    return !choices_.empty();
+  }
+
+  /// Each of 0 to `count` - 1 in turn.
+  int choose(int count) {
+    if (count == 1) return 0;
+    if (scopes_ > 0) throw Undecided{"an operator's meaning branches on a symbol"};
+    if (position_ == choices_.size()) choices_.push_back({0, count});
+    return choices_[position_++].taken;
+  }
+
+  void assume(const z3::expr& fact) { trail_.push_back(extended(fact)); }
+
+  /// True unless Z3 shows otherwise.
+  bool possible(const z3::expr& fact) {
+    if (fact.is_true() || fact.is_false()) return fact.is_true();
+    const std::size_t state = extended(fact);
+    if (!states_[state].result) states_[state].result = check_with(state);
+    return *states_[state].result != z3::unsat;
+  }
+
+  /// False unless Z3 shows otherwise.
+  bool implied(const z3::expr& fact) {
+    if (fact.is_true() || fact.is_false()) return fact.is_true();
+    return is_assumed(fact) || !possible(!fact);
+  }
+  bool implied(Bool fact) { return implied(claim(fact)); }
+
+  std::optional<z3::model> model(const z3::expr& wish) {
+    return check_with(extended(wish)) == z3::sat ? std::optional(solver_.get_model()) : std::nullopt;
+  }
+
+  /// Equal for equal lists of facts.
+  std::uint64_t facts_identity() const { return trail_.empty() ? 0 : trail_.back() + 1; }
+
+  /// Concrete sizes would throw on a division by zero, where Z3 would let it pass.
+  Int combine(IntOperation operation, Int a, Int b, Int c) override {
+    const bool divides = operation == IntOperation::div || operation == IntOperation::mod;
+    if (divides && possible(claim(b == 0))) throw Undecided{"it may divide a size by zero"};
+    return Z3Symbols::combine(operation, a, b, c);
+  }
+
+  bool branch(Bool condition) override {
+    const z3::expr fact = claim(condition);
+    if (is_assumed(!fact)) return false;
+    if (implied(fact)) return true;
+    if (!possible(fact)) return false;
+    const bool taken = choose(2) == 0;
+    assume(taken ? fact : !fact);
+    return taken;
+  }
+
+  std::int64_t settle(Int symbol) override {
+    if (term(symbol).is_real()) throw UnknownReal{{"it computes with a real attribute"}};
+    for (int tries = 0; tries < max_values; ++tries) {
+      const std::uint64_t key = (facts_identity() << 32U) | symbol.symbol_number();
+      if (!examples_.contains(key)) {
+        const std::optional<z3::model> found = model(context.bool_val(true));
+        if (!found) break;
+        examples_.emplace(key, in_model(*found, symbol).value());
+      }
+      if (const std::int64_t value = examples_.at(key); symbol == value) return value;
+    }
+    throw Undecided{"a shape rule or a function needs the value of a size"};
+  }
+
+ private:
+  static constexpr unsigned effort = 60'000;
+  static constexpr int max_values = 16;
+
+  struct Choice {
+    int taken;
+    int count;
+  };
+  /// A list of facts, by its last.
+  struct State {
+    z3::expr fact;
+    std::optional<z3::check_result> result = {};
+  };
+
+  bool is_assumed(const z3::expr& fact) const {
+    return std::ranges::any_of(
+        trail_, [&](std::size_t state) { return Z3_ast{states_[state].fact} == Z3_ast{fact}; });
+  }
+
+  std::size_t extended(const z3::expr& fact) {
+    const auto [entry, is_new] = extensions_.emplace((facts_identity() << 32U) | fact.id(), states_.size());
+    if (is_new) states_.push_back({fact});
+    return entry->second;
+  }
+
+  z3::check_result check_with(std::size_t state) {
+    if (checks_left_-- <= 0) throw Undecided{"it has too many cases"};
+    trail_.push_back(state);
+    const auto shared =
+        static_cast<std::size_t>(std::ranges::mismatch(pushed_, trail_).in1 - pushed_.begin());
+    if (shared < pushed_.size()) solver_.pop(static_cast<unsigned>(pushed_.size() - shared));
+    for (pushed_.resize(shared); pushed_.size() < trail_.size();) {
+      pushed_.push_back(trail_[pushed_.size()]);
+      solver_.push();
+      solver_.add(states_[pushed_.back()].fact);
+    }
+    trail_.pop_back();
+    return check(solver_);
+  }
+
+  z3::solver solver_;
+  std::int64_t checks_left_;
+  std::vector<Choice> choices_;
+  std::size_t position_ = 0;
+  bool started_ = false;
+  int scopes_ = 0;
+  std::vector<State> states_;
+  std::vector<std::size_t> trail_;   ///< The facts now, as states.
+  std::vector<std::size_t> pushed_;  ///< The facts that the solver holds.
+  std::unordered_map<std::uint64_t, std::size_t> extensions_;
+  std::unordered_map<std::uint64_t, std::int64_t> examples_;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_PATHS_HPP
+
+namespace isomer::detail::smt {
+
+class Cases {
+ public:
+  Cases(Paths& paths, const TensorRule& rule, Direction direction, const OperatorSet& operators,
+        int rank_bound)
+      : paths_(&paths), source_(rule.source(direction)), assignment_(rule), rank_bound_(rank_bound) {
+    for (int i = 0; i < source_.size(); ++i) {
+      if (source_[i].kind() == PatternKind::variable_operation)
+        operators_[source_[i].slot()] = operators_for(rule, source_[i], operators);
+    }
+    // operators_for has applied the leading guards on a sole operator variable.
+    while (operators_.size() == 1 && operator_guards_ < rule.guard_count() &&
+           slots_in(rule.guard(operator_guards_)) == 1U << operators_.begin()->first) {
+      ++operator_guards_;
+    }
+  }
+
+  /// This path's assignment; null if the source has no type or the rule does not apply.
+  Assignment* assign() {
+    assignment_.bound = 0;
+    guards_met_ = operator_guards_;
+    return bind(source_, std::nullopt) && bind_loops(true) && meets_guards(true) ? &assignment_ : nullptr;
+  }
+
+ private:
+  using Hint = std::optional<DType>;
+
+  std::optional<Type> bind(TensorView node, Hint dtype) {
+    if (assignment_.covers(node)) return assignment_.data(node);
+    if (node.kind() == PatternKind::operand_variable) {
+      const Type type{dtype ? *dtype : any_dtype(),
+                      sizes(std::string(node.name()), paths_->choose(rank_bound_ + 1))};
+      for (const Int size : type.shape) paths_->assume(paths_->claim(size >= 0));
+      assignment_.bind(node.slot(), {type});
+      return meets_guards(false) ? std::optional(type) : std::nullopt;
+    }
+    const bool is_open = node.is_variable() && !assignment_.has(node.slot());
+    const Operator* const op = is_open ? any_operator(node.slot()) : &assignment_.op(node);
+    if (op == nullptr) return std::nullopt;
+    std::vector<Type> operands;
+    for (int i = 0; i < node.operand_count(); ++i) {
+      const std::optional<Type> type = bind(node.operand(i), operand_dtype(*op, operands, dtype));
+      if (!type || (i == 0 && !(op->dtypes.contains(type->dtype) && op->ranks.contains(type->rank()))))
+        return std::nullopt;
+      operands.push_back(*type);
+    }
+    if (!bind_attributes(node, *op, operands.empty() ? 0 : operands[0].rank())) return std::nullopt;
+    const auto attributes = assignment_.attributes(node);
+    const Inferred type =
+        attributes ? infer_type(*op, operands, *attributes) : Mismatch{"a function declined"};
+    return type ? std::optional(*type) : std::nullopt;
+  }
+
+  /// No standard operator promotes, so its next operand can have only one dtype, or else is left open.
+  static Hint operand_dtype(const Operator& op, const std::vector<Type>& earlier, Hint result) {
+    if (!is_standard(op)) return std::nullopt;
+    if (&op == &ops::where)
+      return earlier.empty() ? DType::boolean : earlier.size() == 1 ? result : earlier[1].dtype;
+    if (earlier.empty()) return op.moves_data || op.infer == broadcasting ? result : std::nullopt;
+    const bool takes_indices = std::ranges::count(indexing_operators, &op) > 0;
+    return takes_indices && earlier.size() == 1 ? DType::i64 : earlier[0].dtype;
+  }
+
+  static bool is_standard(const Operator& op) { return ops::standard().contains(op); }
+
+  bool bind_attributes(TensorView node, const Operator& op, int rank) {
+    if (node.is_variable() && !assignment_.has(node.slot())) {
+      Assignment::Binding binding{.op = &op};
+      for (const AttributeName& each : op.attributes)
+        binding.attributes.push_back(any_attribute(op, each, cat(node.name(), '.', each.name), rank));
+      assignment_.bind(node.slot(), std::move(binding));
+    }
+    for (int i = 0; i < node.attribute_count(); ++i) {
+      const TensorView attribute = node.attribute(i);
+      if (attribute.is_variable() && !assignment_.has(attribute.slot()))
+        assignment_.bind(attribute.slot(),
+                         {any_attribute(op, op.attributes[i], std::string(attribute.name()), rank)});
+    }
+    for (int i = 0; i < node.attribute_count(); ++i) {
+      const TensorView expression = node.attribute(i);
+      for (int k = 0; k < expression.size(); k += expression[k].denotes_class() ? expression[k].size() : 1) {
+        if (expression[k].denotes_class() && !bind(expression[k], std::nullopt)) return false;
+      }
+      if (!assignment_.covers(expression) && !bind_loops(false)) return false;
+      if (!assignment_.covers(expression))
+        throw Undecided{"an expression uses a variable before the pattern binds it"};
+    }
+    return true;
+  }
+
+  /// The standard operators' attributes go by their names, which say what values are worth trying.
+  Attribute any_attribute(const Operator& op, const AttributeName& attribute, const std::string& name,
+                          int rank) {
+    const auto is = [&](std::string_view wanted) { return attribute.name == wanted && is_standard(op); };
+    switch (attribute.kind) {
+      case Attribute::Kind::flag:
+        return paths_->choose(2) == 1;
+      case Attribute::Kind::dtype:
+        return any_dtype();
+      case Attribute::Kind::real:
+        return paths_->symbol(paths_->context.real_const(name.c_str()));
+      case Attribute::Kind::integer:
+        if (is("axis") || is("first") || is("last")) return paths_->choose(rank + 1);
+        return is("mode") || is("part") ? Int(paths_->choose(2)) : paths_->variable(name);
+      case Attribute::Kind::ints:
+        if (is("perm")) return any_permutation(rank);
+        if (is("axes")) return any_axes(rank);
+        if (is("shape") || !is_standard(op)) return sizes(name, paths_->choose(rank_bound_ + 1));
+        return sizes(name, op.ranks.low == spatial_ranks.low ? rank - 2 : rank);
+      default:
+        throw Undecided{"an attribute is a type"};
+    }
+  }
+
+  DType any_dtype() { return all_dtypes[static_cast<std::size_t>(paths_->choose(all_dtypes.size()))]; }
+
+  const Operator* any_operator(int slot) {
+    const std::vector<const Operator*>& all = operators_.at(slot);
+    return all.empty() ? nullptr
+                       : all[static_cast<std::size_t>(paths_->choose(static_cast<int>(all.size())))];
+  }
+
+  Ints any_permutation(int rank) {
+    Ints order;
+    while (order.size() < rank) order = order.with_inserted(paths_->choose(order.size() + 1), order.size());
+    return order;
+  }
+
+  Ints any_axes(int rank) {
+    Ints axes;
+    for (int axis = 0; axis < rank; ++axis) {
+      if (paths_->choose(2) == 1) axes.push_back(axis);
+    }
+    return axes;
+  }
+
+  Ints sizes(const std::string& name, int count) {
+    Ints& known = sizes_[name];
+    while (known.size() < count) known.push_back(paths_->variable(cat(name, '[', known.size(), ']')));
+    return known.part(0, count);
+  }
+
+  /// Until the end, only those loops whose count can be told.
+  bool bind_loops(bool at_end) {
+    for (int i = 0; i < assignment_.rule().loop_count(); ++i) {
+      const TensorRule::Loop loop = assignment_.rule().loop(i);
+      if (!at_end && !assignment_.covers(loop.count)) continue;
+      const std::optional<Attribute> value = assignment_.value(loop.count);
+      const Int count = value ? value->as<Int>() : 0;
+      if (count <= 0) return false;
+      if (!assignment_.has(loop.variable.slot())) {
+        const Int turn = count.is_symbolic() ? paths_->variable(std::string(loop.variable.name()))
+                                             : Int(paths_->choose(value->as<int>()));
+        assignment_.bind(loop.variable.slot(), {turn});
+      }
+      if (const Int turn = assignment_.attribute(loop.variable).as<Int>(); !((turn >= 0) & (turn < count)))
+        return false;
+    }
+    return true;
+  }
+
+  /// Until the end, only guards on operand variables: no shape rule has yet checked the attributes.
+  bool meets_guards(bool at_end) {
+    const TensorRule& rule = assignment_.rule();
+    std::uint32_t operands = 0;
+    for (const int slot : assignment_.operand_slots()) operands |= 1U << slot;
+    for (; guards_met_ < rule.guard_count(); ++guards_met_) {
+      const TensorView guard = rule.guard(guards_met_);
+      if (!at_end && (slots_in(guard) & ~operands) != 0) return true;
+      try {
+        if (!assignment_.holds(guard)) return false;
+      } catch (const UnknownReal&) {
+        continue;  // Doing without a guard only makes the claim stronger.
+      }
+    }
+    return true;
+  }
+
+  Paths* paths_;
+  TensorView source_;
+  Assignment assignment_;
+  int rank_bound_;
+  int operator_guards_ = 0;
+  int guards_met_ = 0;
+  std::map<int, std::vector<const Operator*>> operators_;
+  std::map<std::string, Ints> sizes_;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_CASES_HPP
+#ifndef ISOMER_INCLUDED_SMT_EQUIVALENCE_HPP
+#define ISOMER_INCLUDED_SMT_EQUIVALENCE_HPP
+
+// Whether two elements are equal under a path's facts. Questions about indices and questions about values
+// never meet: the first are settled here, by cases and by naming equal reads and folds alike, and what is
+// left goes to algebra.hpp.
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_SMT_ALGEBRA_HPP
+#define ISOMER_INCLUDED_SMT_ALGEBRA_HPP
+
+// Whether two formulas over plain constants agree. No tensor, size or index is left by now, so the many
+// ranks and axes of a rule come down to a few questions.
+
+#include <array>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_SMT_ELEMENT_HPP
+#define ISOMER_INCLUDED_SMT_ELEMENT_HPP
+
+// One element of a tensor as a Z3 term: a Boolean, a bit-vector of the dtype's width, or a real.
+
+#include <cmath>
+#include <cstdint>
+
+
+namespace isomer::detail::smt {
+
+/// The functions that Z3 does not know. algebra.hpp has the axioms of the last group, and
+/// equivalence.hpp those of the others.
+enum class Head : std::uint8_t {
+  builtin,
+  binder,  ///< The index that a fold runs over.
+  atom,    ///< Stands for a term that has been taken out.
+  read,    ///< (flat offset, index...) of an operand variable.
+  count,   ///< (size) as a number of the dtype.
+  when,    ///< (i, bound, a, b) is a where i < bound, and b elsewhere.
+
+  // Folds: (binder, length, body, position).
+  sum,
+  product,
+  maximum,
+  sorted,        ///< What comes at `position` when the values are in descending order.
+  sorted_index,  ///< Where it came from.
+
+  function,  ///< (identity, arguments...), of which nothing is known.
+  position,  ///< An int64 as an index.
+  real_of,   ///< An int64 as a real.
+  whole_of,  ///< A whole real as an int64.
+  rounded,   ///< To the float dtype in `extra`.
+  inverse,
+  sqrt,
+  exp,
+  log,
+  sin,
+  cos,
+  erf,
+  floor,
+  round,  ///< Ties go to the even neighbour.
+};
+
+/// A Head and its details are packed into the number that names the Z3 function.
+struct Label {
+  Head head = Head::builtin;
+  DType dtype = DType::f64;  ///< Of the result; of the values, for `sorted_index`.
+  int extra = 0;
+
+  bool is_fold() const { return head >= Head::sum && head <= Head::sorted_index; }
+  friend bool operator==(const Label&, const Label&) = default;
+};
+
+inline Label label_of(const z3::expr& term) {
+  const z3::func_decl function = term.decl();
+  if (function.decl_kind() != Z3_OP_UNINTERPRETED || function.name().kind() != Z3_INT_SYMBOL) return {};
+  const int code = function.name().to_int();
+  return {static_cast<Head>(code & 31), static_cast<DType>((code >> 5) & 15), code >> 9};
+}
+
+/// All floats are the reals.
+constexpr DType modelled(DType dtype) { return is_float(dtype) ? DType::f64 : dtype; }
+constexpr unsigned width_of(DType dtype) { return 8U * static_cast<unsigned>(facts(dtype).bytes); }
+
+inline z3::sort sort_of(z3::context& context, DType dtype) {
+  if (dtype == DType::boolean) return context.bool_sort();
+  return is_float(dtype) ? context.real_sort() : context.bv_sort(width_of(dtype));
+}
+
+inline z3::expr applied(const Label& label, const z3::sort& result, const Terms& arguments = {}) {
+  z3::context& context = result.ctx();
+  std::vector<z3::sort> domain;
+  for (const z3::expr& argument : arguments) domain.push_back(argument.get_sort());
+  const int code =
+      static_cast<int>(label.head) | (static_cast<int>(modelled(label.dtype)) << 5) | (label.extra << 9);
+  const auto count = static_cast<unsigned>(arguments.size());
+  return context.function(context.int_symbol(code), count, domain.data(), result)(count, arguments.data());
+}
+
+inline Terms arguments_of(const z3::expr& term) {
+  Terms arguments;
+  for (unsigned i = 0, count = term.num_args(); i < count; ++i) arguments.push_back(term.arg(i));
+  return arguments;
+}
+
+inline z3::expr with_arguments(const z3::expr& term, const Terms& arguments) {
+  return arguments.empty() ? term : term.decl()(static_cast<unsigned>(arguments.size()), arguments.data());
+}
+
+struct Element {
+  z3::expr term;
+  DType dtype;
+
+  static Element of(z3::context& context, DType dtype, double value) {
+    if (!std::isfinite(value)) throw Undecided{"it has a constant that is not a real number"};
+    if (dtype == DType::boolean) return {context.bool_val(value != 0), dtype};
+    if (!is_float(dtype)) return {context.bv_val(static_cast<std::int64_t>(value), width_of(dtype)), dtype};
+    const bool is_small_whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
+    return {is_small_whole ? context.real_val(static_cast<std::int64_t>(value)) : rational(context, value),
+            dtype};
+  }
+
+  Element like(double value) const { return of(term.ctx(), dtype, value); }
+  Element with(const z3::expr& other) const { return {other, dtype}; }
+  Element through(Head head) const { return with(applied({head, dtype}, term.get_sort(), {term})); }
+  bool is(double value) const { return term.is_numeral() && z3::eq(term, like(value).term); }
+};
+
+inline Element truth(const z3::expr& claim) { return {claim, DType::boolean}; }
+inline Element pick(const z3::expr& condition, const Element& a, const Element& b) {
+  return a.with(z3::ite(condition, a.term, b.term));
+}
+
+inline z3::expr operator<(const Element& a, const Element& b) {
+  if (a.dtype == DType::boolean) return !a.term && b.term;
+  return a.dtype == DType::u8 ? z3::ult(a.term, b.term) : a.term < b.term;
+}
+
+inline Element operator+(const Element& a, const Element& b) { return a.with(a.term + b.term); }
+inline Element operator*(const Element& a, const Element& b) { return a.with(a.term * b.term); }
+inline Element operator-(const Element& a) { return a.with(-a.term); }
+inline Element operator-(const Element& a, const Element& b) { return a + -b; }
+inline Element operator/(const Element& a, const Element& b) {
+  if (is_float(a.dtype)) return a * b.through(Head::inverse);
+  return a.with(a.dtype == DType::u8 ? z3::udiv(a.term, b.term) : a.term / b.term);
+}
+
+inline Element larger(const Element& a, const Element& b) { return pick(a < b, b, a); }
+inline Element smaller(const Element& a, const Element& b) { return pick(b < a, b, a); }
+inline Element magnitude(const Element& x) { return pick(x < x.like(0), -x, x); }
+inline Element sign_of(const Element& x) {
+  return pick(x.like(0) < x, x.like(1), pick(x < x.like(0), x.like(-1), x.like(0)));
+}
+
+/// Reverses the order of a dtype's values, and undoes itself.
+inline Element mirrored(const Element& x) {
+  if (is_float(x.dtype)) return -x;
+  return x.with(x.dtype == DType::boolean ? !x.term : ~x.term);
+}
+
+inline Element round_down(const Element& x) { return x.through(Head::floor); }
+inline Element round_to_zero(const Element& x) { return pick(x < x.like(0), -round_down(-x), round_down(x)); }
+
+/// Takes sums apart as it goes: exp(a + b) = exp(a) exp(b).
+inline Element exponential(const Element& x) {
+  const auto part = [&](unsigned i) { return x.with(x.term.arg(i)); };
+  const Z3_decl_kind kind = x.term.decl().decl_kind();
+  if (kind == Z3_OP_ADD && x.term.num_args() == 2) return exponential(part(0)) * exponential(part(1));
+  if (kind == Z3_OP_UMINUS) return exponential(part(0)).through(Head::inverse);
+  if (kind == Z3_OP_ITE) return pick(x.term.arg(0), exponential(part(1)), exponential(part(2)));
+  for (unsigned i = 0; kind == Z3_OP_MUL && x.term.num_args() == 2 && i < 2; ++i) {
+    if (part(i).is(2)) return exponential(part(1 - i)) * exponential(part(1 - i));
+  }
+  return x.through(Head::exp);
+}
+
+/// A cast that does not round.
+inline Element converted(const Element& x, DType dtype) {
+  z3::context& context = x.term.ctx();
+  if (modelled(dtype) == modelled(x.dtype)) return {x.term, dtype};
+  if (dtype == DType::boolean) return truth(x.term != x.like(0).term);
+  if (x.dtype == DType::boolean)
+    return pick(x.term, Element::of(context, dtype, 1), Element::of(context, dtype, 0));
+  z3::expr wide = x.term;
+  if (is_float(x.dtype)) {
+    wide = applied({Head::whole_of, DType::i64}, context.bv_sort(64), {round_to_zero(x).term});
+  } else if (const unsigned added = 64 - width_of(x.dtype); added > 0) {
+    wide = x.dtype == DType::u8 ? z3::zext(wide, added) : z3::sext(wide, added);
+  }
+  if (is_float(dtype)) return {applied({Head::real_of}, context.real_sort(), {wide}), dtype};
+  return {wide.extract(width_of(dtype) - 1, 0), dtype};
+}
+
+/// A size, as a number of the dtype.
+inline Element counted(const z3::expr& size, DType dtype) {
+  std::int64_t value = 0;
+  if (size.is_numeral_i64(value)) return Element::of(size.ctx(), dtype, static_cast<double>(value));
+  if (size.decl().decl_kind() == Z3_OP_MUL && size.num_args() == 2)
+    return counted(size.arg(0), dtype) * counted(size.arg(1), dtype);
+  return {applied({Head::count, dtype}, sort_of(size.ctx(), dtype), {size}), dtype};
+}
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_ELEMENT_HPP
+
+namespace isomer::detail::smt {
+
+/// Replaces each function that Z3 does not know by a constant, and collects what is known of it.
+class Axioms {
+ public:
+  Terms known;
+  bool has_logarithm = false;
+
+  z3::expr plain(const z3::expr& term) {
+    if (const auto done = plain_.find(term.id()); done != plain_.end()) return done->second.second;
+    Terms arguments = arguments_of(term);
+    for (z3::expr& argument : arguments) argument = plain(argument);
+    z3::expr result = with_arguments(term, arguments);
+    if (label_of(term).head >= Head::function) result = constant_for(result);
+    plain_.emplace(term.id(), std::pair(term, result));
+    return result;
+  }
+
+  /// No divisor is zero, and no root or logarithm is outside its domain, in the part that counts.
+  z3::expr is_defined(const z3::expr& term) {
+    if (const auto done = defined_.find(term.id()); done != defined_.end()) return done->second;
+    Terms parts = arguments_of(term);
+    for (z3::expr& part : parts) part = is_defined(part);
+    const Z3_decl_kind kind = term.decl().decl_kind();
+    const Head head = label_of(term).head;
+    if (kind == Z3_OP_ITE) parts = {parts[0], z3::ite(plain(term.arg(0)), parts[1], parts[2])};
+    if (kind == Z3_OP_BSDIV || kind == Z3_OP_BUDIV) parts.push_back(plain(term.arg(1)) != 0);
+    if (head == Head::inverse) parts.push_back(plain(term.arg(0)) != 0);
+    if (head == Head::sqrt) parts.push_back(plain(term.arg(0)) >= 0);
+    if (head == Head::log) parts.push_back(plain(term.arg(0)) > 0);
+    return defined_.emplace(term.id(), all_of(term.ctx(), parts)).first->second;
+  }
+
+ private:
+  z3::expr constant_for(const z3::expr& call) {
+    const Label label = label_of(call);
+    const z3::expr y =
+        applied({Head::function, label.dtype, static_cast<int>(calls_.size()) + 1}, call.get_sort());
+    for (const auto& [other, value] : calls_) {
+      if (z3::eq(other, call)) return value;
+    }
+    for (const auto& [other, value] : calls_) {
+      if (z3::eq(other.decl(), call.decl())) relate(label.head, call, y, other, value);
+      if (label.head == Head::exp && label_of(other).head == Head::log) undo(call, y, other, value);
+      if (label.head == Head::log && label_of(other).head == Head::exp) undo(other, value, call, y);
+    }
+    describe(label.head, call.arg(0), y);
+    calls_.emplace_back(call, y);
+    return y;
+  }
+
+  /// What holds of y = f(x).
+  void describe(Head f, const z3::expr& x, const z3::expr& y) {
+    if (f == Head::inverse) known.push_back(z3::implies(x != 0, x * y == 1));
+    if (f == Head::sqrt) known.push_back(z3::implies(x >= 0, y >= 0 && y * y == x));
+    if (f == Head::exp) known.push_back(y > 0 && (x == 0) == (y == 1));
+    if (f == Head::real_of) known.push_back((x == 0) == (y == 0) && (x == 1) == (y == 1));
+    if (f == Head::floor) known.push_back(y <= x && x < y + 1 && is_no_fraction(y));
+    has_logarithm = has_logarithm || f == Head::log;
+  }
+
+  /// What holds of two uses of one function.
+  void relate(Head f, const z3::expr& one, const z3::expr& y, const z3::expr& other, const z3::expr& z) {
+    Terms equal;
+    for (unsigned i = 0; i < one.num_args(); ++i) equal.push_back(one.arg(i) == other.arg(i));
+    known.push_back(z3::implies(all_of(y.ctx(), equal), y == z));
+    if (f == Head::exp) known.push_back((one.arg(0) < other.arg(0)) == (y < z));
+    if (f == Head::floor) known.push_back(is_no_fraction(y - z) && is_no_fraction(y + z));
+    if (f == Head::sin || f == Head::erf || f == Head::round || f == Head::cos)
+      known.push_back(z3::implies(one.arg(0) == -other.arg(0), y == (f == Head::cos ? z : -z)));
+  }
+
+  /// True of whole numbers, and enough of them to leave the question one about reals alone.
+  static z3::expr is_no_fraction(const z3::expr& x) { return x == 0 || x >= 1 || x <= -1; }
+
+  void undo(const z3::expr& exp, const z3::expr& power, const z3::expr& log, const z3::expr& logarithm) {
+    known.push_back(z3::implies(log.arg(0) > 0, (exp.arg(0) == logarithm) == (power == log.arg(0))));
+  }
+
+  std::vector<std::pair<z3::expr, z3::expr>> calls_;
+  /// The key's term is kept, as Z3 reuses the numbers of terms that are gone.
+  std::unordered_map<unsigned, std::pair<z3::expr, z3::expr>> plain_;
+  std::unordered_map<unsigned, z3::expr> defined_;
+};
+
+class Algebra {
+ public:
+  struct Answer {
+    Terms question;
+    bool agree = false;
+    std::optional<z3::model> model = {};  ///< Where they might not.
+  };
+
+  /// Wherever `a` is defined, `b` must be too, and equal to it; with `both_ways`, also the reverse.
+  const Answer& compare(const z3::expr& a, const z3::expr& b, const z3::expr& given, bool both_ways) {
+    const auto [entry, is_new] = answers_.try_emplace({a.id(), b.id(), given.id(), both_ways ? 1U : 0U});
+    if (is_new) entry->second = decide(a, b, given, both_ways);
+    return entry->second;
+  }
+
+ private:
+  static constexpr unsigned effort = 1'500'000;
+
+  static Answer decide(const z3::expr& a, const z3::expr& b, const z3::expr& given, bool both_ways) {
+    z3::context& context = a.ctx();
+    Axioms axioms;
+    z3::expr equal =
+        a.is_bool() ? axioms.plain(a) == axioms.plain(b) : axioms.plain(a) - axioms.plain(b) == 0;
+    if (axioms.has_logarithm && a.is_real()) {
+      // exp is one to one, and turns a question about logarithms into one about products.
+      equal = equal || axioms.plain(exponential({a, DType::f64}).term == exponential({b, DType::f64}).term);
+    }
+    const z3::expr has_a = axioms.is_defined(a);
+    const z3::expr has_b = axioms.is_defined(b);
+    const z3::expr differ =
+        multiplied_out((both_ways ? has_a || has_b : has_a) && !(has_a && has_b && equal));
+    Answer answer{{a, b, given}, differ.is_false()};
+    for (const char* tactic : {a.is_real() ? "qfnra-nlsat" : "qfbv", "smt"}) {
+      if (answer.agree || answer.model) break;
+      z3::solver solver = limited(z3::tactic(context, tactic).mk_solver(), effort);
+      solver.add(differ && given && all_of(context, axioms.known));
+      const z3::check_result result = check(solver);
+      answer.agree = result == z3::unsat;
+      if (result == z3::sat) answer.model = solver.get_model();
+    }
+    return answer;
+  }
+
+  std::map<std::array<unsigned, 4>, Answer> answers_;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_ALGEBRA_HPP
+#ifndef ISOMER_INCLUDED_SMT_FOLDS_HPP
+#define ISOMER_INCLUDED_SMT_FOLDS_HPP
+
+// Folds in a normal form. These are the laws of sums that proofs rest on: nested folds of one kind are one
+// fold over several indices, a range splits where the body changes by cases, and a sum is linear.
+
+#include <algorithm>
+#include <optional>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail::smt {
+
+/// The first part of `term`, itself included, that passes `test`. Looks at a shared part once.
+template <std::predicate<const z3::expr&> Test>
+std::optional<z3::expr> find_part(const z3::expr& term, Test test) {
+  std::unordered_set<unsigned> seen;
+  for (Terms left{term}; !left.empty();) {
+    const z3::expr part = left.back();
+    left.pop_back();
+    if (!seen.insert(part.id()).second) continue;
+    if (test(part)) return part;
+    for (unsigned i = part.num_args(); i-- > 0;) left.push_back(part.arg(i));
+  }
+  return std::nullopt;
+}
+
+inline bool mentions(const z3::expr& term, const Terms& indices) {
+  return !indices.empty() && find_part(term, [&](const z3::expr& part) {
+                               return std::ranges::any_of(indices, [&](const z3::expr& index) {
+                                 return Z3_ast{index} == Z3_ast{part};
+                               });
+                             }).has_value();
+}
+
+/// `outside` times the fold of `inside` over the box from `starts` up to `ends`.
+struct Piece {
+  Terms indices = {};
+  Terms starts = {};
+  Terms ends = {};
+  Terms inside = {};   ///< Factors; only a sum has more than one.
+  Terms outside = {};  ///< Factors that no index affects.
+
+  z3::expr length(std::size_t i) const { return (ends[i] - starts[i]).simplify(); }
+};
+
+class FoldSplitter {
+ public:
+  /// `fresh` numbers the indices, so that no two folds share one.
+  FoldSplitter(Paths& paths, const Label& label, int& fresh)
+      : paths_(&paths), label_(label), fresh_(&fresh) {}
+
+  /// The pieces that make up the fold, when combined by the fold's own operation.
+  std::vector<Piece> split(const z3::expr& fold) {
+    Piece whole;
+    const z3::expr body = open(whole, fold);
+    if (label_.head >= Head::sorted) return whole.inside = {body}, std::vector{whole};
+    expand(whole, {body});
+    return std::move(pieces_);
+  }
+
+ private:
+  z3::expr open(Piece& piece, const z3::expr& fold) {
+    z3::context& context = fold.ctx();
+    piece.indices.push_back(applied({Head::binder, DType::i64, ++*fresh_}, context.int_sort()));
+    piece.starts.push_back(context.int_val(0));
+    piece.ends.push_back(fold.arg(1));
+    return substituted(fold.arg(2), {fold.arg(0)}, {piece.indices.back()});
+  }
+
+  void expand(Piece piece, Terms factors) {
+    const bool is_sum = label_.head == Head::sum;
+    while (!factors.empty()) {
+      const z3::expr factor = factors.back();
+      factors.pop_back();
+      const Z3_decl_kind kind = factor.decl().decl_kind();
+      if (is_sum && !mentions(factor, piece.indices)) {
+        piece.outside.push_back(factor);
+      } else if (is_sum && (kind == Z3_OP_ADD || kind == Z3_OP_BADD)) {
+        for (const z3::expr& term : arguments_of(factor)) expand(piece, followed(factors, term));
+        return;
+      } else if (is_sum &&
+                 (kind == Z3_OP_MUL || kind == Z3_OP_BMUL || kind == Z3_OP_UMINUS || kind == Z3_OP_BNEG)) {
+        if (kind == Z3_OP_UMINUS || kind == Z3_OP_BNEG)
+          piece.outside.push_back(Element::of(factor.ctx(), label_.dtype, -1).term);
+        for (const z3::expr& term : arguments_of(factor)) factors.push_back(term);
+      } else if (label_of(factor) == label_ && !mentions(factor.arg(1), piece.indices)) {
+        factors.push_back(open(piece, factor));
+      } else if (label_of(factor).head == Head::when && split_range(piece, factors, factor)) {
+        return;
+      } else {
+        piece.inside.push_back(factor);
+      }
+    }
+    pieces_.push_back(std::move(piece));
+  }
+
+  /// Handles a body that changes where one index passes a fixed point.
+  bool split_range(const Piece& piece, const Terms& factors, const z3::expr& when) {
+    for (std::size_t i = 0; i < piece.indices.size(); ++i) {
+      const z3::expr point = (when.arg(1) - when.arg(0) + piece.indices[i]).simplify();
+      if (mentions(point, piece.indices)) continue;
+      const z3::expr cut = clamped(point, piece.starts[i], piece.ends[i]);
+      for (const bool below : {true, false}) {
+        Piece part = piece;
+        (below ? part.ends : part.starts)[i] = cut;
+        if (paths_->possible(part.starts[i] < part.ends[i]))
+          expand(part, followed(factors, when.arg(below ? 2 : 3)));
+      }
+      return true;
+    }
+    return false;
+  }
+
+  z3::expr clamped(const z3::expr& point, const z3::expr& low, const z3::expr& high) {
+    return paths_->implied(low <= point && point <= high) ? point : z3::max(low, z3::min(point, high));
+  }
+
+  static Terms followed(Terms terms, const z3::expr& last) { return terms.push_back(last), terms; }
+
+  Paths* paths_;
+  Label label_;
+  int* fresh_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_FOLDS_HPP
+
+namespace isomer::detail::smt {
+
+class Equivalence {
+ public:
+  explicit Equivalence(Paths& paths) : paths_(&paths) {}
+
+  /// After `proves` has failed: values to try for some of the operand variables, by slot.
+  std::map<int, z3::expr> values;
+
+  /// Whether `b` is defined and equal to `a` wherever `a` is; with `both_ways`, also the reverse.
+  bool proves(const z3::expr& a, const z3::expr& b, bool both_ways) {
+    fresh_ = first_fresh;
+    return same(a, b, both_ways);
+  }
+
+ private:
+  /// Above the numbers of the binders that terms come with.
+  static constexpr int first_fresh = 1 << 16;
+
+  /// A read, a count or a piece of a fold, and the constant that stands for it.
+  struct Atom {
+    z3::expr term;
+    Piece piece;
+    z3::expr name;
+  };
+  struct Naming {
+    std::vector<Atom> atoms = {};
+    Terms given = {};
+    std::unordered_map<unsigned, std::pair<z3::expr, z3::expr>> done = {};
+  };
+
+  bool same(const z3::expr& a, const z3::expr& b, bool both_ways = true) {
+    if (z3::eq(a, b)) return true;
+    if (const std::optional<z3::expr> when = open_case(a == b)) {
+      const z3::expr below = when->arg(0) < when->arg(1);
+      for (const bool taken : {true, false}) {
+        if (!paths_->possible(taken ? below : !below)) continue;
+        const Paths::Scope scope(*paths_);
+        paths_->assume(taken ? below : !below);
+        const Terms arm{when->arg(taken ? 2 : 3)};
+        if (!same(substituted(a, {*when}, arm), substituted(b, {*when}, arm), both_ways)) return false;
+      }
+      return true;
+    }
+    Naming naming;
+    const z3::expr left = named(a, naming);
+    const z3::expr right = named(b, naming);
+    if (z3::eq(left, right)) return true;
+    const Algebra::Answer& answer = algebra_.compare(left, right, all_of(a.ctx(), naming.given), both_ways);
+    values.clear();
+    for (const Atom& atom : naming.atoms) {
+      if (const Label label = label_of(atom.term); answer.model && label.head == Head::read)
+        values.emplace(label.extra, answer.model->eval(atom.name, true));
+    }
+    return answer.agree;
+  }
+
+  /// A `when` that does not depend on the index of a fold around it.
+  static std::optional<z3::expr> open_case(const z3::expr& term) {
+    Terms bound;
+    return find_part(term, [&](const z3::expr& part) {
+      const Label label = label_of(part);
+      if (label.is_fold()) bound.push_back(part.arg(0));
+      return label.head == Head::when && !mentions(part.arg(0) < part.arg(1), bound);
+    });
+  }
+
+  z3::expr named(const z3::expr& term, Naming& naming) {
+    if (const auto done = naming.done.find(term.id()); done != naming.done.end()) return done->second.second;
+    const Label label = label_of(term);
+    z3::expr result = term;
+    if (label.is_fold()) {
+      result = named_fold(term, naming);
+    } else if (label.head == Head::read || label.head == Head::count) {
+      result = name_for(term, {}, naming);
+    } else {
+      Terms arguments = arguments_of(term);
+      for (z3::expr& argument : arguments) argument = named(argument, naming);
+      result = with_arguments(term, arguments);
+    }
+    naming.done.emplace(term.id(), std::pair(term, result));
+    return result;
+  }
+
+  z3::expr named_fold(const z3::expr& fold, Naming& naming) {
+    const Label label = label_of(fold);
+    std::optional<Element> total;
+    for (Piece& piece : FoldSplitter(*paths_, label, fresh_).split(fold)) {
+      if (label.head < Head::sorted) drop_idle_indices(piece, label);
+      Element value{
+          piece.indices.empty() ? named(body_of(piece, label), naming) : name_for(fold, piece, naming),
+          label.dtype};
+      for (const z3::expr& factor : piece.outside) value = value * value.with(named(factor, naming));
+      if (total && label.head == Head::maximum) value = larger(*total, value);
+      if (total && label.head != Head::maximum)
+        value = label.head == Head::sum ? *total + value : *total * value;
+      total = value;
+    }
+    if (total) return total->term;
+    if (label.head == Head::maximum) throw Undecided{"it takes the maximum of nothing"};
+    return Element::of(fold.ctx(), label.dtype, label.head == Head::sum ? 0 : 1).term;
+  }
+
+  static z3::expr body_of(const Piece& piece, const Label& label) {
+    if (piece.inside.empty()) return Element::of(piece.outside.front().ctx(), label.dtype, 1).term;
+    z3::expr body = piece.inside.front();
+    for (std::size_t i = 1; i < piece.inside.size(); ++i) body = body * piece.inside[i];
+    return body;
+  }
+
+  /// An index goes if it takes one value, or if a sum merely counts it.
+  void drop_idle_indices(Piece& piece, const Label& label) {
+    for (std::size_t i = piece.indices.size(); i-- > 0;) {
+      if (paths_->implied(piece.length(i) == 1)) {
+        for (z3::expr& factor : piece.inside)
+          factor = substituted(factor, {piece.indices[i]}, {piece.starts[i]});
+      } else if (label.head == Head::sum && !mentions(body_of(piece, label), {piece.indices[i]})) {
+        piece.outside.push_back(counted(piece.length(i), label.dtype).term);
+      } else {
+        continue;
+      }
+      for (Terms* list : {&piece.indices, &piece.starts, &piece.ends})
+        list->erase(list->begin() + static_cast<std::ptrdiff_t>(i));
+    }
+  }
+
+  z3::expr name_for(const z3::expr& term, const Piece& piece, Naming& naming) {
+    const Label label = label_of(term);
+    for (const Atom& atom : naming.atoms) {
+      if (label_of(atom.term) == label &&
+          (label.is_fold() ? same_fold(term, piece, atom) : same_place(term, atom.term)))
+        return atom.name;
+    }
+    const z3::expr name =
+        applied({Head::atom, label.dtype, static_cast<int>(naming.atoms.size())}, term.get_sort());
+    if (name.is_real() && is_positive(term, piece)) naming.given.push_back(name > 0);
+    naming.atoms.push_back({term, piece, name});
+    return name;
+  }
+
+  /// A count that is not 0, or a sum of one exponential or more.
+  bool is_positive(const z3::expr& term, const Piece& piece) {
+    const Head head = label_of(term).head;
+    if (head != Head::sum) return head == Head::count && paths_->implied(term.arg(0) > 0);
+    bool positive = std::ranges::all_of(
+        piece.inside, [](const z3::expr& factor) { return label_of(factor).head == Head::exp; });
+    for (std::size_t i = 0; i < piece.indices.size(); ++i)
+      positive = positive && paths_->implied(piece.length(i) > 0);
+    return positive;
+  }
+
+  /// Reads are of one place if their indices are equal, or their flat offsets. Offsets need no division
+  /// undone after a reshape, but are not linear in the sizes.
+  bool same_place(const z3::expr& one, const z3::expr& other) {
+    if (z3::eq(one, other)) return true;
+    if (label_of(one).head == Head::count) return paths_->implied(one.arg(0) == other.arg(0));
+    Terms equal;
+    for (unsigned i = 1; i < one.num_args(); ++i) {
+      if (!z3::eq(one.arg(i), other.arg(i))) equal.push_back(one.arg(i) == other.arg(i));
+    }
+    const z3::expr by_index = all_of(one.ctx(), equal);
+    const auto divides = [](const z3::expr& part) { return part.decl().decl_kind() == Z3_OP_IDIV; };
+    if (find_part(by_index, divides) && paths_->implied(multiplied_out(one.arg(0) - other.arg(0) == 0)))
+      return true;
+    return paths_->implied(by_index);
+  }
+
+  bool same_fold(const z3::expr& fold, const Piece& piece, const Atom& atom) {
+    const Label label = label_of(fold);
+    if (piece.indices.size() != atom.piece.indices.size() ||
+        !paths_->implied(fold.arg(3) == atom.term.arg(3)))
+      return false;
+    Terms images;
+    std::vector<bool> taken(piece.indices.size());
+    if (pair_indices(label, piece, atom.piece, images, taken, no_reversal)) return true;
+    for (std::size_t reversed = 0; label.head < Head::sorted && reversed < piece.indices.size(); ++reversed) {
+      if (pair_indices(label, piece, atom.piece, images, taken, reversed)) return true;
+    }
+    return false;
+  }
+
+  static constexpr std::size_t no_reversal = max_rank * max_rank;
+
+  /// Looks for a way to run `one`'s box along `other`'s, axis for axis, so that the bodies are equal.
+  bool pair_indices(const Label& label, const Piece& one, const Piece& other, Terms& images,
+                    std::vector<bool>& taken, std::size_t reversed) {
+    const std::size_t i = images.size();
+    if (i == one.indices.size()) {
+      const Paths::Scope scope(*paths_);
+      for (std::size_t j = 0; j < i; ++j)
+        paths_->assume(other.starts[j] <= other.indices[j] && other.indices[j] < other.ends[j]);
+      return same(substituted(body_of(one, label), one.indices, images), body_of(other, label));
+    }
+    bool found = false;
+    for (std::size_t j = 0; j < taken.size() && !found; ++j) {
+      if (taken[j] || !paths_->implied((one.length(i) == other.length(j)).simplify())) continue;
+      const z3::expr offset = other.indices[j] - other.starts[j];
+      images.push_back((i == reversed ? one.ends[i] - 1 - offset : one.starts[i] + offset).simplify());
+      taken[j] = true;
+      found = pair_indices(label, one, other, images, taken, reversed);
+      taken[j] = false;
+      images.pop_back();
+    }
+    return found;
+  }
+
+  Paths* paths_;
+  Algebra algebra_;
+  int fresh_ = first_fresh;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_EQUIVALENCE_HPP
+#ifndef ISOMER_INCLUDED_SMT_MEANINGS_HPP
+#define ISOMER_INCLUDED_SMT_MEANINGS_HPP
+
+// The symbolic meaning of any node. The tests hold every entry of the tables against the reference.
+
+#include <span>
+
+#ifndef ISOMER_INCLUDED_SMT_ELEMENTWISE_MEANINGS_HPP
+#define ISOMER_INCLUDED_SMT_ELEMENTWISE_MEANINGS_HPP
+
+// What the elementwise operators compute. One that is not here is a function of which nothing is known.
+
+#include <numbers>
+
+#ifndef ISOMER_INCLUDED_SMT_SITE_HPP
+#define ISOMER_INCLUDED_SMT_SITE_HPP
+
+// One element of one node, at a symbolic index: what the tables of meanings are written against.
+
+#include <concepts>
+#include <optional>
+#include <span>
+#include <vector>
+
+
+namespace isomer::detail::smt {
+
+class Site;
+
+struct Meaning {
+  const Operator* op;
+  Element (*element)(Site&);
+};
+
+/// Nodes with symbolic sizes, which a Graph would refuse. The inputs come first.
+struct SymbolicGraph {
+  Paths* paths;
+  std::vector<Node> nodes = {};
+  Element (*element)(Site&) = nullptr;  ///< The meaning of any node.
+  bool rounds_casts = true;             ///< Whether a cast to a float may change a number.
+  int binders = 0;
+  int open_folds = 0;
+};
+
+class Site {
+ public:
+  Site(SymbolicGraph& owner, NodeId which, const Ints& at)
+      : graph(owner), id(which), node(owner.nodes[which]), index(at), operands_(node.operands.size()) {}
+
+  SymbolicGraph& graph;
+  const NodeId id;
+  const Node& node;
+  /// In range, wherever the element counts.
+  const Ints index;
+
+  Element element() { return graph.element(*this); }
+
+  Paths& paths() const { return *graph.paths; }
+  DType dtype() const { return node.type.dtype; }
+  const Node& operand(int i) const { return graph.nodes[node.operands[static_cast<std::size_t>(i)]]; }
+  const Shape& shape(int i = 0) const { return operand(i).type.shape; }
+  int rank(int i = 0) const { return shape(i).size(); }
+  Int integer(std::string_view name) const { return node[name].as<Int>(); }
+  Ints ints(std::string_view name) const { return node[name].as<Ints>(); }
+  bool flag(std::string_view name) const { return node[name].as<bool>(); }
+  int axis() const { return node["axis"].as<int>(); }
+
+  Element constant(double value) const { return Element::of(paths().context, dtype(), value); }
+  Element count(Int size) const { return counted(paths().term(size), dtype()); }
+
+  /// A real attribute, in the result's dtype.
+  Element real(std::string_view name) const {
+    if (!is_symbolic_number(node[name])) return constant(node[name].as<double>());
+    const z3::expr value = paths().term(integer(name));
+    if (is_float(dtype())) return value.is_real() ? Element{value, dtype()} : count(integer(name));
+    if (value.is_real()) return unknown(mix(0, "attribute"), {value});
+    if (dtype() != DType::i64) throw Undecided{"it makes a narrow integer of a size"};
+    return count(integer(name));
+  }
+
+  /// As a cast to the result's dtype leaves it.
+  Element rounded(const Element& x) const {
+    if (!is_float(dtype()) || !graph.rounds_casts) return x;
+    return x.with(
+        applied({Head::rounded, DType::f64, static_cast<int>(dtype())}, x.term.get_sort(), {x.term}));
+  }
+
+  /// A function of which nothing is known.
+  Element unknown(std::uint64_t identity, Terms arguments = {}) const {
+    arguments.insert(arguments.begin(),
+                     paths().context.int_val(mix(identity, static_cast<std::uint64_t>(modelled(dtype())))));
+    return {applied({Head::function, dtype()}, sort_of(paths().context, dtype()), arguments), dtype()};
+  }
+
+  Element read(int i, const Ints& at) {
+    return Site(graph, node.operands[static_cast<std::size_t>(i)], at).element();
+  }
+  /// Of the first operand, with one coordinate changed.
+  Element along(int axis, Int position) { return read(0, index.with(axis, position)); }
+
+  /// Operand `i`, broadcast to the result.
+  const Element& operator[](int i) {
+    std::optional<Element>& known = operands_[static_cast<std::size_t>(i)];
+    if (!known) known = read(i, broadcast_index(shape(i), node.type.shape, index));
+    return *known;
+  }
+
+  Ints broadcast_index(const Shape& from, const Shape& to, const Ints& at) const {
+    Ints result = at.part(to.size() - from.size(), to.size());
+    for (int axis = 0; axis < from.size(); ++axis) {
+      const Int size = from[axis];
+      const Int full = to[axis + to.size() - from.size()];
+      // Inside a fold it is worth asking, as a plain index lets factors be moved out.
+      const bool asks = graph.open_folds > 0;
+      if (size.identity() == full.identity() || (asks && paths().implied(size == full))) continue;
+      result[axis] = asks && paths().implied(size == 1) ? 0 : select(size == 1, 0, result[axis]);
+    }
+    return result;
+  }
+
+  /// `below` where `i` < `bound`, else `otherwise`.
+  Element when(Int i, Int bound, const Element& below, const Element& otherwise) const {
+    if (!(i < bound).flag().is_symbolic()) return i < bound ? below : otherwise;
+    return below.with(applied({Head::when, below.dtype}, below.term.get_sort(),
+                              {paths().term(i), paths().term(bound), below.term, otherwise.term}));
+  }
+  Element within(Int i, Int first, Int end, const Element& inside, const Element& outside) const {
+    return when(i, first, outside, when(i, end, inside, outside));
+  }
+
+  /// Folds `body(at)` over every index `at` of a box of shape `lengths`.
+  template <std::invocable<const Ints&> Body>
+  Element fold(Head head, const Shape& lengths, Body body, Int position = 0) {
+    const Ints at = open_fold(lengths);
+    return close_fold(head, lengths, at, body(at), position);
+  }
+
+  /// An int64 as a position along an axis. Negative ones count from the end.
+  Int position_of(const Element& x, Int size) const {
+    const bool is_count = label_of(x.term).head == Head::count;
+    const Int value = paths().symbol(
+        is_count ? x.term.arg(0) : applied({Head::position}, paths().context.int_sort(), {x.term}));
+    return select(value < 0, value + size, value);
+  }
+
+  static Int flat_offset(const Shape& sizes, const Ints& at) {
+    Int offset = 0;
+    for (int axis = 0; axis < sizes.size(); ++axis) offset = (offset * sizes[axis]) + at[axis];
+    return offset;
+  }
+
+ private:
+  Ints open_fold(const Shape& lengths) {
+    ++graph.open_folds;
+    Ints at = lengths;
+    for (Int& i : at)
+      i = paths().symbol(applied({Head::binder, DType::i64, ++graph.binders}, paths().context.int_sort()));
+    return at;
+  }
+
+  Element close_fold(Head head, const Shape& lengths, const Ints& at, Element value, Int position) {
+    --graph.open_folds;
+    for (int i = at.size(); i-- > 0;) {
+      const DType result = head == Head::sorted_index ? DType::i64 : value.dtype;
+      value = {applied({head, value.dtype}, sort_of(paths().context, result),
+                       {paths().term(at[i]), paths().term(lengths[i]), value.term, paths().term(position)}),
+               result};
+    }
+    return value;
+  }
+
+  std::vector<std::optional<Element>> operands_;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_SITE_HPP
+
+namespace isomer::detail::smt {
+
+inline Element unknown_function(Site& x) {
+  std::uint64_t identity = mix(0, x.node.name.empty() ? x.node.op->name : cat('?', x.node.name));
+  for (const Attribute& attribute : x.node.attributes)
+    identity = x.node.name.empty() ? mix(identity, attribute.hash()) : identity;
+  Terms arguments;
+  for (int i = 0; i < x.node.op->operands; ++i) {
+    arguments.push_back(x[i].term);
+    identity = mix(identity, static_cast<std::uint64_t>(modelled(x[i].dtype)));
+  }
+  return x.unknown(identity, arguments);
+}
+
+inline Element inverse_of(const Element& x) { return x.through(Head::inverse); }
+inline Element positive_part(const Element& x) { return larger(x, x.like(0)); }
+inline Element negative_part(const Element& x) { return smaller(x, x.like(0)); }
+inline Element saturated(const Element& x) { return smaller(positive_part(x), x.like(1)); }
+inline Element logistic(const Element& x) { return exponential(x) / (exponential(x) + x.like(1)); }
+inline Element hyperbolic_tangent(const Element& x) {
+  const Element square = exponential(x) * exponential(x);
+  return (square - x.like(1)) / (square + x.like(1));
+}
+
+inline Element truncated_quotient(const Element& a, const Element& b) {
+  return is_float(a.dtype) ? round_to_zero(a / b) : a / b;
+}
+inline Element floored_quotient(const Element& a, const Element& b) {
+  if (is_float(a.dtype)) return round_down(a / b);
+  const Element zero = a.like(0);
+  const z3::expr is_inexact = (a - (a / b) * b).term != zero.term;
+  return pick(is_inexact && (a < zero) != (b < zero), (a / b) - a.like(1), a / b);
+}
+
+inline Element power(Site& x) {
+  if (x[1].is(2)) return x[0] * x[0];
+  if (x[1].is(3)) return x[0] * x[0] * x[0];
+  return is_float(x.dtype()) && x[1].is(0.5) ? x[0].through(Head::sqrt) : unknown_function(x);
+}
+
+inline Element gelu_of(Site& x) {
+  const Element cubic = x[0] + (x[0] * x[0] * x[0] * x.constant(0.044715));
+  const Element gate =
+      x.flag("approximate")
+          ? hyperbolic_tangent(cubic * x.constant(std::numbers::sqrt2 * std::numbers::inv_sqrtpi))
+          : (x[0] / x.constant(std::numbers::sqrt2)).through(Head::erf);
+  return x.constant(0.5) * x[0] * (x.constant(1) + gate);
+}
+
+/// A cast to a float rounds, unless that float holds every value that can have reached it.
+inline Element cast_of(Site& x) {
+  const Element result = converted(x[0], x.dtype());
+
+  for (const Node* from = &x.operand(0); !holds_values(x.dtype(), from->type.dtype);) {
+    const Node* const earlier = from->is(ops::cast) ? &x.graph.nodes[from->operands[0]] : nullptr;
+    if (earlier == nullptr || !holds_values(from->type.dtype, earlier->type.dtype)) return x.rounded(result);
+    from = earlier;
+  }
+  return result;
+}
+
+inline constexpr Meaning elementwise_meanings[] = {
+    {&ops::add, [](Site& x) { return x[0] + x[1]; }},
+    {&ops::sub, [](Site& x) { return x[0] - x[1]; }},
+    {&ops::mul, [](Site& x) { return x[0] * x[1]; }},
+    {&ops::div, [](Site& x) { return x[0] / x[1]; }},
+    {&ops::floor_div, [](Site& x) { return floored_quotient(x[0], x[1]); }},
+    {&ops::mod, [](Site& x) { return x[0] - (floored_quotient(x[0], x[1]) * x[1]); }},
+    {&ops::fmod, [](Site& x) { return x[0] - (truncated_quotient(x[0], x[1]) * x[1]); }},
+    {&ops::neg, [](Site& x) { return -x[0]; }},
+    {&ops::abs, [](Site& x) { return magnitude(x[0]); }},
+    {&ops::sign, [](Site& x) { return sign_of(x[0]); }},
+    {&ops::maximum, [](Site& x) { return larger(x[0], x[1]); }},
+    {&ops::minimum, [](Site& x) { return smaller(x[0], x[1]); }},
+    {&ops::squared_difference, [](Site& x) { return (x[0] - x[1]) * (x[0] - x[1]); }},
+    {&ops::pow, power},
+    {&ops::clip, [](Site& x) { return smaller(larger(x[0], x[1]), x[2]); }},
+
+    {&ops::reciprocal, [](Site& x) { return inverse_of(x[0]); }},
+    {&ops::sqrt, [](Site& x) { return x[0].through(Head::sqrt); }},
+    {&ops::rsqrt, [](Site& x) { return inverse_of(x[0].through(Head::sqrt)); }},
+    {&ops::exp, [](Site& x) { return exponential(x[0]); }},
+    {&ops::log, [](Site& x) { return x[0].through(Head::log); }},
+    {&ops::sin, [](Site& x) { return x[0].through(Head::sin); }},
+    {&ops::cos, [](Site& x) { return x[0].through(Head::cos); }},
+    {&ops::tan, [](Site& x) { return x[0].through(Head::sin) / x[0].through(Head::cos); }},
+    {&ops::sinh, [](Site& x) { return (exponential(x[0]) - exponential(-x[0])) * x.constant(0.5); }},
+    {&ops::cosh, [](Site& x) { return (exponential(x[0]) + exponential(-x[0])) * x.constant(0.5); }},
+    {&ops::tanh, [](Site& x) { return hyperbolic_tangent(x[0]); }},
+    {&ops::erf, [](Site& x) { return x[0].through(Head::erf); }},
+    {&ops::floor, [](Site& x) { return round_down(x[0]); }},
+    {&ops::ceil, [](Site& x) { return -round_down(-x[0]); }},
+    {&ops::trunc, [](Site& x) { return round_to_zero(x[0]); }},
+    {&ops::round, [](Site& x) { return x[0].through(Head::round); }},
+
+    {&ops::relu, [](Site& x) { return positive_part(x[0]); }},
+    {&ops::sigmoid, [](Site& x) { return logistic(x[0]); }},
+    {&ops::silu, [](Site& x) { return x[0] * logistic(x[0]); }},
+    {&ops::softplus, [](Site& x) { return (x.constant(1) + exponential(x[0])).through(Head::log); }},
+    {&ops::hard_swish, [](Site& x) { return x[0] * saturated((x[0] / x.constant(6)) + x.constant(0.5)); }},
+    {&ops::hard_sigmoid, [](Site& x) { return saturated((x.real("alpha") * x[0]) + x.real("beta")); }},
+    {&ops::gelu, gelu_of},
+    {&ops::leaky_relu, [](Site& x) { return positive_part(x[0]) + (x.real("alpha") * negative_part(x[0])); }},
+    {&ops::prelu, [](Site& x) { return positive_part(x[0]) + (x[1] * negative_part(x[0])); }},
+    {&ops::elu,
+     [](Site& x) {
+       return pick(x.constant(0) < x[0], x[0], x.real("alpha") * (exponential(x[0]) - x.constant(1)));
+     }},
+
+    {&ops::equal, [](Site& x) { return truth(x[0].term == x[1].term); }},
+    {&ops::not_equal, [](Site& x) { return truth(x[0].term != x[1].term); }},
+    {&ops::less, [](Site& x) { return truth(x[0] < x[1]); }},
+    {&ops::less_equal, [](Site& x) { return truth(!(x[1] < x[0])); }},
+    {&ops::greater, [](Site& x) { return truth(x[1] < x[0]); }},
+    {&ops::greater_equal, [](Site& x) { return truth(!(x[0] < x[1])); }},
+    {&ops::logical_and, [](Site& x) { return truth(x[0].term && x[1].term); }},
+    {&ops::logical_or, [](Site& x) { return truth(x[0].term || x[1].term); }},
+    {&ops::logical_xor, [](Site& x) { return truth(x[0].term != x[1].term); }},
+    {&ops::logical_not, [](Site& x) { return truth(!x[0].term); }},
+    {&ops::where, [](Site& x) { return pick(x[0].term, x[1], x[2]); }},
+    {&ops::cast, cast_of},
+
+    {&ops::bitwise_and, [](Site& x) { return x[0].with(x[0].term & x[1].term); }},
+    {&ops::bitwise_or, [](Site& x) { return x[0].with(x[0].term | x[1].term); }},
+    {&ops::bitwise_xor, [](Site& x) { return x[0].with(x[0].term ^ x[1].term); }},
+    {&ops::bitwise_not, [](Site& x) { return x[0].with(~x[0].term); }},
+    {&ops::shift_left, [](Site& x) { return x[0].with(z3::shl(x[0].term, x[1].term)); }},
+    {&ops::shift_right,
+     [](Site& x) {
+       return x[0].with(x.dtype() == DType::u8 ? z3::lshr(x[0].term, x[1].term)
+                                               : z3::ashr(x[0].term, x[1].term));
+     }},
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_ELEMENTWISE_MEANINGS_HPP
+#ifndef ISOMER_INCLUDED_SMT_FOLD_MEANINGS_HPP
+#define ISOMER_INCLUDED_SMT_FOLD_MEANINGS_HPP
+
+// Reductions, products, norms and windows, as folds.
+
+#ifndef ISOMER_INCLUDED_SMT_LAYOUT_MEANINGS_HPP
+#define ISOMER_INCLUDED_SMT_LAYOUT_MEANINGS_HPP
+
+// Where each element comes from, for the operators that move or make data.
+
+
+namespace isomer::detail::smt {
+
+inline Element input_of(Site& x) {
+  Terms place{x.paths().term(Site::flat_offset(x.node.type.shape, x.index))};
+  for (const Int i : x.index) place.push_back(x.paths().term(i));
+  return {
+      applied({Head::read, x.dtype(), static_cast<int>(x.id)}, sort_of(x.paths().context, x.dtype()), place),
+      x.dtype()};
+}
+
+/// Of numbers that are not negative, so Z3's own division serves.
+inline Int quotient(Site& x, Int a, Int b) {
+  if (b.identity() == 1) return a;
+  return x.paths().symbol(x.paths().term(a) / x.paths().term(b));
+}
+/// Written with the quotient, so that putting the two together again is an identity of polynomials.
+inline Int remainder(Site& x, Int a, Int b) { return a - (quotient(x, a, b) * b); }
+
+/// Axes that both shapes start or end with keep their coordinates. The rest go through the flat offset.
+inline Ints reshaped_index(Site& x, const Shape& from, const Shape& to, const Ints& index) {
+  const int most = std::min(from.size(), to.size());
+  int front = 0;
+  int back = 0;
+  while (back < most && x.paths().implied(from[from.size() - 1 - back] == to[to.size() - 1 - back])) ++back;
+  while (front + back < most && x.paths().implied(from[front] == to[front])) ++front;
+  Int offset = Site::flat_offset(to.part(front, to.size() - back), index.part(front, to.size() - back));
+  Ints middle = from.part(front, from.size() - back);
+  for (int axis = middle.size(); axis-- > 0;) {
+    const Int size = std::exchange(middle[axis], axis == 0 ? offset : remainder(x, offset, middle[axis]));
+    offset = quotient(x, offset, size);
+  }
+  return index.part(0, front).followed_by(middle).followed_by(index.part(to.size() - back, to.size()));
+}
+
+/// Axes of size 1 take no part.
+inline Element reshaped(Site& x) {
+  Ints long_axes;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (x.shape()[axis].identity() != 1) long_axes.push_back(axis);
+  }
+  const Ints found = reshaped_index(x, permuted(x.shape(), long_axes), x.node.type.shape, x.index);
+  Ints at = Ints::filled(x.rank(), 0);
+  for (int i = 0; i < found.size(); ++i) at[long_axes[i]] = found[i];
+  return x.read(0, at);
+}
+
+inline Element tiled(Site& x) {
+  Ints at = x.index;
+  for (int axis = 0; axis < at.size(); ++axis) {
+    if (x.ints("repeats")[axis].identity() != 1) at[axis] = remainder(x, at[axis], x.shape()[axis]);
+  }
+  return x.read(0, at);
+}
+
+inline Element triangle_of(Site& x) {
+  const Int offset = x.index.back() - x.index[x.rank() - 2];
+  const Int diagonal = x.integer("diagonal");
+  return x.node.is(ops::tril) ? x.when(diagonal, offset, x.constant(0), x[0])
+                              : x.when(offset, diagonal, x.constant(0), x[0]);
+}
+
+inline Element concatenated(Site& x) {
+  const Int i = x.index[x.axis()];
+  Int start = x.node.type.shape[x.axis()];
+  std::optional<Element> later;
+  for (int part = x.node.op->operands; part-- > 0;) {
+    const Int end = std::exchange(start, 0);
+    for (int earlier = 0; earlier < part; ++earlier) start += x.shape(earlier)[x.axis()];
+    const Element own = x.read(part, x.index.with(x.axis(), i - start));
+    later = later ? x.when(i, end, own, *later) : own;
+  }
+  return *later;
+}
+
+inline Element updated(Site& x) {
+  const Int offset = x.index[x.axis()] - x.integer("start");
+  const Int step = x.integer("step");
+  const Element update = x.read(1, x.index.with(x.axis(), quotient(x, offset, step)));
+  return x.within(x.index[x.axis()], x.integer("start"), x.integer("end"),
+                  x.when(0, remainder(x, offset, step), x[0], update), x[0]);
+}
+
+inline Element padded(Site& x) {
+  Ints at = x.index;
+  for (int axis = 0; axis < at.size(); ++axis) at[axis] -= x.ints("before")[axis];
+  Element value = x.read(0, at);
+  for (int axis = 0; axis < at.size(); ++axis) {
+    const bool is_plain = x.ints("before")[axis].identity() == 0 && x.ints("after")[axis].identity() == 0;
+    if (!is_plain) value = x.within(at[axis], 0, x.shape()[axis], value, x.real("value"));
+  }
+  return value;
+}
+
+/// `Source` says where a position beyond an axis of some size reads from.
+template <Int (*Source)(Int position, Int size)>
+Element bordered(Site& x) {
+  Ints at = x.index;
+  for (int axis = 0; axis < at.size(); ++axis)
+    at[axis] = Source(at[axis] - x.ints("before")[axis], x.shape()[axis]);
+  return x.read(0, at);
+}
+inline Int reflected(Int i, Int size) { return select(i < 0, -i, select(i < size, i, (2 * size) - 2 - i)); }
+inline Int nearest(Int i, Int size) { return max(0, min(i, size - 1)); }
+inline Int wrapped(Int i, Int size) { return select(i < 0, i + size, select(i < size, i, i - size)); }
+
+inline Element gathered(Site& x) {
+  const int end = x.axis() + x.rank(1);
+  const Int position = x.position_of(x.read(1, x.index.part(x.axis(), end)), x.shape()[x.axis()]);
+  return x.read(
+      0, x.index.part(0, x.axis()).followed_by({position}).followed_by(x.index.part(end, x.index.size())));
+}
+
+inline Element scatter_added(Site& x) {
+  const int axis = x.axis();
+  Element added = x.fold(Head::sum, {x.shape(1)[axis]}, [&](const Ints& k) {
+    const Ints at = x.index.with(axis, k[0]);
+    const Int target = x.position_of(x.read(1, at), x.shape()[axis]);
+    return x.within(target, x.index[axis], x.index[axis] + 1, x.read(2, at), x.constant(0));
+  });
+  for (int other = 0; other < x.rank(); ++other) {
+    if (other != axis) added = x.when(x.index[other], x.shape(1)[other], added, x.constant(0));
+  }
+  return x[0] + added;
+}
+
+inline Element range_of(Site& x) {
+  const z3::expr value = x.paths().term(x.integer("start") + (x.index[0] * x.integer("step")));
+  return {applied({Head::count, x.dtype()}, sort_of(value.ctx(), x.dtype()), {value}), x.dtype()};
+}
+
+inline constexpr Meaning layout_meanings[] = {
+    {&ops::input, input_of},
+    {&ops::scalar, [](Site& x) { return x.real("value"); }},
+    {&ops::full, [](Site& x) { return x.real("value"); }},
+    {&ops::arange, range_of},
+    {&ops::full_of_size,
+     [](Site& x) {
+       return x.rounded(converted(counted(x.paths().term(x.shape()[x.axis()]), DType::i64), x.dtype()));
+     }},
+
+    {&ops::transpose,
+     [](Site& x) { return x.read(0, permuted(x.index, inverse_permutation(x.ints("perm")))); }},
+    {&ops::reshape, reshaped},
+    {&ops::flatten, reshaped},
+    {&ops::squeeze, [](Site& x) { return x.read(0, x.index.with_inserted(x.axis(), 0)); }},
+    {&ops::unsqueeze, [](Site& x) { return x.read(0, x.index.without(x.axis())); }},
+    {&ops::expand, [](Site& x) { return x[0]; }},
+    {&ops::tile, tiled},
+    {&ops::flip, [](Site& x) { return x.along(x.axis(), x.shape()[x.axis()] - 1 - x.index[x.axis()]); }},
+    {&ops::tril, triangle_of},
+    {&ops::triu, triangle_of},
+
+    {&ops::slice,
+     [](Site& x) { return x.along(x.axis(), x.integer("start") + (x.index[x.axis()] * x.integer("step"))); }},
+    {&ops::split,
+     [](Site& x) { return x.along(x.axis(), (x.integer("part") * x.integer("at")) + x.index[x.axis()]); }},
+    {&ops::slice_update, updated},
+    {&ops::concat1, concatenated},
+    {&ops::concat, concatenated},
+    {&ops::concat3, concatenated},
+    {&ops::concat4, concatenated},
+    {&ops::concat5, concatenated},
+    {&ops::pad, padded},
+    {&ops::pad_reflect, bordered<reflected>},
+    {&ops::pad_edge, bordered<nearest>},
+    {&ops::pad_wrap, bordered<wrapped>},
+
+    {&ops::gather, gathered},
+    {&ops::gather_elements,
+     [](Site& x) { return x.along(x.axis(), x.position_of(x.read(1, x.index), x.shape()[x.axis()])); }},
+    {&ops::scatter_add, scatter_added},
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_LAYOUT_MEANINGS_HPP
+
+namespace isomer::detail::smt {
+
+/// The elements of the first operand along some axes, at one position of the others.
+class SymbolicLane {
+ public:
+  /// `at` has a coordinate for each axis of the operand.
+  SymbolicLane(Site& site, const Ints& axes, const Ints& at) : site_(&site), axes_(axes), at_(at) {}
+
+  static SymbolicLane along_axis(Site& x) { return {x, {x.axis()}, x.index}; }
+  static SymbolicLane reduced(Site& x, const Ints& axes) {
+    Ints at = x.index;
+    for (const Int axis : axes) at = x.flag("keepdims") ? at : at.with_inserted(axis, 0);
+    return {x, axes, at};
+  }
+  static SymbolicLane reduced(Site& x) { return reduced(x, x.ints("axes")); }
+
+  using Map = Element (*)(const Element&);
+  static Element itself(const Element& x) { return x; }
+  static Element squared(const Element& x) { return x * x; }
+
+  template <std::invocable<const Element&> Each = Map>
+  Element fold(Head head, Each each = itself, Int position = 0) const {
+    const auto body = [&](const Ints& k) {
+      Ints at = at_;
+      for (int i = 0; i < axes_.size(); ++i) at[axes_[i]] = k[i];
+      return each(site_->read(0, at));
+    };
+    return site_->fold(head, lengths(), body, position);
+  }
+
+  Shape lengths() const { return permuted(site_->shape(), axes_); }
+  Element count() const { return site_->count(lengths().product()); }
+  Element mean(Map each = itself) const { return fold(Head::sum, each) / count(); }
+  Element exponentials() const { return fold(Head::sum, exponential); }
+  Element deviations() const {
+    const Element centre = mean();
+    return fold(Head::sum, [&](const Element& x) { return squared(x - centre); });
+  }
+
+ private:
+  Site* site_;
+  Ints axes_;
+  Ints at_;
+};
+
+inline Element variance_of(Site& x) {
+  const SymbolicLane lane = SymbolicLane::reduced(x);
+  return lane.deviations() / (lane.count() - x.count(x.integer("correction")));
+}
+
+inline Element position_of_extreme(Site& x) {
+  return SymbolicLane::reduced(x, {x.axis()})
+      .fold(Head::sorted_index, x.node.is(ops::argmax) ? SymbolicLane::itself : mirrored);
+}
+
+/// The last attribute of a sort or a top-k says whether it descends.
+template <Head Kind>
+Element in_order(Site& x) {
+  const Int i = x.index[x.axis()];
+  const Int position = x.node.attributes.back().as<bool>() ? i : x.shape()[x.axis()] - 1 - i;
+  return SymbolicLane::along_axis(x).fold(Kind, SymbolicLane::itself, position);
+}
+
+inline Element running_sum(Site& x) {
+  const Int i = x.index[x.axis()];
+  const bool reverse = x.flag("reverse");
+  const Element others = x.fold(Head::sum, {reverse ? x.shape()[x.axis()] - 1 - i : i}, [&](const Ints& k) {
+    return x.along(x.axis(), reverse ? i + 1 + k[0] : k[0]);
+  });
+  return x.flag("exclusive") ? others : others + x[0];
+}
+
+inline Element matrix_product(Site& x) {
+  const int rows = x.rank(0) > 1 ? 1 : 0;
+  const int columns = x.rank(1) > 1 ? 1 : 0;
+  const int batches = x.index.size() - rows - columns;
+  const auto batch_of = [&](int i) {
+    return x.broadcast_index(batch_part(x.shape(i)), x.node.type.shape.part(0, batches),
+                             x.index.part(0, batches));
+  };
+  return x.fold(Head::sum, {x.shape().back()}, [&](const Ints& k) {
+    const Element left =
+        x.read(0, batch_of(0).followed_by(x.index.part(batches, batches + rows)).followed_by(k));
+    return left *
+           x.read(1, batch_of(1).followed_by(k).followed_by(x.index.part(batches + rows, x.index.size())));
+  });
+}
+
+inline Element affine_map(Site& x) {
+  const Element product = x.fold(Head::sum, {x.shape().back()}, [&](const Ints& k) {
+    return x.along(x.rank() - 1, k[0]) * x.read(1, {x.index.back(), k[0]});
+  });
+  return product + x[2];
+}
+
+inline Element general_product(Site& x) {
+  const Element product = x.fold(Head::sum, {x.shape()[x.flag("transpose_a") ? 0 : 1]}, [&](const Ints& k) {
+    const Element left = x.read(0, x.flag("transpose_a") ? Ints{k[0], x.index[0]} : Ints{x.index[0], k[0]});
+    return left * x.read(1, x.flag("transpose_b") ? Ints{x.index[1], k[0]} : Ints{k[0], x.index[1]});
+  });
+  return (x.real("alpha") * product) + (x.real("beta") * x[2]);
+}
+
+inline Element attended(Site& x) {
+  const auto weight = [&](Int key) {
+    const Element score = x.fold(Head::sum, {x.shape()[3]}, [&](const Ints& k) {
+      return x.along(3, k[0]) * x.read(1, {x.index[0], x.index[1], key, k[0]});
+    });
+    return exponential(score * x.real("scale"));
+  };
+  const Int keys = x.flag("causal") ? min(x.shape(1)[2], x.index[2] + 1) : x.shape(1)[2];
+  const Element total = x.fold(Head::sum, {keys}, [&](const Ints& k) { return weight(k[0]); });
+  return x.fold(Head::sum, {keys}, [&](const Ints& k) {
+    return weight(k[0]) * x.read(2, x.index.with(2, k[0]));
+  }) / total;
+}
+
+inline Element standardised(Site& x, const Element& centred, const Element& variance) {
+  return centred / (variance + x.real("epsilon")).through(Head::sqrt);
+}
+
+inline Element layer_normalised(Site& x) {
+  const SymbolicLane lane(x, Ints::range(x.axis(), x.rank()), x.index);
+  const Ints at = x.index.part(x.axis(), x.rank());
+  if (x.node.is(ops::rms_norm))
+    return standardised(x, x[0], lane.mean(SymbolicLane::squared)) * x.read(1, at);
+  return (standardised(x, x[0] - lane.mean(), lane.deviations() / lane.count()) * x.read(1, at)) +
+         x.read(2, at);
+}
+
+inline Element batch_normalised(Site& x) {
+  const Ints channel{x.index[1]};
+  return (standardised(x, x[0] - x.read(3, channel), x.read(4, channel)) * x.read(1, channel)) +
+         x.read(2, channel);
+}
+
+/// The element that kernel position `k` of this site's window meets, or `fill` in the padding.
+inline Element tap(Site& x, Int channel, const Ints& k, const Element& fill) {
+  Ints at{x.index[0], channel};
+  for (int i = 0; i < k.size(); ++i)
+    at.push_back((x.index[i + 2] * x.ints("strides")[i]) + (k[i] * x.ints("dilations")[i]) -
+                 x.ints("before")[i]);
+  Element value = x.read(0, at);
+  for (int axis = 2; axis < at.size(); ++axis) value = x.within(at[axis], 0, x.shape()[axis], value, fill);
+  return value;
+}
+
+inline Element convolved(Site& x) {
+  const Shape& weight = x.shape(1);
+  const Int groups = x.integer("groups");
+  const Int first = x.paths().implied(groups == 1)
+                        ? 0
+                        : quotient(x, x.index[1], quotient(x, weight[0], groups)) * weight[1];
+  const Element sum = x.fold(Head::sum, weight.without(0), [&](const Ints& k) {
+    return tap(x, first + k[0], k.without(0), x.constant(0)) * x.read(1, k.with_inserted(0, x.index[1]));
+  });
+  return x.node.is(ops::conv_bias) ? sum + x.read(2, {x.index[1]}) : sum;
+}
+
+inline Element window_mean(Site& x) {
+  if (x.flag("ceil_mode") || !x.flag("count_pad")) throw Undecided{"avg_pool's divisor varies"};
+  const Element sum = x.fold(Head::sum, x.ints("kernel"),
+                             [&](const Ints& k) { return tap(x, x.index[1], k, x.constant(0)); });
+  return sum / x.count(x.ints("kernel").product());
+}
+
+/// What holds whatever number fills the padding holds for one too low to win.
+inline Element window_maximum(Site& x) {
+  return x.fold(Head::maximum, x.ints("kernel"),
+                [&](const Ints& k) { return tap(x, x.index[1], k, x.unknown(0)); });
+}
+
+inline constexpr Meaning fold_meanings[] = {
+    {&ops::reduce_sum, [](Site& x) { return SymbolicLane::reduced(x).fold(Head::sum); }},
+    {&ops::reduce_prod, [](Site& x) { return SymbolicLane::reduced(x).fold(Head::product); }},
+    {&ops::reduce_max, [](Site& x) { return SymbolicLane::reduced(x).fold(Head::maximum); }},
+    {&ops::reduce_min,
+     [](Site& x) { return mirrored(SymbolicLane::reduced(x).fold(Head::maximum, mirrored)); }},
+    {&ops::reduce_mean, [](Site& x) { return SymbolicLane::reduced(x).mean(); }},
+    {&ops::reduce_l2,
+     [](Site& x) {
+       return SymbolicLane::reduced(x).fold(Head::sum, SymbolicLane::squared).through(Head::sqrt);
+     }},
+    {&ops::reduce_logsumexp,
+     [](Site& x) { return SymbolicLane::reduced(x).exponentials().through(Head::log); }},
+    {&ops::variance, variance_of},
+    {&ops::argmax, position_of_extreme},
+    {&ops::argmin, position_of_extreme},
+    {&ops::cumsum, running_sum},
+    {&ops::sort, in_order<Head::sorted>},
+    {&ops::topk, in_order<Head::sorted>},
+    {&ops::argsort, in_order<Head::sorted_index>},
+    {&ops::topk_indices, in_order<Head::sorted_index>},
+
+    {&ops::matmul, matrix_product},
+    {&ops::linear, affine_map},
+    {&ops::gemm, general_product},
+    {&ops::attention, attended},
+
+    {&ops::softmax, [](Site& x) { return exponential(x[0]) / SymbolicLane::along_axis(x).exponentials(); }},
+    {&ops::log_softmax,
+     [](Site& x) { return x[0] - SymbolicLane::along_axis(x).exponentials().through(Head::log); }},
+    {&ops::layer_norm, layer_normalised},
+    {&ops::rms_norm, layer_normalised},
+    {&ops::batch_norm, batch_normalised},
+
+    {&ops::conv, convolved},
+    {&ops::conv_bias, convolved},
+    {&ops::avg_pool, window_mean},
+    {&ops::max_pool, window_maximum},
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_FOLD_MEANINGS_HPP
+
+namespace isomer::detail::smt {
+
+inline constexpr std::span<const Meaning> meaning_tables[] = {elementwise_meanings, layout_meanings,
+                                                              fold_meanings};
+
+/// An elementwise operator with a name came from an operator variable, and stands for all of its kind.
+inline bool is_generic(const Node& node) { return !node.name.empty() && node.op->is_elementwise(); }
+
+inline Element element_at(Site& site) {
+  if (is_generic(site.node)) return unknown_function(site);
+  for (const std::span<const Meaning> table : meaning_tables) {
+    const auto found = std::ranges::find(table, site.node.op, &Meaning::op);
+    if (found != table.end()) return found->element(site);
+  }
+  if (site.node.op->is_elementwise()) return unknown_function(site);
+  throw Undecided{cat(site.node.op->name, " has no symbolic meaning")};
+}
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_MEANINGS_HPP
+#ifndef ISOMER_INCLUDED_SMT_TRIALS_HPP
+#define ISOMER_INCLUDED_SMT_TRIALS_HPP
+
+// Both sides of a rule on the reference, for concrete shapes and values. Only this refutes a rule.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+
+namespace isomer::detail {
+
+/// What the input's first choosy user wants of it, such as the range of an index.
+inline Domain domain_of_input(const Graph& graph, NodeId input) {
+  for (const Node& node : graph.nodes()) {
+    for (int i = 0; i < std::ssize(node.operands); ++i) {
+      if (node.operands[static_cast<std::size_t>(i)] != input) continue;
+      const Domain domain = graph.with_call(node, [&](const Call& call) { return call.domain(i); });
+      if (!domain.is_everything()) return domain;
+    }
+  }
+  return {};
+}
+
+/// Small values, which keep the reference sure; or, if `bold`, any integer and a wide range of floats.
+inline Tensors trial_inputs(const Graph& graph, Random& random, bool bold) {
+  Tensors inputs;
+  for (const NodeId id : graph.inputs()) {
+    Tensor& tensor = inputs.emplace_back(graph.type(id));
+    const DType dtype = tensor.dtype();
+    Domain domain = is_float(dtype) && bold ? Domain{} : domain_of_input(graph, id);
+    if (is_float(dtype) && !bold)
+      domain.low = std::max(domain.low, -4.0), domain.high = std::min(domain.high, 4.0);
+    const double unit = is_float(dtype) ? random.pick({0.5, 0.25, 0x1p-5}) : 1;
+    const double least = dtype == DType::u8 ? 0 : -4;
+    const std::int64_t low = truncate(std::ceil((std::isfinite(domain.low) ? domain.low : least) / unit));
+    const std::int64_t high = std::max(low, truncate((std::isfinite(domain.high) ? domain.high : 4) / unit));
+    for (std::int64_t i = 0; i < tensor.size(); ++i) {
+      const double small = static_cast<double>(random.between(low, high)) * unit;
+      tensor.set_real(i, dtype == DType::boolean ? static_cast<double>(random.below(2)) : small);
+      if (domain.nonzero && tensor.real(i) == 0) tensor.set_real(i, 1);
+      if (!bold || std::isfinite(domain.high) || dtype == DType::boolean || random.chance(0.3)) continue;
+      const auto scale = static_cast<int>(random.below(is_float(dtype) ? 12 : 64));
+      is_float(dtype) ? tensor.set_real(i, (random.fraction() - 0.5) * power_of_two(scale))
+                      : tensor.set_integer(i, static_cast<std::int64_t>(random.bits()) >> scale);
+    }
+  }
+  return inputs;
+}
+
+class Trials {
+ public:
+  int instances = 0;
+  std::int64_t compared = 0;  ///< Elements of which the reference was sure on both sides.
+  std::optional<std::string> counter_example;
+
+  /// Random instances, in each of the rule's directions.
+  void sample(const TensorRule& rule, int count, const OperatorSet& operators, Random& random) {
+    for (const Direction direction : {Direction::forward, Direction::backward}) {
+      if (direction == Direction::backward && !rule.is_both_ways()) break;
+      for (int i = 0, misses = 0; i < count && misses < 3 && !counter_example; ++i) {
+        // The smallest come first, as they make the best counter-examples.
+        const InstanceOptions options{.operators = &operators,
+                                      .max_elements = i < count / 2 ? 24 : 512,
+                                      .empty_chance = 0.05,
+                                      .effort = 5000};
+        InstanceSampler sampler(rule, direction, random, options);
+        Assignment* assignment = sampler.next();
+        misses = assignment == nullptr ? misses + 1 : 0;
+        if (assignment != nullptr) run(*assignment, direction, random, 2);
+      }
+    }
+  }
+
+  /// Tries an assignment that types the source and meets the guards. `adjust` may change the last inputs.
+  template <std::invocable<Tensors&> Adjust = void (*)(Tensors&)>
+  void run(
+      Assignment& assignment, Direction direction, Random& random, int draws,
+      Adjust adjust = [](Tensors&) {}) {
+    const TensorView from = assignment.rule().source(direction);
+    const TensorView to = assignment.rule().target(direction);
+    assignment.mismatch.clear();
+    const std::optional<Type> type = assignment.data(to);
+    if (!type && assignment.mismatch.empty()) return;
+    ++instances;
+    const Graph source = assignment.graph(from);
+    if (type != assignment.data(from)) {
+      const std::string outcome =
+          type ? cat("has type ", *type) : cat("is not valid (", assignment.mismatch, ')');
+      counter_example = cat(source, "but what it is rewritten to ", outcome, '\n');
+      return;
+    }
+    const Graph target = assignment.graph(to);
+    for (int draw = 0; draw < draws && !counter_example; ++draw) {
+      Tensors inputs = trial_inputs(source, random, draw % 2 == 1);
+      if (draw == draws - 1) adjust(inputs);
+      compare_sides(source, target, inputs);
+    }
+  }
+
+ private:
+  void compare_sides(const Graph& source, const Graph& target, const Tensors& inputs) {
+    const Evaluation before = evaluate(source, inputs);
+    if (before.undefined) return;
+    const Evaluation after = evaluate(target, inputs);
+    const Agreement agreement = overlap(before.outputs, after.outputs);
+    compared += agreement.compared;
+    if (agreement.holds() && !after.undefined) return;
+    std::string text = cat(source, "is rewritten to\n", target, "but with\n");
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      text += cat(source[source.inputs()[i]].name, " = ", listed(inputs[i]), '\n');
+    const auto element = [&](const Evaluation& side) {
+      return shown(side.outputs[0].data()[agreement.element]);
+    };
+    counter_example = agreement.holds() ? text + "only the second is undefined\n"
+                                        : cat(text, "element ", agreement.element, " is ", element(before),
+                                              " in the first and ", element(after), " in the second\n");
+  }
+
+  static std::string shown(const Number& x) { return x.is_float() ? cat(x.centre()) : cat(x.integer()); }
+
+  static std::string listed(const Tensor& tensor) {
+    return cat('[', join(flat(to_numbers(tensor)), ", ", shown), ']');
+  }
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_SMT_TRIALS_HPP
+
+namespace isomer::detail::smt {
+
+class Prover {
+ public:
+  Prover(const TensorRule& rule, Direction direction, Trials& trials, Random& random)
+      : rule_(&rule), direction_(direction), trials_(&trials), random_(&random), equivalence_(paths_) {}
+
+  std::int64_t cases = 0;  ///< Paths on which the rule applies.
+  /// Why the proof is not complete; empty if it is.
+  std::string shape_gap;
+  std::string value_gap;
+
+  /// Values are compared in the forward direction alone: once the backward one is known to be well typed,
+  /// each of its cases is a forward case.
+  void run(const OperatorSet& operators, int rank_bound) {
+    Cases all(paths_, *rule_, direction_, operators, rank_bound);
+    try {
+      for (std::int64_t left = max_paths; paths_.next() && !trials_->counter_example; --left) {
+        if (left == 0) throw Undecided{"it has too many cases"};
+        if (Assignment* assignment = all.assign()) check_case(*assignment);
+      }
+    } catch (const Undecided& undecided) {
+      shape_gap = undecided.reason;
+    } catch (const z3::exception& error) {
+      shape_gap = cat("Z3 failed: ", error.msg());
+    }
+  }
+
+ private:
+  static constexpr std::int64_t max_paths = 1'000'000;
+  static constexpr int max_leads = 12;
+  static constexpr int lead_draws = 8;
+  static constexpr double max_lead_elements = 1 << 18;
+
+  void check_case(Assignment& assignment) {
+    assignment.mismatch.clear();
+    const std::optional<Type> target = assignment.data(rule_->target(direction_));
+    if (!target && assignment.mismatch.empty()) return;
+    const std::optional<Type> source = assignment.data(rule_->source(direction_));
+    if (!source) return;
+    ++cases;
+
+    const Bool same_type = target ? *target == *source : Bool(false);
+    if (!paths_.implied(same_type)) {
+      shape_gap = "Z3 did not show that the types are equal";
+      follow_lead(assignment, !paths_.claim(same_type));
+      if (++shape_leads_ == max_leads) throw Undecided{shape_gap};
+      return;
+    }
+    if (trials_->instances == 0 && cases <= max_leads) follow_lead(assignment, paths_.context.bool_val(true));
+    if (direction_ == Direction::forward && value_leads_ < max_leads) check_values(assignment);
+  }
+
+  void check_values(Assignment& assignment) {
+    SymbolicGraph graph{.paths = &paths_, .element = element_at, .rounds_casts = !rule_->is_over_reals()};
+    const std::vector<int> slots = assignment.operand_slots();
+    for (const int slot : slots)
+      graph.nodes.push_back({.op = &ops::input, .type = assignment[slot].value.as<Type>()});
+    const NodeId left = add_nodes(graph, assignment, slots, rule_->left());
+    const NodeId right = add_nodes(graph, assignment, slots, rule_->right());
+    if (!seen_.insert(signature(graph)).second) return;
+
+    const Paths::Scope scope(paths_);
+    Ints index = graph.nodes[left].type.shape;
+    for (int axis = 0; Int& i : index) {
+      const Int size = std::exchange(i, paths_.variable(cat("index ", axis++)));
+      paths_.assume(paths_.claim((i >= 0) & (i < size)));
+    }
+    try {
+      const Element a = Site(graph, left, index).element();
+      const Element b = Site(graph, right, index).element();
+      if (equivalence_.proves(a.term, b.term, rule_->is_both_ways())) return;
+      value_gap = "Z3 did not show that the values are equal";
+      ++value_leads_;
+      follow_lead(assignment, paths_.context.bool_val(true));
+    } catch (const Undecided& undecided) {
+      value_gap = undecided.reason;
+      value_leads_ = max_leads;
+    }
+  }
+
+  static NodeId add_nodes(SymbolicGraph& graph, Assignment& assignment, const std::vector<int>& slots,
+                          TensorView view) {
+    if (view.kind() == PatternKind::operand_variable)
+      return static_cast<NodeId>(std::ranges::find(slots, view.slot()) - slots.begin());
+    Node node{.op = &assignment.op(view), .attributes = assignment.attributes(view).value()};
+    if (view.is_variable()) node.name = view.name();
+    std::vector<Type> types;
+    for (int i = 0; i < view.operand_count(); ++i) {
+      node.operands.push_back(add_nodes(graph, assignment, slots, view.operand(i)));
+      types.push_back(graph.nodes[node.operands.back()].type);
+    }
+    node.type = *infer_type(*node.op, types, node.attributes);
+    graph.nodes.push_back(std::move(node));
+    return static_cast<NodeId>(graph.nodes.size() - 1);
+  }
+
+  /// Equal for cases with one proof. All floats are the reals, and where elements are only moved or given
+  /// to an unknown function, one integer dtype is as good as another.
+  std::uint64_t signature(const SymbolicGraph& graph) const {
+    const bool computes = std::ranges::any_of(graph.nodes, [](const Node& node) {
+      return !node.is(ops::input) && !node.op->moves_data && !is_generic(node);
+    });
+    const bool casts = std::ranges::any_of(
+        graph.nodes, [](const Node& node) { return node.is(ops::cast) && !is_generic(node); });
+    const auto kind = [&](DType dtype) {
+      return static_cast<std::uint64_t>(casts                            ? dtype
+                                        : !computes && is_integer(dtype) ? DType::i64
+                                                                         : modelled(dtype));
+    };
+    std::uint64_t hash = paths_.facts_identity();
+    for (const Node& node : graph.nodes) {
+      hash = mix(mix(hash, node.type.shape.hash()), kind(node.type.dtype));
+      if (is_generic(node)) continue;
+      hash = mix(hash, node.op->name);
+      for (const Attribute& attribute : node.attributes)
+        hash = mix(hash, attribute.kind() == Attribute::Kind::dtype ? 0 : attribute.hash());
+    }
+    return hash;
+  }
+
+  /// Runs the reference on a model of this path in which `wish` holds. Small sizes above 1
+  /// show the most.
+  void follow_lead(const Assignment& symbolic, const z3::expr& wish) {
+    Terms sizes;
+    for (const int slot : symbolic.operand_slots()) {
+      for (const Int size : symbolic[slot].value.as<Type>().shape) sizes.push_back(paths_.term(size));
+    }
+    for (const auto& [low, high] :
+         {std::pair(2, 4), std::pair(1, 4), std::pair(0, 8), std::pair(0, 1 << 16)}) {
+      Terms bounds{wish};
+      for (const z3::expr& size : sizes) bounds.push_back(size >= low && size <= high);
+      if (const std::optional<z3::model> model = paths_.model(all_of(paths_.context, bounds)))
+        return try_model(symbolic, *model);
+    }
+  }
+
+  void try_model(Assignment assignment, const z3::model& model) {
+    for (int slot = 0; slot < rule_->variable_count(); ++slot) {
+      if (!assignment.has(slot)) continue;
+      assignment[slot].value = concrete(model, assignment[slot].value);
+      for (Attribute& attribute : assignment[slot].attributes) attribute = concrete(model, attribute);
+    }
+    const std::optional<Type> type = assignment.data(rule_->source(direction_));
+    if (!type || !assignment.meets_conditions()) return;
+    double elements = extent(*type);
+    for (const int slot : assignment.operand_slots()) elements += extent(assignment[slot].value.as<Type>());
+    if (elements > max_lead_elements) return;
+    trials_->run(assignment, direction_, *random_, lead_draws, [&](Tensors& inputs) {
+      for (const auto& [input, value] : equivalence_.values)
+        fill(inputs[static_cast<std::size_t>(input)], value);
+    });
+  }
+
+  Attribute concrete(const z3::model& model, const Attribute& attribute) {
+    const bool is_real = is_symbolic_number(attribute) && paths_.term(attribute.as<Int>()).is_real();
+    return is_real ? Attribute(random_->pick({0.0, 1.0, 2.0, 3.0})) : paths_.in_model(model, attribute);
+  }
+
+  static void fill(Tensor& tensor, const z3::expr& value) {
+    std::uint64_t bits = value.is_true() ? 1 : 0;
+    if (value.is_bv()) value.is_numeral_u64(bits);
+    const double real = value.is_real() && value.is_numeral() ? Z3_get_numeral_double(value.ctx(), value) : 1;
+    for (std::int64_t i = 0; i < tensor.size(); ++i)
+      value.is_real() ? tensor.set_real(i, real) : tensor.set_integer(i, static_cast<std::int64_t>(bits));
+  }
+
+  const TensorRule* rule_;
+  Direction direction_;
+  Trials* trials_;
+  Random* random_;
+  Paths paths_;
+  Equivalence equivalence_;
+  std::unordered_set<std::uint64_t> seen_;
+  int shape_leads_ = 0;
+  int value_leads_ = 0;
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_SMT_PROVER_HPP
+
+namespace isomer {
+
+struct Proof {
+  enum class Status : std::uint8_t {
+    proved,   ///< In shapes and values by Z3, and tested as well.
+    tested,   ///< It agreed with the reference on every instance tried, but Z3 did not settle it.
+    refuted,  ///< See `counter_example`.
+    vacuous,  ///< Nothing was found that it applies to.
+    skipped,  ///< Validation is turned off.
+  };
+
+  Status status = Status::skipped;
+  /// What the proof covers, or what kept it from being complete.
+  std::string summary = {};
+  /// Both sides as graphs, with the shapes and values on which they differ.
+  std::string counter_example = {};
+  bool shapes_proved = false;
+  int rank_bound = 0;
+  int instances = 0;          ///< Run on the reference.
+  std::int64_t compared = 0;  ///< Elements of those.
+
+  bool is_wrong() const { return status == Status::refuted || status == Status::vacuous; }
+};
+
+struct ProofOptions {
+  /// False opts this one call out, as a slow test may want.
+  bool enabled = true;
+  /// The highest rank of a variable; 0 chooses 3 or 4 by the size of the rule.
+  int rank_bound = 0;
+  /// Random instances in each direction.
+  int instances = 40;
+  std::uint64_t seed = 0;
+  /// What operator variables range over.
+  OperatorSet operators = ops::standard();
+};
+
+/// False if the environment has ISOMER_TRANSLATION_VALIDATION=0.
+inline bool translation_validation_enabled() {
+  const char* const setting = std::getenv("ISOMER_TRANSLATION_VALIDATION");
+  return setting == nullptr || std::string_view(setting) != "0";
+}
+
+inline std::string to_string(Proof::Status status) {
+  constexpr const char* names[] = {"proved", "tested", "refuted", "vacuous", "skipped"};
+  return names[static_cast<int>(status)];
+}
+
+inline std::string to_string(const Proof& proof) {
+  return detail::cat(proof.status, ": ", proof.summary, proof.counter_example.empty() ? "" : "\n",
+                     proof.counter_example);
+}
+
+namespace detail {
+
+/// The cases multiply with each operand variable and operator variable.
+inline int default_rank_bound(const TensorRule& rule) {
+  int variables = 0;
+  for (int slot = 0; slot < rule.variable_count(); ++slot)
+    variables += rule.variable(slot).sort == VariableSort::attribute ? 0 : 1;
+  int bound = variables <= 1 ? 4 : 3;
+  for (const TensorView side : {rule.left(), rule.right()}) {
+    for (int i = 0; i < side.size(); ++i) {
+      if (side[i].kind() == PatternKind::operation && side[i].op().ranks.low >= 3)
+        bound = std::max(4, side[i].op().ranks.low);
+    }
+  }
+  return bound;
+}
+
+inline void check_provable(const TensorRule& rule, const ProofOptions& options) {
+  if (!rule.has_right()) throw Error(cat("the rule '", rule.name(), "' has no right side"));
+  if (options.rank_bound < 0 || options.rank_bound > 6)
+    throw Error("a proof's rank bound must be from 0 to 6");
+  for (const Direction direction : {Direction::forward, Direction::backward}) {
+    std::uint32_t bound = slots_in(rule.source(direction));
+    for (int i = 0; i < rule.loop_count(); ++i) bound |= slots_in(rule.loop(i).variable);
+    if (std::popcount(bound) != rule.variable_count() &&
+        (direction == Direction::forward || rule.is_both_ways()))
+      throw Error(cat("the rule '", rule.name(), "' has an unbound variable"));
+  }
+}
+
+/// Fills in all of `proof` that the trials do not.
+inline void run_provers(const TensorRule& rule, const ProofOptions& options, Trials& trials, Random& random,
+                        Proof& proof) {
+  std::string shape_gap;
+  std::string value_gap;
+  std::int64_t cases = 0;
+  for (const Direction direction : {Direction::forward, Direction::backward}) {
+    if (trials.counter_example || (direction == Direction::backward && !rule.is_both_ways())) break;
+    smt::Prover prover(rule, direction, trials, random);
+    prover.run(options.operators, proof.rank_bound);
+    if (prover.cases == 0 && prover.shape_gap.empty())
+      prover.shape_gap = cat("it applies to nothing up to rank ", proof.rank_bound);
+    if (shape_gap.empty()) shape_gap = prover.shape_gap;
+    if (value_gap.empty()) value_gap = prover.value_gap;
+    cases += prover.cases;
+  }
+  proof.shapes_proved = shape_gap.empty() && !trials.counter_example;
+  const std::string ranks = cat("up to rank ", proof.rank_bound);
+  if (proof.shapes_proved && value_gap.empty()) {
+    proof.status = Proof::Status::proved;
+    proof.summary = cat("shapes and values, for all sizes ", ranks, " (", cases, " cases)");
+  } else {
+    proof.status = Proof::Status::tested;
+    proof.summary = cat(trials.instances, " instances; ",
+                        proof.shapes_proved ? cat("shapes proved ", ranks, ", but ", value_gap) : shape_gap);
+  }
+}
+
+}  // namespace detail
+
+/// Tests a rule against the reference, and tries to prove it. A function of the rule's that throws refutes
+/// it.
+inline Proof prove(const Rule<Operator>& rule, const ProofOptions& options = {}) {
+  using enum Proof::Status;
+  detail::check_provable(rule, options);
+  if (!options.enabled || !translation_validation_enabled())
+    return {skipped, "translation validation is off"};
+  Proof proof{.rank_bound = options.rank_bound != 0 ? options.rank_bound : detail::default_rank_bound(rule)};
+  Random random(detail::mix(options.seed, rule.name()));
+  detail::Trials trials;
+  try {
+    trials.sample(rule, options.instances, options.operators, random);
+    detail::run_provers(rule, options, trials, random, proof);
+  } catch (const Error& error) {
+    trials.counter_example = detail::cat("applying the rule throws: ", error.what(), '\n');
+  }
+  proof.instances = trials.instances;
+  proof.compared = trials.compared;
+  if (trials.counter_example) {
+    proof.status = refuted;
+    proof.summary = "the two sides differ";
+    proof.counter_example = *trials.counter_example;
+  } else if (trials.instances == 0) {
+    proof.status = vacuous;
+    proof.summary = "nothing was found that types it and meets its guards";
+  }
+  return proof;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_SMT_PROVE_HPP
+
+namespace isomer::detail {
+
+/// Prints a line for each rule, or one JSON object. Returns the exit status: 1 if a rule is wrong.
+inline int prove_command(const RuleSet<Operator>& rules, bool json, const ProofOptions& options = {},
+                         std::FILE* out = stdout) {
+  if (!options.enabled || !translation_validation_enabled())
+    throw Error("there is nothing to prove with translation validation turned off");
+  Json entries = Json::array();
+  std::map<std::string, int> counts;
+  std::vector<const TensorRule*> done;
+  for (const Rewrite<Operator>& rewrite : rules) {
+    if (std::ranges::count(done, rewrite.rule) > 0) continue;
+    done.push_back(rewrite.rule);
+    const Proof proof = prove(*rewrite.rule, options);
+    const std::string status = to_string(proof.is_wrong() ? Proof::Status::refuted : proof.status);
+    ++counts[status];
+    if (json) {
+      Json& entry = entries.emplace_back(Json::object());
+      entry["name"] = std::string(rewrite.rule->name());
+      entry["status"] = status;
+      entry["summary"] = proof.summary;
+      if (!proof.counter_example.empty()) entry["counter_example"] = proof.counter_example;
+    } else {
+      std::fprintf(out, "%-36s %s\n", std::string(rewrite.rule->name()).c_str(), to_string(proof).c_str());
+      std::fflush(out);
+    }
+  }
+  if (json) {
+    Json report = Json::object();
+    report["format"] = 1;
+    report["rules"] = std::move(entries);
+    std::fprintf(out, "%s\n", dump_json(report, 1).c_str());
+  } else {
+    std::fprintf(out, "%zu rules: %d proved, %d tested, %d refuted\n", done.size(), counts["proved"],
+                 counts["tested"], counts["refuted"]);
+  }
+  return counts["refuted"] > 0 ? 1 : 0;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_SMT_PROVE_COMMAND_HPP
+#ifndef ISOMER_INCLUDED_SMT_SHAPE_SOLVER_HPP
+#define ISOMER_INCLUDED_SMT_SHAPE_SOLVER_HPP
+
+// New sizes for a graph, solved by Z3 from the operators' own shape rules. The topology, dtypes, ranks and
+// axes stay.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail {
+
+enum class SolveMethod : std::uint8_t {
+  symbolic,        ///< The whole graph at once.
+  symbolic_cinit,  ///< The same, but the first input keeps its shape.
+  concolic,        ///< Node by node, each with the sizes before it fixed.
+};
+
+struct SolveOptions {
+  SolveMethod method = SolveMethod::symbolic_cinit;
+  std::int64_t max_elements = 65536;  ///< Of any one tensor.
+  /// Only ever turns an answer into none. Z3 itself is limited by effort, so answers are reproducible.
+  std::chrono::milliseconds timeout{10'000};
+  /// The data of a constant. It is shown the whole resized graph, in which every constant is still zero.
+  std::function<Tensor(const Graph&, NodeId)> refill = {};
+};
+
+namespace smt {
+
+/// Shape rules run on symbols, and take the branches that the original's sizes take. What they test on the
+/// way is what new sizes must meet.
+class ShapeSolver final : public Z3Symbols {
+ public:
+  ShapeSolver(Random& random, const SolveOptions& options)
+      : random_(&random),
+        options_(&options),
+        deadline_(std::chrono::steady_clock::now() + options.timeout),
+        original_(context),
+        solver_(incremental_solver(context, effort)) {}
+
+  /// The nodes with their new attributes.
+  std::optional<std::vector<Node>> solve(const Graph& graph) {
+    std::vector<Node> nodes;
+    for (const Node& node : graph.nodes()) {
+      const bool is_kept = options_->method == SolveMethod::symbolic_cinit && node.is(ops::input) &&
+                           nodes.size() == graph.inputs()[0];
+      nodes.push_back(node);
+      if (node.is(ops::opaque) || !constrain(nodes, is_kept)) return std::nullopt;
+    }
+    for (const Output& output : graph.outputs()) {
+      if (output.updates)
+        require(nodes[output.node].type ==
+                nodes[graph.inputs()[static_cast<std::size_t>(*output.updates)]].type);
+    }
+    if (!choose_values()) return std::nullopt;
+    for (Node& node : nodes) {
+      for (Attribute& attribute : node.attributes) attribute = in_model(*answer_, attribute);
+    }
+    return nodes;
+  }
+
+  bool branch(Bool condition) override {
+    const bool taken = original_.eval(claim(condition), true).is_true();
+    require(taken ? condition : !condition);
+    return taken;
+  }
+
+  std::int64_t settle(Int symbol) override {
+    const Int value = in_model(original_, symbol);
+    require(symbol == value);
+    return value.value();
+  }
+
+ private:
+  static constexpr unsigned effort = 40'000;
+
+  struct Unknown {
+    Int symbol;
+    std::int64_t original;
+    std::int64_t low;
+    std::int64_t high;
+    std::size_t node;
+  };
+
+  void require(Bool condition) { solver_.add(claim(condition)); }
+
+  bool constrain(std::vector<Node>& nodes, bool is_kept) {
+    Node& node = nodes.back();
+    for (int i = 0; !is_kept && i < node.op->attribute_count(); ++i) {
+      Attribute& attribute = node.attributes[static_cast<std::size_t>(i)];
+      attribute = opened(*node.op, node.op->attributes[i].name, attribute, nodes.size());
+    }
+    std::vector<Type> operands;
+    for (const NodeId operand : node.operands) operands.push_back(nodes[operand].type);
+    const Inferred type = infer_type(*node.op, operands, node.attributes);
+    if (!type) return false;
+    node.type = *type;
+    for (const Int size : type->shape) require(size >= 1);
+    require(type->shape.product() <= options_->max_elements);
+    return true;
+  }
+
+  Attribute opened(const Operator& op, std::string_view name, const Attribute& attribute, std::size_t node) {
+    const auto open = [&](Int& number) {
+      if (const auto range = range_of(op, name, number.value()))
+        number = unknown({{}, number.value(), range->first, range->second, node});
+    };
+    if (attribute.kind() == Attribute::Kind::integer) {
+      Int number = attribute.as<Int>();
+      return open(number), number;
+    }
+    const bool is_type = attribute.kind() == Attribute::Kind::type;
+    if (!is_type && attribute.kind() != Attribute::Kind::ints) return attribute;
+    Ints numbers = is_type ? attribute.as<Type>().shape : attribute.as<Ints>();
+    std::ranges::for_each(numbers, open);
+    return is_type ? Attribute(Type{attribute.as<Type>().dtype, numbers}) : Attribute(numbers);
+  }
+
+  /// Where a size-like attribute may lie. Windows and pads stay near what they were, as frameworks limit
+  /// them more than the shape rules do. Any other attribute stays as it is.
+  std::optional<std::pair<std::int64_t, std::int64_t>> range_of(const Operator& op, std::string_view name,
+                                                                std::int64_t was) const {
+    const auto among = [&](std::initializer_list<std::string_view> names) {
+      return std::ranges::count(names, name) > 0;
+    };
+    if (among({"type", "shape", "sizes", "count", "k", "at", "end"}))
+      return std::pair(1, options_->max_elements);
+    if (among({"start", "step"}) && op.operands == 0) return std::nullopt;
+    if (name == "start") return std::pair(0, options_->max_elements);
+    if (among({"step", "strides", "dilations", "repeats"}) && was > 1) return std::pair(1, was + 1);
+    if (name == "kernel") return std::pair(was, was + 2);
+    if (among({"before", "after", "output_padding"}) && was != 0)
+      return std::pair(std::min<std::int64_t>(was, 0), std::max<std::int64_t>(was, 0));
+    return std::nullopt;
+  }
+
+  Int unknown(Unknown added) {
+    added.symbol = variable(cat('s', unknowns_.size()));
+    z3::func_decl constant = term(added.symbol).decl();
+    z3::expr value = context.int_val(added.original);
+    original_.add_const_interp(constant, value);
+    require((added.symbol >= added.low) & (added.symbol <= added.high));
+    unknowns_.push_back(added);
+    return added.symbol;
+  }
+
+  /// Left alone, Z3 makes every size 1. So each unknown in turn is asked to lie in a random bin, and keeps
+  /// it if the constraints allow.
+  bool choose_values() {
+    const bool by_node = options_->method == SolveMethod::concolic;
+    if (!by_node) random_->shuffle(unknowns_);
+    std::size_t fixed = 0;
+    for (std::size_t i = 0; i < unknowns_.size(); ++i) {
+      if (std::chrono::steady_clock::now() > deadline_) return false;
+      const Unknown& next = unknowns_[i];
+      if (!try_adding(in_random_bin(next)) && next.original > 1) try_adding(next.symbol > 1);
+      const bool ends_node = i + 1 == unknowns_.size() || unknowns_[i + 1].node != next.node;
+      for (; by_node && ends_node && answer_ && fixed <= i; ++fixed)
+        require(unknowns_[fixed].symbol == in_model(*answer_, unknowns_[fixed].symbol));
+    }
+    return answer_ || try_adding(true);
+  }
+
+  /// Bins double in width. An axis of size 1 most often broadcasts, and most often stays so.
+  Bool in_random_bin(const Unknown& of) {
+    if (of.original <= 1 && of.original >= of.low && random_->chance(0.7)) return of.symbol == of.original;
+    if (of.high - of.low < 8) return of.symbol == random_->between(of.low, of.high);
+    const std::int64_t width = std::int64_t{1} << random_->pick({1, 1, 2, 2, 3, 3, 4, 5, 6});
+    const std::int64_t one = width + random_->below(width);
+    const std::int64_t other = width + random_->below(width);
+    return (of.symbol >= std::min(one, other)) & (of.symbol <= std::max(one, other));
+  }
+
+  bool try_adding(Bool wish) {
+    solver_.push();
+    require(wish);
+    const bool holds = (answer_ && answer_->eval(claim(wish), true).is_true()) || solve_again();
+    if (!holds) solver_.pop();
+    return holds;
+  }
+
+  bool solve_again() {
+    if (check(solver_) != z3::sat) return false;
+    answer_ = solver_.get_model();
+    return true;
+  }
+
+  Random* random_;
+  const SolveOptions* options_;
+  std::chrono::steady_clock::time_point deadline_;
+  z3::model original_;
+  z3::solver solver_;
+  std::optional<z3::model> answer_;
+  std::vector<Unknown> unknowns_;
+};
+
+inline Graph assembled(const std::vector<Node>& nodes, std::span<const Output> outputs) {
+  Graph graph;
+  for (const Node& node : nodes) graph.add(node);
+  for (const Output& output : outputs) graph.output(output.node, output.name, output.updates);
+  return graph;
+}
+
+}  // namespace smt
+
+/// Nothing if Z3 finds no sizes in time, or the graph has an opaque node.
+inline std::optional<Graph> solve_shapes(const Graph& graph, Random& random,
+                                         const SolveOptions& options = {}) {
+  std::optional<std::vector<Node>> nodes = smt::ShapeSolver(random, options).solve(graph);
+  if (!nodes) return std::nullopt;
+  for (Node& node : *nodes) {
+    if (node.data) node.data = std::make_shared<const Tensor>(node["type"].as<Type>());
+  }
+  const Graph blank = smt::assembled(*nodes, graph.outputs());
+  for (NodeId id = 0; options.refill && id < blank.size(); ++id) {
+    if (blank[id].data) (*nodes)[id].data = std::make_shared<const Tensor>(options.refill(blank, id));
+  }
+  return smt::assembled(*nodes, graph.outputs());
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_SMT_SHAPE_SOLVER_HPP
+
+namespace isomer::detail {
+
+inline std::optional<Graph> resize_with_z3(const Graph& graph, const Settings& settings, Random& random) {
+  SolveMethod method = SolveMethod::symbolic_cinit;
+  if (settings.method == "symbolic") method = SolveMethod::symbolic;
+  if (settings.method == "concolic") method = SolveMethod::concolic;
+  const auto refill = [&](const Graph& resized, NodeId id) {
+    return random_tensor(resized.type(id), Style::grid, wanted_domains(resized, false)[id], random);
+  };
+  return solve_shapes(
+      graph, random,
+      {method, settings.max_elements, std::chrono::milliseconds(settings.solver_timeout_ms), refill});
+}
+
+inline constexpr Solver z3_solver{
+    .resize = resize_with_z3,
+    .refute =
+        [](const Rule<Operator>& rule, const OperatorSet& operators) {
+          const Proof proof = prove(rule, {.operators = operators});
+          return proof.status == Proof::Status::refuted ? to_string(proof) : std::string();
+        },
+    .prove_command = [](const Rules& rules, const OperatorSet& operators,
+                        bool json) { return prove_command(rules, json, {.operators = operators}); },
+};
+
+inline const Solver* const z3_registration = linked_solver = &z3_solver;
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_WITH_Z3_HPP
+#ifndef ISOMER_INCLUDED_SMT_VALIDATOR_HPP
+#define ISOMER_INCLUDED_SMT_VALIDATOR_HPP
+
+// Translation validation of guards: whatever passes the target guards must meet the source constraints.
+
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+
+namespace isomer {
+
+/// A number or a truth value over integer variables. Numbers are exact and never overflow.
+class Formula {
+  using Self = const Formula&;
+
+ public:
+  Formula(std::integral auto value) : Formula({Kind::integer, detail::cat(+value)}) {}
+  Formula(double value) : Formula({Kind::real, detail::cat(value), {}, value}) {
+    if (!std::isfinite(value)) throw Error("a formula's constants must be finite");
+  }
+  static Formula variable(std::string name) { return Formula({Kind::variable, std::move(name)}); }
+
+  friend Formula operator+(Self a, Self b) { return infix(Kind::add, "+", a, b); }
+  friend Formula operator-(Self a, Self b) { return infix(Kind::sub, "-", a, b); }
+  friend Formula operator*(Self a, Self b) { return infix(Kind::mul, "*", a, b); }
+  /// True division: 3 / 2 is 1.5.
+  friend Formula operator/(Self a, Self b) { return infix(Kind::div, "/", a, b); }
+  /// Has the sign of `a`, as in C++.
+  friend Formula operator%(Self a, Self b) { return infix(Kind::mod, "%", a, b); }
+  friend Formula operator-(Self a) { return 0 - a; }
+  /// What `/` does to integers in C++.
+  friend Formula trunc_div(Self a, Self b) { return call(Kind::trunc_div, "trunc_div", {a, b}); }
+  friend Formula floor(Self a) { return call(Kind::floor, "floor", {a}); }
+  friend Formula floor_div(Self a, Self b) { return call(Kind::floor_div, "floor_div", {a, b}); }
+  /// Has the sign of `b`.
+  friend Formula floor_mod(Self a, Self b) { return a - (floor_div(a, b) * b); }
+  friend Formula pow(Self a, int exponent) {
+    if (exponent < -64 || exponent > 64) throw Error("an exponent must be from -64 to 64");
+    return exponent < 0 ? 1 / pow(a, -exponent) : call(Kind::pow, "pow", {a, exponent});
+  }
+
+  friend Formula operator==(Self a, Self b) { return infix(Kind::equal, "==", a, b); }
+  friend Formula operator!=(Self a, Self b) { return infix(Kind::unequal, "!=", a, b); }
+  friend Formula operator<(Self a, Self b) { return infix(Kind::less, "<", a, b); }
+  friend Formula operator<=(Self a, Self b) { return infix(Kind::at_most, "<=", a, b); }
+  friend Formula operator>(Self a, Self b) { return infix(Kind::greater, ">", a, b); }
+  friend Formula operator>=(Self a, Self b) { return infix(Kind::at_least, ">=", a, b); }
+  friend Formula operator&&(Self a, Self b) { return infix(Kind::both, "&&", a, b); }
+  friend Formula operator||(Self a, Self b) { return infix(Kind::either, "||", a, b); }
+  friend Formula operator!(Self a) { return call(Kind::negation, "!", {a}); }
+
+  friend std::string to_string(Self formula) { return formula.node_->text; }
+
+ private:
+  friend class Validator;
+
+  // clang-format off
+  enum class Kind : std::uint8_t {
+    integer, real, variable, add, sub, mul, div, mod, trunc_div, floor_div, floor, pow,
+    equal, unequal, less, at_most, greater, at_least, both, either, negation,
+  };
+  // clang-format on
+
+  struct Node {
+    Kind kind;
+    std::string text;
+    std::vector<Formula> operands = {};
+    double real = 0;
+    bool is_infix = false;
+  };
+
+  explicit Formula(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
+
+  bool is_truth() const { return node_->kind >= Kind::equal; }
+
+  static Formula checked(Node node) {
+    for (const Formula& operand : node.operands) {
+      if (operand.is_truth() != (node.kind >= Kind::both))
+        throw Error(node.text + " mixes numbers and truth values");
+    }
+    return Formula(std::move(node));
+  }
+  static Formula infix(Kind kind, const char* sign, Self a, Self b) {
+    const auto inner = [](Self part) {
+      return part.node_->is_infix ? detail::cat('(', part, ')') : to_string(part);
+    };
+    return checked({kind, detail::cat(inner(a), ' ', sign, ' ', inner(b)), {a, b}, 0, true});
+  }
+  static Formula call(Kind kind, const char* name, const std::vector<Formula>& operands) {
+    return checked({kind, detail::cat(name, '(', detail::join(operands), ')'), operands});
+  }
+
+  std::shared_ptr<const Node> node_;
+};
+
+struct Validation {
+  enum class Outcome : std::uint8_t {
+    valid,
+    invalid,  ///< `model` passes the guards and breaks `failed_sources`.
+    timeout,  ///< Z3 gave up, so nothing is known.
+    vacuous,  ///< Nothing passes the guards.
+  };
+
+  Outcome outcome = Outcome::timeout;
+  std::map<std::string, std::int64_t> model = {};
+  std::vector<Formula> failed_sources = {};
+
+  explicit operator bool() const { return outcome == Outcome::valid; }
+};
+
+/// A constraint or guard that divides by zero is not met. `&&` and `||` short-circuit.
+class Validator {
+ public:
+  /// `effort` limits each check by Z3's count of its own steps, so outcomes do not depend on the clock.
+  explicit Validator(unsigned effort = 5'000'000) : effort_(effort) {
+    if (effort == 0) throw Error("a validator needs an effort of 1 or more");
+  }
+
+  Validator& add_source(const Formula& constraint) { return add(sources_, constraint); }
+  Validator& add_target(const Formula& guard) { return add(targets_, guard); }
+
+  Validation validate() const {
+    using enum Validation::Outcome;
+    Translator translator;
+    z3::solver solver = detail::smt::limited(z3::solver(translator.context), effort_);
+    detail::smt::Terms sources;
+    for (const Formula& source : sources_) sources.push_back(translator.is_met(source));
+    for (const Formula& target : targets_) solver.add(translator.is_met(target));
+    const z3::check_result possible = detail::smt::check(solver);
+    if (possible != z3::sat) return {possible == z3::unsat ? vacuous : timeout};
+    solver.add(!detail::smt::all_of(translator.context, sources));
+    const z3::check_result breakable = detail::smt::check(solver);
+    if (breakable != z3::sat) return {breakable == z3::unsat ? valid : timeout};
+
+    Validation result{invalid};
+    const z3::model model = solver.get_model();
+    for (const auto& [name, variable] : translator.variables) {
+      if (!model.eval(variable, true).is_numeral_i64(result.model[name]))
+        throw Error(
+            detail::cat("the guards are invalid, but the counter-model's ", name, " exceeds 64 bits"));
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (!model.eval(sources[i], true).is_true()) result.failed_sources.push_back(sources_[i]);
+    }
+    return result;
+  }
+
+ private:
+  struct Translator {
+    using enum Formula::Kind;
+
+    z3::context context;
+    std::map<std::string, z3::expr> variables;
+
+    z3::expr is_met(const Formula& formula) { return is_defined(formula) && term(formula); }
+
+    z3::expr is_defined(const Formula& formula) {
+      const Formula::Node& node = *formula.node_;
+      if (node.operands.empty()) return context.bool_val(true);
+      const z3::expr first = is_defined(node.operands.front());
+      if (node.operands.size() == 1) return first;
+      const z3::expr second = is_defined(node.operands[1]);
+      if (node.kind == both) return first && (!term(node.operands[0]) || second);
+      if (node.kind == either) return first && (term(node.operands[0]) || second);
+      const bool divides = node.kind >= div && node.kind <= floor_div;
+      return divides ? first && second && term(node.operands[1]) != 0 : first && second;
+    }
+
+    z3::expr term(const Formula& formula) {
+      const Formula::Node& node = *formula.node_;
+      if (node.kind == integer) return context.int_val(node.text.c_str());
+      if (node.kind == real) return detail::smt::rational(context, node.real);
+      if (node.kind == variable)
+        return variables.emplace(node.text, context.int_const(node.text.c_str())).first->second;
+      z3::expr a = term(node.operands.front());
+      if (node.kind == negation) return !a;
+      if (node.kind == floor) return a.is_int() ? a : detail::smt::floor_of(a);
+      z3::expr b = term(node.operands.back());
+      if (node.kind == pow) {
+        z3::expr power = context.num_val(1, a.get_sort());
+        for (int i = b.get_numeral_int(); i > 0; --i) power = power * a;
+        return power;
+      }
+      if (a.is_int() && (b.is_real() || node.kind == div)) a = z3::to_real(a);
+      if (b.is_int() && a.is_real()) b = z3::to_real(b);
+      return combine(node.kind, a, b);
+    }
+
+    static z3::expr rounded_down(const z3::expr& a, const z3::expr& b) {
+      return a.is_int() ? z3::ite(b > 0, a / b, -a / -b) : detail::smt::floor_of(a / b);
+    }
+    static z3::expr rounded_to_zero(const z3::expr& a, const z3::expr& b) {
+      if (a.is_int()) return detail::smt::truncating_quotient(a, b);
+      return z3::ite(a / b >= 0, rounded_down(a, b), -rounded_down(-a, b));
+    }
+
+    static z3::expr combine(Formula::Kind kind, const z3::expr& a, const z3::expr& b) {
+      // clang-format off
+      switch (kind) {
+        case add: return a + b;
+        case sub: return a - b;
+        case mul: return a * b;
+        case div: return a / b;
+        case mod: return a.is_int() ? detail::smt::truncating_remainder(a, b)
+                                    : a - (z3::to_real(rounded_to_zero(a, b)) * b);
+        case trunc_div: return rounded_to_zero(a, b);
+        case floor_div: return rounded_down(a, b);
+        case equal: return a == b;
+        case unequal: return a != b;
+        case less: return a < b;
+        case at_most: return a <= b;
+        case greater: return a > b;
+        case at_least: return a >= b;
+        case both: return a && b;
+        default: return a || b;
+      }
+      // clang-format on
+    }
+  };
+
+  Validator& add(std::vector<Formula>& list, const Formula& formula) {
+    if (!formula.is_truth()) throw Error(detail::cat(formula, " is a number, not a condition"));
+    list.push_back(formula);
+    return *this;
+  }
+
+  unsigned effort_;
+  std::vector<Formula> sources_;
+  std::vector<Formula> targets_;
+};
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_SMT_VALIDATOR_HPP
+#endif
 
 #endif  // ISOMER_INCLUDED_ISOMER_HPP

@@ -3,6 +3,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 
 from harness import ISOMER, REPOSITORY, CommandLineTest
 
@@ -69,6 +70,14 @@ class RealCompilers(CommandLineTest):
                     [summary["backend"]["python"], copy / "repro.py"], cwd="/", capture_output=True
                 )
                 self.assertIn(script.returncode, (0, 1) if finding["flaky"] else (1,), script.stderr)
+
+    def test_the_same_seed_gives_the_same_cases_whatever_is_cached(self):
+        words = ["fuzz", "fuzz.cases=40", "fuzz.seed=3", f"backend.python={sys.executable}"]
+        for name in ("cold", "warm"):
+            self.isomer(
+                *words, f"fuzz.root={name}", "fuzz.save_test=true", env={"XDG_CACHE_HOME": str(self.folder)}
+            )
+        self.assertEqual(self.contents("cold/tests"), self.contents("warm/tests"))
 
     def test_inductor(self):
         self.isomer(

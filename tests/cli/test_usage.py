@@ -103,6 +103,22 @@ class Usage(CommandLineTest):
         ]
         self.isomer("run", *checked, "cmp.oracle=r/outputs.npz")
 
+    def test_each_method_depends_on_the_seed_alone(self):
+        for method in ["constructive", "symbolic", "symbolic-cinit", "concolic", "topology"]:
+            for folder in ("a", "b"):
+                words = [f"mgen.method={method}", "mgen.count=3", "mgen.seed=2", "topology.max_elements=4096"]
+                self.isomer("gen", *words, f"mgen.save={folder}/{method}")
+        self.assertEqual(self.contents("a"), self.contents("b"))
+        self.assertEqual(
+            len({self.contents("a")[f"{path.name}/0/graph.json"] for path in self.folder.glob("a/*")}), 5
+        )
+
+    def test_validation_can_be_turned_off(self):
+        self.assertIn("turned off", self.isomer("prove", "--no-translation-validation", status=2))
+        self.assertIn(
+            "turned off", self.isomer("prove", env={"ISOMER_TRANSLATION_VALIDATION": "0"}, status=2)
+        )
+
     def test_a_wrong_oracle_is_a_finding_that_replays(self):
         self.isomer(
             "gen",

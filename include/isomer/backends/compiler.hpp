@@ -101,6 +101,8 @@ class Compiler {
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;
+  /// What a generator asks: as `supports`, but a quick backend may try the operator out first.
+  virtual bool welcomes(const Call& call) { return supports(call); }
   /// The backend refused this graph: find the nodes to blame, so that `supports` rules out their kind.
   virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
 

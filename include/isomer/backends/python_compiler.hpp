@@ -25,6 +25,7 @@ struct Framework {
   int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
   bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
   bool threads = false;         ///< The driver heeds `settings.threaded`.
+  bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
 };
 
 class PythonCompiler final : public WorkerCompiler {
@@ -38,6 +39,7 @@ class PythonCompiler final : public WorkerCompiler {
         framework_(framework),
         python_(interpreter(framework, options)) {}
 
+  bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
   bool is_slow() const override { return framework_.slow; }
   int batch_size() const override { return framework_.batch_size; }
 

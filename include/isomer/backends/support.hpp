@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -54,6 +55,19 @@ class Support {
     if (first == lacking_.end() || !first->starts_with(call.op().name)) return true;
     const std::string kind = broad_kind(call);
     return !lacking_.contains(kind) && !lacking_.contains(kind + attribute_class(call));
+  }
+
+  /// By operator and dtypes alone, trying those out if they are new. The answer does not depend on what ran
+  /// before, so a seed gives the same graph whatever has been cached.
+  bool probe(const Call& call, Compiler& compiler) {
+    const std::uint64_t dtypes = mix(call.operand_count() > 0 ? static_cast<std::uint64_t>(call.dtype()) : 0,
+                                     static_cast<std::uint64_t>(call.result().dtype));
+    const std::uint64_t key = mix(dtypes, call.op().name);
+    if (const auto known = probed_.find(key); known != probed_.end()) return known->second;
+    compiler.identity();
+    const std::string kind = broad_kind(call);
+    if (!lacking_.contains(kind) && refuses_all_like(call, compiler, {.optimise = false})) add(kind);
+    return probed_[key] = !lacking_.contains(kind);
   }
 
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
@@ -148,6 +162,7 @@ class Support {
   }
 
   std::set<std::string, std::less<>> lacking_;
+  std::map<std::uint64_t, bool> probed_;
   std::string path_;
 };
 

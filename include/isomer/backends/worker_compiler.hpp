@@ -50,6 +50,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   virtual std::uint64_t flavour() const { return 0; }
 
   const CompilerOptions& options() const { return options_; }
+  bool probe(const Call& call) { return can_lower(call) && support_.probe(call, *this); }
 
   Process::Reply ask(const Packer& request, Seconds timeout) {
     identity();

@@ -57,6 +57,7 @@ inline constexpr Command commands[] = {
   {"replay", "DIR...", 1, SIZE_MAX, replay_command, "Run a finding, or all of a campaign's, again; exit 1 while one shows"},
   {"reduce", "DIR", 1, 1, reduce_command, "Shrink a finding further"},
   {"merge", "ROOT...", 1, SIZE_MAX, merge_command, "Join campaigns into fuzz.root"},
+  {"prove", "[--json]", 0, 0, prove_rules_command, "Validate the rules; exit 1 if one is refuted"},
   {"list", "WHAT", 1, 1, list_command, "List ops, rules, backends or settings"},
 };
 // clang-format on

@@ -19,6 +19,8 @@ inline Settings settings_for(const Provenance& origin, const Invocation& call) {
   for (const std::string& line : origin.settings) apply_setting(recorded, line);
   Settings settings = call.settings;
   settings.optimise = settings.optimise && origin.optimise;
+  settings.dynamic = settings.dynamic.value_or(origin.dynamic);
+  settings.threaded = settings.threaded.value_or(origin.threaded);
   settings.equal_nan = settings.equal_nan && recorded.equal_nan;
   if (settings.backend.empty() || settings.backend == origin.backend.type) {
     settings.backend = origin.backend.type;
@@ -34,9 +36,10 @@ inline Settings settings_for(const Provenance& origin, const Invocation& call) {
 inline Verdict replay(const Laboratory& lab, const Trial& trial, const Finding& finding) {
   const Evaluation expected = lab.examiner().expect(trial);
   const int chances = !finding.flaky ? 1 : lab.compiler().is_slow() ? 3 : 64;
+  Mode mode = lab.examiner().mode();
+  mode.stock = true;
   Verdict verdict;
-  for (int i = 0; i < chances && verdict.passed(); ++i)
-    verdict = lab.examiner().judge(trial, expected, {.optimise = lab.settings().optimise, .stock = true});
+  for (int i = 0; i < chances && verdict.passed(); ++i) verdict = lab.examiner().judge(trial, expected, mode);
   return verdict;
 }
 
@@ -101,6 +104,8 @@ inline int reduce_command(Invocation& call) {
   std::erase_if(dossier.cause.keys, [&](const std::string& key) { return stored.cause.shares_key({key}); });
   dossier.cause.keys.insert(dossier.cause.keys.begin(), stored.cause.keys.begin(), stored.cause.keys.end());
   stored.origin.backend = lab.compiler().identity();
+  stored.origin.dynamic = dossier.mode.dynamic.value_or(false);
+  stored.origin.threaded = dossier.mode.threaded.value_or(false);
   write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
   if (!dossier.passing) remove_tree(folder + "/passing.json");
   print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",

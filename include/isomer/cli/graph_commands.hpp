@@ -7,6 +7,7 @@
 
 #include "isomer/cli/campaign_commands.hpp"
 #include "isomer/cli/models.hpp"
+#include "isomer/cli/validation.hpp"
 
 namespace isomer::detail {
 
@@ -54,6 +55,9 @@ inline int rewrite_command(Invocation& call) {
       Rewriter(call.toolkit.rules, writable_as(settings.model_type))
           .variants(graph, Rewriter::Effort::thorough, settings.random_variants, random);
   if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
+  if (!std::ranges::all_of(found,
+                           [&](const Variant& variant) { return rewrites_are_valid(call, variant.chain); }))
+    return 1;
   for (int randoms = 0; const Variant& variant : found) {
     const std::string name = variant_name(variant.kind, randoms);
     const std::string rules =
@@ -88,6 +92,10 @@ inline int run_command(Invocation& call) {
   Settings& settings = call.settings;
   check_campaign_settings(settings);
   settle_backend(settings, call.toolkit);
+  if (!settings.model_path.empty()) {
+    settings.dynamic = settings.dynamic.value_or(false);
+    settings.threaded = settings.threaded.value_or(false);
+  }
   const Root results(settings.results_dir);
   if (!results.path().empty() && results.is_campaign())
     throw Error(cat("'", results.path(), "' is a campaign; use another cmp.save"));
@@ -101,6 +109,11 @@ inline int run_command(Invocation& call) {
     print(to_string(subject.original().graph) + '\n');
   } else {
     subject = lab.case_of(load_model(settings, call.toolkit), settings.graph_seed.value_or(0));
+  }
+  for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {
+    if (!std::ranges::all_of(*graphs,
+                             [&](const Subject& graph) { return rewrites_are_valid(call, graph.chain); }))
+      return 1;
   }
   ledger.backend = lab.compiler().identity();
   if (!results.path().empty()) make_folder(results.path());

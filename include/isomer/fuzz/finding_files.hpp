@@ -12,8 +12,8 @@
 #include "isomer/ir/graph_file.hpp"
 #include "isomer/ir/npz.hpp"
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, settings, rules,
-                        needed_variant, command);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, settings,
+                        rules, needed_variant, command);
 
 namespace isomer::detail {
 
@@ -126,12 +126,8 @@ inline std::string finding_json(const Dossier& dossier, const Provenance& origin
 
 inline Files finding_files(const Dossier& dossier, const Provenance& origin, Compiler& compiler) {
   const Graph* passing = dossier.passing ? &dossier.passing->graph : nullptr;
-  Files files = compiler.reproducer({dossier.trial.graph,
-                                     dossier.trial.inputs,
-                                     {.optimise = origin.optimise, .stock = true},
-                                     dossier.verdict.outcome.status,
-                                     dossier.expected.outputs,
-                                     passing,
+  Files files = compiler.reproducer({dossier.trial.graph, dossier.trial.inputs, dossier.mode,
+                                     dossier.verdict.outcome.status, dossier.expected.outputs, passing,
                                      dossier.cause.finding.title});
   files["report.md"] = report_markdown(dossier, origin, Files(files));
   files.merge(trial_files(dossier.trial));

@@ -19,6 +19,8 @@ struct Provenance {
   CompilerIdentity backend;
   std::string witness = {};
   bool optimise = true;
+  bool dynamic = false;
+  bool threaded = false;
   std::optional<std::uint64_t> seed = {};
   std::vector<std::string> settings = {};
   std::vector<std::string> rules = {};  ///< From the case's graph to the variant that failed.
@@ -79,7 +81,7 @@ inline std::string symptom_text(const Dossier& dossier) {
   const Agreement& agreement = verdict.agreement;
   const Graph& graph = dossier.trial.graph;
   if (verdict.fault == Fault::error)
-    return "it raises an error on a graph that it runs with optimisation off";
+    return "the optimised run raises an error, and the unoptimised run does not";
   if (verdict.fault == Fault::crash) return "the process dies";
   if (verdict.fault == Fault::hang) return "it does not finish";
   if (verdict.outcome.changed_input) return "it changes an input that the graph only reads";
@@ -110,6 +112,8 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
        cat("The first wrong value is that of node %", dossier.suspect.node, "."));
   note(dossier.suspect.hides_when_exposed,
        "Returning the intermediate values as well hides it, which points to a fusion.");
+  note(origin.dynamic, "It needs dynamic shapes.");
+  note(origin.threaded, "It needs several threads.");
   note(finding.flaky, "It does not happen on every run.");
   if (dossier.second_opinion && dossier.second_opinion->tested) {
     note(true, cat(origin.witness, dossier.second_opinion->failed() ? " fails on this graph too."

@@ -92,8 +92,11 @@ class Laboratory {
         compiler_(compiler_for(given, toolkit)),
         witness_(witness_for(given, toolkit)),
         examiner_(*compiler_,
-                  {{.optimise = given.optimise}, given.equal_nan, witness_.get(), given.second_optimise}),
-        rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->supports(call); }),
+                  {{.optimise = given.optimise, .dynamic = given.dynamic, .threaded = given.threaded},
+                   given.equal_nan,
+                   witness_.get(),
+                   given.second_optimise}),
+        rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->welcomes(call); }),
         generator_(recipe_for_compiler(toolkit), toolkit.rules) {}
   Laboratory(const Laboratory&) = delete;
   Laboratory& operator=(const Laboratory&) = delete;
@@ -158,7 +161,7 @@ class Laboratory {
     // Beside a slow compile, the reference's time on a large tensor is nothing.
     if (compiler_->is_slow()) recipe.large_share = 0.06;
     recipe.admits = [this, wanted = recipe.admits](const Call& call) {
-      return wanted(call) && compiler_->supports(call);
+      return wanted(call) && compiler_->welcomes(call);
     };
     return recipe;
   }

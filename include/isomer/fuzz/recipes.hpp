@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isomer/fuzz/setting_values.hpp"
+#include "isomer/fuzz/solver.hpp"
 #include "isomer/generate/generator.hpp"
 #include "isomer/generate/topology.hpp"
 #include "isomer/ops/nnsmith_names.hpp"
@@ -100,7 +101,22 @@ inline Recipe recipe_of(const Settings& settings, const OperatorSet& operators) 
 inline Graph graph_from_seed(const Generator& generator, const Settings& settings, std::uint64_t seed) {
   Random random(seed);
   if (settings.method == "topology") return topology_graph(generator.recipe(), random);
-  return generator.generate(random);
+  if (settings.method == "constructive") return generator.generate(random);
+  constexpr int topologies = 50;
+  const Solver& solver = solver_for("mgen.method=" + settings.method);
+  const auto is_allowed = [&](const Graph& graph) {
+    return std::ranges::all_of(graph.nodes(), [&](const Node& node) {
+      return node.is_leaf() || graph.with_call(node, [&](const Call& call) {
+        return generator.recipe().allows(call, settings.max_elements);
+      });
+    });
+  };
+  for (int i = 0; i < topologies; ++i) {
+    std::optional<Graph> solved = solver.resize(generator.generate(random), settings, random);
+    if (solved && is_allowed(*solved)) return std::move(*solved);
+  }
+  throw Error(cat("the solver found no sizes for ", topologies,
+                  " graphs in a row; raise mgen.timeout_ms or lower mgen.max_nodes"));
 }
 
 }  // namespace isomer::detail

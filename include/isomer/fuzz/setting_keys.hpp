@@ -70,6 +70,8 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::backend>("backend.type", "The compiler under test (`isomer list backends`), or a driver's .py file. Left out: follows model.type, else onnxruntime.", Role::defining),
   key<&Settings::optimise>("backend.optmax", "False tests the compiler with optimisation off.", Role::defining),
   key<&Settings::target>("backend.target", "Where the compiled code runs.", Role::defining, "cpu, cuda"),
+  key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", Role::defining),
+  key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", Role::defining),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),

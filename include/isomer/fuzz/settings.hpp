@@ -65,6 +65,8 @@ struct Settings {
   std::string python = {};
   std::string target = "cpu";
   bool optimise = true;
+  std::optional<bool> dynamic = {};
+  std::optional<bool> threaded = {};
   std::int64_t memory_mb = 8192;
   bool cache_support = true;
   std::string second_backend = {};

@@ -105,6 +105,8 @@ class Tester {
       const Provenance origin{lab_->compiler().identity(),
                               settings.second_backend,
                               settings.optimise,
+                              dossier.mode.dynamic.value_or(false),
+                              dossier.mode.threaded.value_or(false),
                               subject.seed,
                               defining_settings(settings, true),
                               step_names(failing.chain),

@@ -86,6 +86,8 @@ inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, con
                               bool spare) {
   Random& random = bench.random;
   Type type = wanted.type;
+  if (wanted.value && bench.allows(type) && random.chance(0.85))
+    return bench.scalar(*wanted.value, type.dtype);
   const bool is_free = domain.is_everything();
   const bool is_weight = wanted.fit == Fit::weight;
   if (random.chance(is_weight || !is_free ? 0.15 : 0.5)) {

@@ -47,6 +47,14 @@ struct Recipe {
   bool strides = false;
   Topology topology = {};
 
+  /// `elements` is the most that a tensor of this graph may have, and bounds the reference's work too.
+  bool allows(const Call& call, std::int64_t elements) const {
+    constexpr std::int64_t steps_an_element = 8;
+    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
+    return call.work() <= steps_an_element * elements && std::ranges::any_of(choices, is_chosen) &&
+           (!admits || admits(call));
+  }
+
   bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
 };
 

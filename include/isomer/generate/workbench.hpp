@@ -76,7 +76,8 @@ class Workbench {
     const Inferred inferred = room() > 0 ? graph_.infer(node) : Mismatch{"the graph is full"};
     if (!inferred || !allows(*inferred)) return std::nullopt;
     node.type = *inferred;
-    if (!graph_.with_call(node, [&](const Call& call) { return admits(call); })) return std::nullopt;
+    if (!graph_.with_call(node, [&](const Call& call) { return recipe.allows(call, max_elements_); }))
+      return std::nullopt;
     for (const NodeId operand : node.operands) used_[operand] = true;
     ++operators_;
     return remember(graph_.add(std::move(node)), true);
@@ -116,13 +117,6 @@ class Workbench {
   }
 
  private:
-  bool admits(const Call& call) const {
-    constexpr std::int64_t steps_an_element = 8;
-    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
-    return call.work() <= steps_an_element * max_elements_ &&
-           std::ranges::any_of(recipe.choices, is_chosen) && (!recipe.admits || recipe.admits(call));
-  }
-
   NodeId remember(NodeId id, bool reusable) {
     constexpr std::size_t remembered_sizes = 12;
     used_.push_back(false);

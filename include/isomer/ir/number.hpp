@@ -118,7 +118,10 @@ class Number {
     // Adding zero never rounds. The count saturates, as a value added to itself doubles it.
     if (b.mass_ != 0) result.terms_ = a.mass_ == 0 ? b.terms_ : std::min(a.terms_ + b.terms_, most_terms);
     result.grain_ = std::min(a.grain_, b.grain_);
-    return result.with_overflow();
+    if (result.mass_ <= detail::facts(a.dtype_).largest) return result;
+    // Terms that overflow in both directions give either infinity or NaN, as the order has it.
+    const bool order_decides = std::isinf(a.centre()) && a.centre() == -b.centre();
+    return result.with_overflow().at_most(order_decides ? Trust::undetermined : Trust::sure);
   }
 
   friend Number operator-(const Number& a) {

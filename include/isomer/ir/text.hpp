@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -30,12 +31,37 @@ void append(std::string& text, const T& value) {
   }
 }
 
+/// A value and how to append it. Two words a part at each of the many calls of `cat`, instead of inlined
+/// string code, take seconds off every build.
+class Part {
+ public:
+  Part(const char* text)
+      : value_(text),
+        append_([](std::string& to, const void* from) { to += static_cast<const char*>(from); }) {}
+
+  template <Printable T>
+    requires(!std::is_array_v<T> && !std::is_pointer_v<T>)
+  Part(const T& value)
+      : value_(&value),
+        append_([](std::string& to, const void* from) { append(to, *static_cast<const T*>(from)); }) {}
+
+  void append_to(std::string& text) const { append_(text, value_); }
+
+ private:
+  const void* value_;
+  void (*append_)(std::string&, const void*);
+};
+
+[[gnu::noinline]] inline std::string cat_parts(std::initializer_list<Part> parts) {
+  std::string text;
+  for (const Part& part : parts) part.append_to(text);
+  return text;
+}
+
 /// The parts as one string. Floats take the shortest form that reads back exactly, in any locale.
 template <Printable... Parts>
 std::string cat(const Parts&... parts) {
-  std::string text;
-  (append(text, parts), ...);
-  return text;
+  return cat_parts({parts...});
 }
 
 template <std::ranges::range Items, class Show = std::identity>

@@ -97,7 +97,10 @@ inline std::string title_of(const Signature& signature) {
     if (!node.is_leaf() && (names.empty() || names.back() != operator_name(node)))
       names.push_back(operator_name(node));
   }
-  if (names.size() > most_named) names = {operator_name(signature.graph[signature.suspect])};
+  if (names.size() > most_named) {
+    names = {cat(counted(signature.graph.operator_count(), "operator"), " up to ",
+                 operator_name(signature.graph[signature.suspect]))};
+  }
   std::string_view what =
       std::array{"", "Disputed result", "Wrong result", "Error", "Crash", "Hang"}[static_cast<std::size_t>(
           verdict.fault)];

@@ -24,6 +24,7 @@ struct Dossier {
   Evaluation expected;
   Verdict verdict;
   Suspect suspect;
+  Mode mode;
   /// An equivalent graph that the compiler gets right, by the shortest chain found.
   std::optional<Variant> passing = {};
   /// What a second backend made of it.
@@ -51,6 +52,7 @@ class Investigation {
         causes_(&causes),
         trial_(std::move(trial)),
         verdict_(std::move(verdict)),
+        mode_(examiner.compiler().pinned(trial_.graph, examiner.mode())),
         runs_left_(budget.runs > 0 ? budget.runs : usual_runs()),
         deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget.time)) {}
 
@@ -66,6 +68,7 @@ class Investigation {
     if (!reducible) return describe(failures > 0);
 
     trial_.oracle.reset();
+    simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
     const Graph& reduced = reducer.best().graph;
@@ -82,8 +85,12 @@ class Investigation {
  private:
   using Clock = std::chrono::steady_clock;
 
-  const Mode& mode() const { return examiner_->mode(); }
-  Mode stock() const { return {.optimise = mode().optimise, .stock = true}; }
+  const Mode& mode() const { return mode_; }
+  Mode stock() const {
+    Mode how = mode_;
+    how.stock = true;
+    return how;
+  }
   bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
   static NodeId last_output(const Graph& graph) {
     return std::ranges::max(graph.outputs(), {}, &Output::node).node;
@@ -122,6 +129,13 @@ class Investigation {
     flaky_ = true;
     if (failures > 0) chances_ = std::min(tries, 6 * tries / failures);
     return failures;
+  }
+
+  /// Dynamic shapes and threads stay on only if the failure needs them.
+  void simplify_mode() {
+    for (std::optional<bool>* choice : {&mode_.dynamic, &mode_.threaded}) {
+      if (choice->value_or(false)) *choice = false, *choice = !fails(trial_, mode_);
+    }
   }
 
   bool is_candidate(const Cause& cause) const { return cause.finding.kind == name_of(verdict_.fault); }
@@ -222,7 +236,8 @@ class Investigation {
                     trial_,
                     examiner_->expect(trial_),
                     verdict_,
-                    suspect};
+                    suspect,
+                    stock()};
     if (!trigger_.kinds.empty()) dossier.cause.triggers.push_back(trigger_);
     if (worth_locating && !flaky_) dossier.passing = find_passing_variant();
     dossier.second_opinion = examiner_->second_opinion(trial_, dossier.expected);
@@ -252,6 +267,7 @@ class Investigation {
   std::vector<Cause>* causes_;
   Trial trial_;
   Verdict verdict_;
+  Mode mode_;  ///< Pinned, so that it stays the same while the graph changes.
   int runs_left_;
   Clock::time_point deadline_;
   int chances_ = 1;
