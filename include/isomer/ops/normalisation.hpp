@@ -88,7 +88,8 @@ inline Numbers batch_normalised(Operands x, const Call& call) {
     const Number factor = x[1].data()[channel] / sqrt(x[4].data()[channel] + call.real("epsilon"));
     for (std::size_t batch = 0; batch < around.outer; ++batch) {
       for (Number& y : flat(result).subspan(around.at(batch, channel), around.inner)) {
-        y = (y - x[3].data()[channel]) * factor + x[2].data()[channel];
+        // As kernels fold it, which rounds at the size of the bias twice.
+        y = y * factor + (x[2].data()[channel] - x[3].data()[channel] * factor);
       }
     }
   }
