@@ -3894,6 +3894,11 @@ class Packer {
     return *this;
   }
 
+  Packer& then(const Packer& more) {
+    bytes_ += more.bytes_;
+    return *this;
+  }
+
   Packer& texts(const std::vector<std::string>& values) {
     integer(values.size());
     for (const std::string& value : values) text(value);
@@ -4057,8 +4062,10 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
  protected:
-  WorkerCompiler(CompilerOptions options, CompilerIdentity identity, std::int64_t runs_per_worker)
-      : options_(std::move(options)), identity_(std::move(identity)), runs_per_worker_(runs_per_worker) {}
+  WorkerCompiler(CompilerOptions options, CompilerIdentity identity, std::int64_t compilations_per_worker)
+      : options_(std::move(options)),
+        identity_(std::move(identity)),
+        compilations_per_worker_(compilations_per_worker) {}
 
   virtual bool can_lower(const Call& call) const = 0;
   /// The worker's first request. It warms up, and answers with its version and its passes.
@@ -4076,10 +4083,10 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     return process_->ask(request.bytes(), timeout);
   }
 
-  Outcome ask_to_run(const Packer& request) {
-    if (!is_mid_batch()) recycle_if_worn();
+  Outcome ask_to_run(const Packer& request, const Mode& mode) {
     Process::Reply reply = ask(request, options_.timeout);
     ++runs_;
+    if (mode.optimise) ++compilations_;
     if (reply.status != Outcome::Status::ok)
       return {.status = reply.status, .message = std::move(reply.body)};
     try {
@@ -4093,9 +4100,6 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     }
   }
 
-  /// The worker holds compiled graphs that have yet to run.
-  virtual bool is_mid_batch() const { return false; }
-
   /// Compilers leak memory and fill their caches. A new worker has neither, and has an empty scratch folder.
   void recycle_if_worn() {
     constexpr std::int64_t runs_between_checks = 64;
@@ -4105,7 +4109,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     const std::int64_t room =
         options_.memory_cap > 0 ? (options_.memory_cap - warm_bytes_) / 2 : growth_allowed;
     const std::int64_t growth = process_->resident_bytes() - warm_bytes_;
-    if (runs_ >= runs_per_worker_ || growth > std::min(growth_allowed, room)) restart();
+    if (compilations_ >= compilations_per_worker_ || growth > std::min(growth_allowed, room)) restart();
   }
 
  private:
@@ -4119,7 +4123,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     Unpacker answer(reply.body);
     identity_.version = printable(answer.text());
     passes_ = answer.texts();
-    runs_ = next_check_ = 0;
+    runs_ = compilations_ = next_check_ = 0;
     warm_bytes_ = process_->resident_bytes();
     if (options_.cache_support && !identity_.version.empty()) support_.keep_in(support_file());
   }
@@ -4139,7 +4143,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   std::vector<std::string> passes_;
   Support support_;
   std::optional<Process> process_;
-  std::int64_t runs_per_worker_;
+  std::int64_t compilations_per_worker_;
+  std::int64_t compilations_ = 0;
   std::int64_t runs_ = 0;
   std::int64_t next_check_ = 0;
   std::int64_t warm_bytes_ = 0;
@@ -4155,7 +4160,8 @@ class ForkedCompiler : public WorkerCompiler {
  public:
   Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) final {
     check_inputs(graph, inputs);
-    return ask_to_run(Packer().integer(mode.optimise).graph(graph).tensors(inputs));
+    recycle_if_worn();
+    return ask_to_run(Packer().integer(mode.optimise).graph(graph).tensors(inputs), mode);
   }
 
  protected:
@@ -4237,6 +4243,7 @@ std::unique_ptr<Compiler> isolate(T backend, const CompilerOptions& options = {}
 // A Python framework: C++ writes the model, and python/worker.py hands it to the framework's driver.
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -4415,7 +4422,7 @@ def agrees(label, outputs):
         if (y.dtype, y.shape) != (values.dtype, values.shape):
             right = False
             continue
-        close = np.isclose(y, values, rtol=0, atol=tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
         wrong = np.argwhere(~close & compared)
         for at in map(tuple, wrong[:3].tolist()):
             print(f"  wrong at {{at}}: {{y[at]}}, not {{values[at]}}")
@@ -4746,10 +4753,19 @@ VERSION = ort.__version__
 _LEVELS = {"extended level": "ORT_ENABLE_BASIC", "layout level": "ORT_ENABLE_EXTENDED"}
 
 # Names for `disabled_optimizers`, which ignores those that a version lacks. The broadest come last.
-PASSES = [
-    *["EliminateIdentity", "EliminateSlice", "UnsqueezeElimination", "ExpandElimination", "CastElimination", "CastChainElimination", "PreShapeNodeElimination", "NoopElimination", "DivMulFusion", "FuseReluClip", "GemmSumFusion", "GemmTransposeFusion", "NotWhereFusion", "ConvAddFusion", "ConvMulFusion", "ConvBNFusion", "Pad_Fusion", "MatMul_BatchNormalization_Fusion", "ConstantSharing", "CommonSubexpressionElimination", "MatMulAddFusion", "ReshapeFusion", "GeluFusionL1", "GeluFusionL2", "LayerNormFusionL1", "LayerNormFusionL2", "SimplifiedLayerNormFusion", "SkipLayerNormFusion", "BiasSkipLayerNormFusion", "GemmActivationFusion", "ConvActivationFusion", "ConvAddActivationFusion", "MatMulActivationFusion", "AttentionFusion", "GatherSliceToSplitFusion", "GatherToSliceFusion", "SliceConcatToSpaceToDepthFusion", "MatmulTransposeFusion", "MatMulScaleFusion", "BiasGeluFusion", "FastGeluFusion", "QuickGeluFusion", "SwiGluFusion", "BiasSoftmaxFusion", "FuseFp16InitializerToFp32NodeTransformer", "NchwcTransformer", "NhwcTransformer", "TransposeOptimizer", "TransposeOptimizer_CPUExecutionProvider", "ConstantFolding"],
-    *reversed(_LEVELS),
-]
+_OPTIMISERS = """
+EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
+PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
+NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion MatMul_BatchNormalization_Fusion
+ConstantSharing CommonSubexpressionElimination MatMulAddFusion ReshapeFusion GeluFusionL1 GeluFusionL2
+LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion SkipLayerNormFusion BiasSkipLayerNormFusion
+GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion AttentionFusion
+GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
+MatMulScaleFusion BiasGeluFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
+TransposeOptimizer_CPUExecutionProvider ConstantFolding
+"""
+PASSES = [*_OPTIMISERS.split(), *reversed(_LEVELS)]
 
 _PROVIDERS = {"cpu": ["CPUExecutionProvider"], "cuda": [("CUDAExecutionProvider", {"use_tf32": 0})]}
 _ONNX_BFLOAT16 = 16
@@ -4813,9 +4829,10 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
             return session.run(None, inputs)
         values = session.run_with_ort_values(None, {name: _to_value(x) for name, x in inputs.items()})
         return [_to_array(value) for value in values]
-    except NoKernel as error:
-        if settings.optimise:
-            raise  # The optimiser may have made the node that has no kernel.
+    except Exception as error:
+        # An optimiser may have made the node that has no kernel, and that is a bug.
+        if settings.optimise or not (isinstance(error, NoKernel) or "not supported" in str(error)):
+            raise
         raise NotImplementedError(error) from None
 
 
@@ -4837,8 +4854,10 @@ import ctypes
     # NumPy has no bfloat16 (ONNX type 16), so uint16 carries its bits.
     feed = {name: ort.OrtValue.ortvalue_from_numpy_with_onnx_type(x, 16) if x.dtype == np.uint16
             else ort.OrtValue.ortvalue_from_numpy(x) for name, x in inputs.items()}
-    return [np.frombuffer(ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()), np.uint16).reshape(y.shape())
-            if y.element_type() == 16 else y.numpy().copy() for y in session.run_with_ort_values(None, feed)]"""
+    def bits(y):
+        return np.frombuffer(ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()), np.uint16)
+    return [bits(y).reshape(y.shape()) if y.element_type() == 16 else y.numpy().copy()
+            for y in session.run_with_ort_values(None, feed)]"""
 
 
 def script(settings: Settings, bfloat16: bool) -> str:
@@ -4855,11 +4874,20 @@ inline constexpr std::string_view pt2_driver_py = R"isomer_python("""torch.compi
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
+import functools
+import gc
 import os
+import re
+import shutil
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
@@ -4886,6 +4914,7 @@ _SWITCHES: dict[str, dict[str, object]] = {
 PASSES = list(_SWITCHES)
 
 _THREADS = 3
+_ONE_STOCK_IN = 40
 
 
 def start(target: str) -> None:
@@ -4897,9 +4926,32 @@ def start(target: str) -> None:
     warnings.simplefilter("ignore")
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.path.join(os.environ["TMPDIR"], "inductor")
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    os.environ["TORCHINDUCTOR_FX_GRAPH_CACHE"] = os.environ["TORCHINDUCTOR_AUTOGRAD_CACHE"] = "0"
     os.environ.setdefault("TORCHINDUCTOR_VEC_ISA_OK", "1")  # Spares a trial build for each instruction set.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    with _kept_headers():
+        run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    gc.freeze()
+
+
+@contextlib.contextmanager
+def _kept_headers() -> Iterator[None]:
+    """Spares later workers the precompiled header. Each builds in its own folder, as it may be killed."""
+    from torch._inductor import codecache
+
+    own = Path(getattr(codecache, "_HEADER_DIR", os.environ["TMPDIR"]))
+    kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", VERSION)
+    for header in kept.glob("*/*.gch"):
+        link = own / header.relative_to(kept)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(header)
+    yield
+    for header in own.glob("*/*.gch"):
+        if not header.is_symlink():
+            with contextlib.suppress(OSError):
+                place = kept / header.relative_to(own)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                Path(shutil.copy(header, place.with_suffix(f".{os.getpid()}"))).replace(place)
 
 
 def _to_tensor(array: Array, target: str) -> Any:
@@ -4925,22 +4977,116 @@ def _options(settings: Settings) -> dict[str, object]:
     return {key: value for name in settings.disabled_passes for key, value in _SWITCHES[name].items()}
 
 
+def _compile(model: Model, settings: Settings) -> Any:
+    return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
+
+
+def _compilations() -> int:
+    from torch._dynamo.utils import counters
+
+    return int(counters["aot_autograd"]["ok"])
+
+
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if not settings.optimise:
         return _call(model, inputs, settings)
     from torch._dynamo.exc import Unsupported
-    from torch._dynamo.utils import counters
+    from torch._inductor.codecache import PyCodeCache
 
-    torch.compiler.reset()
-    counters.clear()
-    compiled = torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
+    PyCodeCache.cache_clear()  # Its modules may call the kernels of a batch.
+    before = _compilations()
     try:
-        outputs = _call(compiled, inputs, settings)
+        outputs = _call(_compile(model, settings), inputs, settings)
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
-    if not counters["aot_autograd"]["ok"]:
+    if _compilations() == before:
         raise NotImplementedError("torch.compile ran the function without compiling it")
     return outputs
+
+
+class _NotBuilt(Exception):
+    pass
+
+
+class _Kernel:
+    """Stands in for one of Inductor's C++ kernels, until all those of a batch are built as one file."""
+
+    def __init__(self, argument_types: Sequence[str], source: str) -> None:
+        self.argument_types = argument_types
+        self.source = source
+        self.entry: Callable[[int], None] | None = None
+
+    def __call__(self, *arguments: Any) -> None:
+        if self.entry is None:
+            raise _NotBuilt
+        words = [value.data_ptr() if isinstance(value, torch.Tensor) else value for value in arguments]
+        block = (ctypes.c_int64 * len(words))(*words)
+        self.entry(ctypes.addressof(block))
+
+
+def _one_file(kernels: dict[int, _Kernel]) -> str:
+    include = re.compile(r"^\s*#include .*$", re.MULTILINE)
+    lines = list(
+        dict.fromkeys(line for kernel in kernels.values() for line in include.findall(kernel.source))
+    )
+    cases = []
+    for number, kernel in kernels.items():
+        body = include.sub("", kernel.source).replace('extern "C"', "__attribute__((noinline))")
+        lines.append(f'#line 1 "isomer_kernel_{number}"\nnamespace k{number} {{{body}}}')
+        arguments = ", ".join(f"({kind})word[{i}]" for i, kind in enumerate(kernel.argument_types))
+        cases.append(f"case {number}: return k{number}::kernel({arguments});")
+    lines.append('#line 1 "isomer_batch"\nextern "C" void kernel(int64_t number, uintptr_t block) {')
+    return "\n".join([*lines, "auto* word = (const int64_t*)block;", "switch (number) {", *cases, "}}\n"])
+
+
+def _build(all_kernels: Sequence[_Kernel]) -> None:
+    """Leaves out the kernels that the C++ compiler rejects. Their graphs then take the stock path."""
+    from torch._inductor.codecache import CppPythonBindingsCodeCache
+
+    kernels = dict(enumerate(all_kernels))
+    while kernels:
+        try:
+            entry = CppPythonBindingsCodeCache.load_pybinding(["int64_t", "uintptr_t"], _one_file(kernels))
+        except Exception as error:
+            rejected = {int(number) for number in re.findall(r"isomer_kernel_(\d+):", str(error))}
+            if rejected.isdisjoint(kernels):
+                return
+            kernels = {number: kernel for number, kernel in kernels.items() if number not in rejected}
+        else:
+            for number, kernel in kernels.items():
+                kernel.entry = functools.partial(entry, number)
+            return
+
+
+def _call_compiled(compiled: Model, settings: Settings, inputs: dict[str, Array]) -> list[Array]:
+    with torch.compiler.set_stance("fail_on_recompile"):
+        return _call(compiled, inputs, settings)
+
+
+def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
+    """Each graph goes through torch.compile alone, up to its first kernel call. Then g++ runs once."""
+    from torch._inductor.async_compile import AsyncCompile
+    from torch._inductor.codecache import PyCodeCache
+
+    kernels: dict[str, _Kernel] = {}
+
+    def defer(_: object, argument_types: Sequence[str], source: str) -> _Kernel:
+        return kernels.setdefault(source, _Kernel(argument_types, source))
+
+    def lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
+        if settings.target != "cpu" or zlib.crc32(model.__code__.co_code) % _ONE_STOCK_IN == 0:
+            return None
+        compiled, before = _compile(model, settings), _compilations()
+        with contextlib.suppress(Exception):  # It shows again when the graph is run.
+            _call(compiled, inputs, settings)
+        return functools.partial(_call_compiled, compiled, settings) if _compilations() > before else None
+
+    torch.compiler.reset()
+    PyCodeCache.cache_clear()
+    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer):
+        results = [lower(*job) for job in jobs]
+    _build(list(kernels.values()))
+    return results
 
 
 def script(settings: Settings, bfloat16: bool) -> str:
@@ -5055,10 +5201,11 @@ def run(model, inputs, optimise):
         return [np.asarray({result}) for y in function(*tensors)]"""
 )isomer_python";
 
-inline constexpr std::string_view worker_py = R"isomer_python("""Runs models for Isomer through a driver: worker.py DESCRIPTOR DRIVER. docs/backends.md describes drivers."""
+inline constexpr std::string_view worker_py = R"isomer_python("""Runs models through a driver, as docs/backends.md describes: worker.py DESCRIPTOR DRIVER."""
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import importlib.util
 import os
@@ -5113,7 +5260,7 @@ class Worker:
         self.reads_onnx = greeting.text() == "onnx"
         self.driver_path = driver_path
         self.driver = load_driver(driver_path)
-        self.prepared: dict[object, Compiled] = {}
+        self.prepared: dict[object, Compiled | None] = {}
         self.modules = 0
         if hasattr(self.driver, "start"):
             self.driver.start(self.target)
@@ -5133,14 +5280,19 @@ class Worker:
         exec(compile(job.model, f"<{module.__name__}>", "exec"), vars(module))
         return module.model
 
+    def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
+        """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
+        if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
+            inputs = fresh_inputs(job)
+            with contextlib.suppress(Exception):
+                return inputs, compiled(inputs)
+        inputs = fresh_inputs(job)
+        return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
+
     def run(self, request: Reader) -> bytes:
         job = request.job(self.target)
-        inputs = fresh_inputs(job)
-        compiled = self.prepared.pop(compilation_key(job), None) if self.prepared else None
         try:
-            results = (
-                compiled(inputs) if compiled else self.driver.run(self.model_of(job), inputs, job.settings)
-            )
+            inputs, results = self.execute(job)
             outputs = [np.asarray(result) for result in results]
             changed_input = any(
                 inputs[name].tobytes() != (values if updated_by < 0 else outputs[updated_by]).tobytes()
@@ -5153,14 +5305,11 @@ class Worker:
             return protocol.outcome(protocol.ERROR, describe(error))
 
     def prepare(self, request: Reader) -> bytes:
-        jobs = []
-        while request.flag():
-            jobs.append(request.job(self.target))
+        jobs = [request.job(self.target) for _ in request.each()]
         self.prepared.clear()
-        results = self.driver.compile_many(
-            [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
-        )
-        self.prepared = {compilation_key(job): result for job, result in zip(jobs, results) if result}
+        with contextlib.suppress(Exception):  # Each is then compiled when it is run.
+            models = [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+            self.prepared = dict(zip(map(compilation_key, jobs), self.driver.compile_many(models)))
         return b""
 
     def reproduce(self, request: Reader) -> bytes:
@@ -5425,35 +5574,37 @@ class PythonCompiler final : public WorkerCompiler {
   }
 
   Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
-    check_inputs(graph, inputs);
-    Packer request;
     try {
-      pack_job(request.text("run"), framework_.format->write(graph, {}), graph, inputs, mode);
+      const Packer job = job_of(graph, inputs, mode);
+      if (auto ready = prepared_.extract(std::string(job.bytes()))) return std::move(ready.mapped());
+      recycle_if_worn();
+      return ask_to_run(Packer().text("run").then(job), mode);
     } catch (const NoLowering& refusal) {
       return {.status = Outcome::Status::unsupported, .message = refusal.what()};
     }
-    Outcome outcome = ask_to_run(request);
-    if (mode.optimise && prepared_ > 0) --prepared_;
-    return outcome;
   }
 
-  /// Whatever goes wrong here, the graphs are compiled again one by one, and the culprit shows then.
+  /// Runs the graphs too, and keeps each outcome for one call of `run`, so that a restart loses no work.
   void prepare(std::span<const Job> jobs, const Mode& mode) override {
+    prepared_.clear();
     if (batch_size() == 1 || mode.stock || !mode.optimise) return;
-    Packer request;
-    request.text("prepare");
-    prepared_ = 0;
+    std::vector<Packer> packed;
     for (const Job& job : jobs) {
       try {
-        const Program program = framework_.format->write(*job.graph, {});
-        pack_job(request.integer(true), program, *job.graph, *job.inputs, mode);
-        ++prepared_;
+        packed.push_back(job_of(*job.graph, *job.inputs, mode));
       } catch (const NoLowering&) {
         continue;
       }
     }
-    recycle_if_worn();
-    ask(request.integer(false), options().timeout * (1 + (prepared_ / 8)));
+    for (std::span<const Packer> left = packed; !left.empty();) {
+      recycle_if_worn();
+      if (!compile_together(left)) return;  // One by one, then, which shows the culprit.
+      for (bool alive = true; alive && !left.empty(); left = left.subspan(1)) {
+        Outcome outcome = ask_to_run(Packer().text("run").then(left.front()), mode);
+        alive = outcome.status < Outcome::Status::crash;
+        prepared_.emplace(left.front().bytes(), std::move(outcome));
+      }
+    }
   }
 
   Files reproducer(const Claim& claim) override {
@@ -5469,13 +5620,10 @@ class PythonCompiler final : public WorkerCompiler {
     request.text("reproduce").text(claim.title).text(options().type);
     request.integer(static_cast<int>(claim.status))
         .integer(static_cast<int>(std::ceil(options().timeout.count())));
-    pack_job(request, framework_.format->write(claim.failing, {.listed = true}), claim.failing, claim.inputs,
-             mode);
-    request.integer(claim.passing != nullptr);
-    if (claim.passing != nullptr) {
-      const Program passing = framework_.format->write(*claim.passing, {.name = "passing", .listed = true});
-      pack_job(request, passing, *claim.passing, claim.inputs, mode);
-    }
+    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
+        .integer(claim.passing != nullptr);
+    if (claim.passing != nullptr)
+      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
     request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
     for (std::size_t i = 0; i < claim.expected.size(); ++i) {
       pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
@@ -5501,7 +5649,6 @@ class PythonCompiler final : public WorkerCompiler {
   }
 
   bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
-  bool is_mid_batch() const override { return prepared_ > 0; }
 
   std::uint64_t flavour() const override {
     return mix(0,
@@ -5543,20 +5690,28 @@ class PythonCompiler final : public WorkerCompiler {
     posix::fail(cat("cannot run ", python_));
   }
 
-  void pack_job(Packer& request, const Program& program, const Graph& graph, const Tensors& inputs,
-                const Mode& asked) const {
-    const Mode mode = pinned(graph, asked);
-    request.integer(mode.optimise).integer(mode.stock).integer(*mode.dynamic).integer(*mode.threaded);
-    request.texts(mode.disabled_passes)
-        .text(program.model)
-        .text(program.listing)
-        .integer(program.data.size());
-    for (const auto& [name, tensor] : program.data) request.text(name).tensor(*tensor);
-    request.integer(inputs.size());
+  Packer job_of(const Graph& graph, const Tensors& inputs, const Mode& mode,
+                const WriteOptions& how = {}) const {
+    check_inputs(graph, inputs);
+    const Program program = framework_.format->write(graph, how);
+    const Mode chosen = pinned(graph, mode);
+    Packer job;
+    job.integer(chosen.optimise).integer(chosen.stock).integer(*chosen.dynamic).integer(*chosen.threaded);
+    job.texts(chosen.disabled_passes).text(program.model).text(program.listing).integer(program.data.size());
+    for (const auto& [name, tensor] : program.data) job.text(name).tensor(*tensor);
+    job.integer(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const Program::Input& input = program.inputs[i];
-      request.text(input.name).tensor(inputs[i]).ints(input.layout).integer(input.updated_by.value_or(-1));
+      job.text(input.name).tensor(inputs[i]).ints(input.layout).integer(input.updated_by.value_or(-1));
     }
+    return job;
+  }
+
+  bool compile_together(std::span<const Packer> jobs) {
+    Packer request;
+    request.text("prepare").integer(jobs.size());
+    for (const Packer& job : jobs) request.then(job);
+    return ask(request, options().timeout * (1 + (std::ssize(jobs) / 8))).status == Outcome::Status::ok;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.
@@ -5575,7 +5730,7 @@ class PythonCompiler final : public WorkerCompiler {
 
   Framework framework_;
   std::string python_;
-  int prepared_ = 0;
+  std::map<std::string, Outcome> prepared_;
 };
 
 }  // namespace isomer::detail
@@ -8355,7 +8510,8 @@ inline Numbers batch_normalised(Operands x, const Call& call) {
     const Number factor = x[1].data()[channel] / sqrt(x[4].data()[channel] + call.real("epsilon"));
     for (std::size_t batch = 0; batch < around.outer; ++batch) {
       for (Number& y : flat(result).subspan(around.at(batch, channel), around.inner)) {
-        y = (y - x[3].data()[channel]) * factor + x[2].data()[channel];
+        // As kernels fold it, which rounds at the size of the bias twice.
+        y = y * factor + (x[2].data()[channel] - x[3].data()[channel] * factor);
       }
     }
   }
@@ -11825,6 +11981,7 @@ class ForeignNode {
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <string_view>
 
 #ifndef ISOMER_INCLUDED_FORMATS_ONNX_BUILDER_HPP
@@ -12104,8 +12261,24 @@ inline OnnxValue trunc(OnnxNode& n) {
   return n.emit("Where", {is_negative(n, n.x()), n.emit("Ceil", {n.x()}), n.emit("Floor", {n.x()})});
 }
 
+/// ONNX defines the approximation with float32 constants, which are too coarse for float64.
 inline OnnxValue gelu(OnnxNode& n) {
-  return n.emit("Gelu", {n.x()}, {{"approximate", n.flag("approximate") ? "tanh" : "none"}});
+  const bool approximate = n.flag("approximate");
+  if (n.opset() >= 20 && !(approximate && n.dtype() == DType::f64)) {
+    return n.emit("Gelu", {n.x()}, {{"approximate", approximate ? "tanh" : "none"}});
+  }
+  const OnnxValue x = widened(n, n.x());
+  const auto with = [&](std::string_view op_type, OnnxValue a, double b) {
+    return n.emit(op_type, {a, n.number(b, working_dtype(n))});
+  };
+  OnnxValue curve;
+  if (approximate) {
+    const OnnxValue cubic = n.emit("Add", {x, with("Mul", with("Pow", x, 3), 0.044715)});
+    curve = n.emit("Tanh", {with("Mul", cubic, std::sqrt(2 / std::numbers::pi))});
+  } else {
+    curve = n.emit("Erf", {with("Div", x, std::numbers::sqrt2)});
+  }
+  return narrowed(n, with("Mul", n.emit("Mul", {x, with("Add", curve, 1)}), 0.5));
 }
 
 inline OnnxValue variance(OnnxNode& n) {
@@ -12395,8 +12568,9 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::relu, "Relu", no_u8}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
       {ops::silu, [](N n) { return n.emit("Mul", {n.x(), n.emit("Sigmoid", {n.x()})}); }},
-      {ops::hard_swish, "HardSwish", no_bf16, 14}, {ops::hard_sigmoid, "HardSigmoid", no_bf16},
-      {ops::gelu, gelu, any, 20}, {ops::leaky_relu, "LeakyRelu"}, {ops::elu, "Elu", no_bf16}, {ops::prelu, "PRelu"},
+      {ops::hard_swish, "HardSwish", {DType::f16, DType::f32}, 14},  // Its 1/6 is a float32.
+      {ops::hard_sigmoid, "HardSigmoid", no_bf16},
+      {ops::gelu, gelu}, {ops::leaky_relu, "LeakyRelu"}, {ops::elu, "Elu", no_bf16}, {ops::prelu, "PRelu"},
 
       {ops::equal, "Equal"}, {ops::less, "Less"}, {ops::less_equal, "LessOrEqual"}, {ops::greater, "Greater"},
       {ops::greater_equal, "GreaterOrEqual"}, {ops::is_nan, "IsNaN", dtypes::floats},
@@ -13359,11 +13533,6 @@ inline std::string clip(PythonNode& n) {
   return n.spell("torch.clamp({0}, {}, {})", {n.number(1), n.number(2)});
 }
 
-inline std::string hard_sigmoid(PythonNode& n) {
-  const bool usual = n.dtype() != DType::f64 && n.real("alpha") == 1.0F / 6 && n.real("beta") == 0.5;
-  return n.spell(usual ? "F.hardsigmoid({0})" : "({0} * {alpha} + {beta}).clamp(0, 1)");
-}
-
 inline std::string prelu(PythonNode& n) {
   const Shape& slope = n.shape(1);
   const int channels = slope.size() - n.rank() + 1;
@@ -13480,7 +13649,7 @@ inline std::string pad(PythonNode& n) {
 /// These modes pad the last one to three axes, and want one or two more before them.
 inline std::string pad_from_itself(PythonNode& n, std::string_view mode) {
   const int count = std::max(padded_axes(n), n.rank() - 2);
-  if (count == 0 || count > 3) return {};
+  if (count == 0 || count > 3 || n.type().elements() == 0) return {};
   for (int axis = 0; axis < n.rank() && mode != "replicate"; ++axis) {
     const Int widest = max(n.ints("before")[axis], n.ints("after")[axis]);
     if (widest > 0 && widest > n.shape()[axis] - (mode == "reflect" ? 1 : 0)) return {};
@@ -13567,6 +13736,7 @@ inline std::string conv(PythonNode& n) {
 }
 
 inline std::string conv_transpose(PythonNode& n) {
+  if (n.type(1).elements() == 0) return {};
   const std::string call = n.spell(
       "F.conv_transpose{}d({0}, {1}, stride={strides}{}, output_padding={output_padding}, groups={groups}, "
       "dilation={dilations})",
@@ -13593,6 +13763,7 @@ inline std::string without_extra_windows(const PythonNode& n) {
 }
 
 inline std::string max_pool(PythonNode& n) {
+  if (n.shape()[1] == 0) return {};
   if (pads_itself(n)) {
     return n.spell("F.max_pool{}d({0}, {kernel}, {strides}, {before}, {dilations}, ceil_mode={ceil_mode})",
                    {spatial_rank(n)});
@@ -13604,7 +13775,7 @@ inline std::string max_pool(PythonNode& n) {
 }
 
 inline std::string max_pool_indices(PythonNode& n) {
-  if (!pads_itself(n)) return {};
+  if (!pads_itself(n) || n.shape()[1] == 0) return {};
   return n.spell(
       "F.max_pool{}d({0}, {kernel}, {strides}, {before}, {dilations}, ceil_mode={ceil_mode}, "
       "return_indices=True)[1]",
@@ -13612,7 +13783,7 @@ inline std::string max_pool_indices(PythonNode& n) {
 }
 
 inline std::string avg_pool(PythonNode& n) {
-  if (!all_equal(n.ints("dilations"), 1)) return {};
+  if (!all_equal(n.ints("dilations"), 1) || n.shape()[1] == 0) return {};
   if (pads_itself(n)) {
     return n.spell(
         "F.avg_pool{}d({0}, {kernel}, {strides}, {before}, ceil_mode={ceil_mode}, "
@@ -13666,7 +13837,7 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::gelu,
        [](N n) { return n.spell(n.flag("approximate") ? "F.gelu({0}, approximate=\"tanh\")" : "F.gelu({0})"); }},
       {ops::leaky_relu, "F.leaky_relu({0}, {alpha})"}, {ops::elu, "F.elu({0}, {alpha})"},
-      {ops::hard_sigmoid, hard_sigmoid}, {ops::prelu, prelu},
+      {ops::hard_sigmoid, "({0} * {alpha} + {beta}).clamp(0, 1)"}, {ops::prelu, prelu},
 
       {ops::equal, "{0~} == {1~}"}, {ops::not_equal, "{0~} != {1~}"}, {ops::less, "{0~} < {1~}"},
       {ops::less_equal, "{0~} <= {1~}"}, {ops::greater, "{0~} > {1~}"}, {ops::greater_equal, "{0~} >= {1~}"},
@@ -13784,6 +13955,7 @@ inline constexpr std::array frameworks{
               .driver = embedded::pt2_driver_py,
               .packages = "torch",
               .slow = true,
+              .batch_size = 32,
               .dynamic_shapes = true,
               .threads = true},
     Framework{.type = "xla",

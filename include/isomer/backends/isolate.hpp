@@ -15,7 +15,8 @@ class ForkedCompiler : public WorkerCompiler {
  public:
   Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) final {
     check_inputs(graph, inputs);
-    return ask_to_run(Packer().integer(mode.optimise).graph(graph).tensors(inputs));
+    recycle_if_worn();
+    return ask_to_run(Packer().integer(mode.optimise).graph(graph).tensors(inputs), mode);
   }
 
  protected:

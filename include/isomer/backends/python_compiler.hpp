@@ -3,6 +3,7 @@
 // A Python framework: C++ writes the model, and python/worker.py hands it to the framework's driver.
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -55,35 +56,37 @@ class PythonCompiler final : public WorkerCompiler {
   }
 
   Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
-    check_inputs(graph, inputs);
-    Packer request;
     try {
-      pack_job(request.text("run"), framework_.format->write(graph, {}), graph, inputs, mode);
+      const Packer job = job_of(graph, inputs, mode);
+      if (auto ready = prepared_.extract(std::string(job.bytes()))) return std::move(ready.mapped());
+      recycle_if_worn();
+      return ask_to_run(Packer().text("run").then(job), mode);
     } catch (const NoLowering& refusal) {
       return {.status = Outcome::Status::unsupported, .message = refusal.what()};
     }
-    Outcome outcome = ask_to_run(request);
-    if (mode.optimise && prepared_ > 0) --prepared_;
-    return outcome;
   }
 
-  /// Whatever goes wrong here, the graphs are compiled again one by one, and the culprit shows then.
+  /// Runs the graphs too, and keeps each outcome for one call of `run`, so that a restart loses no work.
   void prepare(std::span<const Job> jobs, const Mode& mode) override {
+    prepared_.clear();
     if (batch_size() == 1 || mode.stock || !mode.optimise) return;
-    Packer request;
-    request.text("prepare");
-    prepared_ = 0;
+    std::vector<Packer> packed;
     for (const Job& job : jobs) {
       try {
-        const Program program = framework_.format->write(*job.graph, {});
-        pack_job(request.integer(true), program, *job.graph, *job.inputs, mode);
-        ++prepared_;
+        packed.push_back(job_of(*job.graph, *job.inputs, mode));
       } catch (const NoLowering&) {
         continue;
       }
     }
-    recycle_if_worn();
-    ask(request.integer(false), options().timeout * (1 + (prepared_ / 8)));
+    for (std::span<const Packer> left = packed; !left.empty();) {
+      recycle_if_worn();
+      if (!compile_together(left)) return;  // One by one, then, which shows the culprit.
+      for (bool alive = true; alive && !left.empty(); left = left.subspan(1)) {
+        Outcome outcome = ask_to_run(Packer().text("run").then(left.front()), mode);
+        alive = outcome.status < Outcome::Status::crash;
+        prepared_.emplace(left.front().bytes(), std::move(outcome));
+      }
+    }
   }
 
   Files reproducer(const Claim& claim) override {
@@ -99,13 +102,10 @@ class PythonCompiler final : public WorkerCompiler {
     request.text("reproduce").text(claim.title).text(options().type);
     request.integer(static_cast<int>(claim.status))
         .integer(static_cast<int>(std::ceil(options().timeout.count())));
-    pack_job(request, framework_.format->write(claim.failing, {.listed = true}), claim.failing, claim.inputs,
-             mode);
-    request.integer(claim.passing != nullptr);
-    if (claim.passing != nullptr) {
-      const Program passing = framework_.format->write(*claim.passing, {.name = "passing", .listed = true});
-      pack_job(request, passing, *claim.passing, claim.inputs, mode);
-    }
+    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
+        .integer(claim.passing != nullptr);
+    if (claim.passing != nullptr)
+      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
     request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
     for (std::size_t i = 0; i < claim.expected.size(); ++i) {
       pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
@@ -131,7 +131,6 @@ class PythonCompiler final : public WorkerCompiler {
   }
 
   bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
-  bool is_mid_batch() const override { return prepared_ > 0; }
 
   std::uint64_t flavour() const override {
     return mix(0,
@@ -173,20 +172,28 @@ class PythonCompiler final : public WorkerCompiler {
     posix::fail(cat("cannot run ", python_));
   }
 
-  void pack_job(Packer& request, const Program& program, const Graph& graph, const Tensors& inputs,
-                const Mode& asked) const {
-    const Mode mode = pinned(graph, asked);
-    request.integer(mode.optimise).integer(mode.stock).integer(*mode.dynamic).integer(*mode.threaded);
-    request.texts(mode.disabled_passes)
-        .text(program.model)
-        .text(program.listing)
-        .integer(program.data.size());
-    for (const auto& [name, tensor] : program.data) request.text(name).tensor(*tensor);
-    request.integer(inputs.size());
+  Packer job_of(const Graph& graph, const Tensors& inputs, const Mode& mode,
+                const WriteOptions& how = {}) const {
+    check_inputs(graph, inputs);
+    const Program program = framework_.format->write(graph, how);
+    const Mode chosen = pinned(graph, mode);
+    Packer job;
+    job.integer(chosen.optimise).integer(chosen.stock).integer(*chosen.dynamic).integer(*chosen.threaded);
+    job.texts(chosen.disabled_passes).text(program.model).text(program.listing).integer(program.data.size());
+    for (const auto& [name, tensor] : program.data) job.text(name).tensor(*tensor);
+    job.integer(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const Program::Input& input = program.inputs[i];
-      request.text(input.name).tensor(inputs[i]).ints(input.layout).integer(input.updated_by.value_or(-1));
+      job.text(input.name).tensor(inputs[i]).ints(input.layout).integer(input.updated_by.value_or(-1));
     }
+    return job;
+  }
+
+  bool compile_together(std::span<const Packer> jobs) {
+    Packer request;
+    request.text("prepare").integer(jobs.size());
+    for (const Packer& job : jobs) request.then(job);
+    return ask(request, options().timeout * (1 + (std::ssize(jobs) / 8))).status == Outcome::Status::ok;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.
@@ -205,7 +212,7 @@ class PythonCompiler final : public WorkerCompiler {
 
   Framework framework_;
   std::string python_;
-  int prepared_ = 0;
+  std::map<std::string, Outcome> prepared_;
 };
 
 }  // namespace isomer::detail

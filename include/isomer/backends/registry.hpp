@@ -34,6 +34,7 @@ inline constexpr std::array frameworks{
               .driver = embedded::pt2_driver_py,
               .packages = "torch",
               .slow = true,
+              .batch_size = 32,
               .dynamic_shapes = true,
               .threads = true},
     Framework{.type = "xla",

@@ -24,6 +24,11 @@ class Packer {
     return *this;
   }
 
+  Packer& then(const Packer& more) {
+    bytes_ += more.bytes_;
+    return *this;
+  }
+
   Packer& texts(const std::vector<std::string>& values) {
     integer(values.size());
     for (const std::string& value : values) text(value);

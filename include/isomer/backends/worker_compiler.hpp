@@ -38,8 +38,10 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
  protected:
-  WorkerCompiler(CompilerOptions options, CompilerIdentity identity, std::int64_t runs_per_worker)
-      : options_(std::move(options)), identity_(std::move(identity)), runs_per_worker_(runs_per_worker) {}
+  WorkerCompiler(CompilerOptions options, CompilerIdentity identity, std::int64_t compilations_per_worker)
+      : options_(std::move(options)),
+        identity_(std::move(identity)),
+        compilations_per_worker_(compilations_per_worker) {}
 
   virtual bool can_lower(const Call& call) const = 0;
   /// The worker's first request. It warms up, and answers with its version and its passes.
@@ -57,10 +59,10 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     return process_->ask(request.bytes(), timeout);
   }
 
-  Outcome ask_to_run(const Packer& request) {
-    if (!is_mid_batch()) recycle_if_worn();
+  Outcome ask_to_run(const Packer& request, const Mode& mode) {
     Process::Reply reply = ask(request, options_.timeout);
     ++runs_;
+    if (mode.optimise) ++compilations_;
     if (reply.status != Outcome::Status::ok)
       return {.status = reply.status, .message = std::move(reply.body)};
     try {
@@ -74,9 +76,6 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     }
   }
 
-  /// The worker holds compiled graphs that have yet to run.
-  virtual bool is_mid_batch() const { return false; }
-
   /// Compilers leak memory and fill their caches. A new worker has neither, and has an empty scratch folder.
   void recycle_if_worn() {
     constexpr std::int64_t runs_between_checks = 64;
@@ -86,7 +85,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     const std::int64_t room =
         options_.memory_cap > 0 ? (options_.memory_cap - warm_bytes_) / 2 : growth_allowed;
     const std::int64_t growth = process_->resident_bytes() - warm_bytes_;
-    if (runs_ >= runs_per_worker_ || growth > std::min(growth_allowed, room)) restart();
+    if (compilations_ >= compilations_per_worker_ || growth > std::min(growth_allowed, room)) restart();
   }
 
  private:
@@ -100,7 +99,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
     Unpacker answer(reply.body);
     identity_.version = printable(answer.text());
     passes_ = answer.texts();
-    runs_ = next_check_ = 0;
+    runs_ = compilations_ = next_check_ = 0;
     warm_bytes_ = process_->resident_bytes();
     if (options_.cache_support && !identity_.version.empty()) support_.keep_in(support_file());
   }
@@ -120,7 +119,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   std::vector<std::string> passes_;
   Support support_;
   std::optional<Process> process_;
-  std::int64_t runs_per_worker_;
+  std::int64_t compilations_per_worker_;
+  std::int64_t compilations_ = 0;
   std::int64_t runs_ = 0;
   std::int64_t next_check_ = 0;
   std::int64_t warm_bytes_ = 0;

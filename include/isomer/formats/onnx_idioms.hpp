@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <string_view>
 
 #include "isomer/formats/onnx_builder.hpp"
@@ -78,8 +79,24 @@ inline OnnxValue trunc(OnnxNode& n) {
   return n.emit("Where", {is_negative(n, n.x()), n.emit("Ceil", {n.x()}), n.emit("Floor", {n.x()})});
 }
 
+/// ONNX defines the approximation with float32 constants, which are too coarse for float64.
 inline OnnxValue gelu(OnnxNode& n) {
-  return n.emit("Gelu", {n.x()}, {{"approximate", n.flag("approximate") ? "tanh" : "none"}});
+  const bool approximate = n.flag("approximate");
+  if (n.opset() >= 20 && !(approximate && n.dtype() == DType::f64)) {
+    return n.emit("Gelu", {n.x()}, {{"approximate", approximate ? "tanh" : "none"}});
+  }
+  const OnnxValue x = widened(n, n.x());
+  const auto with = [&](std::string_view op_type, OnnxValue a, double b) {
+    return n.emit(op_type, {a, n.number(b, working_dtype(n))});
+  };
+  OnnxValue curve;
+  if (approximate) {
+    const OnnxValue cubic = n.emit("Add", {x, with("Mul", with("Pow", x, 3), 0.044715)});
+    curve = n.emit("Tanh", {with("Mul", cubic, std::sqrt(2 / std::numbers::pi))});
+  } else {
+    curve = n.emit("Erf", {with("Div", x, std::numbers::sqrt2)});
+  }
+  return narrowed(n, with("Mul", n.emit("Mul", {x, with("Add", curve, 1)}), 0.5));
 }
 
 inline OnnxValue variance(OnnxNode& n) {

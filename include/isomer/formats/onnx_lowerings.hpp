@@ -62,8 +62,9 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::relu, "Relu", no_u8}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
       {ops::silu, [](N n) { return n.emit("Mul", {n.x(), n.emit("Sigmoid", {n.x()})}); }},
-      {ops::hard_swish, "HardSwish", no_bf16, 14}, {ops::hard_sigmoid, "HardSigmoid", no_bf16},
-      {ops::gelu, gelu, any, 20}, {ops::leaky_relu, "LeakyRelu"}, {ops::elu, "Elu", no_bf16}, {ops::prelu, "PRelu"},
+      {ops::hard_swish, "HardSwish", {DType::f16, DType::f32}, 14},  // Its 1/6 is a float32.
+      {ops::hard_sigmoid, "HardSigmoid", no_bf16},
+      {ops::gelu, gelu}, {ops::leaky_relu, "LeakyRelu"}, {ops::elu, "Elu", no_bf16}, {ops::prelu, "PRelu"},
 
       {ops::equal, "Equal"}, {ops::less, "Less"}, {ops::less_equal, "LessOrEqual"}, {ops::greater, "Greater"},
       {ops::greater_equal, "GreaterOrEqual"}, {ops::is_nan, "IsNaN", dtypes::floats},

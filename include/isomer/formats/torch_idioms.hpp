@@ -38,11 +38,6 @@ inline std::string clip(PythonNode& n) {
   return n.spell("torch.clamp({0}, {}, {})", {n.number(1), n.number(2)});
 }
 
-inline std::string hard_sigmoid(PythonNode& n) {
-  const bool usual = n.dtype() != DType::f64 && n.real("alpha") == 1.0F / 6 && n.real("beta") == 0.5;
-  return n.spell(usual ? "F.hardsigmoid({0})" : "({0} * {alpha} + {beta}).clamp(0, 1)");
-}
-
 inline std::string prelu(PythonNode& n) {
   const Shape& slope = n.shape(1);
   const int channels = slope.size() - n.rank() + 1;
@@ -159,7 +154,7 @@ inline std::string pad(PythonNode& n) {
 /// These modes pad the last one to three axes, and want one or two more before them.
 inline std::string pad_from_itself(PythonNode& n, std::string_view mode) {
   const int count = std::max(padded_axes(n), n.rank() - 2);
-  if (count == 0 || count > 3) return {};
+  if (count == 0 || count > 3 || n.type().elements() == 0) return {};
   for (int axis = 0; axis < n.rank() && mode != "replicate"; ++axis) {
     const Int widest = max(n.ints("before")[axis], n.ints("after")[axis]);
     if (widest > 0 && widest > n.shape()[axis] - (mode == "reflect" ? 1 : 0)) return {};
@@ -246,6 +241,7 @@ inline std::string conv(PythonNode& n) {
 }
 
 inline std::string conv_transpose(PythonNode& n) {
+  if (n.type(1).elements() == 0) return {};
   const std::string call = n.spell(
       "F.conv_transpose{}d({0}, {1}, stride={strides}{}, output_padding={output_padding}, groups={groups}, "
       "dilation={dilations})",
@@ -272,6 +268,7 @@ inline std::string without_extra_windows(const PythonNode& n) {
 }
 
 inline std::string max_pool(PythonNode& n) {
+  if (n.shape()[1] == 0) return {};
   if (pads_itself(n)) {
     return n.spell("F.max_pool{}d({0}, {kernel}, {strides}, {before}, {dilations}, ceil_mode={ceil_mode})",
                    {spatial_rank(n)});
@@ -283,7 +280,7 @@ inline std::string max_pool(PythonNode& n) {
 }
 
 inline std::string max_pool_indices(PythonNode& n) {
-  if (!pads_itself(n)) return {};
+  if (!pads_itself(n) || n.shape()[1] == 0) return {};
   return n.spell(
       "F.max_pool{}d({0}, {kernel}, {strides}, {before}, {dilations}, ceil_mode={ceil_mode}, "
       "return_indices=True)[1]",
@@ -291,7 +288,7 @@ inline std::string max_pool_indices(PythonNode& n) {
 }
 
 inline std::string avg_pool(PythonNode& n) {
-  if (!all_equal(n.ints("dilations"), 1)) return {};
+  if (!all_equal(n.ints("dilations"), 1) || n.shape()[1] == 0) return {};
   if (pads_itself(n)) {
     return n.spell(
         "F.avg_pool{}d({0}, {kernel}, {strides}, {before}, ceil_mode={ceil_mode}, "

@@ -39,7 +39,7 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::gelu,
        [](N n) { return n.spell(n.flag("approximate") ? "F.gelu({0}, approximate=\"tanh\")" : "F.gelu({0})"); }},
       {ops::leaky_relu, "F.leaky_relu({0}, {alpha})"}, {ops::elu, "F.elu({0}, {alpha})"},
-      {ops::hard_sigmoid, hard_sigmoid}, {ops::prelu, prelu},
+      {ops::hard_sigmoid, "({0} * {alpha} + {beta}).clamp(0, 1)"}, {ops::prelu, prelu},
 
       {ops::equal, "{0~} == {1~}"}, {ops::not_equal, "{0~} != {1~}"}, {ops::less, "{0~} < {1~}"},
       {ops::less_equal, "{0~} <= {1~}"}, {ops::greater, "{0~} > {1~}"}, {ops::greater_equal, "{0~} >= {1~}"},

@@ -170,7 +170,7 @@ def agrees(label, outputs):
         if (y.dtype, y.shape) != (values.dtype, values.shape):
             right = False
             continue
-        close = np.isclose(y, values, rtol=0, atol=tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
         wrong = np.argwhere(~close & compared)
         for at in map(tuple, wrong[:3].tolist()):
             print(f"  wrong at {{at}}: {{y[at]}}, not {{values[at]}}")
@@ -501,10 +501,19 @@ VERSION = ort.__version__
 _LEVELS = {"extended level": "ORT_ENABLE_BASIC", "layout level": "ORT_ENABLE_EXTENDED"}
 
 # Names for `disabled_optimizers`, which ignores those that a version lacks. The broadest come last.
-PASSES = [
-    *["EliminateIdentity", "EliminateSlice", "UnsqueezeElimination", "ExpandElimination", "CastElimination", "CastChainElimination", "PreShapeNodeElimination", "NoopElimination", "DivMulFusion", "FuseReluClip", "GemmSumFusion", "GemmTransposeFusion", "NotWhereFusion", "ConvAddFusion", "ConvMulFusion", "ConvBNFusion", "Pad_Fusion", "MatMul_BatchNormalization_Fusion", "ConstantSharing", "CommonSubexpressionElimination", "MatMulAddFusion", "ReshapeFusion", "GeluFusionL1", "GeluFusionL2", "LayerNormFusionL1", "LayerNormFusionL2", "SimplifiedLayerNormFusion", "SkipLayerNormFusion", "BiasSkipLayerNormFusion", "GemmActivationFusion", "ConvActivationFusion", "ConvAddActivationFusion", "MatMulActivationFusion", "AttentionFusion", "GatherSliceToSplitFusion", "GatherToSliceFusion", "SliceConcatToSpaceToDepthFusion", "MatmulTransposeFusion", "MatMulScaleFusion", "BiasGeluFusion", "FastGeluFusion", "QuickGeluFusion", "SwiGluFusion", "BiasSoftmaxFusion", "FuseFp16InitializerToFp32NodeTransformer", "NchwcTransformer", "NhwcTransformer", "TransposeOptimizer", "TransposeOptimizer_CPUExecutionProvider", "ConstantFolding"],
-    *reversed(_LEVELS),
-]
+_OPTIMISERS = """
+EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
+PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
+NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion MatMul_BatchNormalization_Fusion
+ConstantSharing CommonSubexpressionElimination MatMulAddFusion ReshapeFusion GeluFusionL1 GeluFusionL2
+LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion SkipLayerNormFusion BiasSkipLayerNormFusion
+GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion AttentionFusion
+GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
+MatMulScaleFusion BiasGeluFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
+TransposeOptimizer_CPUExecutionProvider ConstantFolding
+"""
+PASSES = [*_OPTIMISERS.split(), *reversed(_LEVELS)]
 
 _PROVIDERS = {"cpu": ["CPUExecutionProvider"], "cuda": [("CUDAExecutionProvider", {"use_tf32": 0})]}
 _ONNX_BFLOAT16 = 16
@@ -568,9 +577,10 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
             return session.run(None, inputs)
         values = session.run_with_ort_values(None, {name: _to_value(x) for name, x in inputs.items()})
         return [_to_array(value) for value in values]
-    except NoKernel as error:
-        if settings.optimise:
-            raise  # The optimiser may have made the node that has no kernel.
+    except Exception as error:
+        # An optimiser may have made the node that has no kernel, and that is a bug.
+        if settings.optimise or not (isinstance(error, NoKernel) or "not supported" in str(error)):
+            raise
         raise NotImplementedError(error) from None
 
 
@@ -592,8 +602,10 @@ import ctypes
     # NumPy has no bfloat16 (ONNX type 16), so uint16 carries its bits.
     feed = {name: ort.OrtValue.ortvalue_from_numpy_with_onnx_type(x, 16) if x.dtype == np.uint16
             else ort.OrtValue.ortvalue_from_numpy(x) for name, x in inputs.items()}
-    return [np.frombuffer(ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()), np.uint16).reshape(y.shape())
-            if y.element_type() == 16 else y.numpy().copy() for y in session.run_with_ort_values(None, feed)]"""
+    def bits(y):
+        return np.frombuffer(ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()), np.uint16)
+    return [bits(y).reshape(y.shape()) if y.element_type() == 16 else y.numpy().copy()
+            for y in session.run_with_ort_values(None, feed)]"""
 
 
 def script(settings: Settings, bfloat16: bool) -> str:
@@ -610,11 +622,20 @@ inline constexpr std::string_view pt2_driver_py = R"isomer_python("""torch.compi
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
+import functools
+import gc
 import os
+import re
+import shutil
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
@@ -641,6 +662,7 @@ _SWITCHES: dict[str, dict[str, object]] = {
 PASSES = list(_SWITCHES)
 
 _THREADS = 3
+_ONE_STOCK_IN = 40
 
 
 def start(target: str) -> None:
@@ -652,9 +674,32 @@ def start(target: str) -> None:
     warnings.simplefilter("ignore")
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.path.join(os.environ["TMPDIR"], "inductor")
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    os.environ["TORCHINDUCTOR_FX_GRAPH_CACHE"] = os.environ["TORCHINDUCTOR_AUTOGRAD_CACHE"] = "0"
     os.environ.setdefault("TORCHINDUCTOR_VEC_ISA_OK", "1")  # Spares a trial build for each instruction set.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    with _kept_headers():
+        run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    gc.freeze()
+
+
+@contextlib.contextmanager
+def _kept_headers() -> Iterator[None]:
+    """Spares later workers the precompiled header. Each builds in its own folder, as it may be killed."""
+    from torch._inductor import codecache
+
+    own = Path(getattr(codecache, "_HEADER_DIR", os.environ["TMPDIR"]))
+    kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", VERSION)
+    for header in kept.glob("*/*.gch"):
+        link = own / header.relative_to(kept)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(header)
+    yield
+    for header in own.glob("*/*.gch"):
+        if not header.is_symlink():
+            with contextlib.suppress(OSError):
+                place = kept / header.relative_to(own)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                Path(shutil.copy(header, place.with_suffix(f".{os.getpid()}"))).replace(place)
 
 
 def _to_tensor(array: Array, target: str) -> Any:
@@ -680,22 +725,116 @@ def _options(settings: Settings) -> dict[str, object]:
     return {key: value for name in settings.disabled_passes for key, value in _SWITCHES[name].items()}
 
 
+def _compile(model: Model, settings: Settings) -> Any:
+    return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
+
+
+def _compilations() -> int:
+    from torch._dynamo.utils import counters
+
+    return int(counters["aot_autograd"]["ok"])
+
+
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if not settings.optimise:
         return _call(model, inputs, settings)
     from torch._dynamo.exc import Unsupported
-    from torch._dynamo.utils import counters
+    from torch._inductor.codecache import PyCodeCache
 
-    torch.compiler.reset()
-    counters.clear()
-    compiled = torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
+    PyCodeCache.cache_clear()  # Its modules may call the kernels of a batch.
+    before = _compilations()
     try:
-        outputs = _call(compiled, inputs, settings)
+        outputs = _call(_compile(model, settings), inputs, settings)
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
-    if not counters["aot_autograd"]["ok"]:
+    if _compilations() == before:
         raise NotImplementedError("torch.compile ran the function without compiling it")
     return outputs
+
+
+class _NotBuilt(Exception):
+    pass
+
+
+class _Kernel:
+    """Stands in for one of Inductor's C++ kernels, until all those of a batch are built as one file."""
+
+    def __init__(self, argument_types: Sequence[str], source: str) -> None:
+        self.argument_types = argument_types
+        self.source = source
+        self.entry: Callable[[int], None] | None = None
+
+    def __call__(self, *arguments: Any) -> None:
+        if self.entry is None:
+            raise _NotBuilt
+        words = [value.data_ptr() if isinstance(value, torch.Tensor) else value for value in arguments]
+        block = (ctypes.c_int64 * len(words))(*words)
+        self.entry(ctypes.addressof(block))
+
+
+def _one_file(kernels: dict[int, _Kernel]) -> str:
+    include = re.compile(r"^\s*#include .*$", re.MULTILINE)
+    lines = list(
+        dict.fromkeys(line for kernel in kernels.values() for line in include.findall(kernel.source))
+    )
+    cases = []
+    for number, kernel in kernels.items():
+        body = include.sub("", kernel.source).replace('extern "C"', "__attribute__((noinline))")
+        lines.append(f'#line 1 "isomer_kernel_{number}"\nnamespace k{number} {{{body}}}')
+        arguments = ", ".join(f"({kind})word[{i}]" for i, kind in enumerate(kernel.argument_types))
+        cases.append(f"case {number}: return k{number}::kernel({arguments});")
+    lines.append('#line 1 "isomer_batch"\nextern "C" void kernel(int64_t number, uintptr_t block) {')
+    return "\n".join([*lines, "auto* word = (const int64_t*)block;", "switch (number) {", *cases, "}}\n"])
+
+
+def _build(all_kernels: Sequence[_Kernel]) -> None:
+    """Leaves out the kernels that the C++ compiler rejects. Their graphs then take the stock path."""
+    from torch._inductor.codecache import CppPythonBindingsCodeCache
+
+    kernels = dict(enumerate(all_kernels))
+    while kernels:
+        try:
+            entry = CppPythonBindingsCodeCache.load_pybinding(["int64_t", "uintptr_t"], _one_file(kernels))
+        except Exception as error:
+            rejected = {int(number) for number in re.findall(r"isomer_kernel_(\d+):", str(error))}
+            if rejected.isdisjoint(kernels):
+                return
+            kernels = {number: kernel for number, kernel in kernels.items() if number not in rejected}
+        else:
+            for number, kernel in kernels.items():
+                kernel.entry = functools.partial(entry, number)
+            return
+
+
+def _call_compiled(compiled: Model, settings: Settings, inputs: dict[str, Array]) -> list[Array]:
+    with torch.compiler.set_stance("fail_on_recompile"):
+        return _call(compiled, inputs, settings)
+
+
+def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
+    """Each graph goes through torch.compile alone, up to its first kernel call. Then g++ runs once."""
+    from torch._inductor.async_compile import AsyncCompile
+    from torch._inductor.codecache import PyCodeCache
+
+    kernels: dict[str, _Kernel] = {}
+
+    def defer(_: object, argument_types: Sequence[str], source: str) -> _Kernel:
+        return kernels.setdefault(source, _Kernel(argument_types, source))
+
+    def lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
+        if settings.target != "cpu" or zlib.crc32(model.__code__.co_code) % _ONE_STOCK_IN == 0:
+            return None
+        compiled, before = _compile(model, settings), _compilations()
+        with contextlib.suppress(Exception):  # It shows again when the graph is run.
+            _call(compiled, inputs, settings)
+        return functools.partial(_call_compiled, compiled, settings) if _compilations() > before else None
+
+    torch.compiler.reset()
+    PyCodeCache.cache_clear()
+    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer):
+        results = [lower(*job) for job in jobs]
+    _build(list(kernels.values()))
+    return results
 
 
 def script(settings: Settings, bfloat16: bool) -> str:
@@ -810,10 +949,11 @@ def run(model, inputs, optimise):
         return [np.asarray({result}) for y in function(*tensors)]"""
 )isomer_python";
 
-inline constexpr std::string_view worker_py = R"isomer_python("""Runs models for Isomer through a driver: worker.py DESCRIPTOR DRIVER. docs/backends.md describes drivers."""
+inline constexpr std::string_view worker_py = R"isomer_python("""Runs models through a driver, as docs/backends.md describes: worker.py DESCRIPTOR DRIVER."""
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import importlib.util
 import os
@@ -868,7 +1008,7 @@ class Worker:
         self.reads_onnx = greeting.text() == "onnx"
         self.driver_path = driver_path
         self.driver = load_driver(driver_path)
-        self.prepared: dict[object, Compiled] = {}
+        self.prepared: dict[object, Compiled | None] = {}
         self.modules = 0
         if hasattr(self.driver, "start"):
             self.driver.start(self.target)
@@ -888,14 +1028,19 @@ class Worker:
         exec(compile(job.model, f"<{module.__name__}>", "exec"), vars(module))
         return module.model
 
+    def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
+        """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
+        if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
+            inputs = fresh_inputs(job)
+            with contextlib.suppress(Exception):
+                return inputs, compiled(inputs)
+        inputs = fresh_inputs(job)
+        return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
+
     def run(self, request: Reader) -> bytes:
         job = request.job(self.target)
-        inputs = fresh_inputs(job)
-        compiled = self.prepared.pop(compilation_key(job), None) if self.prepared else None
         try:
-            results = (
-                compiled(inputs) if compiled else self.driver.run(self.model_of(job), inputs, job.settings)
-            )
+            inputs, results = self.execute(job)
             outputs = [np.asarray(result) for result in results]
             changed_input = any(
                 inputs[name].tobytes() != (values if updated_by < 0 else outputs[updated_by]).tobytes()
@@ -908,14 +1053,11 @@ class Worker:
             return protocol.outcome(protocol.ERROR, describe(error))
 
     def prepare(self, request: Reader) -> bytes:
-        jobs = []
-        while request.flag():
-            jobs.append(request.job(self.target))
+        jobs = [request.job(self.target) for _ in request.each()]
         self.prepared.clear()
-        results = self.driver.compile_many(
-            [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
-        )
-        self.prepared = {compilation_key(job): result for job, result in zip(jobs, results) if result}
+        with contextlib.suppress(Exception):  # Each is then compiled when it is run.
+            models = [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+            self.prepared = dict(zip(map(compilation_key, jobs), self.driver.compile_many(models)))
         return b""
 
     def reproduce(self, request: Reader) -> bytes:

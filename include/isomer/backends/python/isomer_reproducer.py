@@ -38,7 +38,7 @@ def agrees(label, outputs):
         if (y.dtype, y.shape) != (values.dtype, values.shape):
             right = False
             continue
-        close = np.isclose(y, values, rtol=0, atol=tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
         wrong = np.argwhere(~close & compared)
         for at in map(tuple, wrong[:3].tolist()):
             print(f"  wrong at {{at}}: {{y[at]}}, not {{values[at]}}")

@@ -17,10 +17,19 @@ VERSION = ort.__version__
 _LEVELS = {"extended level": "ORT_ENABLE_BASIC", "layout level": "ORT_ENABLE_EXTENDED"}
 
 # Names for `disabled_optimizers`, which ignores those that a version lacks. The broadest come last.
-PASSES = [
-    *["EliminateIdentity", "EliminateSlice", "UnsqueezeElimination", "ExpandElimination", "CastElimination", "CastChainElimination", "PreShapeNodeElimination", "NoopElimination", "DivMulFusion", "FuseReluClip", "GemmSumFusion", "GemmTransposeFusion", "NotWhereFusion", "ConvAddFusion", "ConvMulFusion", "ConvBNFusion", "Pad_Fusion", "MatMul_BatchNormalization_Fusion", "ConstantSharing", "CommonSubexpressionElimination", "MatMulAddFusion", "ReshapeFusion", "GeluFusionL1", "GeluFusionL2", "LayerNormFusionL1", "LayerNormFusionL2", "SimplifiedLayerNormFusion", "SkipLayerNormFusion", "BiasSkipLayerNormFusion", "GemmActivationFusion", "ConvActivationFusion", "ConvAddActivationFusion", "MatMulActivationFusion", "AttentionFusion", "GatherSliceToSplitFusion", "GatherToSliceFusion", "SliceConcatToSpaceToDepthFusion", "MatmulTransposeFusion", "MatMulScaleFusion", "BiasGeluFusion", "FastGeluFusion", "QuickGeluFusion", "SwiGluFusion", "BiasSoftmaxFusion", "FuseFp16InitializerToFp32NodeTransformer", "NchwcTransformer", "NhwcTransformer", "TransposeOptimizer", "TransposeOptimizer_CPUExecutionProvider", "ConstantFolding"],
-    *reversed(_LEVELS),
-]
+_OPTIMISERS = """
+EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
+PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
+NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion MatMul_BatchNormalization_Fusion
+ConstantSharing CommonSubexpressionElimination MatMulAddFusion ReshapeFusion GeluFusionL1 GeluFusionL2
+LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion SkipLayerNormFusion BiasSkipLayerNormFusion
+GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion AttentionFusion
+GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
+MatMulScaleFusion BiasGeluFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
+TransposeOptimizer_CPUExecutionProvider ConstantFolding
+"""
+PASSES = [*_OPTIMISERS.split(), *reversed(_LEVELS)]
 
 _PROVIDERS = {"cpu": ["CPUExecutionProvider"], "cuda": [("CUDAExecutionProvider", {"use_tf32": 0})]}
 _ONNX_BFLOAT16 = 16
@@ -84,9 +93,10 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
             return session.run(None, inputs)
         values = session.run_with_ort_values(None, {name: _to_value(x) for name, x in inputs.items()})
         return [_to_array(value) for value in values]
-    except NoKernel as error:
-        if settings.optimise:
-            raise  # The optimiser may have made the node that has no kernel.
+    except Exception as error:
+        # An optimiser may have made the node that has no kernel, and that is a bug.
+        if settings.optimise or not (isinstance(error, NoKernel) or "not supported" in str(error)):
+            raise
         raise NotImplementedError(error) from None
 
 
@@ -108,8 +118,10 @@ import ctypes
     # NumPy has no bfloat16 (ONNX type 16), so uint16 carries its bits.
     feed = {name: ort.OrtValue.ortvalue_from_numpy_with_onnx_type(x, 16) if x.dtype == np.uint16
             else ort.OrtValue.ortvalue_from_numpy(x) for name, x in inputs.items()}
-    return [np.frombuffer(ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()), np.uint16).reshape(y.shape())
-            if y.element_type() == 16 else y.numpy().copy() for y in session.run_with_ort_values(None, feed)]"""
+    def bits(y):
+        return np.frombuffer(ctypes.string_at(y.data_ptr(), y.tensor_size_in_bytes()), np.uint16)
+    return [bits(y).reshape(y.shape()) if y.element_type() == 16 else y.numpy().copy()
+            for y in session.run_with_ort_values(None, feed)]"""
 
 
 def script(settings: Settings, bfloat16: bool) -> str:

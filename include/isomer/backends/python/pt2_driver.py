@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
+import functools
+import gc
 import os
+import re
+import shutil
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
@@ -33,6 +42,7 @@ _SWITCHES: dict[str, dict[str, object]] = {
 PASSES = list(_SWITCHES)
 
 _THREADS = 3
+_ONE_STOCK_IN = 40
 
 
 def start(target: str) -> None:
@@ -44,9 +54,32 @@ def start(target: str) -> None:
     warnings.simplefilter("ignore")
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.path.join(os.environ["TMPDIR"], "inductor")
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    os.environ["TORCHINDUCTOR_FX_GRAPH_CACHE"] = os.environ["TORCHINDUCTOR_AUTOGRAD_CACHE"] = "0"
     os.environ.setdefault("TORCHINDUCTOR_VEC_ISA_OK", "1")  # Spares a trial build for each instruction set.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    with _kept_headers():
+        run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    gc.freeze()
+
+
+@contextlib.contextmanager
+def _kept_headers() -> Iterator[None]:
+    """Spares later workers the precompiled header. Each builds in its own folder, as it may be killed."""
+    from torch._inductor import codecache
+
+    own = Path(getattr(codecache, "_HEADER_DIR", os.environ["TMPDIR"]))
+    kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", VERSION)
+    for header in kept.glob("*/*.gch"):
+        link = own / header.relative_to(kept)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(header)
+    yield
+    for header in own.glob("*/*.gch"):
+        if not header.is_symlink():
+            with contextlib.suppress(OSError):
+                place = kept / header.relative_to(own)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                Path(shutil.copy(header, place.with_suffix(f".{os.getpid()}"))).replace(place)
 
 
 def _to_tensor(array: Array, target: str) -> Any:
@@ -72,22 +105,116 @@ def _options(settings: Settings) -> dict[str, object]:
     return {key: value for name in settings.disabled_passes for key, value in _SWITCHES[name].items()}
 
 
+def _compile(model: Model, settings: Settings) -> Any:
+    return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
+
+
+def _compilations() -> int:
+    from torch._dynamo.utils import counters
+
+    return int(counters["aot_autograd"]["ok"])
+
+
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if not settings.optimise:
         return _call(model, inputs, settings)
     from torch._dynamo.exc import Unsupported
-    from torch._dynamo.utils import counters
+    from torch._inductor.codecache import PyCodeCache
 
-    torch.compiler.reset()
-    counters.clear()
-    compiled = torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
+    PyCodeCache.cache_clear()  # Its modules may call the kernels of a batch.
+    before = _compilations()
     try:
-        outputs = _call(compiled, inputs, settings)
+        outputs = _call(_compile(model, settings), inputs, settings)
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
-    if not counters["aot_autograd"]["ok"]:
+    if _compilations() == before:
         raise NotImplementedError("torch.compile ran the function without compiling it")
     return outputs
+
+
+class _NotBuilt(Exception):
+    pass
+
+
+class _Kernel:
+    """Stands in for one of Inductor's C++ kernels, until all those of a batch are built as one file."""
+
+    def __init__(self, argument_types: Sequence[str], source: str) -> None:
+        self.argument_types = argument_types
+        self.source = source
+        self.entry: Callable[[int], None] | None = None
+
+    def __call__(self, *arguments: Any) -> None:
+        if self.entry is None:
+            raise _NotBuilt
+        words = [value.data_ptr() if isinstance(value, torch.Tensor) else value for value in arguments]
+        block = (ctypes.c_int64 * len(words))(*words)
+        self.entry(ctypes.addressof(block))
+
+
+def _one_file(kernels: dict[int, _Kernel]) -> str:
+    include = re.compile(r"^\s*#include .*$", re.MULTILINE)
+    lines = list(
+        dict.fromkeys(line for kernel in kernels.values() for line in include.findall(kernel.source))
+    )
+    cases = []
+    for number, kernel in kernels.items():
+        body = include.sub("", kernel.source).replace('extern "C"', "__attribute__((noinline))")
+        lines.append(f'#line 1 "isomer_kernel_{number}"\nnamespace k{number} {{{body}}}')
+        arguments = ", ".join(f"({kind})word[{i}]" for i, kind in enumerate(kernel.argument_types))
+        cases.append(f"case {number}: return k{number}::kernel({arguments});")
+    lines.append('#line 1 "isomer_batch"\nextern "C" void kernel(int64_t number, uintptr_t block) {')
+    return "\n".join([*lines, "auto* word = (const int64_t*)block;", "switch (number) {", *cases, "}}\n"])
+
+
+def _build(all_kernels: Sequence[_Kernel]) -> None:
+    """Leaves out the kernels that the C++ compiler rejects. Their graphs then take the stock path."""
+    from torch._inductor.codecache import CppPythonBindingsCodeCache
+
+    kernels = dict(enumerate(all_kernels))
+    while kernels:
+        try:
+            entry = CppPythonBindingsCodeCache.load_pybinding(["int64_t", "uintptr_t"], _one_file(kernels))
+        except Exception as error:
+            rejected = {int(number) for number in re.findall(r"isomer_kernel_(\d+):", str(error))}
+            if rejected.isdisjoint(kernels):
+                return
+            kernels = {number: kernel for number, kernel in kernels.items() if number not in rejected}
+        else:
+            for number, kernel in kernels.items():
+                kernel.entry = functools.partial(entry, number)
+            return
+
+
+def _call_compiled(compiled: Model, settings: Settings, inputs: dict[str, Array]) -> list[Array]:
+    with torch.compiler.set_stance("fail_on_recompile"):
+        return _call(compiled, inputs, settings)
+
+
+def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
+    """Each graph goes through torch.compile alone, up to its first kernel call. Then g++ runs once."""
+    from torch._inductor.async_compile import AsyncCompile
+    from torch._inductor.codecache import PyCodeCache
+
+    kernels: dict[str, _Kernel] = {}
+
+    def defer(_: object, argument_types: Sequence[str], source: str) -> _Kernel:
+        return kernels.setdefault(source, _Kernel(argument_types, source))
+
+    def lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
+        if settings.target != "cpu" or zlib.crc32(model.__code__.co_code) % _ONE_STOCK_IN == 0:
+            return None
+        compiled, before = _compile(model, settings), _compilations()
+        with contextlib.suppress(Exception):  # It shows again when the graph is run.
+            _call(compiled, inputs, settings)
+        return functools.partial(_call_compiled, compiled, settings) if _compilations() > before else None
+
+    torch.compiler.reset()
+    PyCodeCache.cache_clear()
+    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer):
+        results = [lower(*job) for job in jobs]
+    _build(list(kernels.values()))
+    return results
 
 
 def script(settings: Settings, bfloat16: bool) -> str:

@@ -1,7 +1,8 @@
-"""Runs models for Isomer through a driver: worker.py DESCRIPTOR DRIVER. docs/backends.md describes drivers."""
+"""Runs models through a driver, as docs/backends.md describes: worker.py DESCRIPTOR DRIVER."""
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import importlib.util
 import os
@@ -56,7 +57,7 @@ class Worker:
         self.reads_onnx = greeting.text() == "onnx"
         self.driver_path = driver_path
         self.driver = load_driver(driver_path)
-        self.prepared: dict[object, Compiled] = {}
+        self.prepared: dict[object, Compiled | None] = {}
         self.modules = 0
         if hasattr(self.driver, "start"):
             self.driver.start(self.target)
@@ -76,14 +77,19 @@ class Worker:
         exec(compile(job.model, f"<{module.__name__}>", "exec"), vars(module))
         return module.model
 
+    def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
+        """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
+        if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
+            inputs = fresh_inputs(job)
+            with contextlib.suppress(Exception):
+                return inputs, compiled(inputs)
+        inputs = fresh_inputs(job)
+        return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
+
     def run(self, request: Reader) -> bytes:
         job = request.job(self.target)
-        inputs = fresh_inputs(job)
-        compiled = self.prepared.pop(compilation_key(job), None) if self.prepared else None
         try:
-            results = (
-                compiled(inputs) if compiled else self.driver.run(self.model_of(job), inputs, job.settings)
-            )
+            inputs, results = self.execute(job)
             outputs = [np.asarray(result) for result in results]
             changed_input = any(
                 inputs[name].tobytes() != (values if updated_by < 0 else outputs[updated_by]).tobytes()
@@ -96,14 +102,11 @@ class Worker:
             return protocol.outcome(protocol.ERROR, describe(error))
 
     def prepare(self, request: Reader) -> bytes:
-        jobs = []
-        while request.flag():
-            jobs.append(request.job(self.target))
+        jobs = [request.job(self.target) for _ in request.each()]
         self.prepared.clear()
-        results = self.driver.compile_many(
-            [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
-        )
-        self.prepared = {compilation_key(job): result for job, result in zip(jobs, results) if result}
+        with contextlib.suppress(Exception):  # Each is then compiled when it is run.
+            models = [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+            self.prepared = dict(zip(map(compilation_key, jobs), self.driver.compile_many(models)))
         return b""
 
     def reproduce(self, request: Reader) -> bytes:

@@ -1,0 +1,240 @@
+// Every operator and dtype, on random attributes, against the real frameworks. ISOMER_BACKENDS lists them
+// (`type` or `type:model`, with commas between); ISOMER_CONFORMANCE_SAMPLES sets how many nodes a pair gets.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "isomer/backends/registry.hpp"
+#include "tests/backends/known_bugs.hpp"
+
+namespace {
+
+using namespace isomer;
+using namespace isomer::detail;
+
+/// The fewest (operator, dtype) pairs that each backend must run.
+const std::map<std::string, int> floors{{"onnxruntime", 700}, {"pt2", 890}};
+
+std::vector<CompilerOptions> backends_under_test() {
+  std::vector<CompilerOptions> all;
+  const std::string names = posix::variable("ISOMER_BACKENDS", "onnxruntime,pt2") + ',';
+  for (std::size_t start = 0, end = 0; (end = names.find(',', start)) != std::string::npos; start = end + 1) {
+    const std::string name = names.substr(start, end - start);
+    const std::size_t colon = name.find(':');
+    all.push_back({.type = name.substr(0, colon),
+                   .model = colon == std::string::npos ? "" : name.substr(colon + 1),
+                   .cache_support = false});
+  }
+  return all;
+}
+
+double random_value(DType dtype, const Domain& domain, Random& random) {
+  double value = is_float(dtype) ? (random.fraction() * 8) - 4 : static_cast<double>(random.between(-9, 9));
+  if (random.chance(0.15)) value = random.pick({0.0, 1.0, -1.0, 0.5, -2.5, 2.0, 25.0, -25.0, 127.0, -128.0});
+  if (dtype == DType::boolean) value = static_cast<double>(random.below(2));
+  if (dtype == DType::u8) value = std::abs(value);
+  if (value < domain.low || value > domain.high) {
+    const double low = std::max(domain.low, std::min(domain.high - 8, -4.0));
+    value = low + (random.fraction() * (std::min(domain.high, low + 8) - low));
+  }
+  value = is_float(dtype) ? round_to(dtype, value)
+                          : std::min(std::trunc(value), static_cast<double>(highest_integer(dtype)));
+  return domain.nonzero && value == 0 ? 1 : value;
+}
+
+Tensor random_tensor(const Type& type, const Domain& domain, Random& random) {
+  Tensor tensor(type);
+  for (std::int64_t i = 0; i < tensor.size(); ++i)
+    tensor.set_real(i, random_value(type.dtype, domain, random));
+  return tensor;
+}
+
+Type random_type(DType dtype, Random& random) {
+  Type type{.dtype = dtype};
+  for (auto rank = random.between(0, 5); rank > 0; --rank) {
+    const std::int64_t size = type.rank() < 2 && random.chance(0.1) ? 17 : random.between(1, 6);
+    type.shape.push_back(random.chance(0.015) ? 0 : size);
+  }
+  return type;
+}
+
+struct Sample {
+  Graph graph;
+  Tensors inputs;
+};
+
+/// The node of `lone` on a mix of inputs, strided inputs, constants and scalars.
+Sample dressed(const Graph& lone, Random& random) {
+  Sample sample;
+  Node node = lone.nodes().back();
+  lone.with_call(lone.nodes().back(), [&](const Call& call) {
+    for (int i = 0; NodeId& operand : node.operands) {
+      Type type = call.type(i);
+      if (node.op->is_elementwise() && node.operands.size() > 1 && !node.is(ops::prelu) &&
+          random.chance(0.25))
+        type.shape = {};
+      Tensor values = random_tensor(type, call.domain(i++), random);
+      if (type.rank() == 0 && random.chance(0.6)) {
+        operand = sample.graph.scalar(values.real(0), type.dtype);
+      } else if (i > 1 && random.chance(0.3)) {
+        operand = sample.graph.constant(std::move(values));
+      } else {
+        Ints layout = random.chance(0.2) ? Ints::range(0, type.rank()) : Ints{};
+        random.shuffle(layout);
+        operand = sample.graph.input(type, "", layout);
+        sample.inputs.push_back(std::move(values));
+      }
+    }
+  });
+  sample.graph.output(sample.graph.add(node));
+  return sample;
+}
+
+/// Empty if the outputs lie within the reference's bounds.
+std::string complaint(const Sample& sample, const Evaluation& expected, const Outcome& outcome) {
+  if (!outcome.ok()) return outcome.message;
+  if (outcome.changed_input) return "an input changed";
+  const Agreement agreement = compare(sample.graph, expected.outputs, outcome.outputs);
+  if (!agreement.is_wrong()) return {};
+  if (agreement.difference == Difference::count) return "the number of outputs is wrong";
+  const Tensor& actual = outcome.outputs[agreement.output];
+  if (agreement.difference != Difference::value) return cat("an output is ", actual.type());
+  const Number& wanted = expected.outputs[agreement.output].data()[agreement.element];
+  return cat("element ", agreement.element, " is ", actual.real(agreement.element), ", not ", wanted.centre(),
+             " +- ", wanted.radius(), "; inputs ", join(sample.inputs, ", ", preview));
+}
+
+class Conformance {
+ public:
+  explicit Conformance(const CompilerOptions& options) : compiler_(make_compiler(options)) {}
+
+  /// Whether the backend ran any sample.
+  bool runs(const Operator& op, DType dtype, int samples) {
+    Random random(mix(static_cast<std::uint64_t>(dtype), op.name));
+    bool ran = false;
+    for (int attempt = 0, done = 0; attempt < 40 * samples && done < samples; ++attempt) {
+      const std::optional<Graph> lone = sampled_node(op, random_type(dtype, random), random);
+      if (!lone || work_of(*lone) > 200'000) continue;
+      ++done;
+      ran = check(dressed(*lone, random)) || ran;
+    }
+    return ran;
+  }
+
+  int tried = 0;
+  int refused = 0;
+
+ private:
+  bool check(const Sample& sample) {
+    const Graph& graph = sample.graph;
+    const Node& node = graph.nodes().back();
+    if (!graph.with_call(node, [&](const Call& call) { return compiler_->supports(call); })) return false;
+    const Evaluation expected = evaluate(graph, sample.inputs);
+    if (expected.undefined) return false;
+    const Outcome outcome = compiler_->run(graph, sample.inputs, {.optimise = false});
+    ++tried;
+    if (outcome.status == Outcome::Status::unsupported) {
+      ++refused;
+      compiler_->learn_from_refusal(graph, sample.inputs);
+      return false;
+    }
+    const std::string wrong = complaint(sample, expected, outcome);
+    const bool known = !wrong.empty() && graph.with_call(node, [&](const Call& call) {
+      return testing::is_known_bug(compiler_->identity(), call);
+    });
+    CHECK_MESSAGE((wrong.empty() || known), cat(compiler_->identity().type, ": ", to_string(graph), wrong));
+    return outcome.ok();
+  }
+
+  std::unique_ptr<Compiler> compiler_;
+};
+
+/// Views, a strided input, constants of both sizes, an unused input and two updates in place.
+Sample intricate_sample() {
+  Random random(1);
+  Sample sample;
+  Graph& graph = sample.graph;
+  const Type type{DType::f32, {6, 5}};
+  const NodeId a = graph.input(type, "it's \"a\"\n", {1, 0});
+  const NodeId b = graph.input(type, "y1");
+  graph.input({DType::i32, {2}}, "unused");
+  const NodeId weight = graph.constant(random_tensor({DType::f32, {5, 5}}, {}, random));
+  const NodeId bias = graph.constant(random_tensor({DType::f32, {5}}, {}, random), "y1");
+  const NodeId layer =
+      graph.add(ops::relu, {graph.add(ops::add, {graph.add(ops::matmul, {a, weight}), bias})});
+  const NodeId head = graph.add(ops::slice, {b}, {0, 0, 2, 1});
+  graph.output(graph.add(ops::slice_update, {b, graph.add(ops::mul, {head, graph.scalar(0.1, DType::f32)})},
+                         {0, 4, 6, 1}),
+               "", 1);
+  graph.output(graph.add(ops::transpose, {a}, {Ints{1, 0}}));
+  graph.output(layer, "", 0);
+  for (const NodeId node : {b, bias, layer, layer}) graph.output(node);
+  for (const int part : {0, 1}) graph.output(graph.add(ops::split, {layer}, {1, 2, part}));
+  for (const NodeId input : graph.inputs())
+    sample.inputs.push_back(random_tensor(graph.type(input), {}, random));
+  return sample;
+}
+
+}  // namespace
+
+TEST_CASE("every operator lands inside the reference's bounds on each baseline") {
+  const int samples = std::stoi(posix::variable("ISOMER_CONFORMANCE_SAMPLES", "6"));
+  for (const CompilerOptions& options : backends_under_test()) {
+    Conformance conformance(options);
+    int pairs = 0;
+    for (const Operator* op : ops::standard()) {
+      for (const DType dtype : all_dtypes) {
+        if (op->dtypes.contains(dtype) && conformance.runs(*op, dtype, samples)) ++pairs;
+      }
+    }
+    MESSAGE(cat(options.type, " runs ", pairs, " pairs of operator and dtype; it refused ",
+                conformance.refused, " of ", conformance.tried, " nodes"));
+    REQUIRE_MESSAGE(floors.contains(options.type), "a new backend needs a floor");
+    CHECK(pairs >= floors.at(options.type));
+  }
+}
+
+TEST_CASE("a whole graph keeps its meaning in every mode") {
+  const Sample sample = intricate_sample();
+  const Evaluation expected = evaluate(sample.graph, sample.inputs);
+  for (const CompilerOptions& options : backends_under_test()) {
+    const auto compiler = make_compiler(options);
+    CHECK(!compiler->identity().version.empty());
+    const std::vector<Mode> modes{{.optimise = false},
+                                  {.stock = true, .dynamic = false, .threaded = false},
+                                  {.stock = true, .dynamic = true, .threaded = true},
+                                  {.disabled_passes = compiler->passes()}};
+    for (const Mode& mode : modes) {
+      CHECK_MESSAGE(complaint(sample, expected, compiler->run(sample.graph, sample.inputs, mode)) == "",
+                    options.type);
+    }
+  }
+}
+
+TEST_CASE("graphs that are compiled together each keep their meaning") {
+  for (const CompilerOptions& options : backends_under_test()) {
+    const auto compiler = make_compiler(options);
+    if (compiler->batch_size() == 1) continue;
+    Random random(2);
+    std::vector<Sample> samples{intricate_sample()};
+    for (const Operator* op : {&ops::tanh, &ops::softmax, &ops::gather, &ops::reduce_sum, &ops::matmul}) {
+      samples.push_back(dressed(sampled_node(*op, {DType::f32, {3, 17}}, random).value(), random));
+    }
+    std::vector<Job> jobs;
+    for (const Sample& sample : samples) jobs.push_back({&sample.graph, &sample.inputs});
+    for (const Mode& mode : {Mode{.dynamic = false}, Mode{.dynamic = true, .threaded = true}}) {
+      compiler->prepare(jobs, mode);
+      for (const Sample& sample : samples) {
+        const Outcome outcome = compiler->run(sample.graph, sample.inputs, mode);
+        CHECK_MESSAGE(complaint(sample, evaluate(sample.graph, sample.inputs), outcome) == "",
+                      to_string(sample.graph));
+      }
+    }
+  }
+}

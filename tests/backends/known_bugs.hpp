@@ -1,0 +1,71 @@
+#pragma once
+
+// Where a framework's baseline is wrong, or throws on a valid node. Each entry holds for one version only.
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "isomer/backends/compiler.hpp"
+#include "isomer/ops/standard.hpp"
+
+namespace isomer::testing {
+
+struct KnownBug {
+  std::string_view backend;
+  std::string_view version;
+  bool (*affects)(const Call&);
+};
+
+inline bool is_any_of(const Call& call, std::initializer_list<const Operator*> operators) {
+  return std::ranges::find(operators, &call.op()) != operators.end();
+}
+
+inline bool is_empty(const Call& call) { return call.type().elements() == 0; }
+
+inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& node) {
+  static const std::vector<KnownBug> bugs{
+      // LRN throws on an even size, and on any rank but 4.
+      {"onnxruntime", "1.32.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::local_response_norm}) &&
+                (call.rank() != 4 || call.integer("size") % 2 == 0);
+       }},
+      // Pad throws "Unexpected mode of 3" when it wraps an empty tensor.
+      {"onnxruntime", "1.32.",
+       [](const Call& call) { return is_any_of(call, {&ops::pad_wrap}) && is_empty(call); }},
+      // Pools throw on a tensor with no channels.
+      {"onnxruntime", "1.32.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::max_pool, &ops::max_pool_indices, &ops::avg_pool}) &&
+                call.shape()[1] == 0;
+       }},
+      // LayerNormalization throws over an empty axis; in float16, with "Missing Input".
+      {"onnxruntime", "1.32.",
+       [](const Call& call) { return is_any_of(call, {&ops::layer_norm}) && is_empty(call); }},
+
+      // A convolution over no input channels returns no output channels.
+      {"pt2", "2.14.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::conv, &ops::conv_bias}) && call.shape()[1] == 0;
+       }},
+      // These throw on most empty tensors.
+      {"pt2", "2.14.",
+       [](const Call& call) {
+         return is_empty(call) && is_any_of(call, {&ops::batch_norm, &ops::group_norm, &ops::resize_nearest,
+                                                   &ops::resize_linear, &ops::resize_cubic});
+       }},
+      // group_norm refuses one element "when training", though it has no training mode.
+      {"pt2", "2.14.",
+       [](const Call& call) { return is_any_of(call, {&ops::group_norm}) && call.type().elements() == 1; }},
+      // local_response_norm takes a view that fails on some non-contiguous inputs of rank 5.
+      {"pt2", "2.14.",
+       [](const Call& call) { return is_any_of(call, {&ops::local_response_norm}) && call.rank() > 4; }},
+  };
+  return std::ranges::any_of(bugs, [&](const KnownBug& bug) {
+    return bug.backend == identity.type && identity.version.starts_with(bug.version) && bug.affects(node);
+  });
+}
+
+}  // namespace isomer::testing

@@ -1,0 +1,351 @@
+// Workers that misbehave, what is learned of a backend's support, and the scripts that show a finding.
+
+#include <doctest/doctest.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "isomer/backends/registry.hpp"
+#include "isomer/ir/files.hpp"
+
+namespace {
+
+using namespace isomer;
+using namespace isomer::detail;
+using Status = Outcome::Status;
+
+class Folder {
+ public:
+  Folder() { REQUIRE(::mkdtemp(path_.data()) != nullptr); }
+  ~Folder() { std::filesystem::remove_all(path_); }
+  std::string operator/(std::string_view name) const { return cat(path_, '/', name); }
+
+ private:
+  std::string path_ = posix::variable("TMPDIR", "/tmp") + "/isomer test-XXXXXX";
+};
+
+Graph negation(std::int64_t size = 3, DType dtype = DType::f32, const std::string& name = "x") {
+  Graph graph;
+  graph.output(graph.add(ops::neg, {graph.input({dtype, {size}}, name)}));
+  return graph;
+}
+
+Tensors led_by(int first, std::int64_t size = 3) {
+  Tensor tensor(Type{DType::f32, {size}});
+  for (std::int64_t i = 0; i < size; ++i) tensor.set_real(i, i == 0 ? first : 0.1 * static_cast<double>(i));
+  return {tensor};
+}
+
+bool has(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+
+template <std::predicate Condition>
+bool eventually(Condition holds) {
+  for (int waits = 0; waits < 3000 && !holds(); ++waits) ::poll(nullptr, 0, 10);
+  return holds();
+}
+
+bool is_gone(pid_t process) {
+  const std::optional<std::string> status = posix::contents(cat("/proc/", process, "/stat"));
+  return !status || has(*status, ") Z");
+}
+
+/// Does what the first element of its input says.
+struct Unruly {
+  enum Fault : std::uint8_t { none, throws, refuses, aborts, exits, babbles, swells, hangs, tells_id };
+
+  /// Before it hangs, it starts a child, and writes here both ids and its scratch folder.
+  std::string record = {};
+
+  static std::string_view name() { return "unruly"; }
+
+  Tensors run(const Graph& graph, const Tensors& inputs, bool /*optimise*/) const {
+    const auto fault = static_cast<Fault>(inputs[0].integer(0));
+    if (fault == throws) throw std::logic_error("thrown \xff");
+    if (fault == refuses) throw Unsupported("refused");
+    if (fault == babbles || fault == aborts) {
+      for (const int stream : {1, 2}) posix::write_all(stream, std::string(1'000'000, '\xfe') + "last words");
+    }
+    if (fault == aborts) std::abort();
+    if (fault == exits) ::_exit(7);
+    if (fault == swells) {
+      const std::string ballast(std::size_t{600} << 20U, 'x');
+      ::sleep(static_cast<unsigned char>(ballast.back()));
+    }
+    if (fault == hangs) hang();
+    if (fault == tells_id) return {single_value(::getpid(), DType::i64)};
+    return evaluate_tensors(graph, inputs);
+  }
+
+  void hang() const {
+    const pid_t child = ::fork();
+    if (child > 0) write_file(record, cat(::getpid(), ' ', child, ' ', posix::variable("TMPDIR")));
+    while (true) ::pause();
+  }
+
+  void check_nothing_is_left() const {
+    const std::string text = read_file(record);
+    const pid_t worker = std::stoi(text);
+    const pid_t child = std::stoi(text.substr(text.find(' ')));
+    CHECK(eventually([&] { return is_gone(worker) && is_gone(child); }));
+    CHECK(eventually([&] { return !std::filesystem::exists(text.substr(text.find('/'))); }));
+  }
+};
+
+Outcome provoke(Compiler& compiler, int fault) { return compiler.run(negation(), led_by(fault), {}); }
+pid_t worker_of(Compiler& compiler) {
+  return static_cast<pid_t>(provoke(compiler, Unruly::tells_id).outputs.at(0).integer(0));
+}
+
+/// Lacks float64, and sums that keep their axes. It also trips over the value 13.
+struct Choosy {
+  static std::string_view name() { return "choosy"; }
+  static std::string version() { return "2/3"; }
+
+  static Tensors run(const Graph& graph, const Tensors& inputs, bool /*optimise*/) {
+    for (const Node& node : graph.nodes()) {
+      if (node.type.dtype == DType::f64 || (node.is(ops::reduce_sum) && node["keepdims"]))
+        throw Unsupported("no");
+    }
+    if (inputs[0].real(0) == 13) throw std::runtime_error("unlucky");
+    return evaluate_tensors(graph, inputs);
+  }
+};
+
+bool supports(const Compiler& compiler, const Operator& op, const Type& type,
+              const std::vector<Attribute>& attributes = {}) {
+  Graph graph;
+  const NodeId node = graph.add(op, {graph.input(type)}, attributes);
+  return graph.with_call(graph[node], [&](const Call& call) { return compiler.supports(call); });
+}
+
+CompilerOptions faulty_driver() {
+  return {.type = "tests/backends/faulty_driver.py",
+          .python = make_compiler({})->identity().python,
+          .timeout = Seconds(3)};
+}
+
+/// The exit status of repro.py, run from another folder.
+int reproduce(Compiler& compiler, const Files& files, std::string_view environment = {}) {
+  const Folder folder;
+  for (const auto& [name, contents] : files) write_file(folder / name, contents);
+  const int status = std::system(cat("cd / && PATH=\"$(dirname '", compiler.identity().python, "'):$PATH\" ",
+                                     environment, " '", compiler.identity().python, "' '",
+                                     folder / "repro.py", "' >'", folder / "log", "' 2>&1")
+                                     .c_str());
+  if (!posix::variable("ISOMER_SHOW_REPRODUCERS").empty())
+    MESSAGE(files.at("repro.py"), read_file(folder / "log"));
+  return WEXITSTATUS(status);
+}
+
+inline constexpr Operator softsign = elementwise(
+    "softsign", 1, dtypes::floats, [](const Number* x, const Call&) { return x[0] / (1 + abs(x[0])); });
+
+}  // namespace
+
+TEST_CASE("a worker's misbehaviour is an outcome, and the next run works") {
+  const Folder folder;
+  const Unruly backend{folder / "record"};
+  const auto compiler = isolate(backend, {.timeout = Seconds(30), .memory_cap = 400 << 20});
+  struct Expectation {
+    Unruly::Fault fault;
+    Status status;
+    std::string_view words;
+  };
+  for (const auto& [fault, status, words] : {Expectation{Unruly::throws, Status::error, "thrown ?"},
+                                             {Unruly::refuses, Status::unsupported, "refused"},
+                                             {Unruly::aborts, Status::crash, "signal 6"},
+                                             {Unruly::aborts, Status::crash, "??last words"},
+                                             {Unruly::exits, Status::crash, "status 7"},
+                                             {Unruly::swells, Status::crash, "memory cap of 400 MB"},
+                                             {Unruly::babbles, Status::ok, ""}}) {
+    const Outcome outcome = provoke(*compiler, fault);
+    CHECK(outcome.status == status);
+    CHECK_MESSAGE(has(outcome.message, words), outcome.message);
+    CHECK(outcome.message.size() < 5000);
+    CHECK(provoke(*compiler, Unruly::none).outputs == evaluate_tensors(negation(), led_by(0)));
+  }
+  const Tensors large = led_by(0, 300'000);
+  CHECK(compiler->run(negation(300'000), large, {}).outputs == evaluate_tensors(negation(300'000), large));
+}
+
+TEST_CASE("a worker stays warm until it is restarted or dies") {
+  const auto compiler = isolate(Unruly{});
+  const pid_t first = worker_of(*compiler);
+  CHECK(first != ::getpid());
+  CHECK(::getpgid(first) == first);  // So a terminal's Ctrl-C does not reach it.
+  CHECK(worker_of(*compiler) == first);
+  compiler->restart();
+  CHECK(is_gone(first));
+  const pid_t second = worker_of(*compiler);
+  ::kill(second, SIGKILL);
+  REQUIRE(eventually([&] { return is_gone(second); }));
+  CHECK(provoke(*compiler, Unruly::none).ok());
+}
+
+TEST_CASE("a worker that leaks is replaced before it meets its cap") {
+  struct Leaky : Unruly {
+    std::vector<std::string> kept;
+    Tensors run(const Graph& graph, const Tensors& inputs, bool optimise) {
+      kept.emplace_back(std::size_t{1} << 19U, 'x');
+      return Unruly::run(graph, inputs, optimise);
+    }
+  };
+  const auto compiler = isolate(Leaky{}, {.memory_cap = 300 << 20});
+  const pid_t first = worker_of(*compiler);
+  for (int i = 0; i < 700; ++i) REQUIRE(provoke(*compiler, Unruly::none).ok());
+  CHECK(worker_of(*compiler) != first);
+}
+
+TEST_CASE("a hung worker goes with its children and its files") {
+  const Folder folder;
+  const Unruly backend{folder / "record"};
+  static std::string record;
+  record = backend.record;
+  const auto is_hung = [] { return std::filesystem::exists(record); };
+
+  SUBCASE("at the timeout") {
+    const auto compiler = isolate(backend, {.timeout = Seconds(2)});
+    CHECK(provoke(*compiler, Unruly::hangs).status == Status::hang);
+    CHECK(provoke(*compiler, Unruly::none).ok());
+  }
+  SUBCASE("on an interrupt") {
+    CHECK_THROWS_AS(provoke(*isolate(backend, {.interrupted = is_hung}), Unruly::hangs), Interrupted);
+  }
+  SUBCASE("when its parent is killed") {
+    const auto compiler = isolate(backend);
+    const pid_t ours = worker_of(*compiler);
+    const pid_t parent = ::fork();
+    if (parent == 0) ::_exit(static_cast<int>(provoke(*compiler, Unruly::hangs).status));
+    CHECK(eventually(is_hung));
+    ::kill(parent, SIGKILL);
+    ::waitpid(parent, nullptr, 0);
+    CHECK(worker_of(*compiler) == ours);  // The fork started a worker of its own.
+  }
+  backend.check_nothing_is_left();
+}
+
+TEST_CASE("refusals teach which kinds of node a backend lacks") {
+  const Folder folder;
+  const std::string cache = posix::variable("XDG_CACHE_HOME");
+  ::setenv("XDG_CACHE_HOME", (folder / "cache").c_str(), 1);
+  const Type matrix{DType::f32, {2, 3}};
+  Graph graph;
+  const NodeId sum =
+      graph.add(ops::reduce_sum, {graph.add(ops::neg, {graph.input(matrix)})}, {Ints{1}, true});
+  graph.output(graph.add(ops::abs, {graph.add(ops::cast, {sum}, {DType::f64})}));
+  isolate(Choosy{})->learn_from_refusal(graph, {Tensor::of(matrix, {13, 0, 0, 0, 0, 0})});
+
+  for (const bool cached : {true, false}) {
+    const auto compiler = isolate(Choosy{}, {.cache_support = cached});
+    CHECK(compiler->identity().version == "2/3");
+    CHECK(supports(*compiler, ops::abs, {DType::f64, {5}}) == !cached);
+    CHECK(supports(*compiler, ops::cast, matrix, {DType::f64}) == !cached);
+    CHECK(supports(*compiler, ops::reduce_sum, matrix, {Ints{0}, true}) == !cached);
+    CHECK(supports(*compiler, ops::reduce_sum, matrix, {Ints{0}, false}));
+    CHECK(supports(*compiler, ops::cast, matrix, {DType::i32}));
+    CHECK(supports(*compiler, ops::abs, matrix));
+    CHECK(supports(*compiler, ops::neg, matrix));
+  }
+  ::setenv("XDG_CACHE_HOME", cache.c_str(), 1);
+}
+
+TEST_CASE("a backend that cannot be had is an error that names the cause") {
+  const auto refusal = [](const CompilerOptions& options) -> std::string {
+    try {
+      make_compiler(options)->identity();
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "it started";
+  };
+  CHECK(has(refusal({.type = "pt3"}), "onnxruntime, pt2"));
+  CHECK(has(refusal({.type = "pt2", .model = "onnx"}), "it reads torch"));
+  CHECK(has(refusal({.type = "reference", .model = "caffe"}), "onnx, torch"));
+  CHECK(has(refusal({.target = "tpu"}), "cpu, cuda"));
+  CHECK(has(refusal({.type = "absent.py"}), "No such file"));
+  CHECK(has(refusal({.python = "/absent/python"}), "cannot run /absent/python"));
+  CHECK(has(refusal({.target = "cuda"}), "needs a GPU"));  // The pinned package is the CPU's.
+  const std::string no_torch = refusal({.type = "pt2", .python = faulty_driver().python});
+  CHECK(has(no_torch, "No module named 'torch'"));
+  CHECK(has(no_torch, "pip install numpy torch"));
+}
+
+TEST_CASE("a user's driver runs, and each of its faults gets a script that shows it until it is fixed") {
+  const auto compiler = make_compiler(faulty_driver());
+  const Graph graph = negation(3, DType::f32, "a \"name\"\nimport sys; sys.exit(9) \\");
+  CHECK(provoke(*compiler, 6).ok());
+  CHECK(has(provoke(*compiler, 7).message,
+            std::filesystem::path(compiler->identity().python).parent_path().string() + ':'));
+  const std::vector<Status> statuses{Status::ok, Status::error, Status::crash, Status::hang, Status::ok};
+  for (int fault = 1; const Status status : statuses) {
+    CAPTURE(fault);
+    const Tensors inputs = led_by(fault);
+    const Outcome outcome = compiler->run(graph, inputs, {});
+    CHECK(outcome.status == status);
+    CHECK(outcome.changed_input == (fault++ == 5));
+    const Files files = compiler->reproducer(
+        {graph, inputs, {}, status, evaluate(graph, inputs).outputs, nullptr, "\"\"\"\r1/0"});
+    CHECK(reproduce(*compiler, files) == 1);
+    CHECK(reproduce(*compiler, files, "FAULTS_FIXED=1") == 0);
+    CHECK(reproduce(*compiler, {{"repro.py", files.at("repro.py")}, {"driver.py", files.at("driver.py")}}) ==
+          2);
+  }
+}
+
+TEST_CASE("a reproducer holds the framework to the reference's bounds, where there are any") {
+  for (const char* type : {"onnxruntime", "pt2"}) {
+    CAPTURE(type);
+    const auto compiler = make_compiler({.type = type});
+    const Tensors inputs = led_by(2, 100);
+    Graph graph;
+    const NodeId x = graph.input(inputs[0].type());
+    graph.output(graph.add(ops::tanh, {graph.add(ops::mul, {x, graph.constant(led_by(3, 100)[0])})}));
+    graph.output(graph.add(ops::cast, {graph.add(ops::slice, {x}, {0, 0, 3, 1})}, {DType::bf16}));
+    std::vector<Numbers> expected = evaluate(graph, inputs).outputs;
+    const auto status_with = [&](const Number& second, bool optimise) {
+      expected[0].data()[1] = second;
+      return reproduce(
+          *compiler,
+          compiler->reproducer(
+              {graph, inputs, {.optimise = optimise, .dynamic = true}, Status::ok, expected, &graph}));
+    };
+    const Number off = expected[0].data()[1] + 1e-7;
+    CHECK(status_with(off, false) == 1);
+    CHECK(status_with(off.at_most(Trust::undetermined), true) == 0);
+  }
+}
+
+TEST_CASE("a user's operator runs once it has a lowering") {
+  Graph graph;
+  graph.output(graph.add(softsign, {graph.input({DType::f32, {3}})}));
+  const auto onnxruntime = make_compiler({});
+  CHECK(!supports(*onnxruntime, softsign, {}));
+  CHECK(onnxruntime->run(graph, led_by(2), {}).status == Status::unsupported);
+  CHECK_THROWS_WITH(model_files(graph, "torch"), "softsign(f32[3]) has no form in torch");
+
+  lower_to_onnx(softsign, "Softsign");
+  lower_to_torch(softsign, "F.softsign({0})");
+  CHECK(compare(graph, evaluate(graph, led_by(2)).outputs, onnxruntime->run(graph, led_by(2), {}).outputs)
+            .holds());
+  CHECK(has(model_files(graph, "torch").at("model.py"), "v1 = F.softsign(x0)\n"));
+}
+
+TEST_CASE("PyTorch source is what a person would write") {
+  Graph graph;
+  const NodeId a = graph.input({DType::i8, {100}}, "any name");
+  const NodeId head = graph.add(ops::slice, {a}, {0, 0, 99, 1});
+  graph.output(graph.add(ops::slice_update, {a, head}, {0, 1, 100, 1}), "", 0);
+  graph.output(graph.add(ops::reduce_sum, {graph.add(ops::mul, {head, graph.scalar(-2, DType::i8)})},
+                         {Ints{0}, false}));
+  CHECK(has(model_files(graph, "torch").at("model.py"), R"(def model(x0):  # i8[100]
+    v1 = x0[:99]
+    v4 = v1 * -2
+    v5 = v4.sum(dtype=torch.int8)
+    y0 = v1.clone()
+    x0[1:] = y0
+    return x0, v5
+)"));
+}
