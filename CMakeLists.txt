@@ -5,6 +5,7 @@ project(isomer VERSION 0.1.0 LANGUAGES CXX
 option(ISOMER_BUILD_CLI "Build the command line (needs Z3)" ${PROJECT_IS_TOP_LEVEL})
 option(ISOMER_BUILD_TESTS "Build the tests and examples (need Z3 and doctest)" OFF)
 option(ISOMER_BUILD_BENCHMARKS "Build the benchmarks (need Google Benchmark)" OFF)
+option(ISOMER_BUILD_TORCHJIT "Build the worker of the torchjit backend (needs LibTorch)" OFF)
 option(ISOMER_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(tools/cmake/isomerDependencies.cmake)
@@ -37,6 +38,14 @@ if(cli_sources AND (ISOMER_BUILD_CLI OR ISOMER_BUILD_TESTS))
   set_target_properties(isomer_cli PROPERTIES OUTPUT_NAME isomer)
   target_compile_options(isomer_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
   target_link_libraries(isomer_cli PRIVATE isomer::smt)
+endif()
+
+if(ISOMER_BUILD_TORCHJIT)
+  include(tools/cmake/isomerTorchjit.cmake)
+  isomer_add_torchjit("${PROJECT_SOURCE_DIR}/tools/torchjit")
+  if(isomer_missing)
+    message(FATAL_ERROR "${isomer_missing}")
+  endif()
 endif()
 
 if(ISOMER_BUILD_TESTS)

@@ -1,5 +1,6 @@
 // Every operator and dtype, on random attributes, against the real frameworks. ISOMER_BACKENDS lists them
 // (`type` or `type:model`, with commas between); ISOMER_CONFORMANCE_SAMPLES sets how many nodes a pair gets.
+// ISOMER_CONFORMANCE_STRIDE=N takes every Nth pair only, for the backends that compile each node.
 
 #include <doctest/doctest.h>
 
@@ -19,11 +20,12 @@ using namespace isomer;
 using namespace isomer::detail;
 
 /// The fewest (operator, dtype) pairs that each backend must run.
-const std::map<std::string, int> floors{{"onnxruntime", 700}, {"pt2", 890}};
+const std::map<std::string, int> floors{{"onnxruntime", 700}, {"pt2", 890},  {"torchjit", 850}, {"tvm", 650},
+                                        {"openvino", 400},    {"iree", 600}, {"hidet", 250}};
 
 std::vector<CompilerOptions> backends_under_test() {
   std::vector<CompilerOptions> all;
-  const std::string names = posix::variable("ISOMER_BACKENDS", "onnxruntime,pt2") + ',';
+  const std::string names = posix::variable("ISOMER_BACKENDS", "onnxruntime,pt2,torchjit") + ',';
   for (std::size_t start = 0, end = 0; (end = names.find(',', start)) != std::string::npos; start = end + 1) {
     const std::string name = names.substr(start, end - start);
     const std::size_t colon = name.find(':');
@@ -185,18 +187,21 @@ Sample intricate_sample() {
 
 TEST_CASE("every operator lands inside the reference's bounds on each baseline") {
   const int samples = std::stoi(posix::variable("ISOMER_CONFORMANCE_SAMPLES", "6"));
+  const int stride = std::stoi(posix::variable("ISOMER_CONFORMANCE_STRIDE", "1"));
   for (const CompilerOptions& options : backends_under_test()) {
     Conformance conformance(options);
     int pairs = 0;
+    int seen = 0;
     for (const Operator* op : ops::standard()) {
       for (const DType dtype : all_dtypes) {
-        if (op->dtypes.contains(dtype) && conformance.runs(*op, dtype, samples)) ++pairs;
+        if (op->dtypes.contains(dtype) && seen++ % stride == 0 && conformance.runs(*op, dtype, samples))
+          ++pairs;
       }
     }
     MESSAGE(cat(options.type, " runs ", pairs, " pairs of operator and dtype; it refused ",
                 conformance.refused, " of ", conformance.tried, " nodes"));
     REQUIRE_MESSAGE(floors.contains(options.type), "a new backend needs a floor");
-    CHECK(pairs >= floors.at(options.type));
+    CHECK(pairs >= floors.at(options.type) / stride);
   }
 }
 

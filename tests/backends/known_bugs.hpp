@@ -24,6 +24,13 @@ inline bool is_any_of(const Call& call, std::initializer_list<const Operator*> o
 
 inline bool is_empty(const Call& call) { return call.type().elements() == 0; }
 
+inline bool has_empty_operand(const Call& call) {
+  for (int i = 0; i < call.operand_count(); ++i) {
+    if (call.type(i).elements() == 0) return true;
+  }
+  return false;
+}
+
 inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& node) {
   static const std::vector<KnownBug> bugs{
       // LRN throws on an even size, and on any rank but 4.
@@ -62,9 +69,57 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
       // local_response_norm takes a view that fails on some non-contiguous inputs of rank 5.
       {"pt2", "2.14.",
        [](const Call& call) { return is_any_of(call, {&ops::local_response_norm}) && call.rank() > 4; }},
+
+      // Both lose the shape of some empty tensors, or read past them.
+      {"tvm", "0.27.", has_empty_operand},
+      {"openvino", "2026.5.", has_empty_operand},
+      // On 8-bit integers, division (and so a shift to the right) rounds to nearest, casts saturate, and
+      // subtracting the constant -128 adds 127.
+      {"openvino", "2026.5.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::div, &ops::floor_div, &ops::shift_right, &ops::cast, &ops::sub}) &&
+                DTypes{DType::u8, DType::i8}.contains(call.result().dtype);
+       }},
+      // A cast to bfloat16 does not round to nearest.
+      {"openvino", "2026.5.",
+       [](const Call& call) { return is_any_of(call, {&ops::cast}) && call.result().dtype == DType::bf16; }},
+      // Expand to rank 0 gives rank 1.
+      {"openvino", "2026.5.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::expand, &ops::full_of_size}) && call.result().rank() == 0;
+       }},
+      // LRN is wrong on an even size, and on any rank but 4.
+      {"openvino", "2026.5.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::local_response_norm}) &&
+                (call.rank() != 4 || call.integer("size") % 2 == 0);
+       }},
+      // MaxPool with a kernel of one element gives every index as 0.
+      {"openvino", "2026.5.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::max_pool_indices}) && call.ints("kernel").product() == 1;
+       }},
+      // In ceil mode, AveragePool counts what lies beyond the padding too.
+      {"openvino", "2026.5.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::avg_pool}) && call.flag("ceil_mode") && call.flag("count_pad");
+       }},
+
+      // It dies of a division by zero on some empty tensors.
+      {"iree", "3.14.", has_empty_operand},
+      // Div takes uint8 for signed.
+      {"iree", "3.14.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::div, &ops::floor_div}) && call.dtype() == DType::u8;
+       }},
+      // DepthToSpace in mode CRD moves elements to the wrong places.
+      {"iree", "3.14.",
+       [](const Call& call) { return is_any_of(call, {&ops::depth_to_space}) && call.integer("mode") == 1; }},
   };
+  // The two have one baseline, ATen.
+  const std::string_view backend = identity.type == "torchjit" ? std::string_view("pt2") : identity.type;
   return std::ranges::any_of(bugs, [&](const KnownBug& bug) {
-    return bug.backend == identity.type && identity.version.starts_with(bug.version) && bug.affects(node);
+    return bug.backend == backend && identity.version.starts_with(bug.version) && bug.affects(node);
   });
 }
 

@@ -16,8 +16,14 @@ install(FILES
   "${CMAKE_CURRENT_LIST_DIR}/isomerConfig.cmake"
   "${CMAKE_CURRENT_LIST_DIR}/isomerDependencies.cmake"
   "${CMAKE_CURRENT_LIST_DIR}/isomerSmt.cmake"
+  "${CMAKE_CURRENT_LIST_DIR}/isomerTorchjit.cmake"
   "${PROJECT_BINARY_DIR}/isomerConfigVersion.cmake"
   DESTINATION "${package_dir}")
+# The component torchjit is built where it is used, against the LibTorch that is there.
+install(DIRECTORY tools/torchjit DESTINATION "${package_dir}" FILES_MATCHING PATTERN *.[ch]pp)
+if(TARGET isomer_torchjit_worker)
+  install(TARGETS isomer_torchjit_worker)
+endif()
 
 if(TARGET isomer_cli)
   # Shared libraries that the system does not provide, such as the pinned toolchain's, travel along.

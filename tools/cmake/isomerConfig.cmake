@@ -1,4 +1,4 @@
-# Read by find_package(isomer). The one component is `smt`, which adds Z3.
+# Read by find_package(isomer). The component `smt` adds Z3, and `torchjit` the worker on LibTorch.
 
 include("${CMAKE_CURRENT_LIST_DIR}/isomerDependencies.cmake")
 if(isomer_missing)
@@ -13,10 +13,18 @@ set(isomer_smt_FOUND FALSE)
 if(TARGET isomer::smt)
   set(isomer_smt_FOUND TRUE)
 endif()
+if(torchjit IN_LIST isomer_FIND_COMPONENTS)
+  include("${CMAKE_CURRENT_LIST_DIR}/isomerTorchjit.cmake")
+  isomer_add_torchjit("${CMAKE_CURRENT_LIST_DIR}/torchjit")
+  if(NOT isomer_missing)
+    set(isomer_torchjit_FOUND TRUE)
+  endif()
+endif()
 foreach(isomer_component IN LISTS isomer_FIND_COMPONENTS)
   if(isomer_FIND_REQUIRED_${isomer_component} AND NOT isomer_${isomer_component}_FOUND)
     set(isomer_FOUND FALSE)
-    set(isomer_NOT_FOUND_MESSAGE
-      "Component ${isomer_component} is not available. The only one is smt, which needs Z3 (Debian: libz3-dev).")
+    string(CONCAT isomer_NOT_FOUND_MESSAGE
+      "Component ${isomer_component} is not available. There are smt, which needs Z3 (Debian: libz3-dev), "
+      "and torchjit, which needs LibTorch (-DISOMER_LIBTORCH=FOLDER).")
   endif()
 endforeach()

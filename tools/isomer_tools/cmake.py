@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import amalgamate
 from .console import ToolError
-from .environments import TOOLCHAIN
+from .environments import BACKENDS, TOOLCHAIN
 from .locking import locked
 from .paths import BUILD, CACHE, ROOT, environment_link
 from .processes import jobs, run_quietly
@@ -33,7 +33,7 @@ def _variables(toolchain: Path) -> dict[str, str]:
     }
 
 
-def _configure(toolchain: Path) -> None:
+def _configure(toolchain: Path, source: Path, binary_dir: Path, more: Mapping[str, object]) -> None:
     settings = {
         "CMAKE_BUILD_TYPE": "",
         # A separate build RPATH would be padded with an empty entry, which means the working directory.
@@ -46,42 +46,63 @@ def _configure(toolchain: Path) -> None:
         "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
         "CMAKE_INSTALL_RPATH": toolchain / "lib",
         "CMAKE_PREFIX_PATH": toolchain,
-        "ISOMER_BUILD_BENCHMARKS": "ON",
-        "ISOMER_BUILD_TESTS": "ON",
-        "ISOMER_CLI_TEST_PYTHON": environment_link("onnxruntime") / "bin/python",
+        **more,
     }
-    command = [f"{toolchain}/bin/cmake", "-GNinja", f"-S{ROOT}", f"-B{BINARY_DIR}"]
+    command = [f"{toolchain}/bin/cmake", "-GNinja", f"-S{source}", f"-B{binary_dir}"]
     command += [f"-D{name}={value}" for name, value in settings.items()]
-    receipt = BINARY_DIR / "configured-with"
+    receipt = binary_dir / "configured-with"
     if receipt.exists() and receipt.read_text() == repr(command):
         return
-    if BINARY_DIR.exists():
-        shutil.rmtree(BINARY_DIR)
+    if binary_dir.exists():
+        shutil.rmtree(binary_dir)
     run_quietly(command, "CMake could not configure the build", _variables(toolchain))
     receipt.write_text(repr(command))
+
+
+def _ninja(toolchain: Path, binary_dir: Path, targets: Sequence[str]) -> None:
+    with subprocess.Popen(
+        [toolchain / "bin/ninja", "-C", binary_dir, f"-j{jobs()}", "-k0", *targets],
+        env=_variables(toolchain),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        close_fds=False,  # Keeps the lock.
+        text=True,
+        errors="replace",
+    ) as ninja:
+        for line in ninja.stdout or ():
+            if not any(chatter in line for chatter in _IDLE_CHATTER):
+                sys.stderr.write(line)
+    if ninja.returncode != 0:
+        raise ToolError("the build failed")
 
 
 def build(targets: Sequence[str]) -> None:
     """Brings the targets up to date, and says nothing if they already are."""
     toolchain = ensure(TOOLCHAIN)
+    settings = {
+        "ISOMER_BUILD_BENCHMARKS": "ON",
+        "ISOMER_BUILD_TESTS": "ON",
+        "ISOMER_CLI_TEST_PYTHON": environment_link("onnxruntime") / "bin/python",
+    }
     with locked(BUILD / "lock", "building"):
         amalgamate.refresh(amalgamate.embedded_header())
-        _configure(toolchain)
-        with subprocess.Popen(
-            [toolchain / "bin/ninja", "-C", BINARY_DIR, f"-j{jobs()}", "-k0", *targets],
-            env=_variables(toolchain),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            close_fds=False,  # Keeps the lock.
-            text=True,
-            errors="replace",
-        ) as ninja:
-            for line in ninja.stdout or ():
-                if not any(chatter in line for chatter in _IDLE_CHATTER):
-                    sys.stderr.write(line)
-        if ninja.returncode != 0:
-            raise ToolError("the build failed")
+        _configure(toolchain, ROOT, BINARY_DIR, settings)
+        _ninja(toolchain, BINARY_DIR, targets)
         _link_cli()
+
+
+def build_torchjit_worker() -> Path:
+    """After `build`, since it goes beside the command line. Its own build folder spares the rest LibTorch."""
+    toolchain, libtorch = ensure(TOOLCHAIN), ensure(BACKENDS["torchjit"])
+    settings = {
+        "CMAKE_INSTALL_RPATH": f"{toolchain}/lib;{libtorch}/lib",
+        "CMAKE_RUNTIME_OUTPUT_DIRECTORY": BINARY_DIR,
+        "ISOMER_LIBTORCH": libtorch,
+    }
+    with locked(BUILD / "lock", "building"):
+        _configure(toolchain, ROOT / "tools/torchjit", BUILD / "torchjit", settings)
+        _ninja(toolchain, BUILD / "torchjit", ["isomer_torchjit_worker"])
+    return BINARY_DIR / "isomer-torchjit"
 
 
 def _link_cli() -> None:

@@ -12,6 +12,8 @@ class Environment(NamedTuple):
 _PYTHON = ("python=3.13", "pip")
 _GXX = "gxx=16.2.0"
 _NUMPY = "numpy==2.4.6"
+_PYTORCH = "pytorch ==2.14.1 *cpu*"
+_ONNX = "onnx==1.24.0"
 
 TOOLCHAIN = Environment(
     "toolchain",
@@ -49,14 +51,40 @@ OPEN_MPI = Environment("openmpi", conda=("openmpi=5.0",))
 
 GRAPHVIZ = Environment("graphviz", conda=("graphviz=14",))
 
+# Left to itself, pip would add a CUDA build of PyTorch to Hidet: several GB.
+_HIDET = (
+    "--no-deps",
+    "hidet==0.6.1",
+    "hip-python-fork==6.3.3.540.31.1",
+    "cuda-bindings==13.5.1",
+    "cuda-pathfinder==1.10.2",
+    "nvtx==0.2.17",
+    _ONNX,
+    "ml_dtypes==0.7.0",
+    "protobuf==7.37.1",
+)
+_HIDET_NEEDS = ("click", "lark", "packaging", "psutil", "requests", "scipy", "tabulate", "tomlkit", "tqdm")
+
 # Named after `backend.type`: that is where the command line looks for an interpreter.
 BACKENDS = {
     backend.name: backend
     for backend in (
-        Environment("onnxruntime", conda=_PYTHON, pypi=("onnxruntime==1.32.0", "onnx==1.24.0", _NUMPY)),
-        Environment("pt2", conda=(*_PYTHON, "pytorch ==2.14.1 *cpu*", _NUMPY, _GXX)),
+        Environment("onnxruntime", conda=_PYTHON, pypi=("onnxruntime==1.32.0", _ONNX, _NUMPY)),
+        Environment("pt2", conda=(*_PYTHON, _PYTORCH, _NUMPY, _GXX)),
         Environment("xla-tensorflow", conda=_PYTHON, pypi=("tensorflow-cpu==2.22.0", _NUMPY)),
         Environment("xla-jax", conda=_PYTHON, pypi=("jax==0.12.1", "jaxlib==0.12.1", _NUMPY)),
+        # LibTorch comes with PyTorch, which writes and runs the reproducers.
+        Environment("torchjit", conda=(*_PYTHON, _PYTORCH, _NUMPY)),
+        Environment(
+            "tvm", conda=_PYTHON, pypi=("apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.16", _ONNX, _NUMPY)
+        ),
+        Environment("openvino", conda=_PYTHON, pypi=("openvino==2026.5.1", _NUMPY)),
+        Environment(
+            "iree",
+            conda=_PYTHON,
+            pypi=("iree-base-compiler==3.14.0", "iree-base-runtime==3.14.0", _ONNX, _NUMPY),
+        ),
+        Environment("hidet", conda=(*_PYTHON, _PYTORCH, _NUMPY, _GXX, *_HIDET_NEEDS), pypi=_HIDET),
     )
 }
 

@@ -43,6 +43,8 @@ def main(arguments: list[str]) -> int:
     if "examples" in folders:
         amalgamate.refresh(amalgamate.all_headers())
     cmake.build([f"tests_{folder}" for folder in folders])
+    if {"backends", "cli"}.intersection(folders):
+        os.environ.setdefault("ISOMER_TORCHJIT", str(cmake.build_torchjit_worker()))
 
     ctest = [ensure(TOOLCHAIN) / "bin/ctest", "--test-dir", cmake.BINARY_DIR, "--output-on-failure"]
     selection = ["--no-tests=error", "-L", f"^({'|'.join(folders)})$"]

@@ -54,6 +54,8 @@ struct Outcome {
   std::string message = {};  ///< The exception, or the signal and the worker's last words.
   /// The compiled code changed an input that no output updates, or left one unlike the output that does.
   bool changed_input = false;
+  /// A fused kernel ran, on a backend that can tell.
+  bool fused = false;
 
   bool ok() const { return status == Status::ok; }
 };

@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "isomer/backends/isolate.hpp"
+#include "isomer/backends/limits.hpp"
 #include "isomer/backends/python_compiler.hpp"
 #include "isomer/backends/reference_backend.hpp"
+#include "isomer/backends/torchjit.hpp"
 #include "isomer/formats/jax_lowerings.hpp"
 #include "isomer/formats/onnx_writer.hpp"
 #include "isomer/formats/tensorflow_lowerings.hpp"
@@ -48,6 +50,27 @@ inline constexpr std::array frameworks{
               .driver = embedded::jax_driver_py,
               .packages = "jax",
               .environment = "xla-jax",
+              .slow = true},
+    torchjit_framework,
+    Framework{.type = "tvm",
+              .format = &limited_format<onnx_format, tvm_limits>,
+              .driver = embedded::tvm_driver_py,
+              .packages = "apache-tvm onnx",
+              .slow = true},
+    Framework{.type = "openvino",
+              .format = &limited_format<onnx_format, openvino_limits>,
+              .driver = embedded::openvino_driver_py,
+              .packages = "openvino",
+              .threads = true},
+    Framework{.type = "iree",
+              .format = &onnx_format,
+              .driver = embedded::iree_driver_py,
+              .packages = "iree-base-compiler iree-base-runtime onnx",
+              .slow = true},
+    Framework{.type = "hidet",
+              .format = &limited_format<onnx_17_format, hidet_limits>,
+              .driver = embedded::hidet_driver_py,
+              .packages = "hidet onnx",
               .slow = true},
 };
 
@@ -97,6 +120,7 @@ inline std::unique_ptr<Compiler> make_compiler(const CompilerOptions& given) {
     if (::access(options.type.c_str(), R_OK) != 0) posix::fail(cat("cannot read the driver ", options.type));
     return std::make_unique<PythonCompiler>(Framework{.format = &find_format(options.model)}, options);
   }
+  if (options.type == torchjit_framework.type && options.model == own_model) return make_torchjit(options);
   std::vector<std::string_view> readable;
   for (const Framework& framework : frameworks) {
     if (framework.type != options.type) continue;

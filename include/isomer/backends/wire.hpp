@@ -116,6 +116,7 @@ class Unpacker {
     value.message = text();
     value.changed_input = integer() != 0;
     value.outputs = tensors();
+    value.fused = !rest_.empty() && integer() != 0;  // Only a worker that can tell sends it.
     return value;
   }
 

@@ -55,12 +55,15 @@ struct PythonDialect {
   std::string_view name;
   std::string_view imports;
   std::string_view dtype_prefix;  ///< Goes before "float32", "bool" and so on.
-  /// A tensor from nested lists or a number; and from the NumPy array `array`, bfloat16 being its bits.
+  /// A tensor from a number or from nested lists, which it may decline; and from the NumPy array `array`,
+  /// bfloat16 being its bits.
   std::string (*from_literal)(const std::string& values, DType dtype);
   std::string (*from_array)(const std::string& array, DType dtype);
   std::vector<PythonLowering>& (*lowerings)();
   /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
   bool strided = false;
+  /// If not, small constants are made in the function, and large ones are parameters with defaults.
+  bool sees_globals = true;
 };
 
 /// What the writer knows of a graph. Lowerings run from the last node to the first.

@@ -58,11 +58,11 @@ class PythonWriter {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (expressions[id].empty()) continue;
       const std::string value = with_preludes(id, expressions[id], body);
-      graph_[id].data ? constants += cat(scope_.names[id], " = ", value, '\n')
-                      : body += assignment(scope_.names[id], value);
+      is_global(id) ? constants += cat(scope_.names[id], " = ", value, '\n')
+                    : body += assignment(scope_.names[id], value);
     }
     program_.model = cat(dialect_.imports, '\n', program_.data.empty() ? "" : setup, constants,
-                         constants.empty() ? "" : "\n", signature(), body, ending);
+                         constants.empty() ? "" : "\n", signature(), body, ending, defaults());
     return std::move(program_);
   }
 
@@ -71,14 +71,34 @@ class PythonWriter {
     return cat("    ", name, " = ", value, '\n');
   }
 
+  bool is_global(NodeId id) const {
+    return graph_[id].data && (dialect_.sees_globals || program_.data.contains(scope_.names[id]));
+  }
+
+  std::vector<std::string> passed_constants() const {
+    std::vector<std::string> names;
+    for (const auto& entry : program_.data) {
+      if (!dialect_.sees_globals) names.push_back(entry.first);
+    }
+    return names;
+  }
+
+  /// Set afterwards, since TorchScript's C++ front end takes no tensor as a default.
+  std::string defaults() const {
+    const std::vector<std::string> names = passed_constants();
+    return names.empty() ? "" : cat('\n', name_, ".__defaults__ = (", join(names), ",)\n");
+  }
+
   std::string signature() const {
+    std::vector<std::string> parameters;
+    for (const Program::Input& input : program_.inputs) parameters.push_back(input.name);
+    for (std::string& name : passed_constants()) parameters.push_back(std::move(name));
     const auto described = [&](NodeId input) {
       const Ints layout = dialect_.strided ? graph_[input]["layout"].as<Ints>() : Ints{};
       return cat(graph_.type(input), layout.empty() ? "" : cat(" stored in axis order ", layout));
     };
-    return cat("def ", name_, '(',
-               join(program_.inputs, ", ", [](const Program::Input& input) { return input.name; }),
-               "):", program_.inputs.empty() ? "" : "  # ", join(graph_.inputs(), ", ", described), '\n');
+    return cat("def ", name_, '(', join(parameters), "):", program_.inputs.empty() ? "" : "  # ",
+               join(graph_.inputs(), ", ", described), '\n');
   }
 
   std::string lower(NodeId id) {
@@ -94,12 +114,12 @@ class PythonWriter {
   std::string constant(NodeId id) {
     constexpr std::int64_t largest_inline = 16;
     const Tensor& data = *graph_[id].data;
-    if (data.size() == 0 || data.size() > largest_inline) {
-      program_.data[scope_.names[id]] = graph_[id].data;
-      return dialect_.from_array(cat("data[\"", scope_.names[id], "\"]"), data.dtype());
+    if (std::int64_t next = 0; data.size() > 0 && data.size() <= largest_inline) {
+      std::string literal = dialect_.from_literal(nested(data, 0, next), data.dtype());
+      if (!literal.empty()) return literal;
     }
-    std::int64_t next = 0;
-    return dialect_.from_literal(nested(data, 0, next), data.dtype());
+    program_.data[scope_.names[id]] = graph_[id].data;
+    return dialect_.from_array(cat("data[\"", scope_.names[id], "\"]"), data.dtype());
   }
 
   static std::string nested(const Tensor& data, int axis, std::int64_t& next) {

@@ -25,6 +25,7 @@ struct Counts {
   std::int64_t cases = 0;
   std::int64_t pairs = 0;
   std::int64_t graphs_compiled = 0;
+  std::int64_t graphs_fused = 0;
   std::int64_t unsupported = 0;
   std::int64_t self_errors = 0;
   std::int64_t cases_with_pair = 0;
@@ -65,8 +66,8 @@ BOOST_HANA_ADAPT_STRUCT(isomer::Finding, dir, kind, ops, hits, id, title, suspec
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Trigger, kinds, last, cases, hits);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Cause, finding, keys, triggers, baseline_fails);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::CompilerIdentity, type, version, python, model);
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::Counts, cases, pairs, graphs_compiled, unsupported, self_errors,
-                        cases_with_pair, elements, elements_compared, seconds);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::Counts, cases, pairs, graphs_compiled, graphs_fused, unsupported,
+                        self_errors, cases_with_pair, elements, elements_compared, seconds);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Coverage, operators, dtypes, rules);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Moment, seconds, cases, findings);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Ledger, backend, next_case, counts, coverage, causes, timeline,

@@ -58,6 +58,7 @@ inline std::string summary_json(const Ledger& ledger) {
   const Report report = report_of(ledger);
   Json json{{"format", campaign_format}, {"backend", encode(ledger.backend)}};
   json.update(encode(ledger.counts));
+  if (ledger.counts.graphs_fused == 0) json.erase("graphs_fused");  // Most backends cannot tell.
   json["elements_checked"] = report.elements_checked;
   json["findings"] = encode(report.findings);
   json["coverage"] = encode(ledger.coverage);

@@ -156,6 +156,7 @@ class Tester {
       refused = refused || (!verdict.tested && !graph.expected.undefined);
       if (!verdict.tested) continue;
       ++counts.graphs_compiled;
+      counts.graphs_fused += verdict.outcome.fused ? 1 : 0;
       ran += verdict.outcome.ok() ? 1 : 0;
       counts.elements += verdict.agreement.elements;
       counts.elements_compared += verdict.agreement.compared;

@@ -6,6 +6,212 @@
 
 namespace isomer::detail::embedded {
 
+inline constexpr std::string_view hidet_driver_py = R"isomer_python("""Hidet, from ONNX, after `hidet.graph.optimize`. The baseline runs the traced graph as it is."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+import warnings
+from typing import Any
+
+import hidet
+import onnx
+from hidet.graph.impl import dlpack
+from isomer_protocol import Array, Settings
+
+VERSION = hidet.__version__
+
+
+def start(target: str) -> None:
+    if target == "cuda" and not hidet.cuda.available():
+        sys.exit("the target cuda needs a GPU, and Hidet finds none")
+    if target == "cpu":  # Its importer sends every constant to the GPU.
+        hidet.Tensor.cuda = lambda tensor: tensor
+    # NumPy now gives a null pointer as the shape of a tensor of rank 0.
+    dlpack.read_longs = lambda start, count: ctypes.cast(start, ctypes.POINTER(ctypes.c_int64))[:count]
+    warnings.simplefilter("ignore")
+    os.environ["OMP_NUM_THREADS"] = "1"
+    hidet.option.cache_dir(os.path.join(os.environ["TMPDIR"], "hidet"))
+    hidet.option.parallel_build(False)
+
+
+def _outputs(graph: Any, tensors: list[Any]) -> list[Array]:
+    return [y.cpu().numpy() for y in graph.forward(tensors)]
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    try:
+        tensors = [hidet.asarray(x, device=settings.target) for x in inputs.values()]
+        symbols = list(map(hidet.symbol_like, tensors))
+        module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
+        graph = hidet.trace_from(module.graph(*symbols), symbols)
+        if not settings.optimise:
+            return _outputs(graph, tensors)
+    except Exception as refusal:
+        raise NotImplementedError(refusal) from None
+    return _outputs(hidet.graph.optimize(graph), tensors)
+
+
+_SCRIPT = """
+import ctypes
+import hidet
+import onnx
+from hidet.graph.impl import dlpack
+
+# NumPy now gives a null pointer as the shape of a tensor of rank 0.
+dlpack.read_longs = lambda start, count: ctypes.cast(start, ctypes.POINTER(ctypes.c_int64))[:count]
+{setup}
+def run(model, inputs, optimise):
+    tensors = [hidet.asarray(x, device="{target}") for x in inputs.values()]
+    symbols = list(map(hidet.symbol_like, tensors))
+    module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
+    graph = hidet.trace_from(module.graph(*symbols), symbols)
+    return [y.cpu().numpy() for y in (hidet.graph.optimize(graph) if optimise else graph).forward(tensors)]
+"""
+
+_ON_THE_CPU = "hidet.Tensor.cuda = lambda tensor: tensor  # The importer sends every constant to the GPU.\n"
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    return _SCRIPT.format(target=settings.target, setup=_ON_THE_CPU * (settings.target == "cpu"))
+)isomer_python";
+
+inline constexpr std::string_view iree_driver_py = R"isomer_python("""IREE, from ONNX through torch-mlir, at optimisation level 3. The baseline is level 0."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import sys
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+import onnx
+from iree import runtime
+from iree.compiler import ir
+from iree.compiler.api import Output, Session, Source
+from iree.compiler.extras import onnx_importer
+from isomer_protocol import BFLOAT16, Array, Settings
+
+VERSION = importlib.metadata.version("iree-base-compiler")
+
+_DEVICE_FLAGS = {
+    "cpu": [
+        "--iree-hal-target-device=local",
+        "--iree-hal-local-target-device-backends=llvm-cpu",
+        "--iree-llvmcpu-target-cpu=host",
+    ],
+    "cuda": ["--iree-hal-target-device=cuda"],
+}
+# By default float64 is computed as float32.
+_PRECISION_FLAGS = ["--iree-input-demote-f64-to-f32=false"]
+
+
+def _driver(settings: Settings) -> str:
+    return "cuda" if settings.target == "cuda" else "local-sync"
+
+
+def _flags(settings: Settings) -> list[str]:
+    return _DEVICE_FLAGS[settings.target] + _PRECISION_FLAGS
+
+
+def start(target: str) -> None:
+    try:
+        runtime.get_device(_driver(Settings(target)))
+    except Exception as error:
+        sys.exit(f"the target {target} needs a GPU, and IREE finds none: {error}")
+
+
+def _imported(model: Any) -> bytes:
+    try:
+        info = onnx_importer.ModelInfo(onnx.shape_inference.infer_shapes(model))
+        module = info.create_module(context=ir.Context()).operation
+        onnx_importer.NodeImporter.define_function(info.main_graph, module).import_all()
+    except Exception as refusal:
+        raise NotImplementedError(refusal) from None
+    return str(module).encode()
+
+
+def _compile(source: bytes, settings: Settings) -> bytes:
+    """In this process, so that a crash of the compiler is seen as one."""
+    session = Session()
+    session.set_flags(*_flags(settings), f"--iree-opt-level=O{3 if settings.optimise else 0}")
+    session.context.enable_multithreading(False)
+    errors: list[str] = []
+
+    def note(diagnostic: Any) -> bool:
+        if diagnostic.severity.name == "ERROR":
+            errors.append(diagnostic.message)
+        return True
+
+    invocation, output = session.invocation(), Output.open_membuffer()
+    with session.context.attach_diagnostic_handler(note):
+        if not (invocation.parse_source(Source.wrap_buffer(session, source)) and invocation.execute()):
+            raise (RuntimeError if settings.optimise else NotImplementedError)("\n".join(errors))
+    invocation.output_vm_bytecode(output)
+    return bytes(output.map_memory())
+
+
+def _to_array(result: Any, declared: Any) -> Any:
+    """IREE's integers have no sign."""
+    array = np.array(result.to_host())
+    if declared.type.tensor_type.elem_type == onnx.TensorProto.UINT8 and array.dtype == np.int8:
+        return array.view(np.uint8)
+    return array.view(BFLOAT16) if array.dtype == ml_dtypes.bfloat16 else array
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    proto = onnx.load_from_string(model)
+    module = runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+    arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
+    results = module[proto.graph.name](*arrays)
+    return list(map(_to_array, results if len(proto.graph.output) > 1 else [results], proto.graph.output))
+
+
+_SCRIPT = """
+import onnx
+from iree import runtime
+from iree.compiler import ir
+from iree.compiler.api import Output, Session, Source
+from iree.compiler.extras import onnx_importer
+
+def run(model, inputs, optimise):
+    model = onnx.shape_inference.infer_shapes(onnx.load_from_string(model))
+    session = Session()
+    session.set_flags({flags},
+                      "--iree-opt-level=O3" if optimise else "--iree-opt-level=O0")
+    info = onnx_importer.ModelInfo(model)
+    module = info.create_module(context=ir.Context()).operation
+    onnx_importer.NodeImporter.define_function(info.main_graph, module).import_all()
+    invocation, output = session.invocation(), Output.open_membuffer()
+    invocation.enable_console_diagnostics()
+    source = Source.wrap_buffer(session, str(module).encode())
+    if not (invocation.parse_source(source) and invocation.execute()):
+        raise RuntimeError("IREE could not compile the model")
+    invocation.output_vm_bytecode(output)
+    function = runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver="{driver}")[model.graph.name]
+    results = function(*{arguments})
+    outputs = [np.array(y.to_host()) for y in (results if len(model.graph.output) > 1 else [results])]{bits}
+    # IREE's integers have no sign.
+    return [y.view(np.uint8) if declared.type.tensor_type.elem_type == onnx.TensorProto.UINT8 else y
+            for y, declared in zip(outputs, model.graph.output)]
+"""
+
+_FROM_BITS = "(x.view(ml_dtypes.bfloat16) if x.dtype == np.uint16 else x for x in inputs.values())"
+_TO_BITS = "\n    outputs = [y.view(np.uint16) if y.dtype == ml_dtypes.bfloat16 else y for y in outputs]"
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    return "import ml_dtypes" * bfloat16 + _SCRIPT.format(
+        flags=",\n                      ".join(f'"{flag}"' for flag in _flags(settings)),
+        driver=_driver(settings),
+        arguments=_FROM_BITS if bfloat16 else "inputs.values()",
+        bits=_TO_BITS if bfloat16 else "",
+    )
+)isomer_python";
+
 inline constexpr std::string_view isomer_protocol_py = R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -618,6 +824,116 @@ def script(settings: Settings, bfloat16: bool) -> str:
     return opening + (_CALL_WITH_BFLOAT16 if bfloat16 else _PLAIN_CALL)
 )isomer_python";
 
+inline constexpr std::string_view openvino_driver_py = R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from typing import Any
+
+from isomer_protocol import BFLOAT16, Array, Settings
+
+# Importing the model converter, which is not needed, would send usage statistics.
+sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
+ov = importlib.import_module("openvino")
+
+VERSION = ov.__version__.partition("-")[0]
+PASSES = ["snippets"]
+
+_THREADS = 3
+_core = ov.Core()
+
+
+def start(target: str) -> None:
+    if target != "cpu":
+        sys.exit("OpenVINO has no CUDA device; it runs on the target cpu only")
+
+
+def _config(settings: Settings) -> dict[str, object]:
+    """By default it computes float32 in a narrower type wherever the processor has one."""
+    config: dict[str, object] = {
+        "EXECUTION_MODE_HINT": "ACCURACY",
+        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_NUM_THREADS": _THREADS if settings.threaded else 1,
+        "ENABLE_CPU_PINNING": False,
+    }
+    if "snippets" in settings.disabled_passes:
+        config["SNIPPETS_MODE"] = "DISABLE"
+    return config
+
+
+def _compile(graph: Any, settings: Settings) -> Any:
+    if settings.optimise:
+        return _core.compile_model(graph, "CPU", _config(settings))
+    steps = [op for op in graph.get_ordered_ops() if op.inputs() and op.get_type_name() != "Result"]
+    graph.add_results([ov.opset13.result(value) for op in steps for value in op.outputs()])
+    try:
+        return _core.compile_model(graph, "CPU", _config(settings) | {"SNIPPETS_MODE": "DISABLE"})
+    except RuntimeError as refusal:
+        raise NotImplementedError(_gist(refusal)) from None
+
+
+def _gist(error: Exception) -> str:
+    """The lines that say where an exception passed come first, and are the same for most."""
+    return " ".join(
+        line for line in str(error).splitlines() if line and not line.startswith("Exception from")
+    )
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    try:
+        graph = _core.read_model(model)
+    except Exception as refusal:
+        raise NotImplementedError(_gist(refusal)) from None
+    count = len(graph.outputs)
+    try:
+        request = _compile(graph, settings).create_infer_request()
+        for port in request.model_inputs:
+            (name,) = port.names & inputs.keys()
+            tensor = request.get_tensor(port)
+            tensor.data[...] = inputs[name].view(tensor.data.dtype)
+        request.infer()
+    except NotImplementedError:
+        raise
+    except RuntimeError as error:
+        raise RuntimeError(_gist(error)) from None
+    outputs = request.output_tensors[:count]
+    return [(y.data.view(BFLOAT16) if y.element_type == ov.Type.bf16 else y.data).copy() for y in outputs]
+
+
+_SCRIPT = """
+def run(model, inputs, optimise):
+    sys.modules["openvino.tools.ovc"] = None  # Importing the converter would send usage statistics.
+    import openvino as ov
+
+    core = ov.Core()
+    graph = core.read_model(model)
+    count = len(graph.outputs)
+    config = {{{config}}}
+    if not optimise:  # Every value becomes an output, which leaves little to fuse.
+        steps = [op for op in graph.get_ordered_ops() if op.inputs() and op.get_type_name() != "Result"]
+        graph.add_results([ov.opset13.result(value) for op in steps for value in op.outputs()])
+        config["SNIPPETS_MODE"] = "DISABLE"
+    request = core.compile_model(graph, "CPU", config).create_infer_request()
+    for port in request.model_inputs:
+        (name,) = port.names & inputs.keys()
+        request.get_tensor(port).data[...] = inputs[name]{bits}
+    request.infer()
+    return [{result}.copy() for y in request.output_tensors[:count]]
+"""
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    return _SCRIPT.format(
+        config=",\n              ".join(f"{key!r}: {value!r}" for key, value in _config(settings).items()),
+        bits=".view(request.get_tensor(port).data.dtype)" if bfloat16 else "",
+        result="(y.data.view(np.uint16) if y.element_type == ov.Type.bf16 else y.data)"
+        if bfloat16
+        else "y.data",
+    )
+)isomer_python";
+
 inline constexpr std::string_view pt2_driver_py = R"isomer_python("""torch.compile with Inductor. The baseline is eager PyTorch."""
 
 from __future__ import annotations
@@ -949,6 +1265,195 @@ def run(model, inputs, optimise):
         return [np.asarray({result}) for y in function(*tensors)]"""
 )isomer_python";
 
+inline constexpr std::string_view torchjit_driver_py = R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
+
+It writes the reproducers, and stands in for the native worker when `backend.python` is given.
+"""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+import torch
+from isomer_protocol import Array, Settings
+
+VERSION = torch.__version__
+PASSES = ["oneDNN fuser"]
+
+_THREADS = 3
+
+_SCRIPT = """
+def tensors(inputs):
+    return [{to_tensor}{on_device} for x in inputs.values()]
+
+def run(model, inputs, optimise):{setup}
+    torch.set_num_threads({threads})
+    if optimise:
+        torch.jit.enable_onednn_fusion({fuses})
+        model = torch.jit.script(model)
+        for _ in range(2):  # The executor profiles a run before it fuses.
+            model(*(x.clone() for x in tensors(inputs)))
+    return [{to_array}{on_host}.numpy() for y in model(*tensors(inputs))]
+"""
+
+_WITHOUT_TF32 = "\n    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False"
+_FROM_BITS = ".view(torch.bfloat16 if x.dtype == np.uint16 else torch.from_numpy(x).dtype)"
+_TO_BITS = ".view(torch.uint16 if y.dtype == torch.bfloat16 else y.dtype)"
+
+
+def start(target: str) -> None:
+    warnings.simplefilter("ignore")
+    if target == "cuda" and not torch.cuda.is_available():
+        sys.exit("the target cuda needs a GPU and a CUDA build of PyTorch, and torch.cuda finds none")
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    on_gpu = settings.target == "cuda"
+    return _SCRIPT.format(
+        to_tensor="torch.from_numpy(x)" + _FROM_BITS * bfloat16,
+        on_device=".cuda()" * on_gpu,
+        setup=_WITHOUT_TF32 * on_gpu,
+        threads=_THREADS if settings.threaded else 1,
+        fuses=not settings.disabled_passes,
+        to_array="y" + _TO_BITS * bfloat16,
+        on_host=".cpu()" * on_gpu,
+    )
+
+
+def run(model: Any, inputs: dict[str, Array], settings: Settings) -> Any:
+    if settings.optimise:
+        try:
+            torch.jit.script(model)  # Cached for the run.
+        except RuntimeError as refusal:
+            raise NotImplementedError(refusal) from None
+    runner: dict[str, Any] = {"np": np, "torch": torch}
+    exec(script(settings, bfloat16=True), runner)
+    return runner["run"](model, inputs, settings.optimise)
+)isomer_python";
+
+inline constexpr std::string_view tvm_driver_py = R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from typing import Any
+
+import ml_dtypes
+import onnx
+import tvm
+from isomer_protocol import BFLOAT16, Array, Settings
+from tvm import relax
+from tvm.relax.frontend.onnx import from_onnx
+
+VERSION = tvm.__version__
+
+# Relax's graph rewrites, which run ahead of the target's own pipeline.
+_REWRITES = [
+    "CanonicalizeBindings",
+    "EliminateCommonSubexpr",
+    "ReorderPermuteDimsAfterConcat",
+    "ReorderTakeAfterMatmul",
+    "AdjustMatmulOrder",
+    "CombineParallelMatmul",
+    "FuseTransposeMatmul",
+    "DeadCodeElimination",
+]
+PASSES = [*_REWRITES, "FoldConstant", "FuseOps"]
+
+
+def start(target: str) -> None:
+    warnings.simplefilter("ignore")
+    if target == "cuda" and not tvm.cuda().exist:
+        sys.exit("the target cuda needs a GPU and a CUDA build of TVM, and TVM finds none")
+
+
+def _switched_off(settings: Settings) -> list[str]:
+    # A GPU has no plain build: the target's pipeline is what binds loops to threads.
+    return list(settings.disabled_passes) if settings.optimise else PASSES
+
+
+def _build(module: Any, device: Any, settings: Settings) -> Any:
+    target = tvm.target.Target.from_device(device)
+    if not settings.optimise and settings.target == "cpu":
+        return tvm.compile(module, target)
+    off = _switched_off(settings)
+    for name in _REWRITES:
+        if name not in off:
+            module = getattr(relax.transform, name)()(module)
+    with tvm.transform.PassContext(opt_level=3, disabled_pass=off):
+        return tvm.compile(module, target, relax_pipeline=relax.get_default_pipeline(target))
+
+
+def _to_array(tensor: Any) -> Any:
+    array = tensor.numpy()
+    return array.view(BFLOAT16) if tensor.dtype == "bfloat16" else array
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    device = tvm.device(settings.target)
+    proto = onnx.load_from_string(model)
+    try:
+        module = relax.transform.DecomposeOpsForInference()(from_onnx(proto))
+    except Exception as refusal:
+        raise NotImplementedError(refusal) from None
+    try:
+        executable = _build(module, device, settings)
+    except Exception as error:
+        if settings.optimise:
+            raise
+        raise NotImplementedError(error) from None
+    arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
+    outputs = relax.VirtualMachine(executable, device)["main"](
+        *(tvm.runtime.tensor(x, device) for x in arrays)
+    )
+    return [_to_array(y) for y in (outputs if len(proto.graph.output) > 1 else [outputs])]
+
+
+_SCRIPT = """
+import onnx
+import tvm
+from tvm import relax
+from tvm.relax.frontend.onnx import from_onnx
+
+def run(model, inputs, optimise):
+    device = tvm.device("{target}")
+    target = tvm.target.Target.from_device(device)
+    module = relax.transform.DecomposeOpsForInference()(from_onnx(onnx.load_from_string(model)))
+    if optimise:
+{rewrites}
+        with tvm.transform.PassContext(opt_level=3{off}):
+            executable = tvm.compile(module, target, relax_pipeline=relax.get_default_pipeline(target))
+    else:
+        {plain}executable = tvm.compile(module, target)
+    tensors = [tvm.runtime.tensor({argument}, device) for x in inputs.values()]
+    outputs = relax.VirtualMachine(executable, device)["main"](*tensors)
+    outputs = [outputs] if hasattr(outputs, "numpy") else outputs
+    return [{result} for y in outputs]
+"""
+
+_UNFUSED = 'with tvm.transform.PassContext(disabled_pass=["FoldConstant", "FuseOps"]):\n            '
+
+
+def script(settings: Settings, bfloat16: bool) -> str:
+    off = list(settings.disabled_passes)
+    return "import ml_dtypes" * bfloat16 + _SCRIPT.format(
+        target=settings.target,
+        rewrites="\n".join(
+            f"        module = relax.transform.{name}()(module)" for name in _REWRITES if name not in off
+        ),
+        off=f", disabled_pass={off}" if off else "",
+        plain=_UNFUSED if settings.target == "cuda" else "",
+        argument="x.view(ml_dtypes.bfloat16) if x.dtype == np.uint16 else x" if bfloat16 else "x",
+        result='y.numpy().view(np.uint16) if y.dtype == "bfloat16" else y.numpy()'
+        if bfloat16
+        else "y.numpy()",
+    )
+)isomer_python";
+
 inline constexpr std::string_view worker_py = R"isomer_python("""Runs models through a driver, as docs/backends.md describes: worker.py DESCRIPTOR DRIVER."""
 
 from __future__ import annotations
@@ -956,6 +1461,7 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import importlib.util
+import linecache
 import os
 import socket
 import sys
@@ -1025,7 +1531,9 @@ class Worker:
         self.modules += 1
         module = types.ModuleType(f"model{self.modules}")
         vars(module)["data"] = {name: values.copy() for name, values in job.data.items()}
-        exec(compile(job.model, f"<{module.__name__}>", "exec"), vars(module))
+        # torch.jit.script reads a function's source.
+        linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")
+        exec(compile(job.model, "<model>", "exec"), vars(module))
         return module.model
 
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:

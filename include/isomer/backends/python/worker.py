@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import importlib.util
+import linecache
 import os
 import socket
 import sys
@@ -74,7 +75,9 @@ class Worker:
         self.modules += 1
         module = types.ModuleType(f"model{self.modules}")
         vars(module)["data"] = {name: values.copy() for name, values in job.data.items()}
-        exec(compile(job.model, f"<{module.__name__}>", "exec"), vars(module))
+        # torch.jit.script reads a function's source.
+        linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")
+        exec(compile(job.model, "<model>", "exec"), vars(module))
         return module.model
 
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
