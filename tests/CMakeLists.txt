@@ -56,6 +56,7 @@ function(add_unittests folder)
     if(cases)  # Otherwise it is a module that the tests share.
       cmake_path(GET script STEM name)
       add_folder_test(${folder} ${folder}/${name} ${ARGN} -m unittest discover -s tests/${folder} -p ${name}.py)
+      set_tests_properties(${folder}/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK [(]skipped=")
     endif()
   endforeach()
 endfunction()

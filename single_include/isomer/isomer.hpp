@@ -17,16 +17,23 @@
 #include <string_view>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_CLI_FINDING_COMMANDS_HPP
-#define ISOMER_INCLUDED_CLI_FINDING_COMMANDS_HPP
+#ifndef ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
+#define ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
 
-// isomer replay and reduce.
+// isomer dump, compare and perturb.
 
 #include <map>
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
+
+#ifndef ISOMER_INCLUDED_CLI_MODELS_HPP
+#define ISOMER_INCLUDED_CLI_MODELS_HPP
+
+// The model that a command works on, with its inputs.
+
+#include <string>
+#include <utility>
 
 #ifndef ISOMER_INCLUDED_CLI_INVOCATION_HPP
 #define ISOMER_INCLUDED_CLI_INVOCATION_HPP
@@ -15123,6 +15130,20 @@ struct Settings {
   Duration reduce_time{180};
   bool viz = false;
   std::string viz_format = "png";
+
+  // The accuracy tools.
+  std::string dump_dir = {};
+  std::string dump_task = "statistics";
+  Names dump_ops = {};
+  Names dump_range = {};
+  std::string dump_data = "all";
+  int overflow_count = 1;
+  std::string dump_stage = "forward";
+  std::string perturb_mode = "add_noise";
+  std::string perturb_handler = "check";
+  std::string perturb_stage = "forward";
+  Names perturb_ops = {};
+  Names perturb_thresholds = {};
 };
 
 }  // namespace isomer
@@ -21670,6 +21691,19 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::reduce_time>("reduce.time", "Time that one reduction may take."),
   key<&Settings::viz>("debug.viz", "Draw each graph beside its variants, with Graphviz."),
   key<&Settings::viz_format>("debug.viz_fmt", "The pictures' format.", Role::free, "png, svg, pdf, jpg, dot"),
+
+  key<&Settings::dump_dir>("dump.save", "The folder that dump writes into."),
+  key<&Settings::dump_task>("dump.task", "What dump keeps of each operator.", Role::free, "statistics, tensor, overflow_check"),
+  key<&Settings::dump_ops>("dump.ops", "Only these kinds of operator, or nodes by name. Empty: all."),
+  key<&Settings::dump_range>("dump.range", "Only the nodes from the first to the last, by name or number."),
+  key<&Settings::dump_data>("dump.data", "Which of an operator's tensors.", Role::free, "all, inputs, outputs"),
+  key<&Settings::overflow_count>("dump.overflow_count", "How many operators overflow_check dumps. 0: all."),
+  key<&Settings::dump_stage>("dump.stage", "The model's own operators, or those of its gradients.", Role::free, "forward, backward"),
+  key<&Settings::perturb_mode>("perturb.mode", "How an operator's inputs are changed.", Role::free, "add_noise, bit_noise, exchange_value, improve_precision, no_change"),
+  key<&Settings::perturb_handler>("perturb.handler", "fix also feeds the perturbed results onward.", Role::free, "check, fix"),
+  key<&Settings::perturb_stage>("perturb.stage", "The model's own operators, or those of its gradients.", Role::free, "forward, backward"),
+  key<&Settings::perturb_ops>("perturb.ops", "Only these kinds of operator, or nodes by name. Empty: all that compute floats."),
+  key<&Settings::perturb_thresholds>("perturb.thresholds", "The largest consistent ratio by dtype, as in [f32:1.001]."),
 };
 // clang-format on
 
@@ -22421,2543 +22455,6 @@ inline void read_words(Invocation& invocation, std::span<const std::string> word
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_CLI_INVOCATION_HPP
-#ifndef ISOMER_INCLUDED_FUZZ_TESTER_HPP
-#define ISOMER_INCLUDED_FUZZ_TESTER_HPP
-
-// Runs one case, and enters it in the ledger with whatever it found.
-
-#include <algorithm>
-#include <cmath>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_DRAWING_HPP
-#define ISOMER_INCLUDED_FUZZ_DRAWING_HPP
-
-// Pictures of graphs, through Graphviz's dot.
-
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <string>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_FORMATS_DOT_HPP
-#define ISOMER_INCLUDED_FORMATS_DOT_HPP
-
-// Graphs in Graphviz's language.
-
-#include <algorithm>
-#include <string>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-struct DotPanel {
-  const Graph* graph;
-  std::string title = {};
-  std::vector<NodeId> marked = {};
-};
-
-namespace dot {
-
-/// One line of a label, cut if long. Graphviz reads escapes and entities there, so neither is left.
-inline std::string escaped(std::string_view text) {
-  constexpr int longest = 200;
-  std::string result;
-  for (int count = 0; !text.empty() && count < longest; ++count) {
-    const std::size_t length = utf8_length(text);
-    if (text[0] == '"' || text[0] == '\\') result += '\\';
-    if (length == 0 || static_cast<unsigned char>(text[0]) < ' ') {
-      result += '?';
-    } else {
-      result += text[0] == '&' ? "&amp;" : text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return text.empty() ? result : result + "...";
-}
-
-inline std::string label(const Node& node) {
-  if (node.is(ops::scalar)) return cat(node["value"], "\\n", node.type);
-  std::string text = escaped(node.foreign ? node.foreign->op_type : node.op->name);
-  if (node.is_leaf() && !node.name.empty()) text = escaped(node.name);
-  for (int i = 0; const Attribute& attribute : node.attributes) {
-    const std::string_view name = node.op->attributes[i++].name;
-    if (attribute.kind() == Attribute::Kind::type || (node.is(ops::input) && attribute.as<Ints>().empty()))
-      continue;
-    text += cat("\\n", escaped(name), '=', attribute);
-  }
-  return cat(text, "\\n", node.type);
-}
-
-/// The names of its nodes start with `prefix`.
-inline std::string statements(const DotPanel& panel, const std::string& prefix) {
-  const Graph& graph = *panel.graph;
-  std::string text = cat("    label=\"", escaped(panel.title), "\";\n");
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    std::string_view fill = node.is_leaf() ? "#eeeeee" : "white";
-    if (node.is(ops::input)) fill = "#dbe9f6";
-    if (std::ranges::find(panel.marked, id) != panel.marked.end()) fill = "#ffd8a8";
-    text += cat("    ", prefix, id, " [label=\"", label(node), "\", fillcolor=\"", fill, "\"];\n");
-    for (int i = 0; const NodeId operand : node.operands) {
-      const std::string position = node.operands.size() > 1 ? cat(" [label=\" ", i++, "\"]") : "";
-      text += cat("    ", prefix, operand, " -> ", prefix, id, position, ";\n");
-    }
-  }
-  for (int i = 0; const Output& output : graph.outputs()) {
-    const std::string name = cat(prefix, "out", i++);
-    std::string shown = escaped(output.name);
-    if (output.updates) {
-      shown += "\\nupdates " + escaped(graph[graph.inputs()[static_cast<std::size_t>(*output.updates)]].name);
-    }
-    text += cat("    ", name, " [label=\"", shown, "\", shape=ellipse, fillcolor=\"#dff0d8\"];\n    ", prefix,
-                output.node, " -> ", name, ";\n");
-  }
-  return text;
-}
-
-}  // namespace dot
-
-/// The graphs side by side, each in a titled frame.
-inline std::string to_dot(const std::vector<DotPanel>& panels) {
-  std::string text =
-      "digraph isomer {\n"
-      "  graph [fontname=Helvetica, color=gray];\n"
-      "  node [fontname=Helvetica, fontsize=11, shape=box, style=\"rounded,filled\"];\n"
-      "  edge [fontname=Helvetica, fontsize=9];\n";
-  for (std::size_t i = 0; i < panels.size(); ++i) {
-    text += cat("  subgraph cluster_", i, " {\n", dot::statements(panels[i], cat('g', i, '_')), "  }\n");
-  }
-  return text + "}\n";
-}
-
-inline std::string to_dot(const Graph& graph, std::vector<NodeId> marked = {}) {
-  return to_dot(std::vector<DotPanel>{{.graph = &graph, .marked = std::move(marked)}});
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FORMATS_DOT_HPP
-
-namespace isomer::detail {
-
-/// Writes `stem`.dot, and the picture beside it. Without Graphviz it says so, once.
-inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, const std::string& format) {
-  static bool is_missing = false;
-  // A path that starts with a dash would read as an option.
-  const std::string base = stem.starts_with('/') ? stem : "./" + stem;
-  write_file(base + ".dot", to_dot(panels));
-  if (format == "dot" || is_missing) return;
-  std::array<std::string, 4> words{"dot", "-T" + format, cat("-o", base, '.', format), base + ".dot"};
-  std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
-  pid_t child = 0;
-  is_missing = ::posix_spawnp(&child, "dot", nullptr, nullptr, arguments.data(), environ) != 0;
-  if (is_missing)
-    std::fputs("isomer: Graphviz's dot is not on PATH, so debug.viz writes DOT files only\n", stderr);
-  while (!is_missing && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-  }
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_DRAWING_HPP
-#ifndef ISOMER_INCLUDED_FUZZ_MUTING_HPP
-#define ISOMER_INCLUDED_FUZZ_MUTING_HPP
-
-#include <algorithm>
-#include <string>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_FINDING_FILES_HPP
-#define ISOMER_INCLUDED_FUZZ_FINDING_FILES_HPP
-
-// A finding's folder, written and read back.
-
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_FINDING_TEXT_HPP
-#define ISOMER_INCLUDED_FUZZ_FINDING_TEXT_HPP
-
-// report.md: a finding as an issue for the compiler's tracker.
-
-#include <algorithm>
-#include <array>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_VERSION_HPP
-#define ISOMER_INCLUDED_FUZZ_VERSION_HPP
-
-#include <string_view>
-
-namespace isomer {
-
-inline constexpr std::string_view version = "0.1.0";
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_FUZZ_VERSION_HPP
-#ifndef ISOMER_INCLUDED_TRIAGE_INVESTIGATOR_HPP
-#define ISOMER_INCLUDED_TRIAGE_INVESTIGATOR_HPP
-
-// From one failing trial to a known cause, or to a new one that is reduced, located and confirmed.
-
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_TRIAGE_GROUPING_HPP
-#define ISOMER_INCLUDED_TRIAGE_GROUPING_HPP
-
-// What makes two reduced failures the same bug, and what to call it.
-
-#include <algorithm>
-#include <cctype>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-/// A message without what changes from case to case: numbers, quoted names, shapes and later lines.
-inline std::string gist_of(std::string_view message) {
-  constexpr std::size_t longest = 240;
-  std::string gist;
-  char closer = 0;
-  for (const char letter : message.substr(0, message.find('\n'))) {
-    if (closer != 0) {
-      if (letter == closer) closer = 0;
-    } else if (letter == '\'' || letter == '"' || letter == '{') {
-      closer = letter == '{' ? '}' : letter;
-    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
-      gist += letter;
-    }
-  }
-  return gist;
-}
-
-inline std::string message_key(const Verdict& verdict) {
-  return cat("error ", gist_of(verdict.outcome.message));
-}
-
-/// Whether a smaller trial's failure can be the same bug.
-inline bool is_alike(const Verdict& a, const Verdict& b) {
-  if (a.fault != b.fault || a.outcome.changed_input != b.outcome.changed_input) return false;
-  return a.fault == Fault::error ? message_key(a) == message_key(b)
-                                 : a.agreement.difference == b.agreement.difference;
-}
-
-inline std::string operator_name(const Node& node) {
-  return std::string(node.foreign ? node.foreign->op_type : node.op->name);
-}
-
-/// Dtypes that usually share a kernel, and so a bug.
-inline std::string_view family_of(DType dtype) {
-  if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
-  return dtype == DType::boolean ? "bool" : "integer";
-}
-
-inline DType working_dtype(const Graph& graph, NodeId id) {
-  return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
-}
-
-struct Signature {
-  const Graph& graph;
-  const Verdict& verdict;
-  NodeId suspect;
-  bool baseline_fails;
-  std::string_view pass = {};
-};
-
-inline std::vector<std::string> keys_of(const Signature& signature) {
-  const Graph& graph = signature.graph;
-  const Fault fault = signature.verdict.fault;
-  const std::string suspect = operator_name(graph[signature.suspect]);
-  if (fault == Fault::error) return {message_key(signature.verdict)};
-  if (fault == Fault::disputed) return {cat("disputed ", suspect)};
-  const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
-                               signature.baseline_fails ? " kernel " : " optimiser ");
-  std::set<std::string> names;
-  for (const Node& node : graph.nodes()) {
-    if (!node.is_leaf()) names.insert(operator_name(node));
-  }
-  std::vector<std::string> keys;
-  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect));
-  keys.push_back(cat(head, join(names, "+"), ' ', family_of(working_dtype(graph, signature.suspect))));
-  return keys;
-}
-
-inline std::string id_of(std::string_view kind, std::string_view key) {
-  std::string digits;
-  for (std::uint64_t bits = mix(0, key); digits.size() < 8; bits >>= 4U)
-    digits += "0123456789abcdef"[bits & 15U];
-  return cat(kind, '-', digits);
-}
-
-inline std::string title_of(const Signature& signature) {
-  constexpr std::size_t most_named = 6;
-  const Verdict& verdict = signature.verdict;
-  std::vector<std::string> names;
-  for (const Node& node : signature.graph.nodes()) {
-    if (!node.is_leaf() && (names.empty() || names.back() != operator_name(node)))
-      names.push_back(operator_name(node));
-  }
-  if (names.size() > most_named) {
-    names = {cat(counted(signature.graph.operator_count(), "operator"), " up to ",
-                 operator_name(signature.graph[signature.suspect]))};
-  }
-  std::string_view what =
-      std::array{"", "Disputed result", "Wrong result", "Error", "Crash", "Hang"}[static_cast<std::size_t>(
-          verdict.fault)];
-  if (verdict.agreement.difference == Difference::shape) what = "Wrong shape";
-  if (verdict.agreement.difference == Difference::dtype) what = "Wrong dtype";
-  if (verdict.outcome.changed_input) what = "Input overwritten";
-  return cat(what, " in ", join(names), " on ", working_dtype(signature.graph, signature.suspect));
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_TRIAGE_GROUPING_HPP
-#ifndef ISOMER_INCLUDED_TRIAGE_LOCATE_HPP
-#define ISOMER_INCLUDED_TRIAGE_LOCATE_HPP
-
-// Where a fault lies: at which operator, and in which of the compiler's passes.
-
-#include <algorithm>
-#include <functional>
-#include <string>
-#include <vector>
-
-
-namespace isomer::detail {
-
-struct Suspect {
-  NodeId node = 0;
-  /// With every intermediate made an output the fault goes away, as when that stops a fusion.
-  bool hides_when_exposed = false;
-};
-
-using FailsAlike = std::function<std::optional<Verdict>(const Trial&, const Mode&)>;
-
-/// The first operator whose value is wrong, or else the one behind the output that showed the fault.
-inline Suspect find_suspect(const Trial& trial, const Verdict& verdict, const Mode& mode,
-                            const FailsAlike& fails) {
-  const std::span<const Output> outputs = trial.graph.outputs();
-  Suspect suspect{outputs[std::min(verdict.agreement.output, outputs.size() - 1)].node};
-  const std::vector<Output> exposed = exposing(trial.graph, std::vector<bool>(trial.graph.size(), true));
-  if (trial.oracle || exposed.size() <= outputs.size()) return suspect;
-  const std::optional<Verdict> seen = fails({with_outputs(trial.graph, exposed), trial.inputs}, mode);
-  suspect.hides_when_exposed = !seen;
-  if (seen && !seen->agreement.holds()) suspect.node = exposed[seen->agreement.output].node;
-  return suspect;
-}
-
-/// A pass whose removal alone cures the fault, by bisection; empty if there is none.
-inline std::string find_pass(const Trial& trial, std::vector<std::string> passes, Mode mode,
-                             const FailsAlike& fails) {
-  const auto cures = [&](const std::vector<std::string>& disabled) {
-    mode.disabled_passes = disabled;
-    return !fails(trial, mode);
-  };
-  if (passes.empty() || !cures(passes)) return {};
-  while (passes.size() > 1) {
-    const auto middle = passes.begin() + (std::ssize(passes) / 2);
-    std::vector<std::string> half(passes.begin(), middle);
-    if (!cures(half)) {
-      half.assign(middle, passes.end());
-      if (!cures(half)) return {};
-    }
-    passes = std::move(half);
-  }
-  return passes.front();
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_TRIAGE_LOCATE_HPP
-#ifndef ISOMER_INCLUDED_TRIAGE_REDUCER_HPP
-#define ISOMER_INCLUDED_TRIAGE_REDUCER_HPP
-
-// Makes a failing trial as small and as plain as it can be while it fails in the same way.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <set>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_TRIAGE_SHRINK_HPP
-#define ISOMER_INCLUDED_TRIAGE_SHRINK_HPP
-
-// Edits that make a sketch's tensors smaller or plainer.
-
-#include <algorithm>
-#include <cstdint>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_TRIAGE_SKETCH_HPP
-#define ISOMER_INCLUDED_TRIAGE_SKETCH_HPP
-
-// A trial opened up for editing. Any edit is allowed; `realise` says whether the result is a graph.
-
-#include <algorithm>
-#include <memory>
-#include <optional>
-#include <utility>
-#include <vector>
-
-
-namespace isomer::detail {
-
-struct Sketch {
-  /// An input's `data` is its value.
-  std::vector<Node> nodes;
-  /// `updates` is the input's node here, not its position.
-  std::vector<Output> outputs;
-
-  explicit Sketch(const Trial& trial)
-      : nodes(trial.graph.nodes().begin(), trial.graph.nodes().end()),
-        outputs(trial.graph.outputs().begin(), trial.graph.outputs().end()) {
-    for (std::size_t i = 0; const NodeId input : trial.graph.inputs())
-      nodes[input].data = std::make_shared<const Tensor>(trial.inputs[i++]);
-    for (Output& output : outputs) {
-      if (output.updates) output.updates = trial.graph.inputs()[static_cast<std::size_t>(*output.updates)];
-    }
-  }
-
-  void make_input(NodeId id, Tensor value) {
-    const Type type = value.type();
-    nodes[id] = {.op = &ops::input,
-                 .attributes = {type, Ints{}},
-                 .type = type,
-                 .data = std::make_shared<const Tensor>(std::move(value))};
-  }
-
-  /// Of an input or constant; its type may change.
-  void set_value(NodeId id, Tensor value) {
-    nodes[id].attributes[0] = nodes[id].type = value.type();
-    nodes[id].data = std::make_shared<const Tensor>(std::move(value));
-  }
-
-  void redirect(NodeId from, NodeId to) {
-    for (Node& node : nodes) std::ranges::replace(node.operands, from, to);
-    for (Output& output : outputs) output.node = output.node == from ? to : output.node;
-  }
-
-  /// Without dead nodes and unused inputs, and with plain names.
-  std::optional<Trial> realise() const {
-    std::vector<bool> live(nodes.size());
-    for (const Output& output : outputs)
-      live[output.node] = live[output.updates ? static_cast<NodeId>(*output.updates) : output.node] = true;
-    for (std::size_t id = nodes.size(); id-- > 0;) {
-      for (const NodeId operand : nodes[id].operands) live[operand] = live[operand] || live[id];
-    }
-    Trial trial;
-    std::vector<NodeId> moved(nodes.size());
-    for (std::size_t id = 0; id < nodes.size(); ++id) {
-      if (!live[id]) continue;
-      Node node = renumbered(nodes[id], moved);
-      if (!trial.graph.infer(node)) return std::nullopt;
-      if (node.is(ops::input)) trial.inputs.push_back(*std::exchange(node.data, nullptr));
-      if (node.is(ops::input)) node.name.clear();
-      moved[id] = trial.graph.add(std::move(node));
-    }
-    for (const Output& output : outputs) {
-      std::optional<int> position;
-      if (output.updates) {
-        const NodeId input = moved[static_cast<std::size_t>(*output.updates)];
-        if (trial.graph.type(input) != trial.graph.type(moved[output.node])) return std::nullopt;
-        position =
-            static_cast<int>(std::ranges::find(trial.graph.inputs(), input) - trial.graph.inputs().begin());
-      }
-      trial.graph.output(moved[output.node], {}, position);
-    }
-    return trial;
-  }
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_TRIAGE_SKETCH_HPP
-
-namespace isomer::detail {
-
-/// The corner of `tensor` with the given shape, at its start or at its end.
-inline Tensor cropped(const Tensor& tensor, const Shape& shape, bool at_end) {
-  const Ints strides = row_major_strides(tensor.shape());
-  Int offset = 0;
-  for (int axis = 0; at_end && axis < shape.size(); ++axis)
-    offset += (tensor.shape()[axis] - shape[axis]) * strides[axis];
-  return to_tensor(strided(to_numbers(tensor), shape, strides, offset), tensor.dtype());
-}
-
-struct Resize {
-  std::int64_t from;
-  std::int64_t to;
-  bool at_end = false;
-  /// Only this axis, counted from the last, where equal sizes need not stay equal.
-  std::optional<int> axis_from_last = {};
-
-  Shape operator()(Shape shape) const {
-    for (int axis = 0; axis < shape.size(); ++axis) {
-      if (shape[axis] == from && axis_from_last.value_or(shape.size() - 1 - axis) == shape.size() - 1 - axis)
-        shape[axis] = to;
-    }
-    return shape;
-  }
-};
-
-/// A reshape's target must keep up with its operand: let its largest axis take up the change.
-inline Shape refitted(Shape shape, std::int64_t elements) {
-  if (shape.empty() || shape.product() == elements) return shape;
-  Int& largest = *std::ranges::max_element(shape, {}, &Int::value);
-  largest = 1;
-  if (shape.product() > 0) largest = elements / shape.product();
-  return shape;
-}
-
-/// Positions along an axis that shrank keep their distance from its end if they were nearer to that.
-inline void follow_axis(Node& node, std::int64_t old_size, std::int64_t new_size) {
-  for (int i = 0; Attribute& attribute : node.attributes) {
-    const std::string_view name = node.op->attributes[i++].name;
-    if (name != "start" && name != "end" && name != "at" && name != "k") continue;
-    const auto position = attribute.as<std::int64_t>();
-    attribute = std::clamp<std::int64_t>(2 * position > old_size ? position - old_size + new_size : position,
-                                         0, new_size);
-  }
-}
-
-/// Changes one size wherever it occurs. Whether the graph is still valid is for `realise` to say.
-inline void resize(Sketch& sketch, const Resize& change) {
-  const std::vector<Node> before = sketch.nodes;
-  Graph typed;
-  for (NodeId id = 0; id < sketch.nodes.size(); ++id) {
-    Node& node = sketch.nodes[id];
-    if (node.data) sketch.set_value(id, cropped(*node.data, change(node.type.shape), change.at_end));
-    for (int i = 0; Attribute& attribute : node.attributes) {
-      const std::string_view name = node.op->attributes[i++].name;
-      if (name == "shape" || name == "sizes") attribute = change(attribute.as<Ints>());
-      if (name == "count" && attribute == change.from) attribute = change.to;
-      if (name == "shape" && node.op->name == "reshape")
-        attribute = refitted(attribute.as<Ints>(), typed.type(node.operands[0]).elements());
-      if (name == "axis" && !node.operands.empty() &&
-          typed.type(node.operands[0]).has_axis(attribute.as<Int>())) {
-        const Int axis = attribute.as<Int>();
-        const std::int64_t old_size = before[node.operands[0]].type.shape[axis].value();
-        const std::int64_t new_size = typed.type(node.operands[0]).shape[axis].value();
-        if (old_size != new_size) follow_axis(node, old_size, new_size);
-      }
-    }
-    if (!typed.infer(node)) return;
-    typed.add(node);
-  }
-}
-
-/// Drops the first axis of every tensor of the given rank, where that axis has size 1.
-inline void drop_leading_axis(Sketch& sketch, int rank) {
-  const std::vector<Node> before = sketch.nodes;
-  const auto is_affected = [&](const Shape& shape) { return shape.size() == rank && shape[0] == 1; };
-  for (NodeId id = 0; id < sketch.nodes.size(); ++id) {
-    Node& node = sketch.nodes[id];
-    if (node.data && is_affected(node.type.shape)) {
-      sketch.set_value(
-          id, Tensor({node.type.dtype, node.type.shape.without(0)}, std::string(node.data->bytes())));
-    }
-    if (node.operands.empty() || !is_affected(before[node.operands[0]].type.shape)) continue;
-    for (int i = 0; Attribute& attribute : node.attributes) {
-      const std::string_view name = node.op->attributes[i++].name;
-      if (name == "axis") attribute = attribute.as<Int>() - 1;
-      if (attribute.kind() != Attribute::Kind::ints) continue;
-      const auto items = attribute.as<Ints>();
-      Ints lowered;
-      for (const Int axis : items) {
-        if (axis > 0) lowered.push_back(axis - 1);
-      }
-      if (name == "axes" || name == "perm") {
-        attribute = lowered;
-      } else if (items.size() == rank) {
-        attribute = items.without(0);
-      }
-    }
-  }
-}
-
-inline void retype(Sketch& sketch, DType from, DType to) {
-  for (NodeId id = 0; id < sketch.nodes.size(); ++id) {
-    Node& node = sketch.nodes[id];
-    if (node.data && node.type.dtype == from) {
-      Numbers values = to_numbers(*node.data);
-      for (Number& value : flat(values)) value = cast(value, to);
-      sketch.set_value(id, to_tensor(values, to));
-    }
-    for (Attribute& attribute : node.attributes) attribute = attribute == from ? to : attribute;
-  }
-}
-
-/// The plainer values to try in place of a tensor's, best first.
-inline std::vector<Tensor> plainer_values(const Tensor& tensor) {
-  std::vector<Tensor> choices(3, tensor);
-  for (std::int64_t i = 0; i < tensor.size(); ++i) {
-    choices[0].set_real(i, tensor.size() > 100 ? 1 : static_cast<double>(i + 1));
-    choices[1].set_real(
-        i, std::isnan(tensor.real(i)) ? 0 : std::clamp(std::nearbyint(tensor.real(i)), -9.0, 9.0));
-    if (is_float(tensor.dtype()) && std::abs(tensor.real(i)) < 0x1p50)
-      choices[2].set_real(i, std::nearbyint(tensor.real(i) * 4) / 4);
-  }
-  choices.erase(std::ranges::find(choices, tensor), choices.end());
-  return choices;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_TRIAGE_SHRINK_HPP
-
-namespace isomer::detail {
-
-class Reducer {
- public:
-  /// `still_fails` is asked until it answers nothing, which means that the budget is spent.
-  Reducer(const Examiner& examiner, Trial trial, std::function<std::optional<bool>(const Trial&)> still_fails)
-      : examiner_(&examiner), best_(std::move(trial)), still_fails_(std::move(still_fails)) {}
-
-  const Trial& best() const { return best_; }
-  bool ran_out() const { return ran_out_; }
-
-  /// Fewer outputs and operators.
-  void reduce_structure() {
-    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || bypass_nodes() || drop_extras())) {
-    }
-  }
-
-  /// The commonest operators and dtype that still fail, so that one cause looks the same each time.
-  void generalise() {
-    for (const DType dtype : all_dtypes) {
-      if (dtype == DType::f32 || !holds_dtype(dtype)) continue;
-      const auto to = [&](DType plain) {
-        return attempt([&](Sketch& sketch) { retype(sketch, dtype, plain); });
-      };
-      if (!to(DType::f32) && !is_float(dtype) && dtype != DType::i32) to(DType::i32);
-    }
-    for (NodeId id = 0; id < graph().size(); ++id) replace_operator(id);
-    reduce_structure();
-  }
-
-  /// Smaller shapes and plainer values.
-  void reduce_data() {
-    while (!ran_out_ && (shrink_sizes() || drop_axes())) {
-    }
-    reduce_structure();
-    for (NodeId id = 0; id < graph().size(); ++id) {
-      const std::shared_ptr<const Tensor> data = Sketch(best_).nodes[id].data;
-      for (const Tensor& plainer : data ? plainer_values(*data) : Tensors{}) {
-        if (attempt([&](Sketch& sketch) { sketch.set_value(id, plainer); })) break;
-      }
-    }
-  }
-
- private:
-  const Graph& graph() const { return best_.graph; }
-
-  bool attempt(const std::function<void(Sketch&)>& edit) {
-    if (ran_out_) return false;
-    Sketch sketch(best_);
-    edit(sketch);
-    std::optional<Trial> candidate = sketch.realise();
-    if (!candidate || candidate->graph.operator_count() == 0) return false;
-    if (tried_.empty()) tried_.insert(identity_of(best_));
-    if (!tried_.insert(identity_of(*candidate)).second) return false;
-    const std::optional<bool> fails = still_fails_(*candidate);
-    ran_out_ = !fails;
-    if (fails == true) best_ = std::move(*candidate);
-    return fails == true;
-  }
-
-  static std::uint64_t identity_of(const Trial& trial) {
-    std::uint64_t identity = fingerprint(trial.graph);
-    for (const Tensor& input : trial.inputs) identity = mix(identity, input.bytes());
-    for (const Output& output : trial.graph.outputs()) identity = mix(identity, output.updates ? 1U : 0U);
-    return identity;
-  }
-
-  /// By halves, quarters and so on.
-  bool drop_outputs() {
-    const auto count = std::ssize(graph().outputs());
-    for (std::ptrdiff_t chunk = count / 2; chunk > 0; chunk /= 2) {
-      for (std::ptrdiff_t first = 0; first < count; first += chunk) {
-        const auto drop = [&](Sketch& sketch) {
-          sketch.outputs.erase(sketch.outputs.begin() + first,
-                               sketch.outputs.begin() + std::min(first + chunk, count));
-        };
-        if (attempt(drop)) return true;
-      }
-    }
-    return false;
-  }
-
-  /// Ends the graph at an earlier node. A long graph is sampled, and narrows down round by round.
-  bool end_earlier() {
-    constexpr std::size_t samples = 4;
-    std::vector<NodeId> operators;
-    for (NodeId id = 0; id < graph().size(); ++id) {
-      if (!graph()[id].is_leaf()) operators.push_back(id);
-    }
-    std::vector<NodeId> ends;
-    for (std::size_t i = 1; i < samples; ++i) ends.push_back(operators[operators.size() * i / samples]);
-    for (const NodeId end : ends) {
-      if (attempt([&](Sketch& sketch) { sketch.outputs = {Output{end}}; })) return true;
-    }
-    for (std::size_t i = 0; i < graph().outputs().size(); ++i) {
-      for (const NodeId operand : std::vector(graph()[graph().outputs()[i].node].operands)) {
-        if (!graph()[operand].is_leaf() && attempt([&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
-          return true;
-      }
-    }
-    return false;
-  }
-
-  /// Feeds in a node's value. From the last node back, as that removes the most.
-  bool cut_nodes() {
-    for (NodeId id = graph().size() - 1; id-- > 0 && !ran_out_;) {
-      if (graph()[id].is_leaf()) continue;
-      const Tensor value = examiner_->value_of(best_, id);
-      if (attempt([&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
-      // An optimiser sees through what is computed from constants alone.
-      const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
-        return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
-      });
-      const auto fold = [&](Sketch& sketch) {
-        sketch.nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
-        sketch.set_value(id, value);
-      };
-      if (is_constant && attempt(fold)) return true;
-    }
-    return false;
-  }
-
-  bool bypass_nodes() {
-    for (NodeId id = graph().size(); id-- > 0;) {
-      for (const NodeId operand : std::vector(graph()[id].operands)) {
-        if (graph().type(operand).dtype == graph().type(id).dtype &&
-            attempt([&](Sketch& sketch) { sketch.redirect(id, operand); }))
-          return true;
-      }
-    }
-    return false;
-  }
-
-  /// In-place updates and memory layouts.
-  bool drop_extras() {
-    return attempt([](Sketch& sketch) {
-             for (Output& output : sketch.outputs) output.updates.reset();
-           }) ||
-           attempt([](Sketch& sketch) {
-             for (Node& node : sketch.nodes) {
-               if (node.is(ops::input)) node.attributes[1] = Ints{};
-             }
-           });
-  }
-
-  bool holds_dtype(DType dtype) const {
-    return std::ranges::any_of(graph().nodes(),
-                               [&](const Node& node) { return node.is_leaf() && node.type.dtype == dtype; });
-  }
-
-  void replace_operator(NodeId id) {
-    static constexpr std::array common{&ops::neg,        &ops::add,        &ops::less,  &ops::logical_and,
-                                       &ops::reduce_sum, &ops::reduce_max, &ops::argmax};
-    for (const Operator* op : common) {
-      const Node node = graph()[id];
-      if (node.op == op || node.is_leaf()) return;
-      const bool is_alike = op->is_elementwise()
-                                ? node.op->is_elementwise() && node.op->operands == op->operands
-                                : std::ranges::equal(op->attributes, node.op->attributes, {},
-                                                     &AttributeName::name, &AttributeName::name);
-      const Node other{.op = op,
-                       .operands = node.operands,
-                       .attributes = op->is_elementwise() ? std::vector<Attribute>{} : node.attributes};
-      const Inferred type = is_alike ? graph().infer(other) : Mismatch{"it is of another family"};
-      if (type && *type == node.type && attempt([&](Sketch& sketch) { sketch.nodes[id] = other; })) return;
-    }
-  }
-
-  bool shrink_sizes() {
-    std::set<std::int64_t, std::greater<>> sizes;
-    int rank = 0;
-    for (const Node& node : graph().nodes()) {
-      for (const Int size : node.type.shape) sizes.insert(size.value());
-      rank = std::max(rank, node.type.rank());
-    }
-    for (const std::int64_t size : sizes) {
-      for (const std::int64_t smaller :
-           {std::int64_t{1}, std::int64_t{2}, (size + 1) / 2, size * 3 / 4, size < 40 ? size - 1 : size}) {
-        const auto with = [&](const Resize& change) {
-          return attempt([&](Sketch& sketch) { resize(sketch, change); });
-        };
-        if (smaller >= size || smaller < 1) continue;
-        if (with({size, smaller}) || with({size, smaller, true})) return true;
-        for (int axis = 0; smaller == 1 && axis < rank; ++axis) {
-          if (with({size, smaller, false, axis})) return true;
-        }
-      }
-    }
-    return false;
-  }
-
-  bool drop_axes() {
-    for (int rank = max_rank; rank > 1; --rank) {
-      if (attempt([&](Sketch& sketch) { drop_leading_axis(sketch, rank); })) return true;
-    }
-    return false;
-  }
-
-  const Examiner* examiner_;
-  Trial best_;
-  std::function<std::optional<bool>(const Trial&)> still_fails_;
-  std::set<std::uint64_t> tried_;
-  bool ran_out_ = false;
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_TRIAGE_REDUCER_HPP
-
-namespace isomer::detail {
-
-/// All that is known of a new finding.
-struct Dossier {
-  Cause cause;
-  Trial trial;
-  Evaluation expected;
-  Verdict verdict;
-  Suspect suspect;
-  Mode mode;
-  /// An equivalent graph that the compiler gets right, by the shortest chain found.
-  std::optional<Variant> passing = {};
-  /// What a second backend made of it.
-  std::optional<Verdict> second_opinion = {};
-};
-
-struct Budget {
-  int runs = 0;  ///< 0 for what suits the backend and the fault.
-  Seconds time{180};
-};
-
-/// Neither member is set if the failure came from one of Isomer's shortcuts and not from the compiler.
-struct Conclusion {
-  std::optional<std::size_t> known = {};
-  std::optional<Dossier> fresh = {};
-};
-
-class Investigation {
- public:
-  /// Adds to the triggers and keys in `causes`; counting the hit is left to the caller.
-  Investigation(const Examiner& examiner, Rewriter& rewriter, std::vector<Cause>& causes, Trial trial,
-                Verdict verdict, const Budget& budget)
-      : examiner_(&examiner),
-        rewriter_(&rewriter),
-        causes_(&causes),
-        trial_(std::move(trial)),
-        verdict_(std::move(verdict)),
-        mode_(examiner.compiler().pinned(trial_.graph, examiner.mode())),
-        runs_left_(budget.runs > 0 ? budget.runs : usual_runs()),
-        deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget.time)) {}
-
-  Conclusion conclude() {
-    if (const auto known =
-            verdict_.fault == Fault::error ? find_by_key({message_key(verdict_)}) : find_by_cutting())
-      return {known};
-    const int failures = count_repeats();
-    if (failures == 0 && examiner_->compiler().batch_size() > 1) return {};
-    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, {.optimise = false}).has_value();
-    // Reduction follows the reference, so it can only follow the user's oracle where the two agree.
-    const bool reducible = failures > 0 && (!trial_.oracle || fails({trial_.graph, trial_.inputs}, mode()));
-    if (!reducible) return describe(failures > 0);
-
-    trial_.oracle.reset();
-    simplify_mode();
-    Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
-    reducer.reduce_structure();
-    const Graph& reduced = reducer.best().graph;
-    trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
-    if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return {known};
-    reducer.generalise();
-    if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
-      return {known};
-    reducer.reduce_data();
-    trial_ = reducer.best();
-    return describe(true);
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  const Mode& mode() const { return mode_; }
-  Mode stock() const {
-    Mode how = mode_;
-    how.stock = true;
-    return how;
-  }
-  bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
-  static NodeId last_output(const Graph& graph) {
-    return std::ranges::max(graph.outputs(), {}, &Output::node).node;
-  }
-
-  int usual_runs() const {
-    if (!examiner_->compiler().is_slow()) return 600;
-    return verdict_.fault == Fault::disputed ? 8 : 60;
-  }
-
-  /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
-  std::optional<Verdict> fails(const Trial& trial, const Mode& how) const {
-    const Evaluation expected = examiner_->expect(trial);
-    for (int i = 0; i < chances_; ++i) {
-      Verdict verdict = examiner_->judge(trial, expected, how);
-      if (is_alike(verdict, verdict_)) return verdict;
-    }
-    return std::nullopt;
-  }
-
-  std::optional<bool> spend_on(const Trial& candidate) {
-    if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
-    if (!fails(candidate, mode())) return false;
-    return !mode().optimise || flaky_ || fails(candidate, {.optimise = false}).has_value() == baseline_fails_;
-  }
-
-  /// How often the failure comes again on the framework's own path; sets how many chances it gets.
-  int count_repeats() {
-    const int convincing = is_costly() ? 1 : 4;
-    const int tries = is_costly() ? 3 : 64;
-    int failures = 0;
-    for (int i = 0; i < tries; ++i) {
-      failures += fails(trial_, stock()) ? 1 : 0;
-      if (failures == convincing && i + 1 == convincing) return failures;
-    }
-    flaky_ = true;
-    if (failures > 0) chances_ = std::min(tries, 6 * tries / failures);
-    return failures;
-  }
-
-  /// Dynamic shapes and threads stay on only if the failure needs them.
-  void simplify_mode() {
-    for (std::optional<bool>* choice : {&mode_.dynamic, &mode_.threaded}) {
-      if (choice->value_or(false)) *choice = false, *choice = !fails(trial_, mode_);
-    }
-  }
-
-  bool is_candidate(const Cause& cause) const { return cause.finding.kind == name_of(verdict_.fault); }
-
-  /// One run instead of a reduction: if feeding in the values of a known trigger's last operator cures the
-  /// failure, it was that bug. Every so often a hit is reduced anyway, lest a second bug hide behind it.
-  std::optional<std::size_t> find_by_cutting() {
-    const std::vector<std::string> present = kinds_in(trial_.graph);
-    for (std::size_t i = 0; i < causes_->size() && !trial_.oracle; ++i) {
-      Cause& cause = (*causes_)[i];
-      const std::int64_t hits = cause.finding.hits;
-      const bool audit =
-          is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
-      if (!is_candidate(cause) || audit || cause.finding.flaky) continue;
-      for (Trigger& trigger : cause.triggers) {
-        if (!trigger.is_in(present)) continue;
-        std::optional<Trial> rest = without(trigger.last);
-        if (!rest) continue;
-        if (rest->graph.operator_count() == 0 || !fails(*rest, mode())) return ++trigger.hits, i;
-        trial_ = std::move(*rest);
-        return find_by_cutting();
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::optional<Trial> without(const std::string& kind) const {
-    Sketch sketch(trial_);
-    for (NodeId id = 0; id < trial_.graph.size(); ++id) {
-      if (kind_of(trial_.graph, trial_.graph[id]) != kind) continue;
-      // What it was computed from stays under test.
-      for (const NodeId operand : trial_.graph[id].operands) {
-        if (!sketch.nodes[operand].is_leaf()) sketch.outputs.push_back({operand});
-      }
-      sketch.make_input(id, examiner_->value_of(trial_, id));
-    }
-    return sketch.realise();
-  }
-
-  /// An unfinished reduction may still hold operators that do not matter.
-  std::optional<std::size_t> find_by_trigger(bool unfinished) {
-    for (std::size_t i = 0; i < causes_->size(); ++i) {
-      Cause& cause = (*causes_)[i];
-      if (!is_candidate(cause) || cause.baseline_fails != baseline_fails_ || verdict_.fault == Fault::error)
-        continue;
-      for (Trigger& trigger : cause.triggers) {
-        if (unfinished ? trigger.is_in(trigger_.kinds) : trigger.kinds == trigger_.kinds)
-          return ++trigger.hits, i;
-      }
-    }
-    return std::nullopt;
-  }
-
-  std::optional<std::size_t> find_by_key(const std::vector<std::string>& keys) {
-    constexpr std::size_t most_remembered = 32;
-    const auto found =
-        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
-    if (found == causes_->end()) return std::nullopt;
-    if (!trigger_.kinds.empty() && found->triggers.size() < most_remembered)
-      found->triggers.push_back(trigger_);
-    if (std::ranges::find(found->keys, keys.back()) == found->keys.end() &&
-        found->keys.size() < most_remembered)
-      found->keys.push_back(keys.back());
-    return found - causes_->begin();
-  }
-
-  Conclusion describe(bool repeats) {
-    Compiler& compiler = examiner_->compiler();
-    const FailsAlike alike = [this](const Trial& trial, const Mode& how) { return fails(trial, how); };
-    const bool worth_locating =
-        repeats && verdict_.fault != Fault::hang && (verdict_.fault != Fault::disputed || !is_costly());
-    if (repeats) verdict_ = fails(trial_, mode()).value_or(verdict_);
-    const Suspect suspect =
-        worth_locating ? find_suspect(trial_, verdict_, mode(), alike) : Suspect{last_output(trial_.graph)};
-    const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
-    const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
-    const Signature signature{trial_.graph, verdict_, suspect.node, baseline_fails_, pass};
-    // Nothing tells apart failures that never come again.
-    const std::vector<std::string> keys =
-        repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};
-    if (const auto known = find_by_key(keys)) return {known};
-
-    if (repeats && (verdict_.fault != Fault::disputed || !is_costly())) {
-      compiler.restart();
-      flaky_ = flaky_ || !fails(trial_, stock());
-    }
-    Finding finding{.id = id_of(name_of(verdict_.fault), keys.front()),
-                    .kind = std::string(name_of(verdict_.fault)),
-                    .title = title_of(signature),
-                    .suspect = operator_name(trial_.graph[suspect.node]),
-                    .pass = pass,
-                    .message = verdict_.outcome.message,
-                    .flaky = flaky_};
-    for (const Node& node : trial_.graph.nodes()) {
-      if (!node.is_leaf()) finding.ops.push_back(operator_name(node));
-    }
-    Dossier dossier{{std::move(finding), keys, {}, baseline_fails_},
-                    trial_,
-                    examiner_->expect(trial_),
-                    verdict_,
-                    suspect,
-                    stock()};
-    if (!trigger_.kinds.empty()) dossier.cause.triggers.push_back(trigger_);
-    if (worth_locating && !flaky_) dossier.passing = find_passing_variant();
-    dossier.second_opinion = examiner_->second_opinion(trial_, dossier.expected);
-    return {.fresh = std::move(dossier)};
-  }
-
-  std::optional<Variant> find_passing_variant() const {
-    Random random(0);
-    const int count = is_costly() ? 3 : 24;
-    std::vector<Variant> candidates =
-        rewriter_->variants(trial_.graph, Rewriter::Effort::single_steps, count, random);
-    for (Variant& further : rewriter_->variants(trial_.graph, Rewriter::Effort::thorough, count / 3, random))
-      candidates.push_back(std::move(further));
-    std::ranges::stable_sort(candidates, {}, [](const Variant& variant) {
-      return std::pair(variant.chain.size(), variant.graph.size());
-    });
-    for (Variant& candidate : candidates) {
-      const Trial trial{candidate.graph, trial_.inputs, trial_.oracle};
-      // It must be right by the failing graph's bounds too, or the pair would prove nothing.
-      if (examiner_->judge(trial, examiner_->expect(trial_), stock()).passed()) return std::move(candidate);
-    }
-    return std::nullopt;
-  }
-
-  const Examiner* examiner_;
-  Rewriter* rewriter_;
-  std::vector<Cause>* causes_;
-  Trial trial_;
-  Verdict verdict_;
-  Mode mode_;  ///< Pinned, so that it stays the same while the graph changes.
-  int runs_left_;
-  Clock::time_point deadline_;
-  int chances_ = 1;
-  bool flaky_ = false;
-  bool baseline_fails_ = false;
-  Trigger trigger_;
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_TRIAGE_INVESTIGATOR_HPP
-
-namespace isomer::detail {
-
-/// Where a finding came from.
-struct Provenance {
-  CompilerIdentity backend;
-  std::string witness = {};
-  bool optimise = true;
-  bool dynamic = false;
-  bool threaded = false;
-  std::optional<std::uint64_t> seed = {};
-  std::vector<std::string> settings = {};
-  std::vector<std::string> rules = {};  ///< From the case's graph to the variant that failed.
-  bool needed_variant = false;
-  std::string command = {};  ///< Regenerates the case.
-};
-
-inline std::string shell_word(std::string_view word) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
-  return cat(
-      '\'',
-      join(word, "",
-           [](char letter) { return letter == '\'' ? std::string(R"('\'')") : std::string(1, letter); }),
-      '\'');
-}
-
-/// The fence is longer than any run of backticks inside.
-inline std::string fenced(std::string_view text, std::string_view language = "") {
-  std::string fence = "```";
-  while (text.find(fence) != std::string_view::npos) fence += '`';
-  return cat(fence, language, '\n', text, text.ends_with('\n') ? "" : "\n", fence, "\n\n");
-}
-
-inline std::string show_number(const Number& number) {
-  return number.is_float() ? digits_of(number.centre(), number.dtype() == DType::f64 ? 17 : 8)
-                           : cat(number.integer());
-}
-
-inline Ints index_of(std::int64_t position, const Shape& shape) {
-  Ints index = shape;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    index[axis] = position % shape[axis];
-    position /= shape[axis].value();
-  }
-  return index;
-}
-
-/// The first few elements that differ: index, expected, allowance, actual.
-inline std::vector<std::array<std::string, 4>> differences_of(const Dossier& dossier) {
-  constexpr std::size_t most_shown = 6;
-  std::vector<std::array<std::string, 4>> rows;
-  const Agreement& agreement = dossier.verdict.agreement;
-  if (agreement.holds() || agreement.difference > Difference::value) return rows;
-  const Tensor& actual = dossier.verdict.outcome.outputs[agreement.output];
-  const Numbers got = to_numbers(actual);
-  for (std::int64_t i = agreement.element; i < actual.size() && rows.size() < most_shown; ++i) {
-    const Number& expected = dossier.expected.outputs[agreement.output].data()[i];
-    if (i != agreement.element && (!is_compared(expected) || admits(expected, actual, i))) continue;
-    rows.push_back({to_string(index_of(i, actual.shape())), show_number(expected),
-                    digits_of(expected.radius(), 2), show_number(got.data()[i])});
-  }
-  return rows;
-}
-
-inline std::string symptom_text(const Dossier& dossier) {
-  const Verdict& verdict = dossier.verdict;
-  const Agreement& agreement = verdict.agreement;
-  const Graph& graph = dossier.trial.graph;
-  if (verdict.fault == Fault::error)
-    return "the optimised run raises an error, and the unoptimised run does not";
-  if (verdict.fault == Fault::crash) return "the process dies";
-  if (verdict.fault == Fault::hang) return "it does not finish";
-  if (verdict.outcome.changed_input) return "it changes an input that the graph only reads";
-  if (agreement.difference == Difference::count)
-    return cat("it returns ", counted(std::ssize(verdict.outcome.outputs), "output"), ", not ",
-               graph.outputs().size());
-  const Type& type = graph.type(graph.outputs()[agreement.output].node);
-  const std::string output = graph.outputs().size() == 1 ? "the output" : cat("output ", agreement.output);
-  if (agreement.difference > Difference::value)
-    return cat(output, " is ", verdict.outcome.outputs[agreement.output].type(), ", not ", type);
-  return cat(output, " is wrong in ", agreement.wrong, " of ", counted(agreement.elements, "element"));
-}
-
-inline std::string evidence_text(const Dossier& dossier, const Provenance& origin) {
-  const Finding& finding = dossier.cause.finding;
-  std::string text;
-  const auto note = [&](bool applies, const std::string& line) {
-    text += applies ? cat("- ", line, '\n') : "";
-  };
-  note(
-      finding.kind == "disputed",
-      "The difference needs signed overflow, NaN or infinity, so the maintainers may not count it as a bug.");
-  note(origin.optimise && finding.kind != "error" && !finding.flaky,
-       dossier.cause.baseline_fails ? "It also happens with optimisation off."
-                                    : "It does not happen with optimisation off.");
-  note(!finding.pass.empty(), cat("Switching off `", finding.pass, "` cures it."));
-  note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds(),
-       cat("The first wrong value is that of node %", dossier.suspect.node, "."));
-  note(dossier.suspect.hides_when_exposed,
-       "Returning the intermediate values as well hides it, which points to a fusion.");
-  note(origin.dynamic, "It needs dynamic shapes.");
-  note(origin.threaded, "It needs several threads.");
-  note(finding.flaky, "It does not happen on every run.");
-  if (dossier.second_opinion && dossier.second_opinion->tested) {
-    note(true, cat(origin.witness, dossier.second_opinion->failed() ? " fails on this graph too."
-                                                                    : " gives the expected result."));
-  }
-  return text.empty() ? text : text + '\n';
-}
-
-inline std::string report_markdown(const Dossier& dossier, const Provenance& origin,
-                                   const Files& reproducer) {
-  std::string text =
-      cat("# ", dossier.cause.finding.title, "\n\nWith ", origin.backend.type,
-          origin.backend.version.empty() ? "" : " ", origin.backend.version, ", on this graph ",
-          symptom_text(dossier), ":\n\n", fenced(to_string(dossier.trial.graph)));
-  if (!dossier.verdict.outcome.message.empty()) text += fenced(dossier.verdict.outcome.message);
-  if (const auto rows = differences_of(dossier); !rows.empty()) {
-    text += "| Index | Expected | Rounding allows | Actual |\n| --- | --- | --- | --- |\n";
-    for (const auto& row : rows) text += cat("| ", join(row, " | "), " |\n");
-    text += '\n';
-  }
-  text += evidence_text(dossier, origin);
-  if (dossier.passing) {
-    text += cat("This equivalent graph (by ", join(dossier.passing->chain, ", ", step_name),
-                ") is handled correctly:\n\n", fenced(to_string(dossier.passing->graph)));
-  }
-  if (const auto script = reproducer.find("repro.py"); script != reproducer.end()) {
-    std::vector<std::string> needed;
-    for (const auto& [name, contents] : reproducer) {
-      if (name != "repro.py") needed.push_back(cat('`', name, '`'));
-    }
-    text += cat("## To reproduce\n\nThis script exits with status 1 while the bug shows.",
-                needed.empty() ? "" : cat(" It needs ", join(needed), " beside it."), "\n\n",
-                fenced(script->second, "python"));
-  }
-  text += cat("Found and reduced by Isomer ", version, ".");
-  return origin.command.empty() ? text + '\n'
-                                : cat(text, " This regenerates the case:\n\n", fenced(origin.command, "sh"));
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_FINDING_TEXT_HPP
-#ifndef ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
-#define ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
-
-// graph.json: a graph, exactly, with one node a line. docs/models.md describes the format.
-
-#include <charconv>
-#include <cmath>
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer {
-namespace detail::graph_file {
-
-inline constexpr int format = 1;
-/// Larger constants are written in base64.
-inline constexpr std::int64_t max_listed_elements = 64;
-
-inline std::string write_string(std::string_view text) { return dump_json(Json(std::string(text))); }
-inline std::string write_bytes(std::string_view bytes) {
-  return cat(R"({"base64": ")", to_base64(bytes), "\"}");
-}
-inline std::string write_text(std::string_view text) {
-  return is_utf8(text) ? write_string(text) : write_bytes(text);
-}
-
-inline std::string write_real(double value) {
-  if (std::isnan(value)) return "\"nan\"";
-  if (std::isinf(value)) return value > 0 ? "\"inf\"" : "\"-inf\"";
-  return value == 0 && std::signbit(value) ? "-0.0" : cat(value);
-}
-
-inline std::string write_attribute(const Attribute& attribute) {
-  if (attribute.kind() == Attribute::Kind::real) return write_real(attribute.as<double>());
-  return attribute.kind() >= Attribute::Kind::dtype ? write_string(to_string(attribute))
-                                                    : to_string(attribute);
-}
-
-/// The shortest digits that read back as this element.
-inline std::string write_element(const Tensor& data, std::int64_t i) {
-  if (data.dtype() == DType::boolean) return cat(data.integer(i) != 0);
-  if (!is_float(data.dtype())) return cat(data.integer(i));
-  const double value = data.real(i);
-  if (data.dtype() == DType::f64 || !std::isnormal(value)) return write_real(value);
-  const std::string digits = cat(static_cast<float>(value));
-  double read = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), read);
-  return round_to(data.dtype(), read) == value ? digits : write_real(value);
-}
-
-inline std::string write_data(const Tensor& data) {
-  if (data.size() > max_listed_elements) return write_bytes(data.bytes());
-  Tensor read_back(data.type());
-  std::vector<std::string> elements;
-  for (std::int64_t i = 0; i < data.size(); ++i) {
-    elements.push_back(write_element(data, i));
-    if (is_float(data.dtype())) read_back.set_real(i, std::isnan(data.real(i)) ? NAN : data.real(i));
-  }
-  // Only base64 keeps a NaN's sign and payload.
-  return is_float(data.dtype()) && read_back != data ? write_bytes(data.bytes())
-                                                     : cat('[', join(elements), ']');
-}
-
-inline std::string write_node(const Node& node, NodeId id) {
-  std::string line = cat("{\"id\": ", id, ", \"op\": ", write_string(node.op->name));
-  if (!node.name.empty()) line += ", \"name\": " + write_text(node.name);
-  if (!node.operands.empty()) line += cat(", \"operands\": [", join(node.operands), ']');
-  std::vector<std::string> attributes;
-  for (int i = 0; const Attribute& attribute : node.attributes) {
-    const std::string_view name = node.op->attributes[i++].name;
-    const bool implied = attribute.kind() == Attribute::Kind::type
-                             ? name == "type" && attribute.as<Type>() == node.type
-                             : node.is(ops::input) && attribute.as<Ints>().empty();
-    if (!implied) attributes.push_back(cat(write_string(name), ": ", write_attribute(attribute)));
-  }
-  if (!attributes.empty()) line += cat(", \"attributes\": {", join(attributes), '}');
-  line += cat(", \"type\": \"", node.type, '"');
-  if (node.data) line += ", \"data\": " + write_data(*node.data);
-  if (node.foreign) {
-    line += cat(", \"op_type\": ", write_text(node.foreign->op_type),
-                ", \"description\": ", write_bytes(node.foreign->description));
-  }
-  return line + '}';
-}
-
-inline std::string write_output(const Output& output) {
-  return cat("{\"node\": ", output.node, ", \"name\": ", write_text(output.name),
-             output.updates ? cat(", \"updates\": ", *output.updates) : "", '}');
-}
-
-[[noreturn]] inline void fail(std::string_view wanted, const Json& found) {
-  throw Error(cat("expected ", wanted, ", not ", dump_json(found).substr(0, 60)));
-}
-
-inline const Json& member(const Json& object, const std::string& key) {
-  if (!object.is_object()) fail("an object", object);
-  if (!object.contains(key)) throw Error(cat('"', key, "\" is missing"));
-  return object[key];
-}
-
-/// A misspelt key would otherwise be taken for one left out.
-inline void check_keys(const Json& object, const std::vector<std::string_view>& known) {
-  if (!object.is_object()) fail("an object", object);
-  for (auto item = object.begin(); item != object.end(); ++item) {
-    if (std::ranges::find(known, item.key()) == known.end()) {
-      throw Error(
-          cat('"', item.key(), "\" is not one of the keys here: ", known.empty() ? "none" : join(known)));
-    }
-  }
-}
-
-inline const Json& read_list(const Json& value) {
-  if (!value.is_array()) fail("a list", value);
-  return value;
-}
-
-inline std::string read_text(const Json& value) {
-  if (value.is_string()) return value.get_ref<const std::string&>();
-  if (!value.contains("base64") || !value["base64"].is_string()) fail("a string or {\"base64\": ...}", value);
-  return from_base64(value["base64"].get_ref<const std::string&>());
-}
-
-inline std::int64_t read_integer(const Json& value) {
-  if (!value.is_number_integer() || (value.is_number_unsigned() && value.get<std::int64_t>() < 0)) {
-    fail("a 64-bit integer", value);
-  }
-  return value.get<std::int64_t>();
-}
-
-inline double read_real(const Json& value) {
-  if (value.is_number()) return value.get<double>();
-  const std::string text = value.is_string() ? read_text(value) : "";
-  if (text == "nan") return NAN;
-  if (text != "inf" && text != "-inf") fail(R"(a number, "nan", "inf" or "-inf")", value);
-  return text == "inf" ? HUGE_VAL : -HUGE_VAL;
-}
-
-inline Ints read_ints(const Json& value) {
-  Ints result;
-  for (const Json& item : read_list(value)) result.push_back(read_integer(item));
-  return result;
-}
-
-inline DType read_dtype(std::string_view name) {
-  if (const std::optional<DType> dtype = parse_dtype(name)) return *dtype;
-  throw Error(cat("there is no dtype '", name, "'"));
-}
-
-inline Type read_type(const Json& value) {
-  const std::string text = read_text(value);
-  const std::size_t bracket = text.find('[');
-  if (bracket == std::string::npos) fail("a type such as \"f32[2, 3]\"", value);
-  return {read_dtype(text.substr(0, bracket)), read_ints(parse_json(text.substr(bracket), "a type's shape"))};
-}
-
-inline Attribute read_attribute(const Json& value, Attribute::Kind kind) {
-  switch (kind) {
-    case Attribute::Kind::integer:
-      return read_integer(value);
-    case Attribute::Kind::flag:
-      if (!value.is_boolean()) fail("true or false", value);
-      return value.get<bool>();
-    case Attribute::Kind::real:
-      return read_real(value);
-    case Attribute::Kind::ints:
-      return read_ints(value);
-    case Attribute::Kind::dtype:
-      return read_dtype(read_text(value));
-    default:
-      return read_type(value);
-  }
-}
-
-inline Tensor read_data(const Json& value, const Type& type) {
-  if (value.is_object()) return {type, read_text(value)};
-  if (std::ssize(read_list(value)) != checked_elements(type)) {
-    throw Error(cat("a constant of type ", type, " needs ", type.elements(), " values, not ", value.size()));
-  }
-  Tensor data(type);
-  for (std::int64_t i = 0; const Json& item : value) {
-    if (is_float(type.dtype)) {
-      data.set_real(i++, read_real(item));
-      continue;
-    }
-    const std::int64_t integer = item.is_boolean() ? std::int64_t{item.get<bool>()} : read_integer(item);
-    if (wrap_to(type.dtype, integer) != integer) fail(cat("a value that ", type.dtype, " holds"), item);
-    data.set_integer(i++, integer);
-  }
-  return data;
-}
-
-class Reader {
- public:
-  explicit Reader(const OperatorSet& operators)
-      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque} + operators) {}
-
-  Graph read(const Json& file) {
-    std::string place;
-    try {
-      check_keys(file, {"format", "nodes", "outputs", "source"});
-      const Json& outputs = read_list(member(file, "outputs"));
-      for (const Json& node : read_list(member(file, "nodes"))) {
-        place = cat(" at node ", graph_.size());
-        add_node(node);
-      }
-      for (const Json& output : outputs) {
-        place = cat(" at output ", graph_.outputs().size());
-        add_output(output);
-      }
-      place.clear();
-      if (file.contains("source")) graph_.set_source(read_text(file["source"]));
-    } catch (const Error& error) {
-      throw Error(cat("the graph is not valid", place, ": ", error.what()));
-    }
-    return std::move(graph_);
-  }
-
- private:
-  static std::vector<Attribute> read_attributes(const Operator& op, const Json& line) {
-    const Json given = line.contains("attributes") ? line["attributes"] : Json::object();
-    std::vector<std::string_view> names;
-    for (const AttributeName& attribute : op.attributes) names.push_back(attribute.name);
-    check_keys(given, names);
-    std::vector<Attribute> result;
-    for (const auto& [name, kind] : op.attributes) {
-      const std::string key(name);
-      if (&op == &ops::input && key == "layout" && !given.contains(key)) {
-        result.emplace_back(Ints{});
-      } else {
-        result.push_back(
-            read_attribute(member(key == "type" && !given.contains(key) ? line : given, key), kind));
-      }
-    }
-    return result;
-  }
-
-  void add_node(const Json& line) {
-    check_keys(line,
-               {"id", "op", "name", "operands", "attributes", "type", "data", "op_type", "description"});
-    const std::string op = read_text(member(line, "op"));
-    Node node{.op = operators_.find(op)};
-    if (node.op == nullptr) throw Error(cat("there is no operator '", op, "'"));
-    if (line.contains("name")) node.name = read_text(line["name"]);
-    if (line.contains("operands")) {
-      for (const Json& operand : read_list(line["operands"])) node.operands.push_back(find(operand));
-    }
-    node.attributes = read_attributes(*node.op, line);
-    if (node.is(ops::constant)) {
-      node.data = std::make_shared<const Tensor>(read_data(member(line, "data"), node["type"].as<Type>()));
-    }
-    if (node.is(ops::opaque)) {
-      node.foreign = std::make_shared<const Foreign>(
-          Foreign{read_text(member(line, "op_type")), read_text(member(line, "description"))});
-    }
-    const NodeId id = graph_.add(std::move(node));
-    if (line.contains("type") && read_type(line["type"]) != graph_.type(id)) {
-      throw Error(cat(op, " gives ", graph_.type(id), " here, not ", read_type(line["type"])));
-    }
-    const std::string label = line.contains("id") ? label_of(line["id"]) : cat(id);
-    if (!ids_.emplace(label, id).second) throw Error(cat("two nodes have the id ", label));
-  }
-
-  void add_output(const Json& line) {
-    check_keys(line, {"node", "name", "updates"});
-    std::optional<int> updates;
-    if (line.contains("updates")) {
-      updates = static_cast<int>(std::clamp<std::int64_t>(read_integer(line["updates"]), -1, INT32_MAX));
-    }
-    graph_.output(find(member(line, "node")), line.contains("name") ? read_text(line["name"]) : "", updates);
-  }
-
-  static std::string label_of(const Json& id) {
-    return id.is_string() ? read_text(id) : cat(read_integer(id));
-  }
-
-  NodeId find(const Json& id) const {
-    const auto found = ids_.find(label_of(id));
-    if (found == ids_.end()) throw Error(cat("no earlier node has the id ", label_of(id)));
-    return found->second;
-  }
-
-  OperatorSet operators_;
-  Graph graph_;
-  std::map<std::string, NodeId> ids_;
-};
-
-}  // namespace detail::graph_file
-
-/// The text of a graph.json.
-inline std::string to_json(const Graph& graph) {
-  namespace file = detail::graph_file;
-  std::string text = detail::cat("{\"format\": ", file::format, ",\n \"nodes\": [");
-  for (NodeId id = 0; id < graph.size(); ++id)
-    (text += id == 0 ? "\n  " : ",\n  ") += file::write_node(graph[id], id);
-  text += "],\n \"outputs\": [\n  " + detail::join(graph.outputs(), ",\n  ", file::write_output) + ']';
-  if (!graph.source().empty()) text += ",\n \"source\": " + file::write_bytes(graph.source());
-  return text += "}\n";
-}
-
-/// The graph may use `operators` and the leaves. Throws Error, naming the node and the cause.
-inline Graph graph_from_json(std::string_view text, const OperatorSet& operators) {
-  const detail::Json file = detail::parse_json(text, "the graph");
-  detail::check_format(file, detail::graph_file::format, "the graph");
-  return detail::graph_file::Reader(operators).read(file);
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
-
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, settings,
-                        rules, needed_variant, command);
-
-namespace isomer::detail {
-
-inline constexpr int finding_format = 1;
-
-inline NamedTensors named_inputs(const Graph& graph, const Tensors& inputs) {
-  NamedTensors named;
-  for (const NodeId input : graph.inputs()) named.push_back({graph[input].name, inputs[named.size()]});
-  return named;
-}
-
-/// A name that several outputs share is written once.
-inline NamedTensors named_outputs(const Graph& graph, const Tensors& outputs) {
-  NamedTensors named;
-  for (std::size_t i = 0; i < std::min(outputs.size(), graph.outputs().size()); ++i) {
-    if (find_tensor(named, graph.outputs()[i].name) == nullptr)
-      named.push_back({graph.outputs()[i].name, outputs[i]});
-  }
-  return named;
-}
-
-inline NamedTensors read_npz(const std::string& path) {
-  const std::string bytes = read_file(path);
-  try {
-    return from_npz(bytes);
-  } catch (const Error& error) {
-    throw Error(cat("cannot read '", path, "': ", error.what()));
-  }
-}
-
-inline Graph read_graph(const std::string& path, const OperatorSet& operators) {
-  const std::string text = read_file(path);
-  try {
-    return graph_from_json(text, operators);
-  } catch (const Error& error) {
-    throw Error(cat("cannot read '", path, "': ", error.what()));
-  }
-}
-
-/// The array of that name, which must be of that shape and fit that dtype. `source` names the file.
-inline Tensor take_array(const NamedTensors& arrays, const std::string& name, const Type& type,
-                         std::string_view source) {
-  const Tensor* found = find_tensor(arrays, name);
-  if (found == nullptr)
-    throw Error(cat("'", source, "' has no array '", name, "'; it has ",
-                    arrays.empty() ? "none" : join(arrays, ", ", std::mem_fn(&NamedTensor::name))));
-  const std::string what = cat("the array '", name, "' of '", source, "'");
-  if (found->shape() != type.shape)
-    throw Error(cat(what, " has the shape ", found->shape(), ", but the graph needs ", type.shape));
-  return fitted(*found, type.dtype, what);
-}
-
-inline Tensors inputs_from(const NamedTensors& arrays, const Graph& graph, std::string_view source) {
-  Tensors inputs;
-  for (const NodeId input : graph.inputs())
-    inputs.push_back(take_array(arrays, graph[input].name, graph.type(input), source));
-  return inputs;
-}
-
-inline Tensors read_oracle(const std::string& path, const Graph& graph) {
-  const NamedTensors arrays = read_npz(path);
-  Tensors outputs;
-  for (const Output& output : graph.outputs())
-    outputs.push_back(take_array(arrays, output.name, graph.type(output.node), path));
-  return outputs;
-}
-
-inline Files trial_files(const Trial& trial, const std::string& prefix = {}) {
-  Files files{{prefix + "graph.json", to_json(trial.graph)},
-              {prefix + "inputs.npz", to_npz(named_inputs(trial.graph, trial.inputs))}};
-  if (trial.oracle) files[prefix + "oracle.npz"] = to_npz(named_outputs(trial.graph, *trial.oracle));
-  return files;
-}
-
-inline Trial read_trial(const std::string& folder, const OperatorSet& operators) {
-  Trial trial{read_graph(folder + "/graph.json", operators), {}};
-  trial.inputs = inputs_from(read_npz(folder + "/inputs.npz"), trial.graph, folder + "/inputs.npz");
-  if (exists(folder + "/oracle.npz")) trial.oracle = read_oracle(folder + "/oracle.npz", trial.graph);
-  return trial;
-}
-
-inline std::vector<DotPanel> panels_of(const Dossier& dossier) {
-  std::vector<DotPanel> panels{{&dossier.trial.graph, "fails", {dossier.suspect.node}}};
-  if (dossier.passing) panels.push_back({&dossier.passing->graph, "passes"});
-  return panels;
-}
-
-inline std::vector<std::string> step_names(const std::vector<RuleUse<Operator>>& chain) {
-  std::vector<std::string> names;
-  for (const RuleUse<Operator>& step : chain) names.push_back(step_name(step));
-  return names;
-}
-
-inline std::string finding_json(const Dossier& dossier, const Provenance& origin) {
-  Json json{{"format", finding_format}, {"isomer", version}};
-  json.update(encode(dossier.cause.finding));
-  for (const char* campaigns_own : {"dir", "hits", "variant_only_hits", "muted"}) json.erase(campaigns_own);
-  json["seed"] = origin.seed ? Json(*origin.seed) : Json();
-  json.update(encode(origin));
-  json["keys"] = encode(dossier.cause.keys);
-  json["baseline_fails"] = dossier.cause.baseline_fails;
-  json["symptom"] = symptom_text(dossier);
-  json["suspect_node"] = dossier.suspect.node;
-  json["hides_when_exposed"] = dossier.suspect.hides_when_exposed;
-  json["passing_rules"] =
-      encode(dossier.passing ? step_names(dossier.passing->chain) : std::vector<std::string>{});
-  json["differences"] = encode(differences_of(dossier));
-  return dump_json(json, 1) + '\n';
-}
-
-inline Files finding_files(const Dossier& dossier, const Provenance& origin, Compiler& compiler) {
-  const Graph* passing = dossier.passing ? &dossier.passing->graph : nullptr;
-  Files files = compiler.reproducer({dossier.trial.graph, dossier.trial.inputs, dossier.mode,
-                                     dossier.verdict.outcome.status, dossier.expected.outputs, passing,
-                                     dossier.cause.finding.title});
-  files["report.md"] = report_markdown(dossier, origin, Files(files));
-  files.merge(trial_files(dossier.trial));
-  if (passing != nullptr) files["passing.json"] = to_json(*passing);
-  files["graphs.dot"] = to_dot(panels_of(dossier));
-  files["finding.json"] = finding_json(dossier, origin);
-  return files;
-}
-
-struct StoredFinding {
-  Cause cause;
-  Provenance origin;
-};
-
-inline StoredFinding read_finding(const std::string& folder) {
-  const std::string file = folder + "/finding.json";
-  const Json json = parse_json(read_file(file), file);
-  check_format(json, finding_format, file);
-  StoredFinding stored{decoded<Cause>(json, file), decoded<Provenance>(json, file)};
-  stored.cause.finding = decoded<Finding>(json, file);
-  if (json.contains("seed") && json["seed"].is_number_unsigned())
-    stored.origin.seed = json["seed"].get<std::uint64_t>();
-  return stored;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_FINDING_FILES_HPP
-
-namespace isomer::detail {
-
-/// The findings that `filter.known` lists.
-class KnownFindings {
- public:
-  explicit KnownFindings(const Settings::Names& entries) {
-    for (const std::string& entry : entries) {
-      if (exists(entry + "/finding.json")) {
-        add_folder(entry);
-      } else if (exists(entry + "/summary.json")) {
-        for (const Finding& finding : findings_in(Root(entry))) add_folder(Root(entry) / finding.dir);
-      } else if (looks_like_id(entry)) {
-        ids_.push_back(entry);
-      } else {
-        throw Error(cat("filter.known: '", entry,
-                        "' is not a finding's id, a finding's folder or a campaign's root"));
-      }
-    }
-  }
-
-  bool contains(const Cause& cause) const {
-    const auto is_listed = [&](const std::string& key) {
-      return std::ranges::find(ids_, id_of(cause.finding.kind, key)) != ids_.end();
-    };
-    return std::ranges::any_of(cause.keys, is_listed);
-  }
-
- private:
-  static bool looks_like_id(std::string_view entry) {
-    const std::string_view digits = entry.substr(entry.rfind('-') + 1);
-    return entry.find('/') == std::string_view::npos && digits.size() == 8 && digits.size() < entry.size() &&
-           digits.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-  }
-
-  void add_folder(const std::string& folder) {
-    const Cause cause = read_finding(folder).cause;
-    for (const std::string& key : cause.keys) ids_.push_back(id_of(cause.finding.kind, key));
-  }
-
-  std::vector<std::string> ids_;
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_MUTING_HPP
-
-namespace isomer::detail {
-
-/// One command line that tests the case again.
-inline std::string command_for(const Settings& settings, std::optional<std::uint64_t> seed) {
-  Settings own = settings;
-  own.seed.reset();
-  own.candidates = 0;
-  std::vector<std::string> words = defining_settings(own, false);
-  const auto add = [&](std::string_view key, const std::string& value) {
-    if (value != "null" && value != "auto") words.push_back(cat(key, '=', value));
-  };
-  add("backend.python", show_value(settings.python));
-  add("mgen.seed", show_value(seed ? seed : settings.graph_seed));
-  if (!seed) {
-    add("model.path", show_value(settings.model_path));
-    add("cmp.raw_input", show_value(settings.raw_input));
-    add("cmp.oracle", show_value(settings.oracle));
-    add("cmp.seed", show_value(settings.input_seed));
-  }
-  return cat("isomer run ", join(words, " ", shell_word));
-}
-
-class Tester {
- public:
-  struct Result {
-    std::vector<Verdict> verdicts;  ///< By subject, as far as the case got.
-    std::optional<std::size_t> cause = {};
-    bool is_new = false;
-  };
-
-  /// Findings go under `folder`, unless that is empty.
-  Tester(Laboratory& lab, Ledger& ledger, std::string folder)
-      : lab_(&lab), ledger_(&ledger), folder_(std::move(folder)), known_(lab.settings().known) {
-    for (Cause& cause : ledger.causes)
-      cause.finding.muted = known_.contains(cause) || (cause.finding.muted && lab.settings().filter);
-  }
-
-  /// If this throws, the ledger's counts are as they were.
-  Result test(const Case& subject) {
-    Result result{run(subject)};
-    const auto worst = std::ranges::max_element(result.verdicts, {}, &Verdict::fault);
-    if (worst->failed())
-      investigate(subject, static_cast<std::size_t>(worst - result.verdicts.begin()), result);
-    keep_contradictions(subject);
-    count(subject, result.verdicts);
-    return result;
-  }
-
- private:
-  std::vector<Verdict> run(const Case& subject) {
-    std::vector<Verdict> verdicts;
-    for (const Subject& graph : subject.subjects) {
-      const Verdict& verdict = verdicts.emplace_back(lab_->examiner().judge(graph.trial, graph.expected));
-      if (!verdict.tested && !graph.expected.undefined)
-        lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
-      // Its variants would most likely cost another worker each.
-      if (!verdicts.front().tested || verdict.fault >= Fault::crash) break;
-    }
-    return verdicts;
-  }
-
-  bool is_filtered(const Subject& subject) const {
-    const Settings::Names& filters = lab_->settings().filters;
-    const bool nan = std::ranges::find(filters, "nan") != filters.end();
-    const bool inf = std::ranges::find(filters, "inf") != filters.end();
-    const auto holds_any = [&](const Numbers& values) {
-      return std::ranges::any_of(flat(values), [&](const Number& x) {
-        return (nan && std::isnan(x.centre())) || (inf && std::isinf(x.centre()));
-      });
-    };
-    return (nan || inf) && (std::ranges::any_of(subject.expected.outputs, holds_any) ||
-                            std::ranges::any_of(subject.trial.inputs, holds_any, to_numbers));
-  }
-
-  void investigate(const Case& subject, std::size_t failed, Result& result) {
-    const Settings& settings = lab_->settings();
-    const Subject& failing = subject.subjects[failed];
-    if (is_filtered(failing)) return;
-    const bool needed_variant = result.verdicts.front().passed();
-    Conclusion conclusion =
-        Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
-                      result.verdicts[failed], {settings.reduce_runs, settings.reduce_time})
-            .conclude();
-    result.cause = conclusion.known;
-    if (conclusion.fresh) {
-      Dossier& dossier = *conclusion.fresh;
-      Finding& finding = dossier.cause.finding;
-      finding.muted = known_.contains(dossier.cause) ||
-                      (settings.filter && settings.filter(finding, dossier.trial.graph));
-      const Provenance origin{lab_->compiler().identity(),
-                              settings.second_backend,
-                              settings.optimise,
-                              dossier.mode.dynamic.value_or(false),
-                              dossier.mode.threaded.value_or(false),
-                              subject.seed,
-                              defining_settings(settings, true),
-                              step_names(failing.chain),
-                              needed_variant,
-                              command_for(settings, subject.seed)};
-      if (!folder_.empty()) save(dossier, origin, failing.trial);
-      result.cause = ledger_->causes.size();
-      result.is_new = true;
-      ledger_->causes.push_back(std::move(dossier.cause));
-    }
-    if (!result.cause) return;
-    Finding& finding = ledger_->causes[*result.cause].finding;
-    ++finding.hits;
-    finding.variant_only_hits += needed_variant ? 1 : 0;
-  }
-
-  void save(Dossier& dossier, const Provenance& origin, const Trial& unreduced) const {
-    Finding& finding = dossier.cause.finding;
-    finding.dir = "findings/" + finding.id;
-    Files files = finding_files(dossier, origin, lab_->compiler());
-    files.merge(trial_files(unreduced, "unreduced-"));
-    publish_folder(folder_ + "/findings", finding.id, files);
-    if (lab_->settings().viz)
-      draw(panels_of(dossier), cat(folder_, '/', finding.dir, "/graphs"), lab_->settings().viz_format);
-  }
-
-  void keep_contradictions(const Case& subject) const {
-    constexpr std::int64_t most_kept = 100;
-    if (folder_.empty() || subject.contradictions.empty() || ledger_->counts.self_errors >= most_kept) return;
-    const Subject& variant = subject.contradictions.front();
-    Files files = trial_files(subject.original());
-    files["variant.json"] = to_json(variant.trial.graph);
-    files["about.txt"] =
-        cat("Isomer's reference gives these two graphs results that cannot both be right, so a rule or an "
-            "error bound is wrong.\n\n",
-            to_string(subject.original().graph), '\n', join(variant.chain, "\n", step_name), "\n\n",
-            to_string(variant.trial.graph), '\n', command_for(lab_->settings(), subject.seed), '\n');
-    publish_folder(folder_ + "/self-errors", cat(subject.seed.value_or(0)), files);
-  }
-
-  void count(const Case& subject, const std::vector<Verdict>& verdicts) {
-    Counts& counts = ledger_->counts;
-    std::int64_t ran = 0;
-    bool refused = false;
-    for (std::size_t i = 0; const Verdict& verdict : verdicts) {
-      const Subject& graph = subject.subjects[i++];
-      refused = refused || (!verdict.tested && !graph.expected.undefined);
-      if (!verdict.tested) continue;
-      ++counts.graphs_compiled;
-      counts.graphs_fused += verdict.outcome.fused ? 1 : 0;
-      ran += verdict.outcome.ok() ? 1 : 0;
-      counts.elements += verdict.agreement.elements;
-      counts.elements_compared += verdict.agreement.compared;
-      for (const RuleUse<Operator>& step : graph.chain)
-        ++ledger_->coverage.rules[std::string(step.rule->name())];
-      for (const Node& node : graph.trial.graph.nodes()) {
-        if (node.is_leaf()) continue;
-        ++ledger_->coverage.operators[operator_name(node)];
-        ++ledger_->coverage.dtypes[to_string(node.type.dtype)];
-      }
-    }
-    ++counts.cases;
-    counts.pairs += std::max<std::int64_t>(ran - 1, 0);
-    counts.cases_with_pair += ran > 1 ? 1 : 0;
-    counts.unsupported += refused ? 1 : 0;
-    counts.self_errors += std::ssize(subject.contradictions);
-  }
-
-  Laboratory* lab_;
-  Ledger* ledger_;
-  std::string folder_;
-  KnownFindings known_;
-};
-
-/// The original beside each variant.
-inline void draw_case(const Case& subject, const std::string& folder, const std::string& stem,
-                      const std::string& format) {
-  std::vector<DotPanel> panels;
-  for (const Subject& graph : subject.subjects)
-    panels.push_back({&graph.trial.graph, std::string(graph.kind)});
-  make_folder(folder);
-  draw(panels, cat(folder, '/', stem), format);
-}
-
-/// `simplest`, `complex`, `random-0`, `random-1` and so on.
-inline std::string variant_name(std::string_view kind, int& randoms_named) {
-  return kind == "random" ? cat(kind, '-', randoms_named++) : std::string(kind);
-}
-
-inline Files case_files(const Case& subject) {
-  Files files = trial_files(subject.original());
-  for (int randoms = 0; const Subject& variant : std::span(subject.subjects).subspan(1)) {
-    files[variant_name(variant.kind, randoms) + ".json"] = to_json(variant.trial.graph);
-  }
-  return files;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_TESTER_HPP
-
-namespace isomer::detail {
-
-/// The user's settings, with the finding's own backend wherever they name none.
-inline Settings settings_for(const Provenance& origin, const Invocation& call) {
-  Settings recorded;
-  for (const std::string& line : origin.settings) apply_setting(recorded, line);
-  Settings settings = call.settings;
-  settings.optimise = settings.optimise && origin.optimise;
-  settings.dynamic = settings.dynamic.value_or(origin.dynamic);
-  settings.threaded = settings.threaded.value_or(origin.threaded);
-  settings.equal_nan = settings.equal_nan && recorded.equal_nan;
-  if (settings.backend.empty() || settings.backend == origin.backend.type) {
-    settings.backend = origin.backend.type;
-    if (settings.model_type.empty()) settings.model_type = origin.backend.model;
-    if (settings.python.empty() && exists(origin.backend.python)) settings.python = origin.backend.python;
-    if (settings.target == Settings{}.target) settings.target = recorded.target;
-  }
-  settle_backend(settings, call.toolkit);
-  return settings;
-}
-
-/// A flaky finding gets several chances to show.
-inline Verdict replay(const Laboratory& lab, const Trial& trial, const Finding& finding) {
-  const Evaluation expected = lab.examiner().expect(trial);
-  const int chances = !finding.flaky ? 1 : lab.compiler().is_slow() ? 3 : 64;
-  Mode mode = lab.examiner().mode();
-  mode.stock = true;
-  Verdict verdict;
-  for (int i = 0; i < chances && verdict.passed(); ++i) verdict = lab.examiner().judge(trial, expected, mode);
-  return verdict;
-}
-
-inline std::vector<std::string> finding_folders(const std::string& path) {
-  if (exists(path + "/finding.json")) return {path};
-  if (!exists(path + "/summary.json"))
-    throw Error(cat("'", path, "' is neither a finding's folder nor a campaign's root"));
-  std::vector<std::string> folders;
-  for (const Finding& finding : findings_in(Root(path))) folders.push_back(Root(path) / finding.dir);
-  return folders;
-}
-
-inline int replay_command(Invocation& call) {
-  std::map<std::string, std::unique_ptr<Laboratory>> labs;
-  std::int64_t showing = 0;
-  std::int64_t fixed = 0;
-  std::int64_t refused = 0;
-  for (const std::string& path : call.operands) {
-    for (const std::string& folder : finding_folders(path)) {
-      const StoredFinding stored = read_finding(folder);
-      const Trial trial = read_trial(folder, call.toolkit.operators);
-      const Settings settings = settings_for(stored.origin, call);
-      std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
-      if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
-      const Verdict verdict = replay(*lab, trial, stored.cause.finding);
-      ++(verdict.failed() ? showing : verdict.tested ? fixed : refused);
-      const CompilerIdentity& backend = lab->compiler().identity();
-      print(cat(verdict.failed() ? "still shows"
-                : verdict.tested ? "fixed"
-                                 : "cannot run",
-                " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
-                ")\n"));
-    }
-  }
-  if (showing + fixed + refused != 1)
-    print(cat(showing, " still show, ", fixed, " fixed, ", refused, " cannot run.\n"));
-  return showing > 0 ? 1 : refused > 0 && fixed == 0 ? 2 : 0;
-}
-
-/// Rewrites the folder in place. The finding keeps its id, and the graph that it began as.
-inline int reduce_command(Invocation& call) {
-  const std::string& folder = call.operands.front();
-  if (!exists(folder + "/finding.json")) throw Error(cat("'", folder, "' is not a finding's folder"));
-  StoredFinding stored = read_finding(folder);
-  const Trial trial = read_trial(folder, call.toolkit.operators);
-  Laboratory lab(settings_for(stored.origin, call), call.toolkit);
-  const Verdict verdict = replay(lab, trial, stored.cause.finding);
-  constexpr int patient_runs = 2000;
-  const Budget budget{call.settings.reduce_runs > 0 ? call.settings.reduce_runs : patient_runs,
-                      call.settings.reduce_time};
-  std::vector<Cause> none;
-  Conclusion conclusion =
-      verdict.failed()
-          ? Investigation(lab.examiner(), lab.rewriter(), none, trial, verdict, budget).conclude()
-          : Conclusion{};
-  if (!conclusion.fresh) {
-    print("The finding does not show here, so there is nothing to reduce.\n");
-    return 0;
-  }
-  Dossier& dossier = *conclusion.fresh;
-  dossier.cause.finding.id = stored.cause.finding.id;
-  std::erase_if(dossier.cause.keys, [&](const std::string& key) { return stored.cause.shares_key({key}); });
-  dossier.cause.keys.insert(dossier.cause.keys.begin(), stored.cause.keys.begin(), stored.cause.keys.end());
-  stored.origin.backend = lab.compiler().identity();
-  stored.origin.dynamic = dossier.mode.dynamic.value_or(false);
-  stored.origin.threaded = dossier.mode.threaded.value_or(false);
-  write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
-  if (!dossier.passing) remove_tree(folder + "/passing.json");
-  print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",
-            counted(dossier.trial.graph.operator_count(), "operator"), ": ", folder, "/report.md\n"));
-  return 0;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_CLI_FINDING_COMMANDS_HPP
-#ifndef ISOMER_INCLUDED_CLI_GRAPH_COMMANDS_HPP
-#define ISOMER_INCLUDED_CLI_GRAPH_COMMANDS_HPP
-
-// isomer gen, rewrite and run.
-
-#include <string>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_CLI_CAMPAIGN_COMMANDS_HPP
-#define ISOMER_INCLUDED_CLI_CAMPAIGN_COMMANDS_HPP
-
-// isomer fuzz and merge.
-
-#include <unistd.h>
-
-#include <cmath>
-#include <string>
-
-#ifndef ISOMER_INCLUDED_FUZZ_CAMPAIGN_HPP
-#define ISOMER_INCLUDED_FUZZ_CAMPAIGN_HPP
-
-// A whole campaign: its root, and one process for each job.
-
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <exception>
-#include <numeric>
-#include <string>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_JOB_HPP
-#define ISOMER_INCLUDED_FUZZ_JOB_HPP
-
-// One process's share of a campaign: the loop over its cases.
-
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
-#define ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
-
-// What a graph would show a compiler. A slow one gets the candidates with the most that is new to it.
-
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <set>
-#include <vector>
-
-
-namespace isomer::detail {
-
-/// Hashes of operator pairs, and of each operator's dtype with its shape class and attribute classes.
-/// They are cut to 16 bits, which bounds the set that a campaign stores.
-inline std::set<std::uint32_t> features_of(const Graph& graph) {
-  std::set<std::uint32_t> features;
-  const auto note = [&](std::uint64_t hash) { features.insert(static_cast<std::uint32_t>(hash >> 48U)); };
-  const auto magnitude = [](Int value) {
-    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(value.value(), -1, 2));
-  };
-  for (const Node& node : graph.nodes()) {
-    if (node.operands.empty()) continue;
-    const Type& type = graph.type(node.operands.front());
-    const std::uint64_t op = mix(0, node.op->name);
-    const auto last_size = static_cast<std::uint64_t>(type.rank() == 0 ? 0 : type.shape.back().value());
-    note(mix(mix(op, static_cast<std::uint64_t>(type.dtype)), std::bit_width(last_size) / 2U));
-    for (const NodeId operand : node.operands)
-      note(mix(mix(op, graph[operand].op->name), is_float(type.dtype) ? 1U : 0U));
-    for (std::uint64_t place = op; const Attribute& attribute : node.attributes) {
-      std::uint64_t hash = ++place;
-      if (attribute.kind() == Attribute::Kind::integer) hash = mix(hash, magnitude(attribute.as<Int>()));
-      if (attribute.kind() == Attribute::Kind::flag || attribute.kind() == Attribute::Kind::dtype)
-        hash = mix(hash, attribute.hash());
-      if (attribute.kind() == Attribute::Kind::ints)
-        hash = mix(hash, magnitude(attribute.as<Ints>().size() - 1));
-      note(mix(hash, 0));
-    }
-  }
-  return features;
-}
-
-inline std::int64_t novelty_of(const Graph& graph, const std::set<std::uint32_t>& seen) {
-  return std::ranges::count_if(features_of(graph),
-                               [&](std::uint32_t feature) { return !seen.contains(feature); });
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
-
-namespace isomer::detail {
-
-struct Share {
-  Shard shard;
-  int job = 0;
-  std::int64_t cases = 0;  ///< How many more to run, if `fuzz.cases` is set.
-};
-
-inline std::string part_name(const Settings& settings, const Share& share) {
-  return cat(Root::shard_prefix(settings, share.shard), share.job, ".json");
-}
-
-using ShowProgress = std::function<void(const Report&, Seconds elapsed)>;
-
-class CampaignJob {
- public:
-  CampaignJob(Laboratory& lab, const Settings& settings, const Share& share, const Toolkit& toolkit,
-              ShowProgress show)
-      : lab_(&lab),
-        settings_(&settings),
-        share_(share),
-        root_(settings.root),
-        ledger_(settings.root.empty() ? Ledger{} : root_.read_part(part_name(settings, share))),
-        tester_(lab, ledger_, settings.root),
-        show_(std::move(show)) {
-    const CompilerIdentity& backend = lab.compiler().identity();
-    if (ledger_.counts.cases > 0 && ledger_.backend.version != backend.version) {
-      throw Error(cat("'", settings.root, "' was made with ", backend.type, ' ', ledger_.backend.version,
-                      ", not ", backend.version,
-                      "; use a new fuzz.root, or `isomer replay` to try its findings"));
-    }
-    ledger_.backend = backend;
-    for (const Operator* op : toolkit.operators) ledger_.coverage.operators[std::string(op->name)];
-    for (const auto& rewrite : toolkit.rules) ledger_.coverage.rules[std::string(rewrite.rule->name())];
-    if (settings.cases) last_case_ = ledger_.counts.cases + share.cases;
-  }
-  CampaignJob(const CampaignJob&) = delete;
-  CampaignJob& operator=(const CampaignJob&) = delete;
-  ~CampaignJob() { while_waiting = nullptr; }
-
-  /// The sum over the whole root.
-  Ledger run() {
-    started_ = last_tick_ = Clock::now();
-    while_waiting = [this] { save_if_due(); };
-    try {
-      save();
-      // Small batches first, so that a short campaign still ends on time.
-      for (int graphs = 1; !is_over(); graphs = std::min(4 * graphs, lab_->compiler().batch_size()))
-        run_batch(graphs);
-    } catch (const Interrupted&) {
-      // The case in progress has left no trace, and comes again on resuming.
-    }
-    return save();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  struct Planned {
-    std::uint64_t position;
-    Case made;
-  };
-
-  Seconds elapsed() const { return Clock::now() - started_; }
-  bool is_over() const {
-    return stop_requested || found_enough_ || elapsed() >= settings_->time ||
-           ledger_.counts.cases >= last_case_;
-  }
-  std::uint64_t number_at(std::uint64_t position) const {
-    return (position * static_cast<std::uint64_t>(share_.shard.count)) +
-           static_cast<std::uint64_t>(share_.shard.index);
-  }
-
-  void run_batch(int graphs) {
-    std::vector<Planned> batch;
-    std::set<std::uint32_t> seen = ledger_.features_seen;
-    for (std::uint64_t position = ledger_.next_case;
-         graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
-      auto [seed, graph] = most_novel(position, seen);
-      if (steers_away(graph, seed)) continue;
-      Case made = lab_->case_of(seed, std::move(graph));
-      if (made.subjects.front().expected.undefined) continue;
-      if (candidates() > 1) seen.merge(features_of(made.original().graph));
-      graphs -= static_cast<int>(made.subjects.size());
-      batch.push_back({position, std::move(made)});
-    }
-    std::vector<Job> jobs;
-    for (const Planned& planned : batch) {
-      for (const Subject& subject : planned.made.subjects) {
-        if (!subject.expected.undefined) jobs.push_back({&subject.trial.graph, &subject.trial.inputs});
-      }
-    }
-    lab_->compiler().prepare(jobs, lab_->examiner().mode());
-    for (const Planned& planned : batch) {
-      if (!stop_requested && !found_enough_) run_case(planned);
-    }
-  }
-
-  int candidates() const {
-    return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
-  }
-
-  std::pair<std::uint64_t, Graph> most_novel(std::uint64_t position,
-                                             const std::set<std::uint32_t>& seen) const {
-    const std::uint64_t stream =
-        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
-    std::pair<std::uint64_t, Graph> best;
-    for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
-      // 53 bits, so that any JSON reader keeps the seed exact.
-      const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
-      Graph graph = lab_->graph_of(seed);
-      const std::int64_t novelty = candidates() > 1 ? novelty_of(graph, seen) : 0;
-      if (novelty > most) most = novelty, best = {seed, std::move(graph)};
-    }
-    return best;
-  }
-
-  /// Leaves a case out about as often as its like have only met a known bug again.
-  bool steers_away(const Graph& graph, std::uint64_t seed) const {
-    const std::int64_t well_known = lab_->compiler().is_slow() ? 2 : 10;
-    const std::vector<std::string> present =
-        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(graph);
-    double risk = 0;
-    for (const Cause& cause : ledger_.causes) {
-      const bool costs_a_worker = cause.finding.kind == "hang" || cause.finding.kind == "crash";
-      for (const Trigger& trigger : cause.triggers) {
-        if ((trigger.hits < well_known && !costs_a_worker) || !trigger.is_in(present)) continue;
-        risk = std::max(risk, static_cast<double>((trigger.hits + 1) * (costs_a_worker ? 4 : 1)) /
-                                  static_cast<double>(trigger.cases + 1));
-      }
-    }
-    return Random(mix(seed, "steering")).chance(std::min(risk, 0.9));
-  }
-
-  void run_case(const Planned& planned) {
-    const Case& made = planned.made;
-    const std::string name =
-        cat("case-", number_at(planned.position), share_.job > 0 ? cat("-job-", share_.job) : "");
-    if (!settings_->save_test.empty()) publish_folder(settings_->save_test, name, case_files(made));
-    if (settings_->viz && !settings_->root.empty())
-      draw_case(made, root_ / "viz", name, settings_->viz_format);
-    const Tester::Result result = tester_.test(made);
-    ledger_.next_case = planned.position + 1;
-    if (candidates() > 1) ledger_.features_seen.merge(features_of(made.original().graph));
-    const std::vector<std::string> present =
-        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(made.original().graph);
-    for (Cause& cause : ledger_.causes) {
-      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(present) ? 1 : 0;
-    }
-    found_enough_ =
-        result.cause && ledger_.causes[*result.cause].finding.counts() && settings_->bug_presence == "crash";
-    if (result.is_new) next_save_ = {};
-    save_if_due();
-  }
-
-  void save_if_due() {
-    if (Clock::now() >= next_save_) save();
-  }
-
-  Ledger save() {
-    const auto now = Clock::now();
-    ledger_.counts.seconds += Seconds(now - std::exchange(last_tick_, now)).count();
-    note_moment();
-    if (!settings_->root.empty()) root_.write_part(part_name(*settings_, share_), ledger_);
-    Ledger total = settings_->root.empty() ? ledger_ : root_.summarise();
-    if (show_) show_(report_of(total), elapsed());
-    // With many shards the sum takes a while, and then comes less often.
-    next_save_ = now + std::max<Clock::duration>(std::chrono::seconds(1), 30 * (Clock::now() - now));
-    return total;
-  }
-
-  /// The last moment is always the present; earlier ones thin out as the campaign grows.
-  void note_moment() {
-    constexpr std::size_t most_moments = 120;
-    std::vector<Moment>& timeline = ledger_.timeline;
-    const double spacing = ledger_.counts.seconds * 2 / most_moments;
-    if (timeline.size() > 1 && timeline.back().seconds - timeline[timeline.size() - 2].seconds < spacing)
-      timeline.pop_back();
-    const std::int64_t findings = std::ranges::count_if(
-        ledger_.causes, [](const Cause& cause) { return cause.finding.kind != "disputed"; });
-    timeline.push_back({ledger_.counts.seconds, ledger_.counts.cases, findings});
-    if (timeline.size() > most_moments)
-      std::erase_if(timeline, [&](const Moment& moment) { return (&moment - timeline.data()) % 2 == 1; });
-  }
-
-  Laboratory* lab_;
-  const Settings* settings_;
-  Share share_;
-  Root root_;
-  Ledger ledger_;
-  Tester tester_;
-  ShowProgress show_;
-  std::int64_t last_case_ = INT64_MAX;
-  bool found_enough_ = false;
-  Clock::time_point started_;
-  Clock::time_point last_tick_;
-  Clock::time_point next_save_;
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_JOB_HPP
-
-namespace isomer::detail {
-
-inline void check_campaign_settings(const Settings& settings) {
-  require_range("fuzz.jobs", settings.jobs, 1, 1024);
-  require_range("fuzz.random_num", settings.random_variants, 0, 1000);
-  require_range("fuzz.candidates", settings.candidates, 0, 10'000);
-  require_range("backend.memory_mb", static_cast<double>(settings.memory_mb), 0, 1e9);
-  if (settings.test_timeout && settings.test_timeout->count() <= 0)
-    throw Error("fuzz.test_timeout must be more than 0");
-}
-
-/// Other jobs, each in a fork that dies with this process.
-class SideJobs {
- public:
-  SideJobs() = default;
-  SideJobs(const SideJobs&) = delete;
-  SideJobs& operator=(const SideJobs&) = delete;
-  ~SideJobs() { finish(true); }
-
-  template <std::invocable Work>
-  void start(Work work) {
-    std::fflush(nullptr);
-    const pid_t parent = ::getpid();
-    const pid_t child = ::fork();
-    if (child < 0) posix::fail("cannot start a job");
-    if (child > 0) return children_.push_back(child);
-    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(1);
-    for (const int stop : {SIGINT, SIGTERM}) std::signal(stop, [](int) { stop_requested = true; });
-    try {
-      work();
-    } catch (const Interrupted&) {
-      ::_exit(0);
-    } catch (const std::exception& error) {
-      std::fprintf(stderr, "isomer: %s\n", error.what());
-      ::_exit(1);
-    }
-    ::_exit(0);
-  }
-
-  /// Whether all of them ended well.
-  bool finish(bool hurry) {
-    bool well = true;
-    while (!children_.empty()) {
-      int ending = 0;
-      if (::waitpid(children_.back(), &ending, WNOHANG) != 0) {
-        well = well && ending == 0;
-        children_.pop_back();
-        continue;
-      }
-      for (const pid_t child : children_) {
-        if (hurry || stop_requested) ::kill(child, SIGTERM);
-      }
-      ::usleep(20'000);
-    }
-    return well;
-  }
-
- private:
-  std::vector<pid_t> children_;
-};
-
-/// What each job has yet to do. Under a launcher, the shards divide `fuzz.cases` among them.
-inline std::vector<Share> shares_of(const Settings& settings, const Shard& shard) {
-  std::int64_t left =
-      shard.is_launched ? shard.part_of(settings.cases.value_or(0)) : settings.cases.value_or(0);
-  const Root root(settings.root);
-  for (const std::string& name : settings.root.empty() ? std::vector<std::string>{} : root.part_names()) {
-    if (shard.count == 1 || name.starts_with(Root::shard_prefix(settings, shard)))
-      left -= root.read_part(name).counts.cases;
-  }
-  std::vector<Share> shares(static_cast<std::size_t>(settings.jobs), Share{shard, 0, 0});
-  std::vector<std::int64_t> done;
-  for (int job = 0; Share& share : shares) {
-    share.job = job++;
-    done.push_back(settings.root.empty() ? 0 : root.read_part(part_name(settings, share)).counts.cases);
-    left += done.back();
-  }
-  // Each job aims at the total that an unbroken run would give it, within what the root still lacks.
-  std::int64_t lacking = left - std::accumulate(done.begin(), done.end(), std::int64_t{0});
-  for (Share& share : shares) {
-    const std::int64_t wanted =
-        Shard{share.job, settings.jobs}.part_of(left) - done[static_cast<std::size_t>(share.job)];
-    share.cases = std::max<std::int64_t>(std::min(wanted, lacking), 0);
-    lacking -= share.cases;
-  }
-  return shares;
-}
-
-inline Report run_campaign(Settings settings, const Toolkit& toolkit, const ShowProgress& show = {}) {
-  settle_backend(settings, toolkit);
-  check_campaign_settings(settings);
-  const Shard shard = shard_of(settings);
-  const Root root(settings.root);
-  const bool keeps_files = !settings.root.empty();
-  if (!keeps_files && settings.jobs > 1)
-    throw Error("fuzz.jobs needs fuzz.root, through which the jobs report");
-  if (lowered(settings.save_test) == "false") settings.save_test.clear();
-  if (lowered(settings.save_test) == "true") settings.save_test = keeps_files ? root / "tests" : "";
-
-  // Whatever can be wrong shows before the root is touched.
-  if (keeps_files) root.check(settings);
-  [[maybe_unused]] const KnownFindings known(settings.known);
-  Laboratory lab(settings, toolkit);
-  posix::Descriptor claim;
-  if (keeps_files && root.is_campaign()) {
-    root.open(settings);
-    claim = root.claim(settings, shard);
-  }
-  lab.compiler().identity();
-  if (Compiler* witness = lab.examiner().witness()) witness->identity();
-  lab.graph_of(0);
-  if (keeps_files && claim.number() < 0) {
-    root.open(settings);
-    claim = root.claim(settings, shard);
-  }
-  if (keeps_files && shard.count == 1) root.sweep();
-  if (!settings.seed) settings.seed = fresh_seed();
-
-  const std::vector<Share> shares = shares_of(settings, shard);
-  SideJobs others;
-  for (const Share& share : std::span(shares).subspan(1)) {
-    others.start([&] {
-      Laboratory own(settings, toolkit);
-      CampaignJob(own, settings, share, toolkit, {}).run();
-    });
-  }
-  const Report own = report_of(CampaignJob(lab, settings, shares.front(), toolkit, show).run());
-  if (!others.finish(own.has_new_bugs() && settings.bug_presence == "crash"))
-    throw Error("a job ended with an error; the root keeps what was done");
-  return settings.jobs > 1 ? report_of(root.summarise()) : own;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_CAMPAIGN_HPP
-
-namespace isomer::detail {
-
-inline int exit_status(const Report& report, const Settings& settings) {
-  return settings.bug_presence == "crash" && report.has_new_bugs() ? 1 : 0;
-}
-
-inline int fuzz_command(Invocation& call) {
-  const std::string root = required(call.settings.root, "fuzz.root", "the folder for the campaign");
-  const bool is_terminal = ::isatty(STDERR_FILENO) != 0;
-  constexpr std::string_view clear_line = "\r\033[K";
-  ShowProgress show;
-  if (is_terminal) {
-    print("Starting the backend...", stderr);
-    show = [&](const Report& report, Seconds elapsed) {
-      print(cat(clear_line, std::floor(elapsed.count()), " s: ", headline(report)), stderr);
-    };
-  }
-  const auto clear = [&] { print(is_terminal ? clear_line : "", stderr); };
-  try {
-    const Report report = run_campaign(call.settings, call.toolkit, show);
-    clear();
-    print(cat(summary_text(report, root), "\nAll of it is in ", Root(root) / "summary.json",
-              stop_requested ? ". The same command resumes it" : "", ".\n"));
-    return exit_status(report, call.settings);
-  } catch (...) {
-    clear();
-    throw;
-  }
-}
-
-inline int merge_command(Invocation& call) {
-  const Root merged(required(call.settings.root, "fuzz.root", "the folder for the merged campaign"));
-  merged.check_is_free();
-  const std::string first = merged.is_campaign() ? merged.path() : call.operands.front();
-  Settings settings = Root(first).recorded_settings();
-  for (const std::string& path : call.operands) {
-    const Root other(path);
-    const std::string backend = other.recorded_settings().backend;
-    if (backend != settings.backend)
-      throw Error(cat("'", path, "' tested ", backend, " and '", first, "' ", settings.backend,
-                      "; they cannot be merged"));
-    for (const std::string& name : other.part_names()) other.read_part(name);
-  }
-  merged.open(settings);
-  for (const std::string& path : call.operands) merged.absorb(Root(path));
-  const Report report = report_of(merged.summarise());
-  print(summary_text(report, merged.path()));
-  return exit_status(report, call.settings);
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_CLI_CAMPAIGN_COMMANDS_HPP
-#ifndef ISOMER_INCLUDED_CLI_MODELS_HPP
-#define ISOMER_INCLUDED_CLI_MODELS_HPP
-
-// The model that a command works on, with its inputs.
-
-#include <string>
-#include <utility>
-
 #ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
 #define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
 
@@ -27399,6 +24896,1676 @@ inline Imported import_onnx(const std::string& path, const NamedTensors& inputs 
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_DRAWING_HPP
+#define ISOMER_INCLUDED_FUZZ_DRAWING_HPP
+
+// Pictures of graphs, through Graphviz's dot.
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <string>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_FORMATS_DOT_HPP
+#define ISOMER_INCLUDED_FORMATS_DOT_HPP
+
+// Graphs in Graphviz's language.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+struct DotPanel {
+  const Graph* graph;
+  std::string title = {};
+  std::vector<NodeId> marked = {};
+};
+
+namespace dot {
+
+/// One line of a label, cut if long. Graphviz reads escapes and entities there, so neither is left.
+inline std::string escaped(std::string_view text) {
+  constexpr int longest = 200;
+  std::string result;
+  for (int count = 0; !text.empty() && count < longest; ++count) {
+    const std::size_t length = utf8_length(text);
+    if (text[0] == '"' || text[0] == '\\') result += '\\';
+    if (length == 0 || static_cast<unsigned char>(text[0]) < ' ') {
+      result += '?';
+    } else {
+      result += text[0] == '&' ? "&amp;" : text.substr(0, length);
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return text.empty() ? result : result + "...";
+}
+
+inline std::string label(const Node& node) {
+  if (node.is(ops::scalar)) return cat(node["value"], "\\n", node.type);
+  std::string text = escaped(node.foreign ? node.foreign->op_type : node.op->name);
+  if (node.is_leaf() && !node.name.empty()) text = escaped(node.name);
+  for (int i = 0; const Attribute& attribute : node.attributes) {
+    const std::string_view name = node.op->attributes[i++].name;
+    if (attribute.kind() == Attribute::Kind::type || (node.is(ops::input) && attribute.as<Ints>().empty()))
+      continue;
+    text += cat("\\n", escaped(name), '=', attribute);
+  }
+  return cat(text, "\\n", node.type);
+}
+
+/// The names of its nodes start with `prefix`.
+inline std::string statements(const DotPanel& panel, const std::string& prefix) {
+  const Graph& graph = *panel.graph;
+  std::string text = cat("    label=\"", escaped(panel.title), "\";\n");
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    std::string_view fill = node.is_leaf() ? "#eeeeee" : "white";
+    if (node.is(ops::input)) fill = "#dbe9f6";
+    if (std::ranges::find(panel.marked, id) != panel.marked.end()) fill = "#ffd8a8";
+    text += cat("    ", prefix, id, " [label=\"", label(node), "\", fillcolor=\"", fill, "\"];\n");
+    for (int i = 0; const NodeId operand : node.operands) {
+      const std::string position = node.operands.size() > 1 ? cat(" [label=\" ", i++, "\"]") : "";
+      text += cat("    ", prefix, operand, " -> ", prefix, id, position, ";\n");
+    }
+  }
+  for (int i = 0; const Output& output : graph.outputs()) {
+    const std::string name = cat(prefix, "out", i++);
+    std::string shown = escaped(output.name);
+    if (output.updates) {
+      shown += "\\nupdates " + escaped(graph[graph.inputs()[static_cast<std::size_t>(*output.updates)]].name);
+    }
+    text += cat("    ", name, " [label=\"", shown, "\", shape=ellipse, fillcolor=\"#dff0d8\"];\n    ", prefix,
+                output.node, " -> ", name, ";\n");
+  }
+  return text;
+}
+
+}  // namespace dot
+
+/// The graphs side by side, each in a titled frame.
+inline std::string to_dot(const std::vector<DotPanel>& panels) {
+  std::string text =
+      "digraph isomer {\n"
+      "  graph [fontname=Helvetica, color=gray];\n"
+      "  node [fontname=Helvetica, fontsize=11, shape=box, style=\"rounded,filled\"];\n"
+      "  edge [fontname=Helvetica, fontsize=9];\n";
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    text += cat("  subgraph cluster_", i, " {\n", dot::statements(panels[i], cat('g', i, '_')), "  }\n");
+  }
+  return text + "}\n";
+}
+
+inline std::string to_dot(const Graph& graph, std::vector<NodeId> marked = {}) {
+  return to_dot(std::vector<DotPanel>{{.graph = &graph, .marked = std::move(marked)}});
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FORMATS_DOT_HPP
+
+namespace isomer::detail {
+
+/// Writes `stem`.dot, and the picture beside it. Without Graphviz it says so, once.
+inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, const std::string& format) {
+  static bool is_missing = false;
+  // A path that starts with a dash would read as an option.
+  const std::string base = stem.starts_with('/') ? stem : "./" + stem;
+  write_file(base + ".dot", to_dot(panels));
+  if (format == "dot" || is_missing) return;
+  std::array<std::string, 4> words{"dot", "-T" + format, cat("-o", base, '.', format), base + ".dot"};
+  std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+  pid_t child = 0;
+  is_missing = ::posix_spawnp(&child, "dot", nullptr, nullptr, arguments.data(), environ) != 0;
+  if (is_missing)
+    std::fputs("isomer: Graphviz's dot is not on PATH, so debug.viz writes DOT files only\n", stderr);
+  while (!is_missing && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_DRAWING_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_FINDING_FILES_HPP
+#define ISOMER_INCLUDED_FUZZ_FINDING_FILES_HPP
+
+// A finding's folder, written and read back.
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_FINDING_TEXT_HPP
+#define ISOMER_INCLUDED_FUZZ_FINDING_TEXT_HPP
+
+// report.md: a finding as an issue for the compiler's tracker.
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_VERSION_HPP
+#define ISOMER_INCLUDED_FUZZ_VERSION_HPP
+
+#include <string_view>
+
+namespace isomer {
+
+inline constexpr std::string_view version = "0.1.0";
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FUZZ_VERSION_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_INVESTIGATOR_HPP
+#define ISOMER_INCLUDED_TRIAGE_INVESTIGATOR_HPP
+
+// From one failing trial to a known cause, or to a new one that is reduced, located and confirmed.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_GROUPING_HPP
+#define ISOMER_INCLUDED_TRIAGE_GROUPING_HPP
+
+// What makes two reduced failures the same bug, and what to call it.
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// A message without what changes from case to case: numbers, quoted names, shapes and later lines.
+inline std::string gist_of(std::string_view message) {
+  constexpr std::size_t longest = 240;
+  std::string gist;
+  char closer = 0;
+  for (const char letter : message.substr(0, message.find('\n'))) {
+    if (closer != 0) {
+      if (letter == closer) closer = 0;
+    } else if (letter == '\'' || letter == '"' || letter == '{') {
+      closer = letter == '{' ? '}' : letter;
+    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
+      gist += letter;
+    }
+  }
+  return gist;
+}
+
+inline std::string message_key(const Verdict& verdict) {
+  return cat("error ", gist_of(verdict.outcome.message));
+}
+
+/// Whether a smaller trial's failure can be the same bug.
+inline bool is_alike(const Verdict& a, const Verdict& b) {
+  if (a.fault != b.fault || a.outcome.changed_input != b.outcome.changed_input) return false;
+  return a.fault == Fault::error ? message_key(a) == message_key(b)
+                                 : a.agreement.difference == b.agreement.difference;
+}
+
+inline std::string operator_name(const Node& node) {
+  return std::string(node.foreign ? node.foreign->op_type : node.op->name);
+}
+
+/// Dtypes that usually share a kernel, and so a bug.
+inline std::string_view family_of(DType dtype) {
+  if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
+  return dtype == DType::boolean ? "bool" : "integer";
+}
+
+inline DType working_dtype(const Graph& graph, NodeId id) {
+  return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
+}
+
+struct Signature {
+  const Graph& graph;
+  const Verdict& verdict;
+  NodeId suspect;
+  bool baseline_fails;
+  std::string_view pass = {};
+};
+
+inline std::vector<std::string> keys_of(const Signature& signature) {
+  const Graph& graph = signature.graph;
+  const Fault fault = signature.verdict.fault;
+  const std::string suspect = operator_name(graph[signature.suspect]);
+  if (fault == Fault::error) return {message_key(signature.verdict)};
+  if (fault == Fault::disputed) return {cat("disputed ", suspect)};
+  const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
+                               signature.baseline_fails ? " kernel " : " optimiser ");
+  std::set<std::string> names;
+  for (const Node& node : graph.nodes()) {
+    if (!node.is_leaf()) names.insert(operator_name(node));
+  }
+  std::vector<std::string> keys;
+  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect));
+  keys.push_back(cat(head, join(names, "+"), ' ', family_of(working_dtype(graph, signature.suspect))));
+  return keys;
+}
+
+inline std::string id_of(std::string_view kind, std::string_view key) {
+  std::string digits;
+  for (std::uint64_t bits = mix(0, key); digits.size() < 8; bits >>= 4U)
+    digits += "0123456789abcdef"[bits & 15U];
+  return cat(kind, '-', digits);
+}
+
+inline std::string title_of(const Signature& signature) {
+  constexpr std::size_t most_named = 6;
+  const Verdict& verdict = signature.verdict;
+  std::vector<std::string> names;
+  for (const Node& node : signature.graph.nodes()) {
+    if (!node.is_leaf() && (names.empty() || names.back() != operator_name(node)))
+      names.push_back(operator_name(node));
+  }
+  if (names.size() > most_named) {
+    names = {cat(counted(signature.graph.operator_count(), "operator"), " up to ",
+                 operator_name(signature.graph[signature.suspect]))};
+  }
+  std::string_view what =
+      std::array{"", "Disputed result", "Wrong result", "Error", "Crash", "Hang"}[static_cast<std::size_t>(
+          verdict.fault)];
+  if (verdict.agreement.difference == Difference::shape) what = "Wrong shape";
+  if (verdict.agreement.difference == Difference::dtype) what = "Wrong dtype";
+  if (verdict.outcome.changed_input) what = "Input overwritten";
+  return cat(what, " in ", join(names), " on ", working_dtype(signature.graph, signature.suspect));
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_GROUPING_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_LOCATE_HPP
+#define ISOMER_INCLUDED_TRIAGE_LOCATE_HPP
+
+// Where a fault lies: at which operator, and in which of the compiler's passes.
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+
+namespace isomer::detail {
+
+struct Suspect {
+  NodeId node = 0;
+  /// With every intermediate made an output the fault goes away, as when that stops a fusion.
+  bool hides_when_exposed = false;
+};
+
+using FailsAlike = std::function<std::optional<Verdict>(const Trial&, const Mode&)>;
+
+/// The first operator whose value is wrong, or else the one behind the output that showed the fault.
+inline Suspect find_suspect(const Trial& trial, const Verdict& verdict, const Mode& mode,
+                            const FailsAlike& fails) {
+  const std::span<const Output> outputs = trial.graph.outputs();
+  Suspect suspect{outputs[std::min(verdict.agreement.output, outputs.size() - 1)].node};
+  const std::vector<Output> exposed = exposing(trial.graph, std::vector<bool>(trial.graph.size(), true));
+  if (trial.oracle || exposed.size() <= outputs.size()) return suspect;
+  const std::optional<Verdict> seen = fails({with_outputs(trial.graph, exposed), trial.inputs}, mode);
+  suspect.hides_when_exposed = !seen;
+  if (seen && !seen->agreement.holds()) suspect.node = exposed[seen->agreement.output].node;
+  return suspect;
+}
+
+/// A pass whose removal alone cures the fault, by bisection; empty if there is none.
+inline std::string find_pass(const Trial& trial, std::vector<std::string> passes, Mode mode,
+                             const FailsAlike& fails) {
+  const auto cures = [&](const std::vector<std::string>& disabled) {
+    mode.disabled_passes = disabled;
+    return !fails(trial, mode);
+  };
+  if (passes.empty() || !cures(passes)) return {};
+  while (passes.size() > 1) {
+    const auto middle = passes.begin() + (std::ssize(passes) / 2);
+    std::vector<std::string> half(passes.begin(), middle);
+    if (!cures(half)) {
+      half.assign(middle, passes.end());
+      if (!cures(half)) return {};
+    }
+    passes = std::move(half);
+  }
+  return passes.front();
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_LOCATE_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_REDUCER_HPP
+#define ISOMER_INCLUDED_TRIAGE_REDUCER_HPP
+
+// Makes a failing trial as small and as plain as it can be while it fails in the same way.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_SHRINK_HPP
+#define ISOMER_INCLUDED_TRIAGE_SHRINK_HPP
+
+// Edits that make a sketch's tensors smaller or plainer.
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_SKETCH_HPP
+#define ISOMER_INCLUDED_TRIAGE_SKETCH_HPP
+
+// A trial opened up for editing. Any edit is allowed; `realise` says whether the result is a graph.
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail {
+
+struct Sketch {
+  /// An input's `data` is its value.
+  std::vector<Node> nodes;
+  /// `updates` is the input's node here, not its position.
+  std::vector<Output> outputs;
+
+  explicit Sketch(const Trial& trial)
+      : nodes(trial.graph.nodes().begin(), trial.graph.nodes().end()),
+        outputs(trial.graph.outputs().begin(), trial.graph.outputs().end()) {
+    for (std::size_t i = 0; const NodeId input : trial.graph.inputs())
+      nodes[input].data = std::make_shared<const Tensor>(trial.inputs[i++]);
+    for (Output& output : outputs) {
+      if (output.updates) output.updates = trial.graph.inputs()[static_cast<std::size_t>(*output.updates)];
+    }
+  }
+
+  void make_input(NodeId id, Tensor value) {
+    const Type type = value.type();
+    nodes[id] = {.op = &ops::input,
+                 .attributes = {type, Ints{}},
+                 .type = type,
+                 .data = std::make_shared<const Tensor>(std::move(value))};
+  }
+
+  /// Of an input or constant; its type may change.
+  void set_value(NodeId id, Tensor value) {
+    nodes[id].attributes[0] = nodes[id].type = value.type();
+    nodes[id].data = std::make_shared<const Tensor>(std::move(value));
+  }
+
+  void redirect(NodeId from, NodeId to) {
+    for (Node& node : nodes) std::ranges::replace(node.operands, from, to);
+    for (Output& output : outputs) output.node = output.node == from ? to : output.node;
+  }
+
+  /// Without dead nodes and unused inputs, and with plain names.
+  std::optional<Trial> realise() const {
+    std::vector<bool> live(nodes.size());
+    for (const Output& output : outputs)
+      live[output.node] = live[output.updates ? static_cast<NodeId>(*output.updates) : output.node] = true;
+    for (std::size_t id = nodes.size(); id-- > 0;) {
+      for (const NodeId operand : nodes[id].operands) live[operand] = live[operand] || live[id];
+    }
+    Trial trial;
+    std::vector<NodeId> moved(nodes.size());
+    for (std::size_t id = 0; id < nodes.size(); ++id) {
+      if (!live[id]) continue;
+      Node node = renumbered(nodes[id], moved);
+      if (!trial.graph.infer(node)) return std::nullopt;
+      if (node.is(ops::input)) trial.inputs.push_back(*std::exchange(node.data, nullptr));
+      if (node.is(ops::input)) node.name.clear();
+      moved[id] = trial.graph.add(std::move(node));
+    }
+    for (const Output& output : outputs) {
+      std::optional<int> position;
+      if (output.updates) {
+        const NodeId input = moved[static_cast<std::size_t>(*output.updates)];
+        if (trial.graph.type(input) != trial.graph.type(moved[output.node])) return std::nullopt;
+        position =
+            static_cast<int>(std::ranges::find(trial.graph.inputs(), input) - trial.graph.inputs().begin());
+      }
+      trial.graph.output(moved[output.node], {}, position);
+    }
+    return trial;
+  }
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_SKETCH_HPP
+
+namespace isomer::detail {
+
+/// The corner of `tensor` with the given shape, at its start or at its end.
+inline Tensor cropped(const Tensor& tensor, const Shape& shape, bool at_end) {
+  const Ints strides = row_major_strides(tensor.shape());
+  Int offset = 0;
+  for (int axis = 0; at_end && axis < shape.size(); ++axis)
+    offset += (tensor.shape()[axis] - shape[axis]) * strides[axis];
+  return to_tensor(strided(to_numbers(tensor), shape, strides, offset), tensor.dtype());
+}
+
+struct Resize {
+  std::int64_t from;
+  std::int64_t to;
+  bool at_end = false;
+  /// Only this axis, counted from the last, where equal sizes need not stay equal.
+  std::optional<int> axis_from_last = {};
+
+  Shape operator()(Shape shape) const {
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] == from && axis_from_last.value_or(shape.size() - 1 - axis) == shape.size() - 1 - axis)
+        shape[axis] = to;
+    }
+    return shape;
+  }
+};
+
+/// A reshape's target must keep up with its operand: let its largest axis take up the change.
+inline Shape refitted(Shape shape, std::int64_t elements) {
+  if (shape.empty() || shape.product() == elements) return shape;
+  Int& largest = *std::ranges::max_element(shape, {}, &Int::value);
+  largest = 1;
+  if (shape.product() > 0) largest = elements / shape.product();
+  return shape;
+}
+
+/// Positions along an axis that shrank keep their distance from its end if they were nearer to that.
+inline void follow_axis(Node& node, std::int64_t old_size, std::int64_t new_size) {
+  for (int i = 0; Attribute& attribute : node.attributes) {
+    const std::string_view name = node.op->attributes[i++].name;
+    if (name != "start" && name != "end" && name != "at" && name != "k") continue;
+    const auto position = attribute.as<std::int64_t>();
+    attribute = std::clamp<std::int64_t>(2 * position > old_size ? position - old_size + new_size : position,
+                                         0, new_size);
+  }
+}
+
+/// Changes one size wherever it occurs. Whether the graph is still valid is for `realise` to say.
+inline void resize(Sketch& sketch, const Resize& change) {
+  const std::vector<Node> before = sketch.nodes;
+  Graph typed;
+  for (NodeId id = 0; id < sketch.nodes.size(); ++id) {
+    Node& node = sketch.nodes[id];
+    if (node.data) sketch.set_value(id, cropped(*node.data, change(node.type.shape), change.at_end));
+    for (int i = 0; Attribute& attribute : node.attributes) {
+      const std::string_view name = node.op->attributes[i++].name;
+      if (name == "shape" || name == "sizes") attribute = change(attribute.as<Ints>());
+      if (name == "count" && attribute == change.from) attribute = change.to;
+      if (name == "shape" && node.op->name == "reshape")
+        attribute = refitted(attribute.as<Ints>(), typed.type(node.operands[0]).elements());
+      if (name == "axis" && !node.operands.empty() &&
+          typed.type(node.operands[0]).has_axis(attribute.as<Int>())) {
+        const Int axis = attribute.as<Int>();
+        const std::int64_t old_size = before[node.operands[0]].type.shape[axis].value();
+        const std::int64_t new_size = typed.type(node.operands[0]).shape[axis].value();
+        if (old_size != new_size) follow_axis(node, old_size, new_size);
+      }
+    }
+    if (!typed.infer(node)) return;
+    typed.add(node);
+  }
+}
+
+/// Drops the first axis of every tensor of the given rank, where that axis has size 1.
+inline void drop_leading_axis(Sketch& sketch, int rank) {
+  const std::vector<Node> before = sketch.nodes;
+  const auto is_affected = [&](const Shape& shape) { return shape.size() == rank && shape[0] == 1; };
+  for (NodeId id = 0; id < sketch.nodes.size(); ++id) {
+    Node& node = sketch.nodes[id];
+    if (node.data && is_affected(node.type.shape)) {
+      sketch.set_value(
+          id, Tensor({node.type.dtype, node.type.shape.without(0)}, std::string(node.data->bytes())));
+    }
+    if (node.operands.empty() || !is_affected(before[node.operands[0]].type.shape)) continue;
+    for (int i = 0; Attribute& attribute : node.attributes) {
+      const std::string_view name = node.op->attributes[i++].name;
+      if (name == "axis") attribute = attribute.as<Int>() - 1;
+      if (attribute.kind() != Attribute::Kind::ints) continue;
+      const auto items = attribute.as<Ints>();
+      Ints lowered;
+      for (const Int axis : items) {
+        if (axis > 0) lowered.push_back(axis - 1);
+      }
+      if (name == "axes" || name == "perm") {
+        attribute = lowered;
+      } else if (items.size() == rank) {
+        attribute = items.without(0);
+      }
+    }
+  }
+}
+
+inline void retype(Sketch& sketch, DType from, DType to) {
+  for (NodeId id = 0; id < sketch.nodes.size(); ++id) {
+    Node& node = sketch.nodes[id];
+    if (node.data && node.type.dtype == from) {
+      Numbers values = to_numbers(*node.data);
+      for (Number& value : flat(values)) value = cast(value, to);
+      sketch.set_value(id, to_tensor(values, to));
+    }
+    for (Attribute& attribute : node.attributes) attribute = attribute == from ? to : attribute;
+  }
+}
+
+/// The plainer values to try in place of a tensor's, best first.
+inline std::vector<Tensor> plainer_values(const Tensor& tensor) {
+  std::vector<Tensor> choices(3, tensor);
+  for (std::int64_t i = 0; i < tensor.size(); ++i) {
+    choices[0].set_real(i, tensor.size() > 100 ? 1 : static_cast<double>(i + 1));
+    choices[1].set_real(
+        i, std::isnan(tensor.real(i)) ? 0 : std::clamp(std::nearbyint(tensor.real(i)), -9.0, 9.0));
+    if (is_float(tensor.dtype()) && std::abs(tensor.real(i)) < 0x1p50)
+      choices[2].set_real(i, std::nearbyint(tensor.real(i) * 4) / 4);
+  }
+  choices.erase(std::ranges::find(choices, tensor), choices.end());
+  return choices;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_SHRINK_HPP
+
+namespace isomer::detail {
+
+class Reducer {
+ public:
+  /// `still_fails` is asked until it answers nothing, which means that the budget is spent.
+  Reducer(const Examiner& examiner, Trial trial, std::function<std::optional<bool>(const Trial&)> still_fails)
+      : examiner_(&examiner), best_(std::move(trial)), still_fails_(std::move(still_fails)) {}
+
+  const Trial& best() const { return best_; }
+  bool ran_out() const { return ran_out_; }
+
+  /// Fewer outputs and operators.
+  void reduce_structure() {
+    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || bypass_nodes() || drop_extras())) {
+    }
+  }
+
+  /// The commonest operators and dtype that still fail, so that one cause looks the same each time.
+  void generalise() {
+    for (const DType dtype : all_dtypes) {
+      if (dtype == DType::f32 || !holds_dtype(dtype)) continue;
+      const auto to = [&](DType plain) {
+        return attempt([&](Sketch& sketch) { retype(sketch, dtype, plain); });
+      };
+      if (!to(DType::f32) && !is_float(dtype) && dtype != DType::i32) to(DType::i32);
+    }
+    for (NodeId id = 0; id < graph().size(); ++id) replace_operator(id);
+    reduce_structure();
+  }
+
+  /// Smaller shapes and plainer values.
+  void reduce_data() {
+    while (!ran_out_ && (shrink_sizes() || drop_axes())) {
+    }
+    reduce_structure();
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      const std::shared_ptr<const Tensor> data = Sketch(best_).nodes[id].data;
+      for (const Tensor& plainer : data ? plainer_values(*data) : Tensors{}) {
+        if (attempt([&](Sketch& sketch) { sketch.set_value(id, plainer); })) break;
+      }
+    }
+  }
+
+ private:
+  const Graph& graph() const { return best_.graph; }
+
+  bool attempt(const std::function<void(Sketch&)>& edit) {
+    if (ran_out_) return false;
+    Sketch sketch(best_);
+    edit(sketch);
+    std::optional<Trial> candidate = sketch.realise();
+    if (!candidate || candidate->graph.operator_count() == 0) return false;
+    if (tried_.empty()) tried_.insert(identity_of(best_));
+    if (!tried_.insert(identity_of(*candidate)).second) return false;
+    const std::optional<bool> fails = still_fails_(*candidate);
+    ran_out_ = !fails;
+    if (fails == true) best_ = std::move(*candidate);
+    return fails == true;
+  }
+
+  static std::uint64_t identity_of(const Trial& trial) {
+    std::uint64_t identity = fingerprint(trial.graph);
+    for (const Tensor& input : trial.inputs) identity = mix(identity, input.bytes());
+    for (const Output& output : trial.graph.outputs()) identity = mix(identity, output.updates ? 1U : 0U);
+    return identity;
+  }
+
+  /// By halves, quarters and so on.
+  bool drop_outputs() {
+    const auto count = std::ssize(graph().outputs());
+    for (std::ptrdiff_t chunk = count / 2; chunk > 0; chunk /= 2) {
+      for (std::ptrdiff_t first = 0; first < count; first += chunk) {
+        const auto drop = [&](Sketch& sketch) {
+          sketch.outputs.erase(sketch.outputs.begin() + first,
+                               sketch.outputs.begin() + std::min(first + chunk, count));
+        };
+        if (attempt(drop)) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Ends the graph at an earlier node. A long graph is sampled, and narrows down round by round.
+  bool end_earlier() {
+    constexpr std::size_t samples = 4;
+    std::vector<NodeId> operators;
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      if (!graph()[id].is_leaf()) operators.push_back(id);
+    }
+    std::vector<NodeId> ends;
+    for (std::size_t i = 1; i < samples; ++i) ends.push_back(operators[operators.size() * i / samples]);
+    for (const NodeId end : ends) {
+      if (attempt([&](Sketch& sketch) { sketch.outputs = {Output{end}}; })) return true;
+    }
+    for (std::size_t i = 0; i < graph().outputs().size(); ++i) {
+      for (const NodeId operand : std::vector(graph()[graph().outputs()[i].node].operands)) {
+        if (!graph()[operand].is_leaf() && attempt([&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// Feeds in a node's value. From the last node back, as that removes the most.
+  bool cut_nodes() {
+    for (NodeId id = graph().size() - 1; id-- > 0 && !ran_out_;) {
+      if (graph()[id].is_leaf()) continue;
+      const Tensor value = examiner_->value_of(best_, id);
+      if (attempt([&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
+      // An optimiser sees through what is computed from constants alone.
+      const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
+        return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
+      });
+      const auto fold = [&](Sketch& sketch) {
+        sketch.nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
+        sketch.set_value(id, value);
+      };
+      if (is_constant && attempt(fold)) return true;
+    }
+    return false;
+  }
+
+  bool bypass_nodes() {
+    for (NodeId id = graph().size(); id-- > 0;) {
+      for (const NodeId operand : std::vector(graph()[id].operands)) {
+        if (graph().type(operand).dtype == graph().type(id).dtype &&
+            attempt([&](Sketch& sketch) { sketch.redirect(id, operand); }))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  /// In-place updates and memory layouts.
+  bool drop_extras() {
+    return attempt([](Sketch& sketch) {
+             for (Output& output : sketch.outputs) output.updates.reset();
+           }) ||
+           attempt([](Sketch& sketch) {
+             for (Node& node : sketch.nodes) {
+               if (node.is(ops::input)) node.attributes[1] = Ints{};
+             }
+           });
+  }
+
+  bool holds_dtype(DType dtype) const {
+    return std::ranges::any_of(graph().nodes(),
+                               [&](const Node& node) { return node.is_leaf() && node.type.dtype == dtype; });
+  }
+
+  void replace_operator(NodeId id) {
+    static constexpr std::array common{&ops::neg,        &ops::add,        &ops::less,  &ops::logical_and,
+                                       &ops::reduce_sum, &ops::reduce_max, &ops::argmax};
+    for (const Operator* op : common) {
+      const Node node = graph()[id];
+      if (node.op == op || node.is_leaf()) return;
+      const bool is_alike = op->is_elementwise()
+                                ? node.op->is_elementwise() && node.op->operands == op->operands
+                                : std::ranges::equal(op->attributes, node.op->attributes, {},
+                                                     &AttributeName::name, &AttributeName::name);
+      const Node other{.op = op,
+                       .operands = node.operands,
+                       .attributes = op->is_elementwise() ? std::vector<Attribute>{} : node.attributes};
+      const Inferred type = is_alike ? graph().infer(other) : Mismatch{"it is of another family"};
+      if (type && *type == node.type && attempt([&](Sketch& sketch) { sketch.nodes[id] = other; })) return;
+    }
+  }
+
+  bool shrink_sizes() {
+    std::set<std::int64_t, std::greater<>> sizes;
+    int rank = 0;
+    for (const Node& node : graph().nodes()) {
+      for (const Int size : node.type.shape) sizes.insert(size.value());
+      rank = std::max(rank, node.type.rank());
+    }
+    for (const std::int64_t size : sizes) {
+      for (const std::int64_t smaller :
+           {std::int64_t{1}, std::int64_t{2}, (size + 1) / 2, size * 3 / 4, size < 40 ? size - 1 : size}) {
+        const auto with = [&](const Resize& change) {
+          return attempt([&](Sketch& sketch) { resize(sketch, change); });
+        };
+        if (smaller >= size || smaller < 1) continue;
+        if (with({size, smaller}) || with({size, smaller, true})) return true;
+        for (int axis = 0; smaller == 1 && axis < rank; ++axis) {
+          if (with({size, smaller, false, axis})) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  bool drop_axes() {
+    for (int rank = max_rank; rank > 1; --rank) {
+      if (attempt([&](Sketch& sketch) { drop_leading_axis(sketch, rank); })) return true;
+    }
+    return false;
+  }
+
+  const Examiner* examiner_;
+  Trial best_;
+  std::function<std::optional<bool>(const Trial&)> still_fails_;
+  std::set<std::uint64_t> tried_;
+  bool ran_out_ = false;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_REDUCER_HPP
+
+namespace isomer::detail {
+
+/// All that is known of a new finding.
+struct Dossier {
+  Cause cause;
+  Trial trial;
+  Evaluation expected;
+  Verdict verdict;
+  Suspect suspect;
+  Mode mode;
+  /// An equivalent graph that the compiler gets right, by the shortest chain found.
+  std::optional<Variant> passing = {};
+  /// What a second backend made of it.
+  std::optional<Verdict> second_opinion = {};
+};
+
+struct Budget {
+  int runs = 0;  ///< 0 for what suits the backend and the fault.
+  Seconds time{180};
+};
+
+/// Neither member is set if the failure came from one of Isomer's shortcuts and not from the compiler.
+struct Conclusion {
+  std::optional<std::size_t> known = {};
+  std::optional<Dossier> fresh = {};
+};
+
+class Investigation {
+ public:
+  /// Adds to the triggers and keys in `causes`; counting the hit is left to the caller.
+  Investigation(const Examiner& examiner, Rewriter& rewriter, std::vector<Cause>& causes, Trial trial,
+                Verdict verdict, const Budget& budget)
+      : examiner_(&examiner),
+        rewriter_(&rewriter),
+        causes_(&causes),
+        trial_(std::move(trial)),
+        verdict_(std::move(verdict)),
+        mode_(examiner.compiler().pinned(trial_.graph, examiner.mode())),
+        runs_left_(budget.runs > 0 ? budget.runs : usual_runs()),
+        deadline_(Clock::now() + std::chrono::duration_cast<Clock::duration>(budget.time)) {}
+
+  Conclusion conclude() {
+    if (const auto known =
+            verdict_.fault == Fault::error ? find_by_key({message_key(verdict_)}) : find_by_cutting())
+      return {known};
+    const int failures = count_repeats();
+    if (failures == 0 && examiner_->compiler().batch_size() > 1) return {};
+    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, {.optimise = false}).has_value();
+    // Reduction follows the reference, so it can only follow the user's oracle where the two agree.
+    const bool reducible = failures > 0 && (!trial_.oracle || fails({trial_.graph, trial_.inputs}, mode()));
+    if (!reducible) return describe(failures > 0);
+
+    trial_.oracle.reset();
+    simplify_mode();
+    Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
+    reducer.reduce_structure();
+    const Graph& reduced = reducer.best().graph;
+    trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
+    if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return {known};
+    reducer.generalise();
+    if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
+      return {known};
+    reducer.reduce_data();
+    trial_ = reducer.best();
+    return describe(true);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Mode& mode() const { return mode_; }
+  Mode stock() const {
+    Mode how = mode_;
+    how.stock = true;
+    return how;
+  }
+  bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
+  static NodeId last_output(const Graph& graph) {
+    return std::ranges::max(graph.outputs(), {}, &Output::node).node;
+  }
+
+  int usual_runs() const {
+    if (!examiner_->compiler().is_slow()) return 600;
+    return verdict_.fault == Fault::disputed ? 8 : 60;
+  }
+
+  /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
+  std::optional<Verdict> fails(const Trial& trial, const Mode& how) const {
+    const Evaluation expected = examiner_->expect(trial);
+    for (int i = 0; i < chances_; ++i) {
+      Verdict verdict = examiner_->judge(trial, expected, how);
+      if (is_alike(verdict, verdict_)) return verdict;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<bool> spend_on(const Trial& candidate) {
+    if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
+    if (!fails(candidate, mode())) return false;
+    return !mode().optimise || flaky_ || fails(candidate, {.optimise = false}).has_value() == baseline_fails_;
+  }
+
+  /// How often the failure comes again on the framework's own path; sets how many chances it gets.
+  int count_repeats() {
+    const int convincing = is_costly() ? 1 : 4;
+    const int tries = is_costly() ? 3 : 64;
+    int failures = 0;
+    for (int i = 0; i < tries; ++i) {
+      failures += fails(trial_, stock()) ? 1 : 0;
+      if (failures == convincing && i + 1 == convincing) return failures;
+    }
+    flaky_ = true;
+    if (failures > 0) chances_ = std::min(tries, 6 * tries / failures);
+    return failures;
+  }
+
+  /// Dynamic shapes and threads stay on only if the failure needs them.
+  void simplify_mode() {
+    for (std::optional<bool>* choice : {&mode_.dynamic, &mode_.threaded}) {
+      if (choice->value_or(false)) *choice = false, *choice = !fails(trial_, mode_);
+    }
+  }
+
+  bool is_candidate(const Cause& cause) const { return cause.finding.kind == name_of(verdict_.fault); }
+
+  /// One run instead of a reduction: if feeding in the values of a known trigger's last operator cures the
+  /// failure, it was that bug. Every so often a hit is reduced anyway, lest a second bug hide behind it.
+  std::optional<std::size_t> find_by_cutting() {
+    const std::vector<std::string> present = kinds_in(trial_.graph);
+    for (std::size_t i = 0; i < causes_->size() && !trial_.oracle; ++i) {
+      Cause& cause = (*causes_)[i];
+      const std::int64_t hits = cause.finding.hits;
+      const bool audit =
+          is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
+      if (!is_candidate(cause) || audit || cause.finding.flaky) continue;
+      for (Trigger& trigger : cause.triggers) {
+        if (!trigger.is_in(present)) continue;
+        std::optional<Trial> rest = without(trigger.last);
+        if (!rest) continue;
+        if (rest->graph.operator_count() == 0 || !fails(*rest, mode())) return ++trigger.hits, i;
+        trial_ = std::move(*rest);
+        return find_by_cutting();
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Trial> without(const std::string& kind) const {
+    Sketch sketch(trial_);
+    for (NodeId id = 0; id < trial_.graph.size(); ++id) {
+      if (kind_of(trial_.graph, trial_.graph[id]) != kind) continue;
+      // What it was computed from stays under test.
+      for (const NodeId operand : trial_.graph[id].operands) {
+        if (!sketch.nodes[operand].is_leaf()) sketch.outputs.push_back({operand});
+      }
+      sketch.make_input(id, examiner_->value_of(trial_, id));
+    }
+    return sketch.realise();
+  }
+
+  /// An unfinished reduction may still hold operators that do not matter.
+  std::optional<std::size_t> find_by_trigger(bool unfinished) {
+    for (std::size_t i = 0; i < causes_->size(); ++i) {
+      Cause& cause = (*causes_)[i];
+      if (!is_candidate(cause) || cause.baseline_fails != baseline_fails_ || verdict_.fault == Fault::error)
+        continue;
+      for (Trigger& trigger : cause.triggers) {
+        if (unfinished ? trigger.is_in(trigger_.kinds) : trigger.kinds == trigger_.kinds)
+          return ++trigger.hits, i;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::size_t> find_by_key(const std::vector<std::string>& keys) {
+    constexpr std::size_t most_remembered = 32;
+    const auto found =
+        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
+    if (found == causes_->end()) return std::nullopt;
+    if (!trigger_.kinds.empty() && found->triggers.size() < most_remembered)
+      found->triggers.push_back(trigger_);
+    if (std::ranges::find(found->keys, keys.back()) == found->keys.end() &&
+        found->keys.size() < most_remembered)
+      found->keys.push_back(keys.back());
+    return found - causes_->begin();
+  }
+
+  Conclusion describe(bool repeats) {
+    Compiler& compiler = examiner_->compiler();
+    const FailsAlike alike = [this](const Trial& trial, const Mode& how) { return fails(trial, how); };
+    const bool worth_locating =
+        repeats && verdict_.fault != Fault::hang && (verdict_.fault != Fault::disputed || !is_costly());
+    if (repeats) verdict_ = fails(trial_, mode()).value_or(verdict_);
+    const Suspect suspect =
+        worth_locating ? find_suspect(trial_, verdict_, mode(), alike) : Suspect{last_output(trial_.graph)};
+    const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
+    const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
+    const Signature signature{trial_.graph, verdict_, suspect.node, baseline_fails_, pass};
+    // Nothing tells apart failures that never come again.
+    const std::vector<std::string> keys =
+        repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};
+    if (const auto known = find_by_key(keys)) return {known};
+
+    if (repeats && (verdict_.fault != Fault::disputed || !is_costly())) {
+      compiler.restart();
+      flaky_ = flaky_ || !fails(trial_, stock());
+    }
+    Finding finding{.id = id_of(name_of(verdict_.fault), keys.front()),
+                    .kind = std::string(name_of(verdict_.fault)),
+                    .title = title_of(signature),
+                    .suspect = operator_name(trial_.graph[suspect.node]),
+                    .pass = pass,
+                    .message = verdict_.outcome.message,
+                    .flaky = flaky_};
+    for (const Node& node : trial_.graph.nodes()) {
+      if (!node.is_leaf()) finding.ops.push_back(operator_name(node));
+    }
+    Dossier dossier{{std::move(finding), keys, {}, baseline_fails_},
+                    trial_,
+                    examiner_->expect(trial_),
+                    verdict_,
+                    suspect,
+                    stock()};
+    if (!trigger_.kinds.empty()) dossier.cause.triggers.push_back(trigger_);
+    if (worth_locating && !flaky_) dossier.passing = find_passing_variant();
+    dossier.second_opinion = examiner_->second_opinion(trial_, dossier.expected);
+    return {.fresh = std::move(dossier)};
+  }
+
+  std::optional<Variant> find_passing_variant() const {
+    Random random(0);
+    const int count = is_costly() ? 3 : 24;
+    std::vector<Variant> candidates =
+        rewriter_->variants(trial_.graph, Rewriter::Effort::single_steps, count, random);
+    for (Variant& further : rewriter_->variants(trial_.graph, Rewriter::Effort::thorough, count / 3, random))
+      candidates.push_back(std::move(further));
+    std::ranges::stable_sort(candidates, {}, [](const Variant& variant) {
+      return std::pair(variant.chain.size(), variant.graph.size());
+    });
+    for (Variant& candidate : candidates) {
+      const Trial trial{candidate.graph, trial_.inputs, trial_.oracle};
+      // It must be right by the failing graph's bounds too, or the pair would prove nothing.
+      if (examiner_->judge(trial, examiner_->expect(trial_), stock()).passed()) return std::move(candidate);
+    }
+    return std::nullopt;
+  }
+
+  const Examiner* examiner_;
+  Rewriter* rewriter_;
+  std::vector<Cause>* causes_;
+  Trial trial_;
+  Verdict verdict_;
+  Mode mode_;  ///< Pinned, so that it stays the same while the graph changes.
+  int runs_left_;
+  Clock::time_point deadline_;
+  int chances_ = 1;
+  bool flaky_ = false;
+  bool baseline_fails_ = false;
+  Trigger trigger_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_INVESTIGATOR_HPP
+
+namespace isomer::detail {
+
+/// Where a finding came from.
+struct Provenance {
+  CompilerIdentity backend;
+  std::string witness = {};
+  bool optimise = true;
+  bool dynamic = false;
+  bool threaded = false;
+  std::optional<std::uint64_t> seed = {};
+  std::vector<std::string> settings = {};
+  std::vector<std::string> rules = {};  ///< From the case's graph to the variant that failed.
+  bool needed_variant = false;
+  std::string command = {};  ///< Regenerates the case.
+};
+
+inline std::string shell_word(std::string_view word) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
+  return cat(
+      '\'',
+      join(word, "",
+           [](char letter) { return letter == '\'' ? std::string(R"('\'')") : std::string(1, letter); }),
+      '\'');
+}
+
+/// The fence is longer than any run of backticks inside.
+inline std::string fenced(std::string_view text, std::string_view language = "") {
+  std::string fence = "```";
+  while (text.find(fence) != std::string_view::npos) fence += '`';
+  return cat(fence, language, '\n', text, text.ends_with('\n') ? "" : "\n", fence, "\n\n");
+}
+
+inline std::string show_number(const Number& number) {
+  return number.is_float() ? digits_of(number.centre(), number.dtype() == DType::f64 ? 17 : 8)
+                           : cat(number.integer());
+}
+
+inline Ints index_of(std::int64_t position, const Shape& shape) {
+  Ints index = shape;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    index[axis] = position % shape[axis];
+    position /= shape[axis].value();
+  }
+  return index;
+}
+
+/// The first few elements that differ: index, expected, allowance, actual.
+inline std::vector<std::array<std::string, 4>> differences_of(const Dossier& dossier) {
+  constexpr std::size_t most_shown = 6;
+  std::vector<std::array<std::string, 4>> rows;
+  const Agreement& agreement = dossier.verdict.agreement;
+  if (agreement.holds() || agreement.difference > Difference::value) return rows;
+  const Tensor& actual = dossier.verdict.outcome.outputs[agreement.output];
+  const Numbers got = to_numbers(actual);
+  for (std::int64_t i = agreement.element; i < actual.size() && rows.size() < most_shown; ++i) {
+    const Number& expected = dossier.expected.outputs[agreement.output].data()[i];
+    if (i != agreement.element && (!is_compared(expected) || admits(expected, actual, i))) continue;
+    rows.push_back({to_string(index_of(i, actual.shape())), show_number(expected),
+                    digits_of(expected.radius(), 2), show_number(got.data()[i])});
+  }
+  return rows;
+}
+
+inline std::string symptom_text(const Dossier& dossier) {
+  const Verdict& verdict = dossier.verdict;
+  const Agreement& agreement = verdict.agreement;
+  const Graph& graph = dossier.trial.graph;
+  if (verdict.fault == Fault::error)
+    return "the optimised run raises an error, and the unoptimised run does not";
+  if (verdict.fault == Fault::crash) return "the process dies";
+  if (verdict.fault == Fault::hang) return "it does not finish";
+  if (verdict.outcome.changed_input) return "it changes an input that the graph only reads";
+  if (agreement.difference == Difference::count)
+    return cat("it returns ", counted(std::ssize(verdict.outcome.outputs), "output"), ", not ",
+               graph.outputs().size());
+  const Type& type = graph.type(graph.outputs()[agreement.output].node);
+  const std::string output = graph.outputs().size() == 1 ? "the output" : cat("output ", agreement.output);
+  if (agreement.difference > Difference::value)
+    return cat(output, " is ", verdict.outcome.outputs[agreement.output].type(), ", not ", type);
+  return cat(output, " is wrong in ", agreement.wrong, " of ", counted(agreement.elements, "element"));
+}
+
+inline std::string evidence_text(const Dossier& dossier, const Provenance& origin) {
+  const Finding& finding = dossier.cause.finding;
+  std::string text;
+  const auto note = [&](bool applies, const std::string& line) {
+    text += applies ? cat("- ", line, '\n') : "";
+  };
+  note(
+      finding.kind == "disputed",
+      "The difference needs signed overflow, NaN or infinity, so the maintainers may not count it as a bug.");
+  note(origin.optimise && finding.kind != "error" && !finding.flaky,
+       dossier.cause.baseline_fails ? "It also happens with optimisation off."
+                                    : "It does not happen with optimisation off.");
+  note(!finding.pass.empty(), cat("Switching off `", finding.pass, "` cures it."));
+  note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds(),
+       cat("The first wrong value is that of node %", dossier.suspect.node, "."));
+  note(dossier.suspect.hides_when_exposed,
+       "Returning the intermediate values as well hides it, which points to a fusion.");
+  note(origin.dynamic, "It needs dynamic shapes.");
+  note(origin.threaded, "It needs several threads.");
+  note(finding.flaky, "It does not happen on every run.");
+  if (dossier.second_opinion && dossier.second_opinion->tested) {
+    note(true, cat(origin.witness, dossier.second_opinion->failed() ? " fails on this graph too."
+                                                                    : " gives the expected result."));
+  }
+  return text.empty() ? text : text + '\n';
+}
+
+inline std::string report_markdown(const Dossier& dossier, const Provenance& origin,
+                                   const Files& reproducer) {
+  std::string text =
+      cat("# ", dossier.cause.finding.title, "\n\nWith ", origin.backend.type,
+          origin.backend.version.empty() ? "" : " ", origin.backend.version, ", on this graph ",
+          symptom_text(dossier), ":\n\n", fenced(to_string(dossier.trial.graph)));
+  if (!dossier.verdict.outcome.message.empty()) text += fenced(dossier.verdict.outcome.message);
+  if (const auto rows = differences_of(dossier); !rows.empty()) {
+    text += "| Index | Expected | Rounding allows | Actual |\n| --- | --- | --- | --- |\n";
+    for (const auto& row : rows) text += cat("| ", join(row, " | "), " |\n");
+    text += '\n';
+  }
+  text += evidence_text(dossier, origin);
+  if (dossier.passing) {
+    text += cat("This equivalent graph (by ", join(dossier.passing->chain, ", ", step_name),
+                ") is handled correctly:\n\n", fenced(to_string(dossier.passing->graph)));
+  }
+  if (const auto script = reproducer.find("repro.py"); script != reproducer.end()) {
+    std::vector<std::string> needed;
+    for (const auto& [name, contents] : reproducer) {
+      if (name != "repro.py") needed.push_back(cat('`', name, '`'));
+    }
+    text += cat("## To reproduce\n\nThis script exits with status 1 while the bug shows.",
+                needed.empty() ? "" : cat(" It needs ", join(needed), " beside it."), "\n\n",
+                fenced(script->second, "python"));
+  }
+  text += cat("Found and reduced by Isomer ", version, ".");
+  return origin.command.empty() ? text + '\n'
+                                : cat(text, " This regenerates the case:\n\n", fenced(origin.command, "sh"));
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_FINDING_TEXT_HPP
+#ifndef ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
+#define ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
+
+// graph.json: a graph, exactly, with one node a line. docs/models.md describes the format.
+
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer {
+namespace detail::graph_file {
+
+inline constexpr int format = 1;
+/// Larger constants are written in base64.
+inline constexpr std::int64_t max_listed_elements = 64;
+
+inline std::string write_string(std::string_view text) { return dump_json(Json(std::string(text))); }
+inline std::string write_bytes(std::string_view bytes) {
+  return cat(R"({"base64": ")", to_base64(bytes), "\"}");
+}
+inline std::string write_text(std::string_view text) {
+  return is_utf8(text) ? write_string(text) : write_bytes(text);
+}
+
+inline std::string write_real(double value) {
+  if (std::isnan(value)) return "\"nan\"";
+  if (std::isinf(value)) return value > 0 ? "\"inf\"" : "\"-inf\"";
+  return value == 0 && std::signbit(value) ? "-0.0" : cat(value);
+}
+
+inline std::string write_attribute(const Attribute& attribute) {
+  if (attribute.kind() == Attribute::Kind::real) return write_real(attribute.as<double>());
+  return attribute.kind() >= Attribute::Kind::dtype ? write_string(to_string(attribute))
+                                                    : to_string(attribute);
+}
+
+/// The shortest digits that read back as this element.
+inline std::string write_element(const Tensor& data, std::int64_t i) {
+  if (data.dtype() == DType::boolean) return cat(data.integer(i) != 0);
+  if (!is_float(data.dtype())) return cat(data.integer(i));
+  const double value = data.real(i);
+  if (data.dtype() == DType::f64 || !std::isnormal(value)) return write_real(value);
+  const std::string digits = cat(static_cast<float>(value));
+  double read = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), read);
+  return round_to(data.dtype(), read) == value ? digits : write_real(value);
+}
+
+inline std::string write_data(const Tensor& data) {
+  if (data.size() > max_listed_elements) return write_bytes(data.bytes());
+  Tensor read_back(data.type());
+  std::vector<std::string> elements;
+  for (std::int64_t i = 0; i < data.size(); ++i) {
+    elements.push_back(write_element(data, i));
+    if (is_float(data.dtype())) read_back.set_real(i, std::isnan(data.real(i)) ? NAN : data.real(i));
+  }
+  // Only base64 keeps a NaN's sign and payload.
+  return is_float(data.dtype()) && read_back != data ? write_bytes(data.bytes())
+                                                     : cat('[', join(elements), ']');
+}
+
+inline std::string write_node(const Node& node, NodeId id) {
+  std::string line = cat("{\"id\": ", id, ", \"op\": ", write_string(node.op->name));
+  if (!node.name.empty()) line += ", \"name\": " + write_text(node.name);
+  if (!node.operands.empty()) line += cat(", \"operands\": [", join(node.operands), ']');
+  std::vector<std::string> attributes;
+  for (int i = 0; const Attribute& attribute : node.attributes) {
+    const std::string_view name = node.op->attributes[i++].name;
+    const bool implied = attribute.kind() == Attribute::Kind::type
+                             ? name == "type" && attribute.as<Type>() == node.type
+                             : node.is(ops::input) && attribute.as<Ints>().empty();
+    if (!implied) attributes.push_back(cat(write_string(name), ": ", write_attribute(attribute)));
+  }
+  if (!attributes.empty()) line += cat(", \"attributes\": {", join(attributes), '}');
+  line += cat(", \"type\": \"", node.type, '"');
+  if (node.data) line += ", \"data\": " + write_data(*node.data);
+  if (node.foreign) {
+    line += cat(", \"op_type\": ", write_text(node.foreign->op_type),
+                ", \"description\": ", write_bytes(node.foreign->description));
+  }
+  return line + '}';
+}
+
+inline std::string write_output(const Output& output) {
+  return cat("{\"node\": ", output.node, ", \"name\": ", write_text(output.name),
+             output.updates ? cat(", \"updates\": ", *output.updates) : "", '}');
+}
+
+[[noreturn]] inline void fail(std::string_view wanted, const Json& found) {
+  throw Error(cat("expected ", wanted, ", not ", dump_json(found).substr(0, 60)));
+}
+
+inline const Json& member(const Json& object, const std::string& key) {
+  if (!object.is_object()) fail("an object", object);
+  if (!object.contains(key)) throw Error(cat('"', key, "\" is missing"));
+  return object[key];
+}
+
+/// A misspelt key would otherwise be taken for one left out.
+inline void check_keys(const Json& object, const std::vector<std::string_view>& known) {
+  if (!object.is_object()) fail("an object", object);
+  for (auto item = object.begin(); item != object.end(); ++item) {
+    if (std::ranges::find(known, item.key()) == known.end()) {
+      throw Error(
+          cat('"', item.key(), "\" is not one of the keys here: ", known.empty() ? "none" : join(known)));
+    }
+  }
+}
+
+inline const Json& read_list(const Json& value) {
+  if (!value.is_array()) fail("a list", value);
+  return value;
+}
+
+inline std::string read_text(const Json& value) {
+  if (value.is_string()) return value.get_ref<const std::string&>();
+  if (!value.contains("base64") || !value["base64"].is_string()) fail("a string or {\"base64\": ...}", value);
+  return from_base64(value["base64"].get_ref<const std::string&>());
+}
+
+inline std::int64_t read_integer(const Json& value) {
+  if (!value.is_number_integer() || (value.is_number_unsigned() && value.get<std::int64_t>() < 0)) {
+    fail("a 64-bit integer", value);
+  }
+  return value.get<std::int64_t>();
+}
+
+inline double read_real(const Json& value) {
+  if (value.is_number()) return value.get<double>();
+  const std::string text = value.is_string() ? read_text(value) : "";
+  if (text == "nan") return NAN;
+  if (text != "inf" && text != "-inf") fail(R"(a number, "nan", "inf" or "-inf")", value);
+  return text == "inf" ? HUGE_VAL : -HUGE_VAL;
+}
+
+inline Ints read_ints(const Json& value) {
+  Ints result;
+  for (const Json& item : read_list(value)) result.push_back(read_integer(item));
+  return result;
+}
+
+inline DType read_dtype(std::string_view name) {
+  if (const std::optional<DType> dtype = parse_dtype(name)) return *dtype;
+  throw Error(cat("there is no dtype '", name, "'"));
+}
+
+inline Type read_type(const Json& value) {
+  const std::string text = read_text(value);
+  const std::size_t bracket = text.find('[');
+  if (bracket == std::string::npos) fail("a type such as \"f32[2, 3]\"", value);
+  return {read_dtype(text.substr(0, bracket)), read_ints(parse_json(text.substr(bracket), "a type's shape"))};
+}
+
+inline Attribute read_attribute(const Json& value, Attribute::Kind kind) {
+  switch (kind) {
+    case Attribute::Kind::integer:
+      return read_integer(value);
+    case Attribute::Kind::flag:
+      if (!value.is_boolean()) fail("true or false", value);
+      return value.get<bool>();
+    case Attribute::Kind::real:
+      return read_real(value);
+    case Attribute::Kind::ints:
+      return read_ints(value);
+    case Attribute::Kind::dtype:
+      return read_dtype(read_text(value));
+    default:
+      return read_type(value);
+  }
+}
+
+inline Tensor read_data(const Json& value, const Type& type) {
+  if (value.is_object()) return {type, read_text(value)};
+  if (std::ssize(read_list(value)) != checked_elements(type)) {
+    throw Error(cat("a constant of type ", type, " needs ", type.elements(), " values, not ", value.size()));
+  }
+  Tensor data(type);
+  for (std::int64_t i = 0; const Json& item : value) {
+    if (is_float(type.dtype)) {
+      data.set_real(i++, read_real(item));
+      continue;
+    }
+    const std::int64_t integer = item.is_boolean() ? std::int64_t{item.get<bool>()} : read_integer(item);
+    if (wrap_to(type.dtype, integer) != integer) fail(cat("a value that ", type.dtype, " holds"), item);
+    data.set_integer(i++, integer);
+  }
+  return data;
+}
+
+class Reader {
+ public:
+  explicit Reader(const OperatorSet& operators)
+      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque} + operators) {}
+
+  Graph read(const Json& file) {
+    std::string place;
+    try {
+      check_keys(file, {"format", "nodes", "outputs", "source"});
+      const Json& outputs = read_list(member(file, "outputs"));
+      for (const Json& node : read_list(member(file, "nodes"))) {
+        place = cat(" at node ", graph_.size());
+        add_node(node);
+      }
+      for (const Json& output : outputs) {
+        place = cat(" at output ", graph_.outputs().size());
+        add_output(output);
+      }
+      place.clear();
+      if (file.contains("source")) graph_.set_source(read_text(file["source"]));
+    } catch (const Error& error) {
+      throw Error(cat("the graph is not valid", place, ": ", error.what()));
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  static std::vector<Attribute> read_attributes(const Operator& op, const Json& line) {
+    const Json given = line.contains("attributes") ? line["attributes"] : Json::object();
+    std::vector<std::string_view> names;
+    for (const AttributeName& attribute : op.attributes) names.push_back(attribute.name);
+    check_keys(given, names);
+    std::vector<Attribute> result;
+    for (const auto& [name, kind] : op.attributes) {
+      const std::string key(name);
+      if (&op == &ops::input && key == "layout" && !given.contains(key)) {
+        result.emplace_back(Ints{});
+      } else {
+        result.push_back(
+            read_attribute(member(key == "type" && !given.contains(key) ? line : given, key), kind));
+      }
+    }
+    return result;
+  }
+
+  void add_node(const Json& line) {
+    check_keys(line,
+               {"id", "op", "name", "operands", "attributes", "type", "data", "op_type", "description"});
+    const std::string op = read_text(member(line, "op"));
+    Node node{.op = operators_.find(op)};
+    if (node.op == nullptr) throw Error(cat("there is no operator '", op, "'"));
+    if (line.contains("name")) node.name = read_text(line["name"]);
+    if (line.contains("operands")) {
+      for (const Json& operand : read_list(line["operands"])) node.operands.push_back(find(operand));
+    }
+    node.attributes = read_attributes(*node.op, line);
+    if (node.is(ops::constant)) {
+      node.data = std::make_shared<const Tensor>(read_data(member(line, "data"), node["type"].as<Type>()));
+    }
+    if (node.is(ops::opaque)) {
+      node.foreign = std::make_shared<const Foreign>(
+          Foreign{read_text(member(line, "op_type")), read_text(member(line, "description"))});
+    }
+    const NodeId id = graph_.add(std::move(node));
+    if (line.contains("type") && read_type(line["type"]) != graph_.type(id)) {
+      throw Error(cat(op, " gives ", graph_.type(id), " here, not ", read_type(line["type"])));
+    }
+    const std::string label = line.contains("id") ? label_of(line["id"]) : cat(id);
+    if (!ids_.emplace(label, id).second) throw Error(cat("two nodes have the id ", label));
+  }
+
+  void add_output(const Json& line) {
+    check_keys(line, {"node", "name", "updates"});
+    std::optional<int> updates;
+    if (line.contains("updates")) {
+      updates = static_cast<int>(std::clamp<std::int64_t>(read_integer(line["updates"]), -1, INT32_MAX));
+    }
+    graph_.output(find(member(line, "node")), line.contains("name") ? read_text(line["name"]) : "", updates);
+  }
+
+  static std::string label_of(const Json& id) {
+    return id.is_string() ? read_text(id) : cat(read_integer(id));
+  }
+
+  NodeId find(const Json& id) const {
+    const auto found = ids_.find(label_of(id));
+    if (found == ids_.end()) throw Error(cat("no earlier node has the id ", label_of(id)));
+    return found->second;
+  }
+
+  OperatorSet operators_;
+  Graph graph_;
+  std::map<std::string, NodeId> ids_;
+};
+
+}  // namespace detail::graph_file
+
+/// The text of a graph.json.
+inline std::string to_json(const Graph& graph) {
+  namespace file = detail::graph_file;
+  std::string text = detail::cat("{\"format\": ", file::format, ",\n \"nodes\": [");
+  for (NodeId id = 0; id < graph.size(); ++id)
+    (text += id == 0 ? "\n  " : ",\n  ") += file::write_node(graph[id], id);
+  text += "],\n \"outputs\": [\n  " + detail::join(graph.outputs(), ",\n  ", file::write_output) + ']';
+  if (!graph.source().empty()) text += ",\n \"source\": " + file::write_bytes(graph.source());
+  return text += "}\n";
+}
+
+/// The graph may use `operators` and the leaves. Throws Error, naming the node and the cause.
+inline Graph graph_from_json(std::string_view text, const OperatorSet& operators) {
+  const detail::Json file = detail::parse_json(text, "the graph");
+  detail::check_format(file, detail::graph_file::format, "the graph");
+  return detail::graph_file::Reader(operators).read(file);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
+
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, settings,
+                        rules, needed_variant, command);
+
+namespace isomer::detail {
+
+inline constexpr int finding_format = 1;
+
+inline NamedTensors named_inputs(const Graph& graph, const Tensors& inputs) {
+  NamedTensors named;
+  for (const NodeId input : graph.inputs()) named.push_back({graph[input].name, inputs[named.size()]});
+  return named;
+}
+
+/// A name that several outputs share is written once.
+inline NamedTensors named_outputs(const Graph& graph, const Tensors& outputs) {
+  NamedTensors named;
+  for (std::size_t i = 0; i < std::min(outputs.size(), graph.outputs().size()); ++i) {
+    if (find_tensor(named, graph.outputs()[i].name) == nullptr)
+      named.push_back({graph.outputs()[i].name, outputs[i]});
+  }
+  return named;
+}
+
+inline NamedTensors read_npz(const std::string& path) {
+  const std::string bytes = read_file(path);
+  try {
+    return from_npz(bytes);
+  } catch (const Error& error) {
+    throw Error(cat("cannot read '", path, "': ", error.what()));
+  }
+}
+
+inline Graph read_graph(const std::string& path, const OperatorSet& operators) {
+  const std::string text = read_file(path);
+  try {
+    return graph_from_json(text, operators);
+  } catch (const Error& error) {
+    throw Error(cat("cannot read '", path, "': ", error.what()));
+  }
+}
+
+/// The array of that name, which must be of that shape and fit that dtype. `source` names the file.
+inline Tensor take_array(const NamedTensors& arrays, const std::string& name, const Type& type,
+                         std::string_view source) {
+  const Tensor* found = find_tensor(arrays, name);
+  if (found == nullptr)
+    throw Error(cat("'", source, "' has no array '", name, "'; it has ",
+                    arrays.empty() ? "none" : join(arrays, ", ", std::mem_fn(&NamedTensor::name))));
+  const std::string what = cat("the array '", name, "' of '", source, "'");
+  if (found->shape() != type.shape)
+    throw Error(cat(what, " has the shape ", found->shape(), ", but the graph needs ", type.shape));
+  return fitted(*found, type.dtype, what);
+}
+
+inline Tensors inputs_from(const NamedTensors& arrays, const Graph& graph, std::string_view source) {
+  Tensors inputs;
+  for (const NodeId input : graph.inputs())
+    inputs.push_back(take_array(arrays, graph[input].name, graph.type(input), source));
+  return inputs;
+}
+
+inline Tensors read_oracle(const std::string& path, const Graph& graph) {
+  const NamedTensors arrays = read_npz(path);
+  Tensors outputs;
+  for (const Output& output : graph.outputs())
+    outputs.push_back(take_array(arrays, output.name, graph.type(output.node), path));
+  return outputs;
+}
+
+inline Files trial_files(const Trial& trial, const std::string& prefix = {}) {
+  Files files{{prefix + "graph.json", to_json(trial.graph)},
+              {prefix + "inputs.npz", to_npz(named_inputs(trial.graph, trial.inputs))}};
+  if (trial.oracle) files[prefix + "oracle.npz"] = to_npz(named_outputs(trial.graph, *trial.oracle));
+  return files;
+}
+
+inline Trial read_trial(const std::string& folder, const OperatorSet& operators) {
+  Trial trial{read_graph(folder + "/graph.json", operators), {}};
+  trial.inputs = inputs_from(read_npz(folder + "/inputs.npz"), trial.graph, folder + "/inputs.npz");
+  if (exists(folder + "/oracle.npz")) trial.oracle = read_oracle(folder + "/oracle.npz", trial.graph);
+  return trial;
+}
+
+inline std::vector<DotPanel> panels_of(const Dossier& dossier) {
+  std::vector<DotPanel> panels{{&dossier.trial.graph, "fails", {dossier.suspect.node}}};
+  if (dossier.passing) panels.push_back({&dossier.passing->graph, "passes"});
+  return panels;
+}
+
+inline std::vector<std::string> step_names(const std::vector<RuleUse<Operator>>& chain) {
+  std::vector<std::string> names;
+  for (const RuleUse<Operator>& step : chain) names.push_back(step_name(step));
+  return names;
+}
+
+inline std::string finding_json(const Dossier& dossier, const Provenance& origin) {
+  Json json{{"format", finding_format}, {"isomer", version}};
+  json.update(encode(dossier.cause.finding));
+  for (const char* campaigns_own : {"dir", "hits", "variant_only_hits", "muted"}) json.erase(campaigns_own);
+  json["seed"] = origin.seed ? Json(*origin.seed) : Json();
+  json.update(encode(origin));
+  json["keys"] = encode(dossier.cause.keys);
+  json["baseline_fails"] = dossier.cause.baseline_fails;
+  json["symptom"] = symptom_text(dossier);
+  json["suspect_node"] = dossier.suspect.node;
+  json["hides_when_exposed"] = dossier.suspect.hides_when_exposed;
+  json["passing_rules"] =
+      encode(dossier.passing ? step_names(dossier.passing->chain) : std::vector<std::string>{});
+  json["differences"] = encode(differences_of(dossier));
+  return dump_json(json, 1) + '\n';
+}
+
+inline Files finding_files(const Dossier& dossier, const Provenance& origin, Compiler& compiler) {
+  const Graph* passing = dossier.passing ? &dossier.passing->graph : nullptr;
+  Files files = compiler.reproducer({dossier.trial.graph, dossier.trial.inputs, dossier.mode,
+                                     dossier.verdict.outcome.status, dossier.expected.outputs, passing,
+                                     dossier.cause.finding.title});
+  files["report.md"] = report_markdown(dossier, origin, Files(files));
+  files.merge(trial_files(dossier.trial));
+  if (passing != nullptr) files["passing.json"] = to_json(*passing);
+  files["graphs.dot"] = to_dot(panels_of(dossier));
+  files["finding.json"] = finding_json(dossier, origin);
+  return files;
+}
+
+struct StoredFinding {
+  Cause cause;
+  Provenance origin;
+};
+
+inline StoredFinding read_finding(const std::string& folder) {
+  const std::string file = folder + "/finding.json";
+  const Json json = parse_json(read_file(file), file);
+  check_format(json, finding_format, file);
+  StoredFinding stored{decoded<Cause>(json, file), decoded<Provenance>(json, file)};
+  stored.cause.finding = decoded<Finding>(json, file);
+  if (json.contains("seed") && json["seed"].is_number_unsigned())
+    stored.origin.seed = json["seed"].get<std::uint64_t>();
+  return stored;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_FINDING_FILES_HPP
 
 namespace isomer::detail {
 
@@ -27461,6 +26628,3199 @@ inline void write_model(const Graph& graph, const Settings& settings, const std:
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_CLI_MODELS_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_CAMPAIGN_HPP
+#define ISOMER_INCLUDED_FUZZ_CAMPAIGN_HPP
+
+// A whole campaign: its root, and one process for each job.
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_JOB_HPP
+#define ISOMER_INCLUDED_FUZZ_JOB_HPP
+
+// One process's share of a campaign: the loop over its cases.
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
+#define ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
+
+// What a graph would show a compiler. A slow one gets the candidates with the most that is new to it.
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <set>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// Hashes of operator pairs, and of each operator's dtype with its shape class and attribute classes.
+/// They are cut to 16 bits, which bounds the set that a campaign stores.
+inline std::set<std::uint32_t> features_of(const Graph& graph) {
+  std::set<std::uint32_t> features;
+  const auto note = [&](std::uint64_t hash) { features.insert(static_cast<std::uint32_t>(hash >> 48U)); };
+  const auto magnitude = [](Int value) {
+    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(value.value(), -1, 2));
+  };
+  for (const Node& node : graph.nodes()) {
+    if (node.operands.empty()) continue;
+    const Type& type = graph.type(node.operands.front());
+    const std::uint64_t op = mix(0, node.op->name);
+    const auto last_size = static_cast<std::uint64_t>(type.rank() == 0 ? 0 : type.shape.back().value());
+    note(mix(mix(op, static_cast<std::uint64_t>(type.dtype)), std::bit_width(last_size) / 2U));
+    for (const NodeId operand : node.operands)
+      note(mix(mix(op, graph[operand].op->name), is_float(type.dtype) ? 1U : 0U));
+    for (std::uint64_t place = op; const Attribute& attribute : node.attributes) {
+      std::uint64_t hash = ++place;
+      if (attribute.kind() == Attribute::Kind::integer) hash = mix(hash, magnitude(attribute.as<Int>()));
+      if (attribute.kind() == Attribute::Kind::flag || attribute.kind() == Attribute::Kind::dtype)
+        hash = mix(hash, attribute.hash());
+      if (attribute.kind() == Attribute::Kind::ints)
+        hash = mix(hash, magnitude(attribute.as<Ints>().size() - 1));
+      note(mix(hash, 0));
+    }
+  }
+  return features;
+}
+
+inline std::int64_t novelty_of(const Graph& graph, const std::set<std::uint32_t>& seen) {
+  return std::ranges::count_if(features_of(graph),
+                               [&](std::uint32_t feature) { return !seen.contains(feature); });
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_TESTER_HPP
+#define ISOMER_INCLUDED_FUZZ_TESTER_HPP
+
+// Runs one case, and enters it in the ledger with whatever it found.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_MUTING_HPP
+#define ISOMER_INCLUDED_FUZZ_MUTING_HPP
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// The findings that `filter.known` lists.
+class KnownFindings {
+ public:
+  explicit KnownFindings(const Settings::Names& entries) {
+    for (const std::string& entry : entries) {
+      if (exists(entry + "/finding.json")) {
+        add_folder(entry);
+      } else if (exists(entry + "/summary.json")) {
+        for (const Finding& finding : findings_in(Root(entry))) add_folder(Root(entry) / finding.dir);
+      } else if (looks_like_id(entry)) {
+        ids_.push_back(entry);
+      } else {
+        throw Error(cat("filter.known: '", entry,
+                        "' is not a finding's id, a finding's folder or a campaign's root"));
+      }
+    }
+  }
+
+  bool contains(const Cause& cause) const {
+    const auto is_listed = [&](const std::string& key) {
+      return std::ranges::find(ids_, id_of(cause.finding.kind, key)) != ids_.end();
+    };
+    return std::ranges::any_of(cause.keys, is_listed);
+  }
+
+ private:
+  static bool looks_like_id(std::string_view entry) {
+    const std::string_view digits = entry.substr(entry.rfind('-') + 1);
+    return entry.find('/') == std::string_view::npos && digits.size() == 8 && digits.size() < entry.size() &&
+           digits.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  }
+
+  void add_folder(const std::string& folder) {
+    const Cause cause = read_finding(folder).cause;
+    for (const std::string& key : cause.keys) ids_.push_back(id_of(cause.finding.kind, key));
+  }
+
+  std::vector<std::string> ids_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_MUTING_HPP
+
+namespace isomer::detail {
+
+/// One command line that tests the case again.
+inline std::string command_for(const Settings& settings, std::optional<std::uint64_t> seed) {
+  Settings own = settings;
+  own.seed.reset();
+  own.candidates = 0;
+  std::vector<std::string> words = defining_settings(own, false);
+  const auto add = [&](std::string_view key, const std::string& value) {
+    if (value != "null" && value != "auto") words.push_back(cat(key, '=', value));
+  };
+  add("backend.python", show_value(settings.python));
+  add("mgen.seed", show_value(seed ? seed : settings.graph_seed));
+  if (!seed) {
+    add("model.path", show_value(settings.model_path));
+    add("cmp.raw_input", show_value(settings.raw_input));
+    add("cmp.oracle", show_value(settings.oracle));
+    add("cmp.seed", show_value(settings.input_seed));
+  }
+  return cat("isomer run ", join(words, " ", shell_word));
+}
+
+class Tester {
+ public:
+  struct Result {
+    std::vector<Verdict> verdicts;  ///< By subject, as far as the case got.
+    std::optional<std::size_t> cause = {};
+    bool is_new = false;
+  };
+
+  /// Findings go under `folder`, unless that is empty.
+  Tester(Laboratory& lab, Ledger& ledger, std::string folder)
+      : lab_(&lab), ledger_(&ledger), folder_(std::move(folder)), known_(lab.settings().known) {
+    for (Cause& cause : ledger.causes)
+      cause.finding.muted = known_.contains(cause) || (cause.finding.muted && lab.settings().filter);
+  }
+
+  /// If this throws, the ledger's counts are as they were.
+  Result test(const Case& subject) {
+    Result result{run(subject)};
+    const auto worst = std::ranges::max_element(result.verdicts, {}, &Verdict::fault);
+    if (worst->failed())
+      investigate(subject, static_cast<std::size_t>(worst - result.verdicts.begin()), result);
+    keep_contradictions(subject);
+    count(subject, result.verdicts);
+    return result;
+  }
+
+ private:
+  std::vector<Verdict> run(const Case& subject) {
+    std::vector<Verdict> verdicts;
+    for (const Subject& graph : subject.subjects) {
+      const Verdict& verdict = verdicts.emplace_back(lab_->examiner().judge(graph.trial, graph.expected));
+      if (!verdict.tested && !graph.expected.undefined)
+        lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
+      // Its variants would most likely cost another worker each.
+      if (!verdicts.front().tested || verdict.fault >= Fault::crash) break;
+    }
+    return verdicts;
+  }
+
+  bool is_filtered(const Subject& subject) const {
+    const Settings::Names& filters = lab_->settings().filters;
+    const bool nan = std::ranges::find(filters, "nan") != filters.end();
+    const bool inf = std::ranges::find(filters, "inf") != filters.end();
+    const auto holds_any = [&](const Numbers& values) {
+      return std::ranges::any_of(flat(values), [&](const Number& x) {
+        return (nan && std::isnan(x.centre())) || (inf && std::isinf(x.centre()));
+      });
+    };
+    return (nan || inf) && (std::ranges::any_of(subject.expected.outputs, holds_any) ||
+                            std::ranges::any_of(subject.trial.inputs, holds_any, to_numbers));
+  }
+
+  void investigate(const Case& subject, std::size_t failed, Result& result) {
+    const Settings& settings = lab_->settings();
+    const Subject& failing = subject.subjects[failed];
+    if (is_filtered(failing)) return;
+    const bool needed_variant = result.verdicts.front().passed();
+    Conclusion conclusion =
+        Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
+                      result.verdicts[failed], {settings.reduce_runs, settings.reduce_time})
+            .conclude();
+    result.cause = conclusion.known;
+    if (conclusion.fresh) {
+      Dossier& dossier = *conclusion.fresh;
+      Finding& finding = dossier.cause.finding;
+      finding.muted = known_.contains(dossier.cause) ||
+                      (settings.filter && settings.filter(finding, dossier.trial.graph));
+      const Provenance origin{lab_->compiler().identity(),
+                              settings.second_backend,
+                              settings.optimise,
+                              dossier.mode.dynamic.value_or(false),
+                              dossier.mode.threaded.value_or(false),
+                              subject.seed,
+                              defining_settings(settings, true),
+                              step_names(failing.chain),
+                              needed_variant,
+                              command_for(settings, subject.seed)};
+      if (!folder_.empty()) save(dossier, origin, failing.trial);
+      result.cause = ledger_->causes.size();
+      result.is_new = true;
+      ledger_->causes.push_back(std::move(dossier.cause));
+    }
+    if (!result.cause) return;
+    Finding& finding = ledger_->causes[*result.cause].finding;
+    ++finding.hits;
+    finding.variant_only_hits += needed_variant ? 1 : 0;
+  }
+
+  void save(Dossier& dossier, const Provenance& origin, const Trial& unreduced) const {
+    Finding& finding = dossier.cause.finding;
+    finding.dir = "findings/" + finding.id;
+    Files files = finding_files(dossier, origin, lab_->compiler());
+    files.merge(trial_files(unreduced, "unreduced-"));
+    publish_folder(folder_ + "/findings", finding.id, files);
+    if (lab_->settings().viz)
+      draw(panels_of(dossier), cat(folder_, '/', finding.dir, "/graphs"), lab_->settings().viz_format);
+  }
+
+  void keep_contradictions(const Case& subject) const {
+    constexpr std::int64_t most_kept = 100;
+    if (folder_.empty() || subject.contradictions.empty() || ledger_->counts.self_errors >= most_kept) return;
+    const Subject& variant = subject.contradictions.front();
+    Files files = trial_files(subject.original());
+    files["variant.json"] = to_json(variant.trial.graph);
+    files["about.txt"] =
+        cat("Isomer's reference gives these two graphs results that cannot both be right, so a rule or an "
+            "error bound is wrong.\n\n",
+            to_string(subject.original().graph), '\n', join(variant.chain, "\n", step_name), "\n\n",
+            to_string(variant.trial.graph), '\n', command_for(lab_->settings(), subject.seed), '\n');
+    publish_folder(folder_ + "/self-errors", cat(subject.seed.value_or(0)), files);
+  }
+
+  void count(const Case& subject, const std::vector<Verdict>& verdicts) {
+    Counts& counts = ledger_->counts;
+    std::int64_t ran = 0;
+    bool refused = false;
+    for (std::size_t i = 0; const Verdict& verdict : verdicts) {
+      const Subject& graph = subject.subjects[i++];
+      refused = refused || (!verdict.tested && !graph.expected.undefined);
+      if (!verdict.tested) continue;
+      ++counts.graphs_compiled;
+      counts.graphs_fused += verdict.outcome.fused ? 1 : 0;
+      ran += verdict.outcome.ok() ? 1 : 0;
+      counts.elements += verdict.agreement.elements;
+      counts.elements_compared += verdict.agreement.compared;
+      for (const RuleUse<Operator>& step : graph.chain)
+        ++ledger_->coverage.rules[std::string(step.rule->name())];
+      for (const Node& node : graph.trial.graph.nodes()) {
+        if (node.is_leaf()) continue;
+        ++ledger_->coverage.operators[operator_name(node)];
+        ++ledger_->coverage.dtypes[to_string(node.type.dtype)];
+      }
+    }
+    ++counts.cases;
+    counts.pairs += std::max<std::int64_t>(ran - 1, 0);
+    counts.cases_with_pair += ran > 1 ? 1 : 0;
+    counts.unsupported += refused ? 1 : 0;
+    counts.self_errors += std::ssize(subject.contradictions);
+  }
+
+  Laboratory* lab_;
+  Ledger* ledger_;
+  std::string folder_;
+  KnownFindings known_;
+};
+
+/// The original beside each variant.
+inline void draw_case(const Case& subject, const std::string& folder, const std::string& stem,
+                      const std::string& format) {
+  std::vector<DotPanel> panels;
+  for (const Subject& graph : subject.subjects)
+    panels.push_back({&graph.trial.graph, std::string(graph.kind)});
+  make_folder(folder);
+  draw(panels, cat(folder, '/', stem), format);
+}
+
+/// `simplest`, `complex`, `random-0`, `random-1` and so on.
+inline std::string variant_name(std::string_view kind, int& randoms_named) {
+  return kind == "random" ? cat(kind, '-', randoms_named++) : std::string(kind);
+}
+
+inline Files case_files(const Case& subject) {
+  Files files = trial_files(subject.original());
+  for (int randoms = 0; const Subject& variant : std::span(subject.subjects).subspan(1)) {
+    files[variant_name(variant.kind, randoms) + ".json"] = to_json(variant.trial.graph);
+  }
+  return files;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_TESTER_HPP
+
+namespace isomer::detail {
+
+struct Share {
+  Shard shard;
+  int job = 0;
+  std::int64_t cases = 0;  ///< How many more to run, if `fuzz.cases` is set.
+};
+
+inline std::string part_name(const Settings& settings, const Share& share) {
+  return cat(Root::shard_prefix(settings, share.shard), share.job, ".json");
+}
+
+using ShowProgress = std::function<void(const Report&, Seconds elapsed)>;
+
+class CampaignJob {
+ public:
+  CampaignJob(Laboratory& lab, const Settings& settings, const Share& share, const Toolkit& toolkit,
+              ShowProgress show)
+      : lab_(&lab),
+        settings_(&settings),
+        share_(share),
+        root_(settings.root),
+        ledger_(settings.root.empty() ? Ledger{} : root_.read_part(part_name(settings, share))),
+        tester_(lab, ledger_, settings.root),
+        show_(std::move(show)) {
+    const CompilerIdentity& backend = lab.compiler().identity();
+    if (ledger_.counts.cases > 0 && ledger_.backend.version != backend.version) {
+      throw Error(cat("'", settings.root, "' was made with ", backend.type, ' ', ledger_.backend.version,
+                      ", not ", backend.version,
+                      "; use a new fuzz.root, or `isomer replay` to try its findings"));
+    }
+    ledger_.backend = backend;
+    for (const Operator* op : toolkit.operators) ledger_.coverage.operators[std::string(op->name)];
+    for (const auto& rewrite : toolkit.rules) ledger_.coverage.rules[std::string(rewrite.rule->name())];
+    if (settings.cases) last_case_ = ledger_.counts.cases + share.cases;
+  }
+  CampaignJob(const CampaignJob&) = delete;
+  CampaignJob& operator=(const CampaignJob&) = delete;
+  ~CampaignJob() { while_waiting = nullptr; }
+
+  /// The sum over the whole root.
+  Ledger run() {
+    started_ = last_tick_ = Clock::now();
+    while_waiting = [this] { save_if_due(); };
+    try {
+      save();
+      // Small batches first, so that a short campaign still ends on time.
+      for (int graphs = 1; !is_over(); graphs = std::min(4 * graphs, lab_->compiler().batch_size()))
+        run_batch(graphs);
+    } catch (const Interrupted&) {
+      // The case in progress has left no trace, and comes again on resuming.
+    }
+    return save();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Planned {
+    std::uint64_t position;
+    Case made;
+  };
+
+  Seconds elapsed() const { return Clock::now() - started_; }
+  bool is_over() const {
+    return stop_requested || found_enough_ || elapsed() >= settings_->time ||
+           ledger_.counts.cases >= last_case_;
+  }
+  std::uint64_t number_at(std::uint64_t position) const {
+    return (position * static_cast<std::uint64_t>(share_.shard.count)) +
+           static_cast<std::uint64_t>(share_.shard.index);
+  }
+
+  void run_batch(int graphs) {
+    std::vector<Planned> batch;
+    std::set<std::uint32_t> seen = ledger_.features_seen;
+    for (std::uint64_t position = ledger_.next_case;
+         graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
+      auto [seed, graph] = most_novel(position, seen);
+      if (steers_away(graph, seed)) continue;
+      Case made = lab_->case_of(seed, std::move(graph));
+      if (made.subjects.front().expected.undefined) continue;
+      if (candidates() > 1) seen.merge(features_of(made.original().graph));
+      graphs -= static_cast<int>(made.subjects.size());
+      batch.push_back({position, std::move(made)});
+    }
+    std::vector<Job> jobs;
+    for (const Planned& planned : batch) {
+      for (const Subject& subject : planned.made.subjects) {
+        if (!subject.expected.undefined) jobs.push_back({&subject.trial.graph, &subject.trial.inputs});
+      }
+    }
+    lab_->compiler().prepare(jobs, lab_->examiner().mode());
+    for (const Planned& planned : batch) {
+      if (!stop_requested && !found_enough_) run_case(planned);
+    }
+  }
+
+  int candidates() const {
+    return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
+  }
+
+  std::pair<std::uint64_t, Graph> most_novel(std::uint64_t position,
+                                             const std::set<std::uint32_t>& seen) const {
+    const std::uint64_t stream =
+        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+    std::pair<std::uint64_t, Graph> best;
+    for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
+      // 53 bits, so that any JSON reader keeps the seed exact.
+      const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
+      Graph graph = lab_->graph_of(seed);
+      const std::int64_t novelty = candidates() > 1 ? novelty_of(graph, seen) : 0;
+      if (novelty > most) most = novelty, best = {seed, std::move(graph)};
+    }
+    return best;
+  }
+
+  /// Leaves a case out about as often as its like have only met a known bug again.
+  bool steers_away(const Graph& graph, std::uint64_t seed) const {
+    const std::int64_t well_known = lab_->compiler().is_slow() ? 2 : 10;
+    const std::vector<std::string> present =
+        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(graph);
+    double risk = 0;
+    for (const Cause& cause : ledger_.causes) {
+      const bool costs_a_worker = cause.finding.kind == "hang" || cause.finding.kind == "crash";
+      for (const Trigger& trigger : cause.triggers) {
+        if ((trigger.hits < well_known && !costs_a_worker) || !trigger.is_in(present)) continue;
+        risk = std::max(risk, static_cast<double>((trigger.hits + 1) * (costs_a_worker ? 4 : 1)) /
+                                  static_cast<double>(trigger.cases + 1));
+      }
+    }
+    return Random(mix(seed, "steering")).chance(std::min(risk, 0.9));
+  }
+
+  void run_case(const Planned& planned) {
+    const Case& made = planned.made;
+    const std::string name =
+        cat("case-", number_at(planned.position), share_.job > 0 ? cat("-job-", share_.job) : "");
+    if (!settings_->save_test.empty()) publish_folder(settings_->save_test, name, case_files(made));
+    if (settings_->viz && !settings_->root.empty())
+      draw_case(made, root_ / "viz", name, settings_->viz_format);
+    const Tester::Result result = tester_.test(made);
+    ledger_.next_case = planned.position + 1;
+    if (candidates() > 1) ledger_.features_seen.merge(features_of(made.original().graph));
+    const std::vector<std::string> present =
+        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(made.original().graph);
+    for (Cause& cause : ledger_.causes) {
+      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(present) ? 1 : 0;
+    }
+    found_enough_ =
+        result.cause && ledger_.causes[*result.cause].finding.counts() && settings_->bug_presence == "crash";
+    if (result.is_new) next_save_ = {};
+    save_if_due();
+  }
+
+  void save_if_due() {
+    if (Clock::now() >= next_save_) save();
+  }
+
+  Ledger save() {
+    const auto now = Clock::now();
+    ledger_.counts.seconds += Seconds(now - std::exchange(last_tick_, now)).count();
+    note_moment();
+    if (!settings_->root.empty()) root_.write_part(part_name(*settings_, share_), ledger_);
+    Ledger total = settings_->root.empty() ? ledger_ : root_.summarise();
+    if (show_) show_(report_of(total), elapsed());
+    // With many shards the sum takes a while, and then comes less often.
+    next_save_ = now + std::max<Clock::duration>(std::chrono::seconds(1), 30 * (Clock::now() - now));
+    return total;
+  }
+
+  /// The last moment is always the present; earlier ones thin out as the campaign grows.
+  void note_moment() {
+    constexpr std::size_t most_moments = 120;
+    std::vector<Moment>& timeline = ledger_.timeline;
+    const double spacing = ledger_.counts.seconds * 2 / most_moments;
+    if (timeline.size() > 1 && timeline.back().seconds - timeline[timeline.size() - 2].seconds < spacing)
+      timeline.pop_back();
+    const std::int64_t findings = std::ranges::count_if(
+        ledger_.causes, [](const Cause& cause) { return cause.finding.kind != "disputed"; });
+    timeline.push_back({ledger_.counts.seconds, ledger_.counts.cases, findings});
+    if (timeline.size() > most_moments)
+      std::erase_if(timeline, [&](const Moment& moment) { return (&moment - timeline.data()) % 2 == 1; });
+  }
+
+  Laboratory* lab_;
+  const Settings* settings_;
+  Share share_;
+  Root root_;
+  Ledger ledger_;
+  Tester tester_;
+  ShowProgress show_;
+  std::int64_t last_case_ = INT64_MAX;
+  bool found_enough_ = false;
+  Clock::time_point started_;
+  Clock::time_point last_tick_;
+  Clock::time_point next_save_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_JOB_HPP
+
+namespace isomer::detail {
+
+inline void check_campaign_settings(const Settings& settings) {
+  require_range("fuzz.jobs", settings.jobs, 1, 1024);
+  require_range("fuzz.random_num", settings.random_variants, 0, 1000);
+  require_range("fuzz.candidates", settings.candidates, 0, 10'000);
+  require_range("backend.memory_mb", static_cast<double>(settings.memory_mb), 0, 1e9);
+  if (settings.test_timeout && settings.test_timeout->count() <= 0)
+    throw Error("fuzz.test_timeout must be more than 0");
+}
+
+/// Other jobs, each in a fork that dies with this process.
+class SideJobs {
+ public:
+  SideJobs() = default;
+  SideJobs(const SideJobs&) = delete;
+  SideJobs& operator=(const SideJobs&) = delete;
+  ~SideJobs() { finish(true); }
+
+  template <std::invocable Work>
+  void start(Work work) {
+    std::fflush(nullptr);
+    const pid_t parent = ::getpid();
+    const pid_t child = ::fork();
+    if (child < 0) posix::fail("cannot start a job");
+    if (child > 0) return children_.push_back(child);
+    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent) ::_exit(1);
+    for (const int stop : {SIGINT, SIGTERM}) std::signal(stop, [](int) { stop_requested = true; });
+    try {
+      work();
+    } catch (const Interrupted&) {
+      ::_exit(0);
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "isomer: %s\n", error.what());
+      ::_exit(1);
+    }
+    ::_exit(0);
+  }
+
+  /// Whether all of them ended well.
+  bool finish(bool hurry) {
+    bool well = true;
+    while (!children_.empty()) {
+      int ending = 0;
+      if (::waitpid(children_.back(), &ending, WNOHANG) != 0) {
+        well = well && ending == 0;
+        children_.pop_back();
+        continue;
+      }
+      for (const pid_t child : children_) {
+        if (hurry || stop_requested) ::kill(child, SIGTERM);
+      }
+      ::usleep(20'000);
+    }
+    return well;
+  }
+
+ private:
+  std::vector<pid_t> children_;
+};
+
+/// What each job has yet to do. Under a launcher, the shards divide `fuzz.cases` among them.
+inline std::vector<Share> shares_of(const Settings& settings, const Shard& shard) {
+  std::int64_t left =
+      shard.is_launched ? shard.part_of(settings.cases.value_or(0)) : settings.cases.value_or(0);
+  const Root root(settings.root);
+  for (const std::string& name : settings.root.empty() ? std::vector<std::string>{} : root.part_names()) {
+    if (shard.count == 1 || name.starts_with(Root::shard_prefix(settings, shard)))
+      left -= root.read_part(name).counts.cases;
+  }
+  std::vector<Share> shares(static_cast<std::size_t>(settings.jobs), Share{shard, 0, 0});
+  std::vector<std::int64_t> done;
+  for (int job = 0; Share& share : shares) {
+    share.job = job++;
+    done.push_back(settings.root.empty() ? 0 : root.read_part(part_name(settings, share)).counts.cases);
+    left += done.back();
+  }
+  // Each job aims at the total that an unbroken run would give it, within what the root still lacks.
+  std::int64_t lacking = left - std::accumulate(done.begin(), done.end(), std::int64_t{0});
+  for (Share& share : shares) {
+    const std::int64_t wanted =
+        Shard{share.job, settings.jobs}.part_of(left) - done[static_cast<std::size_t>(share.job)];
+    share.cases = std::max<std::int64_t>(std::min(wanted, lacking), 0);
+    lacking -= share.cases;
+  }
+  return shares;
+}
+
+inline Report run_campaign(Settings settings, const Toolkit& toolkit, const ShowProgress& show = {}) {
+  settle_backend(settings, toolkit);
+  check_campaign_settings(settings);
+  const Shard shard = shard_of(settings);
+  const Root root(settings.root);
+  const bool keeps_files = !settings.root.empty();
+  if (!keeps_files && settings.jobs > 1)
+    throw Error("fuzz.jobs needs fuzz.root, through which the jobs report");
+  if (lowered(settings.save_test) == "false") settings.save_test.clear();
+  if (lowered(settings.save_test) == "true") settings.save_test = keeps_files ? root / "tests" : "";
+
+  // Whatever can be wrong shows before the root is touched.
+  if (keeps_files) root.check(settings);
+  [[maybe_unused]] const KnownFindings known(settings.known);
+  Laboratory lab(settings, toolkit);
+  posix::Descriptor claim;
+  if (keeps_files && root.is_campaign()) {
+    root.open(settings);
+    claim = root.claim(settings, shard);
+  }
+  lab.compiler().identity();
+  if (Compiler* witness = lab.examiner().witness()) witness->identity();
+  lab.graph_of(0);
+  if (keeps_files && claim.number() < 0) {
+    root.open(settings);
+    claim = root.claim(settings, shard);
+  }
+  if (keeps_files && shard.count == 1) root.sweep();
+  if (!settings.seed) settings.seed = fresh_seed();
+
+  const std::vector<Share> shares = shares_of(settings, shard);
+  SideJobs others;
+  for (const Share& share : std::span(shares).subspan(1)) {
+    others.start([&] {
+      Laboratory own(settings, toolkit);
+      CampaignJob(own, settings, share, toolkit, {}).run();
+    });
+  }
+  const Report own = report_of(CampaignJob(lab, settings, shares.front(), toolkit, show).run());
+  if (!others.finish(own.has_new_bugs() && settings.bug_presence == "crash"))
+    throw Error("a job ended with an error; the root keeps what was done");
+  return settings.jobs > 1 ? report_of(root.summarise()) : own;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_CAMPAIGN_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_ACCURACY_HPP
+#define ISOMER_INCLUDED_TRIAGE_ACCURACY_HPP
+
+// The accuracy tools as library calls: dump, compare and perturb.
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_COMPARISON_HPP
+#define ISOMER_INCLUDED_TRIAGE_COMPARISON_HPP
+
+// Two dumps side by side, and advice on where they part.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_DUMP_HPP
+#define ISOMER_INCLUDED_TRIAGE_DUMP_HPP
+
+// Each operator's inputs and outputs, as the backend under test computes them.
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_DISTANCE_HPP
+#define ISOMER_INCLUDED_TRIAGE_DISTANCE_HPP
+
+// Figures of one tensor, and how far two lie apart. Sums are in long double, where squares of float64 fit.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+
+namespace isomer {
+
+struct Statistics {
+  double max = NAN;  ///< `max` and `min` ignore NaN.
+  double min = NAN;
+  double mean = 0;  ///< `mean` and `norm` are those of the finite elements.
+  double norm = 0;
+  std::int64_t nans = 0;
+  std::int64_t infinities = 0;
+  std::uint64_t digest = 0;  ///< Of the elements' values, in order.
+
+  bool is_finite() const { return nans + infinities == 0; }
+};
+
+namespace detail {
+
+inline Statistics statistics_of(const Tensor& tensor) {
+  Statistics result;
+  long double sum = 0;
+  long double squares = 0;
+  for (std::int64_t i = 0; i < tensor.size(); ++i) {
+    const double value = tensor.real(i);
+    result.max = std::fmax(result.max, value);
+    result.min = std::fmin(result.min, value);
+    result.nans += std::isnan(value) ? 1 : 0;
+    result.infinities += std::isinf(value) ? 1 : 0;
+    if (std::isfinite(value)) sum += value, squares += static_cast<long double>(value) * value;
+    const auto bits = !is_float(tensor.dtype()) ? static_cast<std::uint64_t>(tensor.integer(i))
+                      : std::isnan(value)       ? 1
+                                                : std::bit_cast<std::uint64_t>(value + 0.0);
+    result.digest = mix(result.digest, bits);
+  }
+  const std::int64_t finite = std::max<std::int64_t>(tensor.size() - result.nans - result.infinities, 1);
+  result.mean = static_cast<double>(sum / static_cast<long double>(finite));
+  result.norm = static_cast<double>(std::sqrt(squares));
+  return result;
+}
+
+/// The root mean square.
+inline double typical_size(const Statistics& statistics, std::int64_t elements) {
+  return statistics.norm / std::sqrt(static_cast<double>(std::max<std::int64_t>(elements, 1)));
+}
+
+/// The less precise of two dtypes, where integers lose nothing.
+inline DType coarser(DType a, DType b) {
+  return is_float(b) && (!is_float(a) || facts(b).digits < facts(a).digits) ? b : a;
+}
+
+struct Distance {
+  double cosine = NAN;  ///< NaN if either side is all zeros.
+  double largest = 0;   ///< Of the absolute differences between finite elements.
+  /// Of the same, each over the base element's size plus `scale`, so that an element near zero is no outlier.
+  double relative = 0;
+  std::int64_t unequal = 0;
+  std::int64_t unlike_in_kind = 0;  ///< Pairs in which a NaN or an infinity has no match.
+};
+
+/// The tensors must be of one size.
+inline Distance distance_of(const Tensor& tensor, const Tensor& base, double scale) {
+  Distance result;
+  const bool integers = !is_float(tensor.dtype()) && !is_float(base.dtype());
+  long double product = 0;
+  long double squares = 0;
+  long double base_squares = 0;
+  for (std::int64_t i = 0; i < base.size(); ++i) {
+    const long double x = integers ? static_cast<long double>(tensor.integer(i)) : tensor.real(i);
+    const long double y = integers ? static_cast<long double>(base.integer(i)) : base.real(i);
+    const bool same = x == y || (std::isnan(x) && std::isnan(y));
+    result.unequal += same ? 0 : 1;
+    if (!std::isfinite(x) || !std::isfinite(y)) {
+      result.unlike_in_kind += same ? 0 : 1;
+      continue;
+    }
+    product += x * y, squares += x * x, base_squares += y * y;
+    if (same) continue;
+    result.largest = std::max(result.largest, static_cast<double>(std::abs(x - y)));
+    result.relative = std::max(result.relative, static_cast<double>(std::abs(x - y) / (std::abs(y) + scale)));
+  }
+  if (squares > 0 && base_squares > 0)
+    result.cosine = static_cast<double>(product / (std::sqrt(squares) * std::sqrt(base_squares)));
+  return result;
+}
+
+}  // namespace detail
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_DISTANCE_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_OBSERVE_HPP
+#define ISOMER_INCLUDED_TRIAGE_OBSERVE_HPP
+
+// A backend's value for each operator, and the names by which users know the operators.
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_TRIAGE_TABLES_HPP
+#define ISOMER_INCLUDED_TRIAGE_TABLES_HPP
+
+// Users' text in CSV files and in lines of advice.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// One line of valid UTF-8: control characters and stray bytes become `\xNN`.
+inline std::string one_line(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string line;
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    const auto byte = static_cast<unsigned char>(text[0]);
+    if (length == 0 || byte < ' ' || byte == 0x7fU) {
+      line += cat("\\x", digits[byte >> 4U], digits[byte & 15U]);
+    } else {
+      line += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return line;
+}
+
+class CsvRow {
+ public:
+  /// What a spreadsheet would run as a formula gets a leading apostrophe.
+  CsvRow& text(std::string_view cell) {
+    std::string safe = one_line(cell);
+    if (!safe.empty() && safe.find_first_of("=+-@") == safe.find_first_not_of(' ')) safe.insert(0, 1, '\'');
+    if (safe.find_first_of(",;\"") == std::string::npos) return cells_.push_back(safe), *this;
+    std::string quoted = "\"";
+    for (const char letter : safe) quoted.append(letter == '"' ? 2 : 1, letter);
+    return cells_.push_back(quoted + '"'), *this;
+  }
+
+  CsvRow& number(double cell, int digits = 9) { return cells_.push_back(digits_of(cell, digits)), *this; }
+
+  std::string line() const { return join(cells_, ",") + '\n'; }
+
+ private:
+  std::vector<std::string> cells_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_TABLES_HPP
+
+namespace isomer::detail {
+
+using SharedTensor = std::shared_ptr<const Tensor>;
+
+inline SharedTensor shared(Tensor tensor) { return std::make_shared<const Tensor>(std::move(tensor)); }
+
+inline std::string_view kind_name(const Node& node) {
+  return node.foreign ? node.foreign->op_type : node.op->name;
+}
+
+/// A graph on its inputs, as the accuracy tools walk it.
+struct Specimen {
+  Graph graph;
+  Tensors inputs;
+  /// Each node's own name, or its kind and its number among that kind, as `add.2`. No two are alike.
+  std::vector<std::string> names = {};
+  std::string stage = "forward";
+  /// The operators of that stage that some output needs.
+  std::vector<bool> in_stage = {};
+};
+
+inline std::vector<std::string> unique_names(const Graph& graph) {
+  std::vector<std::string> names;
+  std::map<std::string, std::int64_t> of_kind;
+  std::set<std::string> taken;
+  for (const Node& node : graph.nodes()) {
+    const std::string kind = one_line(kind_name(node));
+    const std::int64_t number = of_kind[kind]++;
+    std::string name = node.name.empty() ? cat(kind, '.', number) : one_line(node.name);
+    while (!taken.insert(name).second) name += cat('#', names.size());
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+inline Specimen specimen_of(const Graph& graph, const Tensors& inputs, const std::string& stage) {
+  if (stage == "backward") throw Error("the backward stage is not available: Isomer has no gradients yet");
+  if (stage != "forward")
+    throw Error(cat("there is no stage '", stage, "'; the choices are forward, backward"));
+  check_inputs(graph, inputs);
+  Specimen specimen{graph, inputs, unique_names(graph), stage, live_nodes(graph)};
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].is_leaf()) specimen.in_stage[id] = false;
+  }
+  return specimen;
+}
+
+/// So that ONNX's `ReduceSum` finds `reduce_sum`.
+inline std::string folded(std::string_view kind) {
+  std::string letters;
+  for (const char letter : kind) {
+    if (letter != '_') letters += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return letters;
+}
+
+/// The stage's operators that `wanted` names, by kind or by name; all of them if it is empty.
+inline std::vector<bool> listed_operators(const Specimen& specimen, const std::vector<std::string>& wanted,
+                                          std::vector<std::string>& notes) {
+  if (wanted.empty()) return specimen.in_stage;
+  std::vector<bool> listed(specimen.graph.size());
+  std::set<std::string> kinds;
+  std::vector<std::string> absent;
+  for (const std::string& word : wanted) {
+    bool found = false;
+    for (NodeId id = 0; id < specimen.graph.size(); ++id) {
+      if (!specimen.in_stage[id]) continue;
+      const std::string_view kind = kind_name(specimen.graph[id]);
+      kinds.insert(one_line(kind));
+      if (folded(kind) == folded(word) || specimen.names[id] == word) listed[id] = found = true;
+    }
+    if (!found) absent.push_back(cat('\'', one_line(word), '\''));
+  }
+  const std::string lack = cat("has no operator ", join(absent, " or "), "; its kinds are ", join(kinds));
+  if (absent.size() == wanted.size()) throw Error("the model " + lack);
+  if (!absent.empty()) notes.push_back(cat("The model ", lack, '.'));
+  return listed;
+}
+
+/// Why a run gave no outputs, or nothing if it gave as many as the graph has.
+inline std::string failure_of(const Outcome& outcome, const Graph& graph) {
+  if (outcome.status == Outcome::Status::hang) return "it does not finish";
+  if (!outcome.ok()) return outcome.message.empty() ? "it fails" : one_line(outcome.message.substr(0, 400));
+  if (outcome.outputs.size() == graph.outputs().size()) return {};
+  return cat("it returns ", counted(std::ssize(outcome.outputs), "output"), ", not ", graph.outputs().size());
+}
+
+/// By node: the leaves, the graph's results and the `wanted` operators, from one run. Null for the rest.
+inline std::vector<SharedTensor> observe(Compiler& compiler, const Mode& mode, const Specimen& specimen,
+                                         const std::vector<bool>& wanted) {
+  const Graph& graph = specimen.graph;
+  std::vector<SharedTensor> values(graph.size());
+  auto next_input = specimen.inputs.begin();
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    values[id] = node.is(ops::input)    ? shared(*next_input++)
+                 : node.is(ops::scalar) ? shared(to_tensor(evaluate_node(graph, node, {}), node.type.dtype))
+                                        : node.data;
+  }
+  const std::vector<Output> outputs = exposing(graph, wanted);
+  if (outputs.empty()) return values;
+  const Graph exposed = with_outputs(graph, outputs);
+  Outcome outcome = compiler.run(exposed, specimen.inputs, mode);
+  if (const std::string failure = failure_of(outcome, exposed); !failure.empty())
+    throw Error(
+        cat(compiler.identity().type, " cannot run the model with its intermediates exposed: ", failure));
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    values[outputs[i].node] = shared(std::move(outcome.outputs[i]));
+  return values;
+}
+
+/// `chosen` and their operands.
+inline std::vector<bool> with_operands(const Graph& graph, const std::vector<bool>& chosen) {
+  std::vector<bool> needed = chosen;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (const NodeId operand : graph[id].operands) needed[operand] = needed[operand] || chosen[id];
+  }
+  return needed;
+}
+
+/// The same on every run: on the public path, with static shapes and one thread.
+inline Mode steady_mode(bool optimise) {
+  return {.optimise = optimise, .stock = true, .dynamic = false, .threaded = false};
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_OBSERVE_HPP
+
+namespace isomer {
+
+/// The `dump.*` settings.
+struct DumpOptions {
+  std::string task = "statistics";      ///< statistics, tensor or overflow_check.
+  std::vector<std::string> ops = {};    ///< Kinds of operator, or nodes' names. Empty for all.
+  std::vector<std::string> range = {};  ///< The first and the last node, by name or number.
+  std::string data = "all";             ///< all, inputs or outputs.
+  int overflow_count = 1;               ///< Where overflow_check stops; 0 for nowhere.
+  std::string stage = "forward";
+};
+
+/// One input or output of an operator, or one output of the model run as it is.
+struct DumpRecord {
+  std::string node;
+  std::string kind;  ///< The operator's, such as `matmul`.
+  std::string stage;
+  std::string role;  ///< input, output or model_output.
+  std::int64_t position = 0;
+  std::string source = {};  ///< The node whose value this is.
+  bool is_given = false;    ///< An input or a constant of the model.
+  Type type = {};
+  bool is_mistyped = false;      ///< The model declares another type.
+  DType precision = DType::f64;  ///< The least precise float on the way to this value.
+  Statistics statistics = {};
+  std::shared_ptr<const Tensor> tensor = {};  ///< Null under the task `statistics`.
+
+  /// Unique within a dump, as `add.2.forward.input.0`.
+  std::string name() const { return detail::cat(node, '.', stage, '.', role, '.', position); }
+};
+
+struct Dump {
+  std::string backend;  ///< Its name and version.
+  std::string task;
+  std::vector<DumpRecord> records = {};  ///< In the order of execution.
+  /// The model's outputs are others once intermediates are outputs too, as when that stops a fusion.
+  bool exposure_changes_outputs = false;
+  std::vector<std::string> notes = {};  ///< What a user should know, in sentences.
+};
+
+namespace detail {
+
+inline void require_choice(std::string_view what, const std::string& word,
+                           const std::vector<std::string_view>& choices) {
+  if (std::ranges::find(choices, word) == choices.end())
+    throw Error(cat("there is no ", what, " '", word, "'; the choices are ", join(choices)));
+}
+
+inline NodeId node_named(const Specimen& specimen, const std::string& word) {
+  const auto named = std::ranges::find(specimen.names, word);
+  if (named != specimen.names.end()) return static_cast<NodeId>(named - specimen.names.begin());
+  for (NodeId id = 0; id < specimen.graph.size(); ++id) {
+    if (word == cat(id)) return id;
+  }
+  throw Error(cat("the range names '", one_line(word),
+                  "', which is neither a node's name nor a number below ", specimen.graph.size()));
+}
+
+inline std::vector<bool> chosen_operators(const Specimen& specimen, const DumpOptions& options,
+                                          std::vector<std::string>& notes) {
+  std::vector<bool> chosen = listed_operators(specimen, options.ops, notes);
+  if (options.range.empty()) return chosen;
+  if (options.range.size() != 2) throw Error("a range is two nodes, as in [first, last]");
+  const NodeId first = node_named(specimen, options.range[0]);
+  const NodeId last = node_named(specimen, options.range[1]);
+  if (first > last) throw Error(cat("the range starts at node ", first, ", after its end at node ", last));
+  for (NodeId id = 0; id < chosen.size(); ++id) chosen[id] = chosen[id] && first <= id && id <= last;
+  if (std::ranges::count(chosen, true) == 0) throw Error("the range holds no operator that was asked for");
+  return chosen;
+}
+
+class Dumper {
+ public:
+  Dumper(Compiler& compiler, const Mode& mode, const Specimen& specimen, const DumpOptions& options)
+      : compiler_(&compiler), mode_(mode), specimen_(&specimen), options_(&options) {
+    for (const Node& node : graph().nodes()) {
+      precision_.push_back(coarser(DType::f64, node.type.dtype));
+      for (const NodeId operand : node.operands)
+        precision_.back() = coarser(precision_.back(), precision_[operand]);
+    }
+  }
+
+  Dump run() && {
+    require_choice("task", options_->task, {"statistics", "tensor", "overflow_check"});
+    require_choice("choice of data", options_->data, {"all", "inputs", "outputs"});
+    const std::vector<bool> chosen = chosen_operators(*specimen_, *options_, dump_.notes);
+    const bool checks_overflow = options_->task == "overflow_check";
+    const bool needs_operands = checks_overflow || options_->data != "outputs";
+    values_ =
+        observe(*compiler_, mode_, *specimen_, needs_operands ? with_operands(graph(), chosen) : chosen);
+    for (const SharedTensor& value : values_)
+      statistics_.push_back(value ? statistics_of(*value) : Statistics{});
+    const CompilerIdentity& identity = compiler_->identity();
+    dump_.backend = cat(identity.type, identity.version.empty() ? "" : " ", identity.version);
+    dump_.task = options_->task;
+
+    if (checks_overflow) add_overflows(chosen);
+    for (NodeId id = 0; id < graph().size() && !checks_overflow; ++id) {
+      if (chosen[id]) add_operator(id);
+    }
+    run_unexposed(!checks_overflow && options_->ops.empty() && options_->range.empty() &&
+                  options_->data != "inputs");
+    return std::move(dump_);
+  }
+
+ private:
+  const Graph& graph() const { return specimen_->graph; }
+
+  void add(DumpRecord record, NodeId source, const SharedTensor& value) {
+    record.source = specimen_->names[source];
+    record.is_given = graph()[source].is_leaf();
+    record.type = value->type();
+    record.is_mistyped = value->type() != graph().type(source);
+    record.precision = precision_[source];
+    record.statistics = value == values_[source] ? statistics_[source] : statistics_of(*value);
+    if (options_->task != "statistics") record.tensor = value;
+    dump_.records.push_back(std::move(record));
+  }
+
+  void add_operator(NodeId id) {
+    const Node& node = graph()[id];
+    DumpRecord record{specimen_->names[id], one_line(kind_name(node)), specimen_->stage, "input"};
+    for (const NodeId operand : node.operands) {
+      if (options_->data != "outputs") add(record, operand, values_[operand]);
+      ++record.position;
+    }
+    record.role = "output";
+    record.position = 0;
+    if (options_->data != "inputs") add(record, id, values_[id]);
+  }
+
+  /// An infinity that `pad` or `full` was told to write is no overflow.
+  void add_overflows(const std::vector<bool>& chosen) {
+    const auto is_finite = [&](NodeId id) { return statistics_[id].is_finite(); };
+    int found = 0;
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      const Node& node = graph()[id];
+      if (node.is(ops::input) && !is_finite(id))
+        dump_.notes.push_back(cat("The input '", specimen_->names[id], "' already holds Inf or NaN."));
+      if (!chosen[id] || is_finite(id) || node.op->moves_data || node.operands.empty() ||
+          !std::ranges::all_of(node.operands, is_finite))
+        continue;
+      if (++found > options_->overflow_count && options_->overflow_count > 0) continue;
+      add_operator(id);
+      dump_.notes.push_back(cat("Overflow at ", specimen_->names[id], " (", one_line(kind_name(node)), ", ",
+                                node.type, "): finite inputs give ", statistics_[id].infinities, " Inf and ",
+                                statistics_[id].nans, " NaN."));
+    }
+    if (found == 0) dump_.notes.emplace_back("No operator turns finite inputs into Inf or NaN.");
+    if (found > options_->overflow_count && options_->overflow_count > 0)
+      dump_.notes.push_back(cat("The count leaves out ", found - options_->overflow_count, " more."));
+  }
+
+  /// A fault in a fusion shows only here.
+  void run_unexposed(bool keeps_outputs) {
+    Outcome outcome = compiler_->run(graph(), specimen_->inputs, mode_);
+    if (const std::string failure = failure_of(outcome, graph()); !failure.empty()) {
+      dump_.exposure_changes_outputs = true;
+      dump_.notes.push_back("The model runs only with its intermediates exposed. As it is: " + failure);
+      return;
+    }
+    for (std::int64_t i = 0; const Output& output : graph().outputs()) {
+      SharedTensor value = shared(std::move(outcome.outputs[static_cast<std::size_t>(i)]));
+      const Tensor& exposed = *values_[output.node];
+      const bool is_alike = value->type() == exposed.type();
+      const Distance distance = is_alike ? distance_of(*value, exposed, 1) : Distance{};
+      if (is_alike && distance.unequal == 0) {
+        value = values_[output.node];
+      } else {
+        dump_.exposure_changes_outputs = true;
+        const std::string change =
+            is_alike ? cat("in ", counted(distance.unequal, "element"), ", by up to ",
+                           digits_of(distance.unlike_in_kind > 0 ? HUGE_VAL : distance.largest, 3))
+                     : cat("from ", value->type(), " to ", exposed.type());
+        dump_.notes.push_back(cat("Exposing the intermediates changes the output '", one_line(output.name),
+                                  "' ", change, ", as when it stops a fusion."));
+      }
+      const DumpRecord record{one_line(output.name), one_line(kind_name(graph()[output.node])),
+                              specimen_->stage, "model_output", i++};
+      if (keeps_outputs) add(record, output.node, value);
+    }
+  }
+
+  Compiler* compiler_;
+  Mode mode_;
+  const Specimen* specimen_;
+  const DumpOptions* options_;
+  std::vector<DType> precision_;
+  std::vector<SharedTensor> values_;
+  std::vector<Statistics> statistics_;
+  Dump dump_;
+};
+
+}  // namespace detail
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_DUMP_HPP
+
+namespace isomer {
+
+struct ComparisonRow {
+  std::optional<DumpRecord> tested;  ///< One of the two is missing where a name has no match.
+  std::optional<DumpRecord> bench;
+  bool reached = false;
+  bool identical = false;
+  std::string message = {};
+  double cosine = NAN;  ///< These two are NaN where they cannot be had.
+  double max_abs_error = NAN;
+};
+
+struct Advice {
+  std::optional<std::size_t> row = {};  ///< The row that shows it, if anything is wrong.
+  std::string node = {};
+  std::string kind = {};
+  std::string text = {};
+};
+
+struct Comparison {
+  std::vector<ComparisonRow> rows;
+  Advice advice;
+};
+
+namespace detail {
+
+/// Of the relative distance. Two honest backends stay well within it on whole models.
+inline double tolerance_of(DType precision) {
+  return precision == DType::f64   ? 1e-9
+         : precision == DType::f32 ? 1e-4
+         : precision == DType::f16 ? 1e-2
+                                   : 8e-2;
+}
+
+inline void remark(ComparisonRow& row, const std::string& sentence) {
+  row.message += (row.message.empty() ? "" : " ") + sentence;
+}
+
+inline void compare_elements(ComparisonRow& row, double scale, double tolerance) {
+  const Distance distance = distance_of(*row.tested->tensor, *row.bench->tensor, scale);
+  const std::int64_t elements = row.bench->type.elements();
+  row.identical = distance.unequal == 0;
+  row.reached =
+      distance.unlike_in_kind == 0 && (tolerance > 0 ? distance.relative <= tolerance : row.identical);
+  row.cosine = row.identical ? 1 : distance.cosine;
+  row.max_abs_error = distance.unlike_in_kind > 0 ? HUGE_VAL : distance.largest;
+  if (distance.unlike_in_kind > 0) {
+    remark(row, cat("Inf or NaN has no match in ", distance.unlike_in_kind, " of ",
+                    counted(elements, "element"), '.'));
+  } else if (!row.reached && tolerance == 0) {
+    remark(row, cat("Unequal in ", distance.unequal, " of ", counted(elements, "element"), '.'));
+  } else if (!row.reached) {
+    remark(row, cat("The relative error ", digits_of(distance.relative, 3), " is over ", tolerance, '.'));
+  } else if (!row.bench->statistics.is_finite()) {
+    remark(row, "Both hold Inf or NaN, in the same places.");
+  }
+}
+
+inline void compare_statistics(ComparisonRow& row, double scale, double tolerance) {
+  const Statistics& a = row.tested->statistics;
+  const Statistics& b = row.bench->statistics;
+  row.identical = a.digest == b.digest;
+  std::vector<std::string> unlike;
+  const auto check = [&](const char* name, double value, double base) {
+    if (!within(base, tolerance * (std::abs(base) + scale), value)) unlike.emplace_back(name);
+  };
+  check("max", a.max, b.max);
+  check("min", a.min, b.min);
+  check("mean", a.mean, b.mean);
+  check("norm", a.norm, b.norm);
+  if (a.nans != b.nans || a.infinities != b.infinities) unlike.emplace_back("the count of Inf or NaN");
+  if (unlike.empty() && tolerance == 0 && !row.identical) unlike.emplace_back("the elements");
+  row.reached = unlike.empty();
+  remark(row, !row.reached    ? cat("Statistics only: they differ in ", join(unlike), '.')
+              : row.identical ? "Statistics only: the elements have the same digest."
+                              : "Statistics only: they agree, but elements were not compared.");
+}
+
+inline void compare_records(ComparisonRow& row) {
+  if (!row.tested || !row.bench)
+    return remark(row, row.tested ? "Not in the bench dump." : "Not in the tested dump.");
+  const DumpRecord& tested = *row.tested;
+  const DumpRecord& bench = *row.bench;
+  if (tested.type.shape != bench.type.shape) return remark(row, "The shapes differ.");
+  const std::int64_t elements = bench.type.elements();
+  const auto is_zero = [](const Statistics& side) { return side.norm == 0 && side.is_finite(); };
+  const bool has_floats = is_float(tested.type.dtype) || is_float(bench.type.dtype);
+  const DType precision = coarser(tested.precision, bench.precision);
+  // Zeros give no scale, so that there the tolerance is absolute. Subnormals are as coarse as the least
+  // normal.
+  const double scale = is_zero(bench.statistics) ? 1
+                                                 : typical_size(bench.statistics, elements) +
+                                                       power_of_two(facts(precision).min_exponent);
+  const auto compare = tested.tensor && bench.tensor ? compare_elements : compare_statistics;
+  compare(row, scale, has_floats ? tolerance_of(precision) : 0);
+  if (is_zero(tested.statistics) || is_zero(bench.statistics)) {
+    remark(row, elements == 0                 ? "Both are empty."
+                : !is_zero(bench.statistics)  ? "The tested tensor is all zeros."
+                : !is_zero(tested.statistics) ? "The bench tensor is all zeros."
+                                              : "Both are all zeros.");
+  }
+  if (tested.type.dtype == bench.type.dtype) return;
+  // Two versions of a model may differ in precision on purpose.
+  const bool is_meant = !tested.is_mistyped && !bench.is_mistyped;
+  row.reached = row.reached && is_meant;
+  remark(row, is_meant ? "The dtypes differ." : "The dtype is not the one that the model declares.");
+}
+
+/// `rows[bad]` is the first matched row that fails, so whatever was dumped before it is good.
+inline std::string operator_advice(const std::vector<ComparisonRow>& rows, std::size_t bad) {
+  const DumpRecord& output = *rows[bad].tested;
+  bool has_inputs = false;
+  bool identical = true;
+  for (const ComparisonRow& row : rows) {
+    if (!row.tested || !row.bench || row.tested->node != output.node || row.tested->role != "input") continue;
+    has_inputs = true;
+    identical = identical && row.identical;
+  }
+  if (!has_inputs)
+    return "This is the first output that differs. The dumps hold no inputs of it; if it has any, dump them "
+           "too.";
+  if (identical)
+    return "Its inputs are identical and its output differs. Check this operator's kernel, and what the "
+           "optimiser makes of it.";
+  return "Its inputs agree within the tolerance and its output does not. Either this operator is wrong, or "
+         "it "
+         "magnifies the rounding in its inputs; `isomer perturb` tells which.";
+}
+
+inline Advice advise(const std::vector<ComparisonRow>& rows, bool exposure_matters) {
+  const auto is_matched = [](const ComparisonRow& row) { return row.tested && row.bench; };
+  const std::int64_t unmatched = std::ssize(rows) - std::ranges::count_if(rows, is_matched);
+  if (unmatched == std::ssize(rows))
+    return {.text =
+                "Nothing was compared, as the dumps share no name. Dump the same model and operators twice."};
+  const std::string caveat =
+      unmatched > 0 ? cat(" Not compared, for want of a match: ", counted(unmatched, "row"), '.') : "";
+  const auto first =
+      std::ranges::find_if(rows, [&](const ComparisonRow& row) { return is_matched(row) && !row.reached; });
+  if (first == rows.end()) {
+    return {.text = cat(unmatched > 0 ? "All rows that match reach the accuracy."
+                                      : "All is well: every row reaches the accuracy.",
+                        caveat,
+                        exposure_matters ? " Exposing the intermediates changed a model's outputs, so the "
+                                           "operators' rows may miss a fusion."
+                                         : "")};
+  }
+  const auto bad = static_cast<std::size_t>(first - rows.begin());
+  const DumpRecord& record = *first->tested;
+  Advice advice{bad, record.node, record.kind};
+  if (record.role == "output") {
+    advice.text = operator_advice(rows, bad);
+  } else if (record.role == "model_output") {
+    advice.node = record.source;
+    advice.text =
+        cat("Every operator agrees while its value is exposed, but the model as it is gives another '",
+            record.node,
+            "'. Exposing hides the fault, which points to a fusion. Dump one operator at a time: "
+            "the fusion holds those whose exposure changes the outputs.");
+  } else if (record.is_given) {
+    advice.text = cat("The inputs already differ: '", record.source,
+                      "' is an input or a constant of the model. Give both runs the same ones.");
+  } else {
+    advice.text = cat("The inputs already differ: this one comes from '", record.source,
+                      "', whose output was not compared. Dump the operators up to that one.");
+  }
+  advice.text += caveat;
+  return advice;
+}
+
+inline void number_or_none(CsvRow& line, double value) {
+  std::isnan(value) ? line.text("N/A") : line.number(value);
+}
+
+}  // namespace detail
+
+/// Rows follow the tested dump's order; those that only the bench has come last.
+inline Comparison compare(const Dump& tested, const Dump& bench) {
+  std::map<std::string, const DumpRecord*> unmatched;
+  for (const DumpRecord& record : bench.records) unmatched[record.name()] = &record;
+  std::vector<ComparisonRow> rows;
+  for (const DumpRecord& record : tested.records) {
+    const auto match = unmatched.extract(record.name());
+    rows.push_back({record, match ? std::optional(*match.mapped()) : std::nullopt});
+  }
+  for (const DumpRecord& record : bench.records) {
+    if (unmatched.contains(record.name())) rows.push_back({std::nullopt, record});
+  }
+  for (ComparisonRow& row : rows) detail::compare_records(row);
+  Advice advice = detail::advise(rows, tested.exposure_changes_outputs || bench.exposure_changes_outputs);
+  return {std::move(rows), std::move(advice)};
+}
+
+/// One line a row, after the heading.
+inline std::string to_csv(const Comparison& comparison) {
+  std::string csv =
+      "Tested Name,Bench Name,Tested Dtype,Bench Dtype,Tested Shape,Bench Shape,Cosine,MaxAbsErr,Tested Max,"
+      "Tested Min,Tested Mean,Bench Max,Bench Min,Bench Mean,Accuracy Reached or Not,Err_message\n";
+  for (const ComparisonRow& row : comparison.rows) {
+    const auto sides = {&row.tested, &row.bench};
+    detail::CsvRow line;
+    for (const auto* side : sides) line.text(*side ? (*side)->name() : "N/A");
+    for (const auto* side : sides) line.text(*side ? to_string((*side)->type.dtype) : "N/A");
+    for (const auto* side : sides) line.text(*side ? to_string((*side)->type.shape) : "N/A");
+    detail::number_or_none(line, row.cosine);
+    detail::number_or_none(line, row.max_abs_error);
+    for (const auto* side : sides) {
+      for (const auto figure : {&Statistics::max, &Statistics::min, &Statistics::mean})
+        detail::number_or_none(line, *side ? (*side)->statistics.*figure : NAN);
+    }
+    csv += line.text(row.reached ? "Yes" : "No").text(row.message).line();
+  }
+  return csv;
+}
+
+/// `Line` counts the lines of `to_csv` from 1, with the heading.
+inline std::string to_string(const Advice& advice) {
+  return detail::cat("Line: ", advice.row ? detail::cat(*advice.row + 2) : "N/A", "\nSuspect Nodes: ",
+                     advice.row ? detail::cat(advice.node, " (", advice.kind, ')') : "N/A",
+                     "\nExpert Advice: ", advice.text, '\n');
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_COMPARISON_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_DUMP_FILES_HPP
+#define ISOMER_INCLUDED_TRIAGE_DUMP_FILES_HPP
+
+// A dump as a folder: dump.json with one record a line, and tensors/ with one .npy file a value.
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer {
+namespace detail::dump_file {
+
+inline constexpr int format = 1;
+
+inline bool is_plain(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' || letter == '-' ||
+         letter == '_';
+}
+
+/// The number keeps apart names that differ only in case or in what is replaced.
+inline std::string tensor_file(std::size_t number, const std::string& source) {
+  constexpr std::size_t longest = 80;
+  std::string name = source.substr(0, longest);
+  for (char& letter : name) letter = is_plain(letter) ? letter : '_';
+  return cat(number, '-', name, ".npy");
+}
+
+inline Json real(double value) {
+  return std::isfinite(value) ? Json(value) : Json(std::isnan(value) ? "nan" : cat(value));
+}
+
+inline std::string write_record(const DumpRecord& record, const std::string& file) {
+  const Statistics& statistics = record.statistics;
+  Json json;
+  json["node"] = record.node;
+  json["kind"] = record.kind;
+  json["stage"] = record.stage;
+  json["role"] = record.role;
+  json["position"] = record.position;
+  json["source"] = record.source;
+  json["given"] = record.is_given;
+  json["dtype"] = to_string(record.type.dtype);
+  json["shape"] = Json::array();
+  for (const Int size : record.type.shape) json["shape"].push_back(size.value());
+  json["mistyped"] = record.is_mistyped;
+  json["precision"] = to_string(record.precision);
+  json["max"] = real(statistics.max);
+  json["min"] = real(statistics.min);
+  json["mean"] = real(statistics.mean);
+  json["norm"] = real(statistics.norm);
+  json["nans"] = statistics.nans;
+  json["infinities"] = statistics.infinities;
+  json["digest"] = statistics.digest;
+  if (!file.empty()) json["file"] = file;
+  return dump_json(json);
+}
+
+inline DumpRecord read_record(const Json& json) {
+  const auto text = [&](const char* key) { return one_line(graph_file::read_text(json.at(key))); };
+  const auto whole = [&](const char* key) { return graph_file::read_integer(json.at(key)); };
+  const auto number = [&](const char* key) { return graph_file::read_real(json.at(key)); };
+  DumpRecord record{text("node"), text("kind"),      text("stage"),
+                    text("role"), whole("position"), text("source")};
+  record.is_given = json.at("given").get<bool>();
+  record.type.dtype = graph_file::read_dtype(text("dtype"));
+  record.type.shape = graph_file::read_ints(json.at("shape"));
+  checked_elements(record.type);
+  record.is_mistyped = json.at("mistyped").get<bool>();
+  record.precision = graph_file::read_dtype(text("precision"));
+  record.statistics = {number("max"),
+                       number("min"),
+                       number("mean"),
+                       number("norm"),
+                       whole("nans"),
+                       whole("infinities"),
+                       json.at("digest").get<std::uint64_t>()};
+  return record;
+}
+
+/// Throws unless it is a name that `tensor_file` could give, which cannot lead out of the folder.
+inline std::string file_of(const Json& record) {
+  if (!record.contains("file")) return {};
+  std::string name = graph_file::read_text(record.at("file"));
+  if (!name.ends_with(".npy") || !std::ranges::all_of(name, is_plain))
+    throw Error(cat("'", one_line(name), "' is not the name of a tensor's file"));
+  return name;
+}
+
+/// Calls `use` on the folder's dump.json, and names that file in any error.
+template <std::invocable<const Json&> Use>
+void with_index(const std::string& folder, Use use) {
+  const std::string path = folder + "/dump.json";
+  const Json json = parse_json(read_file(path), path);
+  check_format(json, format, path);
+  try {
+    use(json);
+  } catch (const Json::exception& error) {
+    throw Error(cat(path, " is damaged: ", cause_of(error)));
+  } catch (const Error& error) {
+    throw Error(cat(path, " is damaged: ", error.what()));
+  }
+}
+
+}  // namespace detail::dump_file
+
+/// Takes the place of a dump that is there, and touches nothing else in the folder.
+inline void save_dump(const Dump& dump, const std::string& folder) {
+  namespace file = detail::dump_file;
+  using detail::cat;
+  if (detail::exists(folder + "/dump.json")) {
+    file::with_index(folder, [&](const detail::Json& old) {
+      for (const detail::Json& record : old.at("records")) {
+        if (record.contains("file")) ::unlink(cat(folder, "/tensors/", file::file_of(record)).c_str());
+      }
+    });
+  }
+  detail::make_folder(dump.task == "statistics" ? folder : folder + "/tensors");
+  std::map<const Tensor*, std::string> files{{nullptr, ""}};
+  std::vector<std::string> lines;
+  for (const DumpRecord& record : dump.records) {
+    const auto [place, is_new] =
+        files.try_emplace(record.tensor.get(), file::tensor_file(files.size() - 1, record.source));
+    if (is_new) detail::write_file(cat(folder, "/tensors/", place->second), detail::to_npy(*record.tensor));
+    lines.push_back(file::write_record(record, place->second));
+  }
+  detail::Json head;
+  head["format"] = file::format;
+  head["task"] = dump.task;
+  head["backend"] = dump.backend;
+  head["exposure_changes_outputs"] = dump.exposure_changes_outputs;
+  head["notes"] = detail::Json::array();
+  for (const std::string& note : dump.notes) head["notes"].push_back(note);
+  std::string text = detail::dump_json(head);
+  text.back() = ',';
+  detail::write_file(folder + "/dump.json",
+                     cat(text, "\"records\":[\n", detail::join(lines, ",\n"), "\n]}\n"));
+}
+
+/// `path` is a dump's folder, or its dump.json.
+inline Dump load_dump(const std::string& path) {
+  namespace file = detail::dump_file;
+  const std::string folder = path == "dump.json"            ? "."
+                             : path.ends_with("/dump.json") ? path.substr(0, path.rfind('/'))
+                                                            : path;
+  if (!detail::exists(folder + "/dump.json"))
+    throw Error(detail::cat("'", path, "' is not a dump: it has no dump.json"));
+  Dump dump;
+  file::with_index(folder, [&](const detail::Json& json) {
+    dump.task = detail::graph_file::read_text(json.at("task"));
+    dump.backend = detail::graph_file::read_text(json.at("backend"));
+    dump.exposure_changes_outputs = json.at("exposure_changes_outputs").get<bool>();
+    for (const detail::Json& note : json.at("notes"))
+      dump.notes.push_back(detail::graph_file::read_text(note));
+    std::map<std::string, detail::SharedTensor> tensors;
+    for (const detail::Json& entry : detail::graph_file::read_list(json.at("records"))) {
+      DumpRecord& record = dump.records.emplace_back(file::read_record(entry));
+      const std::string name = file::file_of(entry);
+      if (name.empty()) continue;
+      detail::SharedTensor& tensor = tensors[name];
+      if (!tensor) {
+        const Tensor stored = detail::from_npy(detail::read_file(detail::cat(folder, "/tensors/", name)));
+        tensor = detail::shared(detail::fitted(stored, record.type.dtype, name));
+      }
+      if (tensor->type() != record.type)
+        throw Error(detail::cat(name, " holds ", tensor->type(), ", not ", record.type));
+      record.tensor = tensor;
+    }
+  });
+  return dump;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_DUMP_FILES_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_PERTURBATION_HPP
+#define ISOMER_INCLUDED_TRIAGE_PERTURBATION_HPP
+
+// Each operator run again, alone, on slightly changed inputs. An output that moves far is ill-conditioned or
+// unsteady, whatever the right answer is.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+
+namespace isomer {
+
+/// The `perturb.*` settings.
+struct PerturbOptions {
+  /// add_noise, bit_noise, exchange_value, improve_precision or no_change.
+  std::string mode = "add_noise";
+  std::string handler = "check";  ///< check or fix.
+  std::string stage = "forward";
+  /// Kinds of operator, or nodes' names. Empty for all that give floats and do more than move data.
+  std::vector<std::string> ops = {};
+  std::map<DType, double> thresholds = {};  ///< Ratios that replace the default ones.
+  std::uint64_t seed = 0;
+};
+
+/// One operator's answer to the perturbation.
+struct Sensitivity {
+  std::string node;
+  std::string kind;
+  Type type;
+  double ratio = 1;  ///< 1 for an output that did not move.
+  double threshold = 1;
+  std::optional<std::size_t> operand = {};  ///< The one that moved it most, if they changed one at a time.
+
+  bool is_consistent() const { return ratio <= threshold; }
+};
+
+struct Perturbation {
+  std::string mode;
+  std::string stage;
+  std::vector<Sensitivity> operators = {};  ///< Those that were perturbed, in order.
+  Tensors outputs = {};                     ///< Under `fix`, the model's with perturbed results fed onward.
+  bool healed = false;                      ///< Those have no bad element, and the model as it is has.
+  std::vector<std::string> notes = {};      ///< What a user should know, in sentences.
+};
+
+namespace detail {
+
+/// Each allows an operator to magnify the noise of `add_noise` some tens of times, or ten in 16 bits.
+inline double default_threshold(DType dtype) {
+  if (!is_float(dtype)) return 1;
+  return dtype == DType::f64 ? 1 + 1e-12 : dtype == DType::f32 ? 1.0002 : dtype == DType::f16 ? 1.02 : 1.15;
+}
+
+inline DType next_precision(DType dtype) {
+  return !is_float(dtype) ? dtype : facts(dtype).bytes == 2 ? DType::f32 : DType::f64;
+}
+
+/// Between float dtypes.
+inline Tensor in_dtype(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  Tensor result(Type{dtype, tensor.shape()});
+  for (std::int64_t i = 0; i < tensor.size(); ++i) result.set_real(i, tensor.real(i));
+  return result;
+}
+
+/// Zeros stay, as masks and padding are exact.
+inline Tensor with_last_bit_flipped(const Tensor& tensor) {
+  std::string bytes(tensor.bytes());
+  for (std::int64_t i = 0; i < tensor.size(); ++i) {
+    char& lowest = bytes[static_cast<std::size_t>(i * facts(tensor.dtype()).bytes)];
+    if (std::isfinite(tensor.real(i)) && tensor.real(i) != 0)
+      lowest = static_cast<char>(static_cast<unsigned char>(lowest) ^ 1U);
+  }
+  return {tensor.type(), std::move(bytes)};
+}
+
+inline Tensor with_ends_exchanged(const Tensor& tensor) {
+  std::string bytes(tensor.bytes());
+  const int width = facts(tensor.dtype()).bytes;
+  if (tensor.size() > 1) std::swap_ranges(bytes.begin(), bytes.begin() + width, bytes.end() - width);
+  return {tensor.type(), std::move(bytes)};
+}
+
+inline double ratio_of(const Tensor& moved, const Tensor& plain) {
+  const double least = is_float(plain.dtype()) ? power_of_two(facts(plain.dtype()).min_exponent) : 0;
+  const double typical = typical_size(statistics_of(plain), plain.size());
+  const Distance distance = distance_of(moved, plain, typical + least);
+  return distance.unlike_in_kind > 0 ? HUGE_VAL : 1 + distance.relative;
+}
+
+class Perturber {
+ public:
+  Perturber(Compiler& compiler, Mode mode, const Specimen& specimen, const PerturbOptions& options)
+      : compiler_(&compiler),
+        mode_(std::move(mode)),
+        specimen_(&specimen),
+        options_(&options),
+        result_{options.mode, options.stage} {
+    for (const Node& node : graph().nodes()) {
+      varies_.push_back(node.is(ops::input) ||
+                        std::ranges::any_of(node.operands, [&](NodeId id) -> bool { return varies_[id]; }));
+    }
+  }
+
+  /// `oracle` takes the reference's place in judging whether a model heals.
+  Perturbation run(const std::optional<Tensors>& oracle = {}) && {
+    require_choice("mode", options_->mode,
+                   {"add_noise", "bit_noise", "exchange_value", "improve_precision", "no_change"});
+    require_choice("handler", options_->handler, {"check", "fix"});
+    for (const auto& [dtype, threshold] : options_->thresholds) {
+      if (!(threshold >= 1))
+        throw Error(cat("the threshold of ", dtype, " is a ratio, so it cannot be below 1"));
+    }
+    const std::vector<bool> listed = listed_operators(*specimen_, options_->ops, result_.notes);
+    const std::vector<bool> live = live_nodes(graph());
+    values_ = observe(*compiler_, mode_, *specimen_, live);
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      if (values_[id] && values_[id]->type() != graph().type(id))
+        throw Error(cat(compiler_->identity().type, " gives ", specimen_->names[id], " as ",
+                        values_[id]->type(), ", not ", graph().type(id),
+                        ", so its users cannot be run alone"));
+    }
+    std::vector<bool> replaced(graph().size());
+    for (NodeId id = 0; id < graph().size(); ++id) {
+      const Node& node = graph()[id];
+      const bool is_routine = node.op->moves_data || !is_float(node.type.dtype);
+      const bool is_chosen = listed[id] && varies_[id] && (!options_->ops.empty() || !is_routine);
+      const bool is_stale =
+          std::ranges::any_of(node.operands, [&](NodeId from) -> bool { return replaced[from]; });
+      if (!live[id] || (!is_chosen && !is_stale)) continue;
+      std::optional<Tensor> value = is_chosen ? perturb(id) : std::nullopt;
+      if (options_->handler != "fix" || (!value && !is_stale)) continue;
+      if (!value && widens() && node.op->moves_data) value = run_alone(id, operands_of(id, true), true);
+      if (!value) value = run_alone(id, operands_of(id, false), false);
+      if (!value)
+        throw Error(cat("cannot feed the results onward through ", specimen_->names[id], ": ", refusal_));
+      values_[id] = shared(std::move(*value));
+      replaced[id] = true;
+    }
+    if (options_->handler == "fix") judge_healing(oracle);
+    return std::move(result_);
+  }
+
+ private:
+  const Graph& graph() const { return specimen_->graph; }
+  bool widens() const { return options_->mode == "improve_precision"; }
+
+  /// A value that was fed onward may be wider than its node's type.
+  Tensors operands_of(NodeId id, bool wide) const {
+    Tensors operands;
+    for (const NodeId operand : graph()[id].operands) {
+      const DType dtype = graph().type(operand).dtype;
+      operands.push_back(in_dtype(*values_[operand], wide ? next_precision(dtype) : dtype));
+    }
+    return operands;
+  }
+
+  /// The operator as a model of its own. What no input of the model reaches stays a constant, as frameworks
+  /// may need that.
+  Trial alone(NodeId id, const Tensors& operands, bool wide) const {
+    Trial trial;
+    Node node = graph()[id];
+    for (std::size_t i = 0; NodeId& operand : node.operands) {
+      const Tensor& value = operands[i++];
+      if (varies_[operand]) trial.inputs.push_back(value);
+      operand = varies_[operand] ? trial.graph.input(value.type()) : trial.graph.constant(value);
+    }
+    for (Attribute& attribute : node.attributes) {
+      if (wide && attribute.kind() == Attribute::Kind::dtype)
+        attribute = next_precision(attribute.as<DType>());
+      if (wide && attribute.kind() == Attribute::Kind::type)
+        attribute = Type{next_precision(attribute.as<Type>().dtype), attribute.as<Type>().shape};
+    }
+    node.name.clear();
+    trial.graph.output(trial.graph.add(std::move(node)));
+    return trial;
+  }
+
+  /// Nothing, with the reason in `refusal_`, if the backend cannot.
+  std::optional<Tensor> run_alone(NodeId id, const Tensors& operands, bool wide) {
+    const Trial trial = alone(id, operands, wide);
+    Outcome outcome = compiler_->run(trial.graph, trial.inputs, mode_);
+    refusal_ = failure_of(outcome, trial.graph);
+    if (refusal_.empty() && outcome.outputs[0].type() != trial.graph.type(trial.graph.outputs()[0].node))
+      refusal_ = cat("it gives ", outcome.outputs[0].type());
+    return refusal_.empty() ? std::optional(std::move(outcome.outputs[0])) : std::nullopt;
+  }
+
+  std::optional<Tensor> skip(NodeId id, std::string_view reason) {
+    result_.notes.push_back(cat("Skipped ", specimen_->names[id], ": ", reason));
+    return std::nullopt;
+  }
+
+  /// Notes the operator's sensitivity, and returns its first perturbed result.
+  std::optional<Tensor> perturb(NodeId id) {
+    const Node& node = graph()[id];
+    DType dtype = node.type.dtype;
+    for (const NodeId operand : node.operands)
+      dtype = is_float(dtype) ? coarser(dtype, graph().type(operand).dtype) : dtype;
+    if (widens() && dtype == DType::f64) return skip(id, "nothing is more precise than float64");
+    if (options_->mode == "exchange_value" && node.op->formula == nullptr && node.op->evaluate == nullptr)
+      return skip(id, "what an exchange should do to it is not known");
+    const auto given = options_->thresholds.find(dtype);
+    Sensitivity found{specimen_->names[id], one_line(kind_name(node)), node.type, 1,
+                      given != options_->thresholds.end() ? given->second : default_threshold(dtype)};
+    const Tensors operands = operands_of(id, false);
+    const std::optional<Tensor> plain = run_alone(id, operands, false);
+    if (!plain) return skip(id, refusal_);
+
+    std::optional<Tensor> first;
+    const bool all_at_once = widens() || options_->mode == "no_change";
+    // One operand at a time, or the changes to `a - b` could cancel.
+    for (std::size_t i = 0; i < (all_at_once ? 1 : operands.size()); ++i) {
+      Tensors changed = operands_of(id, widens());
+      if (!all_at_once && !change(changed, id, i)) continue;
+      std::optional<Tensor> moved = run_alone(id, changed, widens());
+      if (!moved) return skip(id, refusal_);
+      if (options_->mode == "exchange_value")
+        discount_exchange(*moved, *plain, alone(id, changed, false), alone(id, operands, false));
+      const double ratio = ratio_of(*moved, *plain);
+      if (!first || ratio > found.ratio)
+        found.ratio = ratio, found.operand = all_at_once ? std::nullopt : std::optional(i);
+      if (!first) first = std::move(moved);
+    }
+    if (!first)
+      return options_->ops.empty() ? std::nullopt : skip(id, "this mode changes none of its inputs");
+    result_.operators.push_back(std::move(found));
+    return first;
+  }
+
+  /// Changes operand `i`, and any later one that is the same value. False if it is not one to change.
+  bool change(Tensors& operands, NodeId id, std::size_t i) const {
+    const std::vector<NodeId>& sources = graph()[id].operands;
+    const bool exchanges = options_->mode == "exchange_value";
+    const bool is_repeated = &*std::ranges::find(sources, sources[i]) != &sources[i];
+    const bool takes_integers = exchanges && !options_->ops.empty();
+    if (is_repeated || !varies_[sources[i]] || (!is_float(operands[i].dtype()) && !takes_integers))
+      return false;
+    Random random(mix(mix(options_->seed, id), i));
+    const Tensor changed = exchanges                       ? with_ends_exchanged(operands[i])
+                           : options_->mode == "bit_noise" ? with_last_bit_flipped(operands[i])
+                                                           : with_noise({operands[i]}, random).front();
+    for (std::size_t k = i; k < sources.size(); ++k) {
+      if (sources[k] == sources[i]) operands[k] = changed;
+    }
+    return true;
+  }
+
+  /// An exchange is no small change. What it does in exact arithmetic is taken out, which leaves the effect
+  /// of an element's place: on the order of a sum, or in the tail of a vector loop.
+  static void discount_exchange(Tensor& moved, const Tensor& plain, const Trial& after, const Trial& before) {
+    const Numbers now = evaluate(after.graph, after.inputs).outputs.front();
+    const Numbers then = evaluate(before.graph, before.inputs).outputs.front();
+    Tensor rest = plain;
+    for (std::int64_t i = 0; i < moved.size(); ++i) {
+      const Number& x = now.data()[i];
+      const Number& y = then.data()[i];
+      if (!is_compared(x) || !is_compared(y) || !std::isfinite(x.centre() - y.centre())) continue;
+      if (x.is_float()) {
+        rest.set_real(i, moved.real(i) - x.centre() + y.centre());
+      } else {
+        rest.set_integer(i, moved.integer(i) ^ x.integer() ^ y.integer());
+      }
+    }
+    moved = std::move(rest);
+  }
+
+  /// Elements that are not finite, or that lie outside the bounds.
+  static std::int64_t count_bad(const Numbers& expected, const Tensor& actual) {
+    if (actual.shape() != shape_of(expected)) return std::ssize(expected);
+    std::int64_t bad = 0;
+    for (std::int64_t i = 0; i < actual.size(); ++i) {
+      const Number& number = expected.data()[i];
+      const bool has_bounds = is_compared(number) && std::isfinite(number.centre());
+      bad += !std::isfinite(actual.real(i)) || (has_bounds && !admits(number, actual, i)) ? 1 : 0;
+    }
+    return bad;
+  }
+
+  void judge_healing(const std::optional<Tensors>& oracle) {
+    const Outcome original = compiler_->run(graph(), specimen_->inputs, mode_);
+    const std::string failure = failure_of(original, graph());
+    if (!failure.empty()) result_.notes.push_back("The model does not run as it is: " + failure);
+    const Evaluation expected = Examiner(*compiler_, {}).expect({graph(), specimen_->inputs, oracle});
+    std::int64_t before = 0;
+    std::int64_t after = 0;
+    for (std::size_t i = 0; const Output& output : graph().outputs()) {
+      result_.outputs.push_back(in_dtype(*values_[output.node], graph().type(output.node).dtype));
+      before +=
+          failure.empty() ? count_bad(expected.outputs[i], original.outputs[i]) : result_.outputs[i].size();
+      after += count_bad(expected.outputs[i], result_.outputs[i]);
+      ++i;
+    }
+    result_.healed = before > 0 && after == 0;
+    result_.notes.push_back(cat("Output elements that are wrong or not finite: ", before,
+                                " as the model is, ", after, " with the perturbed results fed onward. ",
+                                result_.healed ? "The model heals."
+                                : before > 0   ? "The model does not heal."
+                                               : "There was nothing to heal."));
+  }
+
+  Compiler* compiler_;
+  Mode mode_;
+  const Specimen* specimen_;
+  const PerturbOptions* options_;
+  Perturbation result_;
+  std::vector<bool> varies_;  ///< By node, whether an input of the model reaches it.
+  std::vector<SharedTensor> values_;
+  std::string refusal_;
+};
+
+}  // namespace detail
+
+/// A line for each inconsistent output, after the heading.
+inline std::string to_csv(const Perturbation& perturbation) {
+  constexpr int ratio_digits = 15;
+  std::string csv = "Name,Kind,Stage,Mode,Perturbed Input,Dtype,Shape,Ratio,Threshold\n";
+  for (const Sensitivity& entry : perturbation.operators) {
+    if (entry.is_consistent()) continue;
+    detail::CsvRow line;
+    line.text(entry.node).text(entry.kind).text(perturbation.stage).text(perturbation.mode);
+    line.text(entry.operand ? detail::cat(*entry.operand) : "all");
+    line.text(to_string(entry.type.dtype)).text(to_string(entry.type.shape));
+    csv += line.number(entry.ratio, ratio_digits).number(entry.threshold, ratio_digits).line();
+  }
+  return csv;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_PERTURBATION_HPP
+
+namespace isomer {
+
+/// A `Backend` of the user's, or one of Isomer's by name. It runs in a process of its own, which copies share
+/// and which stays warm between calls.
+class AnyBackend {
+ public:
+  template <Backend T>
+  AnyBackend(T backend, bool optimise = true)
+      : compiler_(detail::isolate(std::move(backend))), mode_(detail::steady_mode(optimise)) {}
+
+  /// `python` is the interpreter whose packages are tested.
+  AnyBackend(const char* name, bool optimise = true, std::string python = {})
+      : compiler_(detail::make_compiler({.type = name, .python = std::move(python)})),
+        mode_(detail::steady_mode(optimise)) {}
+
+ private:
+  friend Dump dump(const AnyBackend&, const Graph&, const Tensors&, const DumpOptions&);
+  friend Perturbation perturb(const AnyBackend&, const Graph&, const Tensors&, const PerturbOptions&);
+
+  std::shared_ptr<detail::Compiler> compiler_;
+  detail::Mode mode_;
+};
+
+/// Throws Error for bad options, or if the backend cannot run the graph.
+inline Dump dump(const AnyBackend& backend, const Graph& graph, const Tensors& inputs,
+                 const DumpOptions& options = {}) {
+  const detail::Specimen specimen = detail::specimen_of(graph, inputs, options.stage);
+  return detail::Dumper(*backend.compiler_, backend.mode_, specimen, options).run();
+}
+
+/// Throws Error for bad options, or if the backend cannot run the graph.
+inline Perturbation perturb(const AnyBackend& backend, const Graph& graph, const Tensors& inputs,
+                            const PerturbOptions& options = {}) {
+  const detail::Specimen specimen = detail::specimen_of(graph, inputs, options.stage);
+  return detail::Perturber(*backend.compiler_, backend.mode_, specimen, options).run();
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_ACCURACY_HPP
+
+namespace isomer::detail {
+
+inline std::unique_ptr<Compiler> settled_compiler(Invocation& call) {
+  check_campaign_settings(call.settings);
+  settle_backend(call.settings, call.toolkit);
+  return compiler_for(call.settings, call.toolkit);
+}
+
+inline Mode mode_asked_for(const Settings& settings) {
+  Mode mode = steady_mode(settings.optimise);
+  mode.dynamic = settings.dynamic.value_or(false);
+  mode.threaded = settings.threaded.value_or(false);
+  return mode;
+}
+
+inline void print_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) print(note + '\n');
+}
+
+inline int dump_command(Invocation& call) {
+  const Settings& settings = call.settings;
+  const std::string folder = required(settings.dump_dir, "dump.save", "the folder for the dump");
+  const std::unique_ptr<Compiler> compiler = settled_compiler(call);
+  const Trial model = load_model(call.settings, call.toolkit);
+  const Specimen specimen = specimen_of(model.graph, model.inputs, settings.dump_stage);
+  const DumpOptions options{settings.dump_task, settings.dump_ops,       settings.dump_range,
+                            settings.dump_data, settings.overflow_count, settings.dump_stage};
+  const Dump result = Dumper(*compiler, mode_asked_for(settings), specimen, options).run();
+  save_dump(result, folder);
+  print_notes(result.notes);
+  print(cat("Wrote ", counted(std::ssize(result.records), "record"), " from ", result.backend, " into ",
+            Root(folder) / "dump.json", ".\n"));
+  return 0;
+}
+
+inline int compare_command(Invocation& call) {
+  const Root results(
+      required(call.settings.results_dir, "cmp.save", "the folder for compare.csv and advice.txt"));
+  const Dump tested = load_dump(call.operands[0]);
+  const Comparison comparison = compare(tested, load_dump(call.operands[1]));
+  const std::string advice = to_string(comparison.advice);
+  write_files(results.path(), {{"compare.csv", to_csv(comparison)}, {"advice.txt", advice}});
+  print(cat(advice, '\n', std::ranges::count(comparison.rows, true, &ComparisonRow::reached), " of ",
+            counted(std::ssize(comparison.rows), "row"), " reach the accuracy: ", results / "compare.csv",
+            '\n'));
+  return comparison.advice.row && call.settings.bug_presence == "crash" ? 1 : 0;
+}
+
+/// Each entry is `dtype:ratio`.
+inline std::map<DType, double> thresholds_of(const Settings::Names& entries) {
+  std::map<DType, double> thresholds;
+  for (const std::string_view entry : entries) {
+    const std::size_t colon = entry.find(':');
+    const std::optional<DType> dtype = parse_dtype(trimmed(entry.substr(0, colon)));
+    try {
+      if (!dtype || colon == std::string_view::npos) throw Error("a dtype and a ratio, as in [f32:1.001]");
+      parse_value(trimmed(entry.substr(colon + 1)), thresholds[*dtype]);
+    } catch (const Error& expected) {
+      throw Error(cat("perturb.thresholds: '", entry, "' is not valid: expected ", expected.what()));
+    }
+  }
+  return thresholds;
+}
+
+inline int perturb_command(Invocation& call) {
+  constexpr std::int64_t most_printed = 20;
+  const Settings& settings = call.settings;
+  const Root results(required(settings.results_dir, "cmp.save", "the folder for perturb.csv"));
+  const PerturbOptions options{settings.perturb_mode,
+                               settings.perturb_handler,
+                               settings.perturb_stage,
+                               settings.perturb_ops,
+                               thresholds_of(settings.perturb_thresholds),
+                               settings.input_seed.value_or(0)};
+  const std::unique_ptr<Compiler> compiler = settled_compiler(call);
+  const Trial model = load_model(call.settings, call.toolkit);
+  const Specimen specimen = specimen_of(model.graph, model.inputs, options.stage);
+  const Perturbation result =
+      Perturber(*compiler, mode_asked_for(settings), specimen, options).run(model.oracle);
+  write_files(results.path(), {{"perturb.csv", to_csv(result)}});
+  if (options.handler == "fix")
+    write_file(results / "fixed_outputs.npz", to_npz(named_outputs(specimen.graph, result.outputs)));
+  std::int64_t inconsistent = 0;
+  for (const Sensitivity& entry : result.operators) {
+    if (entry.is_consistent() || ++inconsistent > most_printed) continue;
+    print(cat(entry.node, " (", entry.kind, ", ", entry.type, ") moves by ", digits_of(entry.ratio - 1, 3),
+              " of its size, where ", digits_of(entry.threshold - 1, 3), " is allowed.\n"));
+  }
+  print_notes(result.notes);
+  print(cat(inconsistent, " of ", counted(std::ssize(result.operators), "operator"), " inconsistent under ",
+            result.mode, ": ", results / "perturb.csv", '\n'));
+  return inconsistent > 0 && settings.bug_presence == "crash" ? 1 : 0;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
+#ifndef ISOMER_INCLUDED_CLI_FINDING_COMMANDS_HPP
+#define ISOMER_INCLUDED_CLI_FINDING_COMMANDS_HPP
+
+// isomer replay and reduce.
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// The user's settings, with the finding's own backend wherever they name none.
+inline Settings settings_for(const Provenance& origin, const Invocation& call) {
+  Settings recorded;
+  for (const std::string& line : origin.settings) apply_setting(recorded, line);
+  Settings settings = call.settings;
+  settings.optimise = settings.optimise && origin.optimise;
+  settings.dynamic = settings.dynamic.value_or(origin.dynamic);
+  settings.threaded = settings.threaded.value_or(origin.threaded);
+  settings.equal_nan = settings.equal_nan && recorded.equal_nan;
+  if (settings.backend.empty() || settings.backend == origin.backend.type) {
+    settings.backend = origin.backend.type;
+    if (settings.model_type.empty()) settings.model_type = origin.backend.model;
+    if (settings.python.empty() && exists(origin.backend.python)) settings.python = origin.backend.python;
+    if (settings.target == Settings{}.target) settings.target = recorded.target;
+  }
+  settle_backend(settings, call.toolkit);
+  return settings;
+}
+
+/// A flaky finding gets several chances to show.
+inline Verdict replay(const Laboratory& lab, const Trial& trial, const Finding& finding) {
+  const Evaluation expected = lab.examiner().expect(trial);
+  const int chances = !finding.flaky ? 1 : lab.compiler().is_slow() ? 3 : 64;
+  Mode mode = lab.examiner().mode();
+  mode.stock = true;
+  Verdict verdict;
+  for (int i = 0; i < chances && verdict.passed(); ++i) verdict = lab.examiner().judge(trial, expected, mode);
+  return verdict;
+}
+
+inline std::vector<std::string> finding_folders(const std::string& path) {
+  if (exists(path + "/finding.json")) return {path};
+  if (!exists(path + "/summary.json"))
+    throw Error(cat("'", path, "' is neither a finding's folder nor a campaign's root"));
+  std::vector<std::string> folders;
+  for (const Finding& finding : findings_in(Root(path))) folders.push_back(Root(path) / finding.dir);
+  return folders;
+}
+
+inline int replay_command(Invocation& call) {
+  std::map<std::string, std::unique_ptr<Laboratory>> labs;
+  std::int64_t showing = 0;
+  std::int64_t fixed = 0;
+  std::int64_t refused = 0;
+  for (const std::string& path : call.operands) {
+    for (const std::string& folder : finding_folders(path)) {
+      const StoredFinding stored = read_finding(folder);
+      const Trial trial = read_trial(folder, call.toolkit.operators);
+      const Settings settings = settings_for(stored.origin, call);
+      std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
+      if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
+      const Verdict verdict = replay(*lab, trial, stored.cause.finding);
+      ++(verdict.failed() ? showing : verdict.tested ? fixed : refused);
+      const CompilerIdentity& backend = lab->compiler().identity();
+      print(cat(verdict.failed() ? "still shows"
+                : verdict.tested ? "fixed"
+                                 : "cannot run",
+                " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
+                ")\n"));
+    }
+  }
+  if (showing + fixed + refused != 1)
+    print(cat(showing, " still show, ", fixed, " fixed, ", refused, " cannot run.\n"));
+  return showing > 0 ? 1 : refused > 0 && fixed == 0 ? 2 : 0;
+}
+
+/// Rewrites the folder in place. The finding keeps its id, and the graph that it began as.
+inline int reduce_command(Invocation& call) {
+  const std::string& folder = call.operands.front();
+  if (!exists(folder + "/finding.json")) throw Error(cat("'", folder, "' is not a finding's folder"));
+  StoredFinding stored = read_finding(folder);
+  const Trial trial = read_trial(folder, call.toolkit.operators);
+  Laboratory lab(settings_for(stored.origin, call), call.toolkit);
+  const Verdict verdict = replay(lab, trial, stored.cause.finding);
+  constexpr int patient_runs = 2000;
+  const Budget budget{call.settings.reduce_runs > 0 ? call.settings.reduce_runs : patient_runs,
+                      call.settings.reduce_time};
+  std::vector<Cause> none;
+  Conclusion conclusion =
+      verdict.failed()
+          ? Investigation(lab.examiner(), lab.rewriter(), none, trial, verdict, budget).conclude()
+          : Conclusion{};
+  if (!conclusion.fresh) {
+    print("The finding does not show here, so there is nothing to reduce.\n");
+    return 0;
+  }
+  Dossier& dossier = *conclusion.fresh;
+  dossier.cause.finding.id = stored.cause.finding.id;
+  std::erase_if(dossier.cause.keys, [&](const std::string& key) { return stored.cause.shares_key({key}); });
+  dossier.cause.keys.insert(dossier.cause.keys.begin(), stored.cause.keys.begin(), stored.cause.keys.end());
+  stored.origin.backend = lab.compiler().identity();
+  stored.origin.dynamic = dossier.mode.dynamic.value_or(false);
+  stored.origin.threaded = dossier.mode.threaded.value_or(false);
+  write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
+  if (!dossier.passing) remove_tree(folder + "/passing.json");
+  print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",
+            counted(dossier.trial.graph.operator_count(), "operator"), ": ", folder, "/report.md\n"));
+  return 0;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_CLI_FINDING_COMMANDS_HPP
+#ifndef ISOMER_INCLUDED_CLI_GRAPH_COMMANDS_HPP
+#define ISOMER_INCLUDED_CLI_GRAPH_COMMANDS_HPP
+
+// isomer gen, rewrite and run.
+
+#include <string>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_CLI_CAMPAIGN_COMMANDS_HPP
+#define ISOMER_INCLUDED_CLI_CAMPAIGN_COMMANDS_HPP
+
+// isomer fuzz, merge and report.
+
+#include <unistd.h>
+
+#include <cmath>
+#include <string>
+
+#ifndef ISOMER_INCLUDED_FUZZ_REPORT_PAGE_HPP
+#define ISOMER_INCLUDED_FUZZ_REPORT_PAGE_HPP
+
+// report.html: one file that needs nothing else, made from summary.json and the findings' folders.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_REPORT_FINDINGS_HPP
+#define ISOMER_INCLUDED_FUZZ_REPORT_FINDINGS_HPP
+
+// The findings' part of report.html, from their folders.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_GRAPH_PICTURE_HPP
+#define ISOMER_INCLUDED_FUZZ_GRAPH_PICTURE_HPP
+
+// A graph.json as SVG, in layers from top to bottom. It reads the file's text alone, so that graphs of
+// operators that this program lacks can be drawn too.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_HTML_HPP
+#define ISOMER_INCLUDED_FUZZ_HTML_HPP
+
+// Markup in which text stays text: whatever is not `Html` is escaped on its way in.
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+struct Html {
+  std::string markup = {};
+
+  void operator+=(const Html& more) { markup += more.markup; }
+};
+
+/// What fills a hole in markup. Safe between tags, and in an attribute with double quotes.
+class Filling {
+ public:
+  Filling(const Html& html) : markup_(html.markup) {}
+  Filling(const char* text) : Filling(std::string_view(text)) {}
+  Filling(const std::string& text) : Filling(std::string_view(text)) {}
+  Filling(std::int64_t number) : markup_(cat(number)) {}
+  Filling(int number) : markup_(cat(number)) {}
+  Filling(double coordinate) : markup_(digits_of(coordinate, 6)) {}
+
+  Filling(std::string_view text) {
+    while (!text.empty()) {
+      const std::size_t length = utf8_length(text);
+      const char first = text[0];
+      if (length == 0 || (static_cast<unsigned char>(first) < ' ' && first != '\n' && first != '\t')) {
+        markup_ += "&#65533;";
+      } else if (first == '&' || first == '<' || first == '>' || first == '"') {
+        markup_ += first == '&' ? "&amp;" : first == '<' ? "&lt;" : first == '>' ? "&gt;" : "&quot;";
+      } else {
+        markup_ += text.substr(0, length);
+      }
+      text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+  }
+
+  const std::string& markup() const { return markup_; }
+
+ private:
+  std::string markup_;
+};
+
+/// `pattern` with each `{}` filled in turn.
+inline Html html(std::string_view pattern, std::initializer_list<Filling> fillings = {}) {
+  Html result;
+  for (const Filling& filling : fillings) {
+    const std::size_t hole = pattern.find("{}");
+    (result.markup += pattern.substr(0, hole)) += filling.markup();
+    pattern.remove_prefix(hole + 2);
+  }
+  result.markup += pattern;
+  return result;
+}
+
+/// At most `most` characters, the last of which is an ellipsis if some were cut.
+inline std::string clipped(std::string_view text, int most) {
+  std::size_t kept = 0;
+  std::size_t end = 0;
+  for (int count = 0; end < text.size(); ++count) {
+    if (count == most) return std::string(text.substr(0, kept)) + "\xE2\x80\xA6";
+    kept = end;
+    end += std::max<std::size_t>(utf8_length(text.substr(end)), 1);
+  }
+  return std::string(text);
+}
+
+/// With commas between the thousands.
+inline std::string grouped(std::int64_t number) {
+  std::string digits = cat(number);
+  for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3)
+    digits.insert(static_cast<std::size_t>(at), 1, ',');
+  return digits;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_HTML_HPP
+
+namespace isomer::detail::picture {
+
+inline constexpr std::size_t most_boxes = 80;
+inline constexpr int longest_line = 30;
+inline constexpr double letter_width = 6.7;
+inline constexpr double line_height = 14;
+inline constexpr double margin = 12;
+
+/// A node, an output, or a point at which a long edge crosses a layer, which has no lines.
+struct Box {
+  std::vector<std::string> lines = {};
+  std::string style = {};  ///< Its CSS class.
+  std::vector<std::size_t> operands = {};
+  std::vector<std::size_t> users = {};
+  std::uint64_t likeness = 0;  ///< A hash of an operator's kind, attributes and type; 0 for other boxes.
+  std::size_t layer = 0;
+  double x = 0;  ///< Of its centre.
+  double y = 0;
+  double width = 0;
+
+  double height() const { return lines.empty() ? 0 : (line_height * static_cast<double>(lines.size())) + 10; }
+};
+
+using Boxes = std::vector<Box>;
+
+inline std::size_t earlier_node(const Json& id, std::size_t count) {
+  if (id.get<std::uint64_t>() >= count) throw Error("an edge leads to a node that does not come before it");
+  return id.get<std::uint64_t>();
+}
+
+inline std::string bare(const Json& value) {
+  std::string text = dump_json(value);
+  std::erase(text, '"');
+  return text;
+}
+
+inline Box box_of(const Json& node, std::size_t id) {
+  const auto text = [&](const char* key) {
+    return node.contains(key) ? graph_file::read_text(node.at(key)) : "";
+  };
+  const std::string op = text("op");
+  const std::string name = op == "opaque" ? text("op_type") : op == "input" ? text("name") : op;
+  Box box{{cat('%', id, ' ', name)},
+          op == "input"                        ? "input"
+          : op == "constant" || op == "scalar" ? "constant"
+                                               : "operator"};
+  if (node.contains("attributes")) {
+    const Json& attributes = node.at("attributes");
+    for (auto item = attributes.begin(); item != attributes.end(); ++item) {
+      if (item.key() != "dtype") box.lines.push_back(item.key() + '=' + bare(*item));
+    }
+  }
+  if (node.contains("data") && node.at("data").is_array()) box.lines.push_back(bare(node.at("data")));
+  box.lines.push_back(text("type"));
+  if (box.style == "operator") box.likeness = mix(mix(0, name), join(std::span(box.lines).subspan(1)));
+  if (node.contains("operands")) {
+    for (const Json& operand : node.at("operands")) box.operands.push_back(earlier_node(operand, id));
+  }
+  return box;
+}
+
+/// The nodes in order, then the outputs.
+inline Boxes boxes_of(const Json& graph) {
+  Boxes boxes;
+  for (const Json& node : graph.at("nodes")) boxes.push_back(box_of(node, boxes.size()));
+  const std::size_t nodes = boxes.size();
+  for (const Json& output : graph.at("outputs")) {
+    const std::string name = output.contains("name") ? graph_file::read_text(output.at("name")) : "output";
+    boxes.push_back({{name}, "output", {earlier_node(output.at("node"), nodes)}});
+  }
+  return boxes;
+}
+
+/// Marks each operator that has no like in `other`, or whose like went to an earlier one.
+inline void mark_unshared(Boxes& boxes, const Boxes& other) {
+  std::vector<std::uint64_t> spare;
+  for (const Box& box : other) spare.push_back(box.likeness);
+  for (Box& box : boxes) {
+    if (box.likeness == 0) continue;
+    const auto like = std::ranges::find(spare, box.likeness);
+    if (like == spare.end()) {
+      box.style = "unshared";
+    } else {
+      *like = 0;
+    }
+  }
+}
+
+inline void link_users(Boxes& boxes) {
+  for (Box& box : boxes) box.users.clear();
+  for (std::size_t id = 0; id < boxes.size(); ++id) {
+    for (const std::size_t operand : boxes[id].operands) boxes[operand].users.push_back(id);
+  }
+}
+
+/// The boxes nearest to `centre`. An operand that is left out becomes a stub.
+inline Boxes neighbourhood(Boxes boxes, std::size_t centre) {
+  link_users(boxes);
+  std::vector<std::size_t> queue{centre};
+  std::vector<bool> kept(boxes.size());
+  kept[centre] = true;
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    const Box& box = boxes[queue[next]];
+    // Through a leaf that many share, the picture would scatter.
+    if (box.operands.empty() && next > 0) continue;
+    for (const auto* side : {&box.operands, &box.users}) {
+      for (const std::size_t id : *side) {
+        if (!kept[id] && queue.size() < most_boxes) kept[id] = true, queue.push_back(id);
+      }
+    }
+  }
+  Boxes part;
+  std::vector<std::size_t> moved(boxes.size());
+  for (std::size_t id = 0; id < boxes.size(); ++id) {
+    if (!kept[id]) continue;
+    for (std::size_t& operand : boxes[id].operands) {
+      if (!kept[operand]) part.push_back({{cat('%', operand)}, "stub"});
+      operand = kept[operand] ? moved[operand] : part.size() - 1;
+    }
+    moved[id] = part.size();
+    part.push_back(std::move(boxes[id]));
+  }
+  return part;
+}
+
+/// Each box goes below its operands, and as near above its first user as it can. Long edges get a point in
+/// each layer between, shared by the edges from one box.
+inline std::vector<std::vector<std::size_t>> layered(Boxes& boxes) {
+  link_users(boxes);
+  const std::size_t count = boxes.size();
+  std::size_t depth = 0;
+  for (Box& box : boxes) {
+    for (const std::size_t operand : box.operands) box.layer = std::max(box.layer, boxes[operand].layer + 1);
+    depth = std::max(depth, box.layer + 1);
+  }
+  for (std::size_t id = count; id-- > 0;) {
+    std::size_t first_use = depth;
+    for (const std::size_t user : boxes[id].users) first_use = std::min(first_use, boxes[user].layer);
+    if (first_use < depth) boxes[id].layer = first_use - 1;
+  }
+  std::vector<std::vector<std::size_t>> trail(count);
+  for (std::size_t id = 0; id < count; ++id) {
+    trail[id] = {id};
+    for (std::size_t i = 0; i < boxes[id].operands.size(); ++i) {
+      std::vector<std::size_t>& points = trail[boxes[id].operands[i]];
+      const std::size_t top = boxes[points.front()].layer;
+      while (top + points.size() < boxes[id].layer) {
+        boxes.push_back({.operands = {points.back()}, .layer = top + points.size()});
+        points.push_back(boxes.size() - 1);
+      }
+      boxes[id].operands[i] = points[boxes[id].layer - top - 1];
+    }
+  }
+  link_users(boxes);
+  std::vector<std::vector<std::size_t>> layers(depth);
+  for (std::size_t id = 0; id < boxes.size(); ++id) layers[boxes[id].layer].push_back(id);
+  return layers;
+}
+
+/// Where the edge of operand `i` meets the box, from its centre. Operands run from left to right.
+inline double port_offset(const Box& box, std::size_t i) {
+  return box.width * ((static_cast<double>(i + 1) / static_cast<double>(box.operands.size() + 1)) - 0.5);
+}
+
+/// The mean place of a box's neighbours on one side.
+inline double wanted_x(const Boxes& boxes, std::size_t id, bool from_above) {
+  const std::vector<std::size_t>& neighbours = from_above ? boxes[id].operands : boxes[id].users;
+  double sum = 0;
+  for (const std::size_t other : neighbours) {
+    const std::vector<std::size_t>& ports = boxes[other].operands;
+    const auto port = static_cast<std::size_t>(std::ranges::find(ports, id) - ports.begin());
+    sum += boxes[other].x + (from_above ? 0 : port_offset(boxes[other], port));
+  }
+  return neighbours.empty() ? boxes[id].x : sum / static_cast<double>(neighbours.size());
+}
+
+/// Sorts a layer by where its boxes want to be. Pushing them apart to the right, and to the left, gives two
+/// placements without overlap, and so does the mean of the two.
+inline void settle(Boxes& boxes, const std::vector<std::size_t>& layer, bool from_above) {
+  constexpr double gap = 14;
+  std::vector<std::pair<double, std::size_t>> right;
+  for (const std::size_t id : layer) right.emplace_back(wanted_x(boxes, id, from_above), id);
+  std::ranges::sort(right);
+  std::vector<std::pair<double, std::size_t>> left = right;
+  const auto room = [&](std::size_t i) {
+    return gap + ((boxes[left[i].second].width + boxes[left[i - 1].second].width) / 2);
+  };
+  for (std::size_t i = 1, k = layer.size() - 1; i < layer.size(); ++i, --k) {
+    right[i].first = std::max(right[i].first, right[i - 1].first + room(i));
+    left[k - 1].first = std::min(left[k - 1].first, left[k].first - room(k));
+  }
+  for (std::size_t i = 0; i < layer.size(); ++i)
+    boxes[left[i].second].x = (left[i].first + right[i].first) / 2;
+}
+
+struct Extent {
+  double width = 0;
+  double height = 0;
+  std::vector<double> layer_heights = {};
+};
+
+inline Extent lay_out(Boxes& boxes) {
+  constexpr int sweeps = 7;
+  constexpr double layer_gap = 26;
+  for (Box& box : boxes) {
+    for (const std::string& line : box.lines)
+      box.width = std::max(
+          box.width,
+          20 + (letter_width * static_cast<double>(std::min<std::size_t>(line.size(), longest_line))));
+  }
+  const std::vector<std::vector<std::size_t>> layers = layered(boxes);
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    const bool down = sweep % 2 == 1;
+    for (std::size_t i = 0; i < layers.size(); ++i)
+      settle(boxes, layers[down ? i : layers.size() - 1 - i], down);
+  }
+  double leftmost = HUGE_VAL;
+  for (const Box& box : boxes) leftmost = std::min(leftmost, box.x - (box.width / 2));
+  Extent extent{0, margin};
+  for (const std::vector<std::size_t>& layer : layers) {
+    double height = 0;
+    for (const std::size_t id : layer) height = std::max(height, boxes[id].height());
+    for (const std::size_t id : layer) {
+      boxes[id].x = std::round(boxes[id].x - leftmost + margin);
+      boxes[id].y = extent.height + (height / 2);
+      extent.width = std::max(extent.width, boxes[id].x + (boxes[id].width / 2) + margin);
+    }
+    extent.layer_heights.push_back(height);
+    extent.height += height + layer_gap;
+  }
+  extent.height += margin - layer_gap;
+  return extent;
+}
+
+/// Edges bend only between layers, where there are no boxes.
+inline Html edges_into(const Box& box, const Boxes& boxes, const Extent& extent) {
+  Html edges;
+  for (std::size_t i = 0; i < box.operands.size(); ++i) {
+    const Box& from = boxes[box.operands[i]];
+    const double x = std::round(box.x + port_offset(box, i));
+    const double top = from.y + (extent.layer_heights[from.layer] / 2);
+    const double bottom = box.y - (extent.layer_heights[box.layer] / 2);
+    const double middle = (top + bottom) / 2;
+    edges +=
+        html("M{} {}V{}C{} {} {} {} {} {}V{}", {from.x, from.y + (from.height() / 2), top, from.x, middle, x,
+                                                middle, x, bottom, box.y - (box.height() / 2)});
+    if (!box.lines.empty()) edges += html("m-3-5l3 5 3-5");
+  }
+  return edges;
+}
+
+inline Html shape_of(const Box& box) {
+  const double top = box.y - (box.height() / 2);
+  Html lines;
+  for (int i = 0; const std::string& line : box.lines) {
+    lines += html(R"(<text x="{}" y="{}">{}</text>)",
+                  {box.x, top + 2 + (line_height * ++i), clipped(line, longest_line)});
+  }
+  return html(R"(<g class="{}"><title>{}</title><rect x="{}" y="{}" width="{}" height="{}" rx="{}"/>{}</g>)",
+              {box.style, clipped(join(box.lines, "\n"), 1000), box.x - (box.width / 2), top, box.width,
+               box.height(), box.style == "output" ? 12 : 5, lines});
+}
+
+/// A `figure`. Of a large graph it draws the part around the suspect, or else where it differs or ends.
+inline Html figure(Boxes boxes, std::string_view caption, std::optional<std::size_t> suspect) {
+  if (boxes.empty()) throw Error("a graph has no nodes");
+  const auto count_operators = [&] {
+    return std::ssize(boxes) - std::ranges::count(boxes, 0U, &Box::likeness);
+  };
+  std::string size = counted(count_operators(), "operator");
+  if (suspect && *suspect < boxes.size()) boxes[*suspect].style = "suspect";
+  if (boxes.size() > most_boxes) {
+    const auto unshared = std::ranges::find(boxes, "unshared", &Box::style) - boxes.begin();
+    boxes = neighbourhood(boxes,
+                          std::min(suspect.value_or(static_cast<std::size_t>(unshared)), boxes.size() - 1));
+    size += cat(", of which ", count_operators(), " are drawn; report.md lists them all");
+  }
+  const Extent extent = lay_out(boxes);
+  Html edges;
+  Html shapes;
+  for (const Box& box : boxes) {
+    edges += edges_into(box, boxes, extent);
+    if (!box.lines.empty()) shapes += shape_of(box);
+  }
+  // It shrinks to fit only as far as it stays legible, and then scrolls.
+  return html(R"(<figure class="{}"><figcaption><b>{}</b> {}</figcaption><div class="canvas" tabindex="0">)"
+              R"(<svg class="graph" role="img" aria-label="The graph that {}" viewBox="0 0 {} {}" )"
+              R"(style="max-width:{}px;min-width:{}px"><path d="{}"/>{}</svg></div></figure>)",
+              {caption, caption, size, caption, extent.width, extent.height, extent.width,
+               extent.width * 0.75, edges, shapes});
+}
+
+}  // namespace isomer::detail::picture
+
+#endif  // ISOMER_INCLUDED_FUZZ_GRAPH_PICTURE_HPP
+
+namespace isomer::detail::page {
+
+inline Json json_file(const std::string& path) { return parse_json(read_file(path), path); }
+
+inline std::string text_at(const Json& object, const char* key) {
+  return object.contains(key) ? object.at(key).get<std::string>() : "";
+}
+
+inline bool flag_at(const Json& object, const char* key) {
+  return object.contains(key) && object.at(key).get<bool>();
+}
+
+inline const Json& list_at(const Json& object, const char* key) {
+  static const Json none = Json::array();
+  return object.contains(key) ? graph_file::read_list(object.at(key)) : none;
+}
+
+/// A parser drops the first newline in a `pre`, so that one is ours.
+inline Html snippet(std::string_view text, std::string_view style) {
+  return html(
+      "<div class=\"snippet\"><button hidden>Copy</button><pre class=\"{}\" tabindex=\"0\">\n{}</pre></div>",
+      {style, text});
+}
+
+/// A file behind a heading that opens it, unless it is too long for a page.
+inline Html file_snippet(const std::string& folder, const char* name, std::string_view purpose,
+                         std::string_view style) {
+  constexpr std::uint64_t longest = 100'000;
+  const std::string path = folder + '/' + name;
+  if (!exists(path)) return {};
+  const std::string text = read_file(path, 0, longest + 1);
+  return html("<details><summary>{} <small>{}</small></summary>{}</details>",
+              {name, purpose,
+               text.size() > longest ? html("<p>It is too long to show; see the finding's folder.</p>")
+                                     : snippet(text, style)});
+}
+
+inline Html evidence(const Finding& finding, const Json& record) {
+  Html items;
+  const auto note = [&](bool applies, const Html& sentence) {
+    items += applies ? html("<li>{}</li>", {sentence}) : Html{};
+  };
+  note(!finding.suspect.empty(),
+       html(R"(The suspect is <code class="bad">{}</code>, marked in the graph.)", {finding.suspect}));
+  note(!finding.pass.empty(), html("Switching off <code>{}</code> cures it.", {finding.pass}));
+  note(flag_at(record, "optimise") && !finding.flaky,
+       html(flag_at(record, "baseline_fails") ? "It also fails with optimisation off."
+                                              : "It passes with optimisation off."));
+  note(flag_at(record, "hides_when_exposed"),
+       html("Exposing the intermediates hides it, which points to a fusion."));
+  note(finding.variant_only_hits > 0,
+       html("In {} of {}, the original graph passed and only a variant failed.",
+            {finding.variant_only_hits, counted(finding.hits, "hit")}));
+  return html("<ul>{}</ul>", {items});
+}
+
+inline Html differences(const Json& record) {
+  Html rows;
+  for (const Json& row : list_at(record, "differences")) {
+    Html cells;
+    for (const Json& cell : row) cells += html("<td>{}</td>", {cell.get<std::string>()});
+    rows += html("<tr>{}</tr>", {cells});
+  }
+  if (rows.markup.empty()) return {};
+  return html(
+      R"(<h3>Expected against actual</h3><div class="scroll"><table><tr><th>Index</th><th>Expected</th>)"
+      "<th>Rounding allows</th><th>Actual</th></tr>{}</table></div>",
+      {rows});
+}
+
+inline Html rule_chain(const Json& rules, std::string_view heading) {
+  Html chain;
+  for (const Json& rule : rules)
+    chain +=
+        html(chain.markup.empty() ? "<code>{}</code>" : " &rarr; <code>{}</code>", {rule.get<std::string>()});
+  return rules.empty() ? Html{} : html("<h3>{}</h3><p>{}</p>", {heading, chain});
+}
+
+inline Html finding_body(const Finding& finding, const std::string& folder) {
+  const Json record = json_file(folder + "/finding.json");
+  check_format(record, finding_format, "finding.json");
+  std::optional<std::size_t> suspect;
+  if (record.contains("suspect_node")) suspect = record.at("suspect_node").get<std::uint64_t>();
+  const bool has_twin = exists(folder + "/passing.json");
+  picture::Boxes failing = picture::boxes_of(json_file(folder + "/graph.json"));
+  picture::Boxes passing =
+      has_twin ? picture::boxes_of(json_file(folder + "/passing.json")) : picture::Boxes{};
+  if (has_twin) picture::mark_unshared(failing, passing), picture::mark_unshared(passing, failing);
+  Html body =
+      html(R"(<p><b>Symptom:</b> {}.</p>{}<div class="pair">{}{}</div>)",
+           {text_at(record, "symptom"), evidence(finding, record), picture::figure(failing, "fails", suspect),
+            has_twin ? picture::figure(passing, "passes", {}) : Html{}});
+  if (has_twin)
+    body +=
+        html(R"(<p class="soft">Red is the suspect; amber operators have no like in the other graph.</p>)");
+  body += differences(record);
+  if (!finding.message.empty()) body += html("<h3>Message</h3>{}", {snippet(finding.message, "wrap")});
+  body += rule_chain(list_at(record, "passing_rules"), "Rules between the two graphs");
+  body += rule_chain(list_at(record, "rules"), "Rules that made the failing variant");
+  if (const std::string command = text_at(record, "command"); !command.empty())
+    body += html("<h3>The command that regenerates the case</h3>{}", {snippet(command, "wrap command")});
+  body +=
+      file_snippet(folder, "repro.py",
+                   "exits with status 1 while the bug shows; run it beside the finding's files", "script");
+  body += file_snippet(folder, "report.md", "ready for the compiler's tracker", "wrap");
+  return body;
+}
+
+/// A finding whose folder is lost or damaged keeps its entry.
+inline Html finding_entry(const Finding& finding, const Root& root, bool is_open) {
+  // Only the last part of the path is used, so a summary cannot bring in files from elsewhere.
+  const std::string name = finding.dir.substr(finding.dir.rfind('/') + 1);
+  Html body;
+  try {
+    if (name.empty() || name.starts_with('.')) throw Error("the summary names no folder");
+    body = finding_body(finding, root / ("findings/" + name));
+  } catch (const Error& error) {
+    body = html(R"(<p class="bad">Its files cannot be shown: {}</p>)", {error.what()});
+  } catch (const Json::exception& error) {
+    body = html(R"(<p class="bad">Its files are damaged: {}</p>)", {cause_of(error)});
+  }
+  Html tags = html(R"(<span class="tag {}">{}</span> )", {finding.muted                ? "quiet"
+                                                          : finding.kind == "disputed" ? "doubt"
+                                                                                       : "",
+                                                          finding.kind});
+  if (finding.flaky) tags += html(R"(<span class="tag doubt">flaky</span> )");
+  if (finding.muted) tags += html(R"(<span class="tag quiet">muted</span> )");
+  return html(
+      R"(<details class="finding" id="{}" data-words="{} {}"{}><summary>{}<b>{}</b> <small>{}{}</small></summary>)"
+      R"(<div>{}<p class="soft">Folder: <code>findings/{}</code></p></div></details>)"
+      "\n",
+      {name, name, join(finding.ops, " "), is_open ? " open" : "", tags, finding.title,
+       finding.pass.empty() ? Html{} : html("{} &middot; ", {finding.pass}), counted(finding.hits, "hit"),
+       body, name});
+}
+
+struct Group {
+  std::string_view id;
+  std::string_view heading;
+  std::string_view meaning;
+};
+
+inline constexpr std::array<Group, 4> groups{{
+    {"confirmed", "", ""},
+    {"flaky", "Flaky", "These count, but did not show on every run."},
+    {"disputed", "Disputed",
+     "These need signed overflow, NaN or infinity, so maintainers may not count them as bugs."},
+    {"muted", "Muted", "Known already, or ruled out by a filter."},
+}};
+
+inline std::string_view group_of(const Finding& finding) {
+  return finding.muted ? "muted" : !finding.counts() ? "disputed" : finding.flaky ? "flaky" : "confirmed";
+}
+
+inline Html findings_section(const std::vector<Finding>& findings, const Root& root) {
+  constexpr std::size_t few = 5;
+  Html section = html(R"(<h2 id="findings">Findings</h2>)");
+  if (findings.size() > few)
+    section += html(
+        R"(<input id="filter" type="search" hidden aria-label="Filter the findings" )"
+        R"(placeholder="Filter by operator, dtype, kind or pass"><p id="no-match" hidden>No finding matches.</p>)");
+  if (std::ranges::none_of(findings, &Finding::counts))
+    section += html(R"(<p class="card good">{}</p>)",
+                    {findings.empty() ? "No findings." : "No finding that counts."});
+  bool is_first = true;
+  for (const Group& group : groups) {
+    Html entries;
+    for (const Finding& finding : findings) {
+      if (group_of(finding) != group.id) continue;
+      entries += finding_entry(finding, root, is_first && finding.counts());
+      is_first = false;
+    }
+    if (entries.markup.empty()) continue;
+    const Html heading = group.heading.empty()
+                             ? Html{}
+                             : html("<h3>{} <small>{}</small></h3>", {group.heading, group.meaning});
+    section += html(R"(<section class="group" id="{}">{}{}</section>)", {group.id, heading, entries});
+  }
+  return section;
+}
+
+}  // namespace isomer::detail::page
+
+#endif  // ISOMER_INCLUDED_FUZZ_REPORT_FINDINGS_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_REPORT_STYLE_HPP
+#define ISOMER_INCLUDED_FUZZ_REPORT_STYLE_HPP
+
+// The style sheet and the script of report.html. The page reads well without the script.
+
+#include <string_view>
+
+namespace isomer::detail::page {
+
+inline constexpr std::string_view style = R"css(
+:root { color-scheme: light dark;
+  --page: #f6f7f9; --card: #fff; --sunk: #f1f3f6; --line: #d9dee5; --text: #1b2129; --soft: #59636f;
+  --blue: #1f5fc4; --blue-fill: #e3edfb; --red: #b92525; --red-fill: #fdeaea;
+  --green: #1a7139; --green-fill: #e4f4e9; --amber: #865800; --amber-fill: #fcf1d6;
+  --mono: ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace }
+@media (prefers-color-scheme: dark) { :root {
+  --page: #101419; --card: #181e25; --sunk: #12171d; --line: #313a45; --text: #e3e8ee; --soft: #9ba6b3;
+  --blue: #7db0ff; --blue-fill: #172b48; --red: #ff9088; --red-fill: #42201f;
+  --green: #6fd592; --green-fill: #16321f; --amber: #e9bc5c; --amber-fill: #392d12 } }
+* { box-sizing: border-box }
+[hidden] { display: none !important }
+body { margin: 0 auto; max-width: 1180px; padding: 28px 20px 48px; background: var(--page); color: var(--text);
+  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif; overflow-wrap: anywhere }
+h1 { margin: 0; font-size: 27px; letter-spacing: -.02em }
+h2 { margin: 32px 0 10px; font-size: 19px }
+h3 { margin: 16px 0 6px; font-size: 14px }
+p { margin: 8px 0 }
+a { color: var(--blue) }
+small, .soft, dt, th, figcaption, footer { color: var(--soft); font-size: 13px; font-weight: 400 }
+header { display: flex; flex-wrap: wrap; gap: 8px 24px; align-items: end; justify-content: space-between }
+nav a { margin-left: 16px; font-size: 14px; text-decoration: none }
+footer { margin-top: 32px }
+code, pre, td { font: 12.5px/1.5 var(--mono) }
+.card, .tiles div, .finding { background: var(--card); border: 1px solid var(--line); border-radius: 9px }
+.card { padding: 12px 16px; margin: 0 0 10px }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(135px, 1fr)); gap: 10px; margin: 18px 0 0 }
+.tiles div { padding: 9px 14px }
+.tiles dd { margin: 0; font-size: 23px; font-weight: 600 }
+.bad, .fails b, td:last-child { color: var(--red) }
+.good, .passes b { color: var(--green) }
+input, button { font: inherit; color: inherit; background: var(--card); border: 1px solid var(--line); border-radius: 6px }
+input { width: 100%; padding: 7px 12px; margin-bottom: 10px }
+button { padding: 2px 10px; font-size: 13px; cursor: pointer }
+button:hover { border-color: var(--blue) }
+summary { cursor: pointer }
+.finding { margin-bottom: 8px }
+.finding > summary { display: flex; flex-wrap: wrap; gap: 4px 10px; align-items: baseline; padding: 10px 16px }
+.finding > summary::-webkit-details-marker { display: none }
+.finding > summary::before { content: ""; width: 7px; height: 7px; border: solid var(--soft);
+  border-width: 0 2px 2px 0; transform: translateY(-1px) rotate(-45deg) }
+.finding[open] > summary::before { transform: translateY(-3px) rotate(45deg) }
+.finding > summary small { margin-left: auto }
+.finding > div { padding: 4px 16px 16px; border-top: 1px solid var(--line) }
+.tag { padding: 1px 9px; border-radius: 10px; font-size: 12px; font-weight: 600; color: var(--red); background: var(--red-fill) }
+.tag.doubt { color: var(--amber); background: var(--amber-fill) }
+.tag.quiet { color: var(--soft); background: var(--sunk) }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); gap: 10px }
+.pair figure { margin: 0; min-width: 0; display: flex; flex-direction: column }
+figcaption b { display: inline-block; margin-right: 4px; font-size: 14px; text-transform: capitalize }
+.canvas, pre { background: var(--sunk); border: 1px solid var(--line); border-radius: 6px; overflow: auto }
+.canvas { flex: auto; max-height: max(85vh, 400px); margin-top: 4px }
+svg { display: block; width: 100%; margin: auto }
+.graph path { fill: none; stroke: var(--soft); stroke-width: 1.2 }
+.graph rect { fill: var(--card); stroke: var(--soft) }
+.graph text { font: 11px var(--mono); text-anchor: middle; fill: var(--soft) }
+.graph text:first-of-type { font-weight: 700; fill: var(--text) }
+.input rect { fill: var(--blue-fill); stroke: var(--blue) }
+.constant rect, .stub rect { fill: var(--sunk); stroke-opacity: .5 }
+.stub rect { stroke-dasharray: 3 3 }
+.output rect { fill: var(--green-fill); stroke: var(--green) }
+.unshared rect { fill: var(--amber-fill); stroke: var(--amber) }
+.suspect rect { fill: var(--red-fill); stroke: var(--red); stroke-width: 2.5 }
+ul { margin: 6px 0 12px; padding-left: 20px }
+.scroll { overflow-x: auto }
+table { border-collapse: collapse; white-space: nowrap }
+th, td { padding: 3px 32px 3px 0; text-align: left; border-bottom: 1px solid var(--line) }
+pre { margin: 0; padding: 10px 12px; max-height: 380px }
+pre.wrap { white-space: pre-wrap; padding-right: 80px }
+.snippet { position: relative; margin-top: 6px }
+.snippet button { position: absolute; top: 6px; right: 14px }
+.finding details { margin-top: 12px }
+.finding details summary { font-size: 14px; font-weight: 700 }
+.chart text { font-size: 11px; fill: var(--soft) }
+.chart line { stroke: var(--line) }
+.chart .curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round }
+.chart .area { fill: currentColor; opacity: .1 }
+.cases { color: var(--blue) }
+.pair .card { margin: 0 }
+.uses { display: grid; grid-template-columns: repeat(auto-fill, minmax(255px, 1fr)); gap: 3px 8px; margin: 10px 0 4px;
+  padding: 0; list-style: none; font: 12px/1.4 var(--mono) }
+.uses li { display: flex; gap: 8px; justify-content: space-between; padding: 2px 7px; border-radius: 4px;
+  background: linear-gradient(90deg, var(--blue-fill) var(--share), var(--sunk) 0) }
+.uses span { color: var(--soft); white-space: nowrap }
+.uses .unused, .uses .unused span { color: var(--amber); background: var(--amber-fill) }
+)css";
+
+inline constexpr std::string_view script = R"js(
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+for (const button of all(".snippet button")) {
+  button.hidden = false;
+  button.onclick = async () => {
+    const block = button.nextElementSibling;
+    let copied = true;
+    try {
+      await navigator.clipboard.writeText(block.textContent);
+    } catch {  // Pages served over plain HTTP have no clipboard object.
+      getSelection().selectAllChildren(block);
+      copied = document.execCommand("copy");
+    }
+    button.textContent = copied ? "Copied" : "Selected";
+    setTimeout(() => { button.textContent = "Copy"; }, 2000);
+  };
+}
+
+function centreGraphs(finding) {
+  for (const canvas of finding.open ? all(".canvas", finding) : []) {
+    const mark = [".suspect", ".unshared", ".output", "svg"].map((it) => canvas.querySelector(it)).find(Boolean);
+    const [inner, outer] = [mark.getBoundingClientRect(), canvas.getBoundingClientRect()];
+    canvas.scrollBy((inner.left + inner.right - outer.left - outer.right) / 2,
+                    (inner.top + inner.bottom - outer.top - outer.bottom) / 2);
+  }
+}
+for (const finding of all(".finding")) {
+  finding.ontoggle = () => centreGraphs(finding);
+  centreGraphs(finding);
+}
+
+for (const filter of all("#filter")) {
+  filter.hidden = false;
+  filter.oninput = () => {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    for (const finding of all(".finding")) {
+      const text = `${finding.firstElementChild.textContent} ${finding.dataset.words}`.toLowerCase();
+      finding.hidden = !words.every((word) => text.includes(word));
+    }
+    for (const group of all(".group")) group.hidden = !group.querySelector(".finding:not([hidden])");
+    document.getElementById("no-match").hidden = all(".group:not([hidden])").length > 0;
+  };
+}
+
+function openLinked() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target?.matches("details")) target.open = true;
+}
+addEventListener("hashchange", openLinked);
+openLinked();
+)js";
+
+}  // namespace isomer::detail::page
+
+#endif  // ISOMER_INCLUDED_FUZZ_REPORT_STYLE_HPP
+
+namespace isomer::detail {
+namespace page {
+
+struct TimeUnit {
+  double seconds;
+  const char* name;
+};
+
+inline TimeUnit unit_for(double seconds) {
+  return seconds >= 7200 ? TimeUnit{3600, " h"} : seconds >= 180 ? TimeUnit{60, " min"} : TimeUnit{1, " s"};
+}
+
+/// 1, 2 or 5 times a power of ten, at least 1, such that at most five steps cover `range`.
+inline double tick_step(double range) {
+  const double power = std::pow(10, std::floor(std::log10(std::max(range / 5, 1.0))));
+  return power * (range <= 5 * power ? 1 : range <= 10 * power ? 2 : range <= 25 * power ? 5 : 10);
+}
+
+/// One count against time: in steps for findings, which come one at a time.
+inline Html chart(const std::vector<Moment>& timeline, std::int64_t Moment::* count,
+                  std::string_view caption) {
+  constexpr double left = 64;
+  constexpr double right = 520;
+  constexpr double top = 10;
+  constexpr double bottom = 150;
+  const bool in_steps = count == &Moment::findings;
+  double longest = 1e-3;
+  double most = 1;
+  for (const Moment& moment : timeline)
+    longest = std::max(longest, moment.seconds), most = std::max(most, static_cast<double>(moment.*count));
+  const double step = tick_step(most);
+  const double ceiling = std::ceil(most / step) * step;
+  const auto x_of = [&](double seconds) { return left + (seconds / longest * (right - left)); };
+  const auto y_of = [&](double value) { return bottom - (value / ceiling * (bottom - top)); };
+  Html axes;
+  for (int tick = 0; tick * step <= ceiling; ++tick) {
+    const double y = y_of(tick * step);
+    axes += html(R"(<line x1="{}" x2="{}" y1="{}" y2="{}"/><text x="{}" y="{}" text-anchor="end">{}</text>)",
+                 {left, right, y, y, left - 8, y + 4, grouped(truncate(tick * step))});
+  }
+  const TimeUnit unit = unit_for(longest);
+  const double time_step = tick_step(longest / unit.seconds);
+  for (int tick = 0; tick * time_step * unit.seconds <= longest; ++tick) {
+    axes += html(R"(<text x="{}" y="{}" text-anchor="middle">{}{}</text>)",
+                 {x_of(tick * time_step * unit.seconds), bottom + 18, tick * time_step, unit.name});
+  }
+  Html curve = html("M{} {}", {left, bottom});
+  for (const Moment& moment : timeline)
+    curve += html(in_steps ? "H{}V{}" : "L{} {}",
+                  {x_of(moment.seconds), y_of(static_cast<double>(moment.*count))});
+  return html(
+      R"(<figure class="card"><figcaption>{}</figcaption><svg class="chart {}" role="img" aria-label="{} over time" )"
+      R"(viewBox="0 0 540 174">{}<path class="area" d="{}V{}z"/><path class="curve" d="{}"/></svg></figure>)",
+      {caption, in_steps ? "bad" : "cases", caption, axes, curve, bottom, curve});
+}
+
+/// The unused show even while the list is closed. Bars are logarithmic, as uses range over several powers of
+/// ten.
+inline Html uses(const Histogram& histogram, std::string_view heading, bool is_open) {
+  if (histogram.empty()) return {};
+  double most = 1;
+  for (const auto& [name, count] : histogram) most = std::max(most, static_cast<double>(count));
+  Html unused;
+  Html used;
+  std::int64_t used_count = 0;
+  for (const auto& [name, count] : histogram) {
+    if (count <= 0) {
+      unused += html(R"(<li class="unused">{} <span>unused</span></li>)", {name});
+      continue;
+    }
+    ++used_count;
+    const double share = std::round(100 * std::log1p(static_cast<double>(count)) / std::log1p(most));
+    used += html(R"(<li style="--share:{}%">{} <span>{}</span></li>)", {share, name, grouped(count)});
+  }
+  const Html missed = unused.markup.empty() ? Html{} : html(R"(<ul class="uses">{}</ul>)", {unused});
+  return html(
+      R"(<div class="card"><details{}><summary><b>{}</b> <small>{} of {} used</small></summary>)"
+      R"(<ul class="uses">{}</ul></details>{}</div>)",
+      {is_open ? " open" : "", heading, used_count, std::int64_t{std::ssize(histogram)}, used, missed});
+}
+
+inline Html coverage_section(Coverage coverage) {
+  for (const DType dtype : all_dtypes) coverage.dtypes.try_emplace(to_string(dtype));
+  return html(
+      R"(<h2 id="coverage">Coverage <small>Uses in the graphs that ran; bars are logarithmic.</small></h2>{}{}{})",
+      {uses(coverage.dtypes, "Dtypes", true), uses(coverage.operators, "Operators", false),
+       uses(coverage.rules, "Rules", false)});
+}
+
+inline Html tiles(const Ledger& ledger, const std::vector<Finding>& findings) {
+  const Report report = report_of(ledger);
+  const std::int64_t counting = std::ranges::count_if(findings, &Finding::counts);
+  Html row;
+  const auto tile = [&](std::string_view label, const std::string& value, std::string_view look = "") {
+    row += html(R"(<div><dt>{}</dt><dd class="{}">{}</dd></div>)", {label, look, value});
+  };
+  tile("New findings", grouped(counting), counting > 0 ? "bad" : "good");
+  tile("Cases", grouped(report.cases));
+  tile("Pairs", grouped(report.pairs));
+  tile("Graphs compiled", grouped(report.graphs_compiled));
+  tile("Outputs checked", cat(std::floor(report.elements_checked * 1000) / 10, '%'));
+  tile("Unsupported", grouped(report.unsupported));
+  tile("Self-errors", grouped(report.self_errors), report.self_errors > 0 ? "bad" : "");
+  return html(R"(<dl class="tiles">{}</dl>)", {row});
+}
+
+inline Html whole(const Root& root) {
+  const std::string file = root / "summary.json";
+  const std::vector<Finding> findings = findings_in(root);
+  const Json summary = json_file(file);
+  auto ledger = decoded<Ledger>(summary, file);
+  ledger.counts = decoded<Counts>(summary, file);
+  const std::string backend = ledger.backend.type + ' ' + ledger.backend.version;
+  const bool has_progress = ledger.timeline.size() > 1;
+  Html body = html(
+      R"(<header><div><small>Isomer report</small><h1>{}</h1></div><nav><a href="#findings">Findings</a>{})"
+      R"(<a href="#coverage">Coverage</a></nav></header><main>{}{})",
+      {backend, html(has_progress ? R"(<a href="#progress">Progress</a>)" : ""), tiles(ledger, findings),
+       findings_section(findings, root)});
+  if (has_progress) {
+    body += html(R"(<h2 id="progress">Progress</h2><div class="pair">{}{}</div>)",
+                 {chart(ledger.timeline, &Moment::cases, "Cases"),
+                  chart(ledger.timeline, &Moment::findings, "Findings, disputed ones aside")});
+  }
+  body += coverage_section(std::move(ledger.coverage));
+  return html(R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<link rel="icon" href="data:,"><title>Isomer: {}</title><style>{}</style></head>
+<body>{}</main><footer>Written by Isomer {}.</footer><script>{}</script></body></html>
+)",
+              {backend, Html{std::string(style)}, body, version, Html{std::string(script)}});
+}
+
+}  // namespace page
+
+/// For a campaign's root, or the folder of `isomer run`.
+inline void write_report_page(const Root& root) {
+  write_file(root / "report.html", page::whole(root).markup);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_REPORT_PAGE_HPP
+
+namespace isomer::detail {
+
+inline int exit_status(const Report& report, const Settings& settings) {
+  return settings.bug_presence == "crash" && report.has_new_bugs() ? 1 : 0;
+}
+
+inline int fuzz_command(Invocation& call) {
+  const std::string root = required(call.settings.root, "fuzz.root", "the folder for the campaign");
+  const bool is_terminal = ::isatty(STDERR_FILENO) != 0;
+  constexpr std::string_view clear_line = "\r\033[K";
+  ShowProgress show;
+  if (is_terminal) {
+    print("Starting the backend...", stderr);
+    show = [&](const Report& report, Seconds elapsed) {
+      print(cat(clear_line, std::floor(elapsed.count()), " s: ", headline(report)), stderr);
+    };
+  }
+  const auto clear = [&] { print(is_terminal ? clear_line : "", stderr); };
+  try {
+    const Report report = run_campaign(call.settings, call.toolkit, show);
+    clear();
+    write_report_page(Root(root));
+    print(cat(summary_text(report, root), "\nAll of it is in ", Root(root) / "summary.json",
+              " and report.html", stop_requested ? ". The same command resumes it" : "", ".\n"));
+    return exit_status(report, call.settings);
+  } catch (...) {
+    clear();
+    throw;
+  }
+}
+
+inline int merge_command(Invocation& call) {
+  const Root merged(required(call.settings.root, "fuzz.root", "the folder for the merged campaign"));
+  merged.check_is_free();
+  const std::string first = merged.is_campaign() ? merged.path() : call.operands.front();
+  Settings settings = Root(first).recorded_settings();
+  for (const std::string& path : call.operands) {
+    const Root other(path);
+    const std::string backend = other.recorded_settings().backend;
+    if (backend != settings.backend)
+      throw Error(cat("'", path, "' tested ", backend, " and '", first, "' ", settings.backend,
+                      "; they cannot be merged"));
+    for (const std::string& name : other.part_names()) other.read_part(name);
+  }
+  merged.open(settings);
+  for (const std::string& path : call.operands) merged.absorb(Root(path));
+  const Report report = report_of(merged.summarise());
+  write_report_page(merged);
+  print(summary_text(report, merged.path()));
+  return exit_status(report, call.settings);
+}
+
+inline int report_command(Invocation& call) {
+  const Root root(call.operands.front());
+  if (!exists(root / "summary.json"))
+    throw Error(
+        cat("'", root.path(), "' has no summary.json; name a campaign's root, or the cmp.save of run"));
+  write_report_page(root);
+  print(cat("Wrote ", root / "report.html", ".\n"));
+  return 0;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_CLI_CAMPAIGN_COMMANDS_HPP
 #ifndef ISOMER_INCLUDED_CLI_VALIDATION_HPP
 #define ISOMER_INCLUDED_CLI_VALIDATION_HPP
 
@@ -27751,6 +30111,10 @@ inline constexpr Command commands[] = {
   {"reduce", "DIR", 1, 1, reduce_command, "Shrink a finding further"},
   {"merge", "ROOT...", 1, SIZE_MAX, merge_command, "Join campaigns into fuzz.root"},
   {"prove", "[--json]", 0, 0, prove_rules_command, "Validate the rules; exit 1 if one is refuted"},
+  {"report", "ROOT", 1, 1, report_command, "Write ROOT/report.html"},
+  {"dump", "", 0, 0, dump_command, "Write each operator's values in model.path into dump.save"},
+  {"compare", "TESTED BENCH", 2, 2, compare_command, "Compare two dumps into cmp.save, and point at the first bad operator"},
+  {"perturb", "", 0, 0, perturb_command, "Find the operators of model.path that small changes upset"},
   {"list", "WHAT", 1, 1, list_command, "List ops, rules, backends or settings"},
 };
 // clang-format on

@@ -49,6 +49,9 @@ RUST = Environment("rust", conda=("rust=1.96.0", "gcc=16.2.0"))
 
 OPEN_MPI = Environment("openmpi", conda=("openmpi=5.0",))
 
+# Opens report.html in the tests.
+BROWSER = Environment("browser", conda=("firefox=157.0", "geckodriver=0.37.1", "gtk3", "alsa-lib", "dbus"))
+
 GRAPHVIZ = Environment("graphviz", conda=("graphviz=14",))
 
 # Left to itself, pip would add a CUDA build of PyTorch to Hidet: several GB.
@@ -90,5 +93,5 @@ BACKENDS = {
 
 ALL = {
     environment.name: environment
-    for environment in (TOOLCHAIN, LINT, GRAPHVIZ, OPEN_MPI, RUST, *BACKENDS.values())
+    for environment in (TOOLCHAIN, LINT, GRAPHVIZ, BROWSER, OPEN_MPI, RUST, *BACKENDS.values())
 }

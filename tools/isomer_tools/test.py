@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 from . import amalgamate, cmake
-from .environments import BACKENDS, OPEN_MPI, TOOLCHAIN
+from .console import ToolError, note
+from .environments import BACKENDS, BROWSER, OPEN_MPI, TOOLCHAIN
 from .paths import ROOT
 from .processes import jobs
 from .provision import ensure
@@ -40,6 +41,10 @@ def main(arguments: list[str]) -> int:
             ensure(BACKENDS[name])
     if "cli" in folders:
         os.environ["ISOMER_MPIRUN"] = str(ensure(OPEN_MPI) / "bin/mpirun")
+        try:
+            ensure(BROWSER)
+        except ToolError as error:
+            note(f"{error}; without a browser on PATH, the tests of report.html are skipped")
     if "examples" in folders:
         amalgamate.refresh(amalgamate.all_headers())
     cmake.build([f"tests_{folder}" for folder in folders])

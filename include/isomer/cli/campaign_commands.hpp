@@ -1,6 +1,6 @@
 #pragma once
 
-// isomer fuzz and merge.
+// isomer fuzz, merge and report.
 
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 
 #include "isomer/cli/invocation.hpp"
 #include "isomer/fuzz/campaign.hpp"
+#include "isomer/fuzz/report_page.hpp"
 
 namespace isomer::detail {
 
@@ -31,8 +32,9 @@ inline int fuzz_command(Invocation& call) {
   try {
     const Report report = run_campaign(call.settings, call.toolkit, show);
     clear();
+    write_report_page(Root(root));
     print(cat(summary_text(report, root), "\nAll of it is in ", Root(root) / "summary.json",
-              stop_requested ? ". The same command resumes it" : "", ".\n"));
+              " and report.html", stop_requested ? ". The same command resumes it" : "", ".\n"));
     return exit_status(report, call.settings);
   } catch (...) {
     clear();
@@ -56,8 +58,19 @@ inline int merge_command(Invocation& call) {
   merged.open(settings);
   for (const std::string& path : call.operands) merged.absorb(Root(path));
   const Report report = report_of(merged.summarise());
+  write_report_page(merged);
   print(summary_text(report, merged.path()));
   return exit_status(report, call.settings);
+}
+
+inline int report_command(Invocation& call) {
+  const Root root(call.operands.front());
+  if (!exists(root / "summary.json"))
+    throw Error(
+        cat("'", root.path(), "' has no summary.json; name a campaign's root, or the cmp.save of run"));
+  write_report_page(root);
+  print(cat("Wrote ", root / "report.html", ".\n"));
+  return 0;
 }
 
 }  // namespace isomer::detail

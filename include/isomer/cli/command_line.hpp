@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "isomer/cli/accuracy_commands.hpp"
 #include "isomer/cli/finding_commands.hpp"
 #include "isomer/cli/graph_commands.hpp"
 #include "isomer/fuzz/fuzzer.hpp"
@@ -58,6 +59,10 @@ inline constexpr Command commands[] = {
   {"reduce", "DIR", 1, 1, reduce_command, "Shrink a finding further"},
   {"merge", "ROOT...", 1, SIZE_MAX, merge_command, "Join campaigns into fuzz.root"},
   {"prove", "[--json]", 0, 0, prove_rules_command, "Validate the rules; exit 1 if one is refuted"},
+  {"report", "ROOT", 1, 1, report_command, "Write ROOT/report.html"},
+  {"dump", "", 0, 0, dump_command, "Write each operator's values in model.path into dump.save"},
+  {"compare", "TESTED BENCH", 2, 2, compare_command, "Compare two dumps into cmp.save, and point at the first bad operator"},
+  {"perturb", "", 0, 0, perturb_command, "Find the operators of model.path that small changes upset"},
   {"list", "WHAT", 1, 1, list_command, "List ops, rules, backends or settings"},
 };
 // clang-format on

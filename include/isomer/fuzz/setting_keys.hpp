@@ -123,6 +123,19 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::reduce_time>("reduce.time", "Time that one reduction may take."),
   key<&Settings::viz>("debug.viz", "Draw each graph beside its variants, with Graphviz."),
   key<&Settings::viz_format>("debug.viz_fmt", "The pictures' format.", Role::free, "png, svg, pdf, jpg, dot"),
+
+  key<&Settings::dump_dir>("dump.save", "The folder that dump writes into."),
+  key<&Settings::dump_task>("dump.task", "What dump keeps of each operator.", Role::free, "statistics, tensor, overflow_check"),
+  key<&Settings::dump_ops>("dump.ops", "Only these kinds of operator, or nodes by name. Empty: all."),
+  key<&Settings::dump_range>("dump.range", "Only the nodes from the first to the last, by name or number."),
+  key<&Settings::dump_data>("dump.data", "Which of an operator's tensors.", Role::free, "all, inputs, outputs"),
+  key<&Settings::overflow_count>("dump.overflow_count", "How many operators overflow_check dumps. 0: all."),
+  key<&Settings::dump_stage>("dump.stage", "The model's own operators, or those of its gradients.", Role::free, "forward, backward"),
+  key<&Settings::perturb_mode>("perturb.mode", "How an operator's inputs are changed.", Role::free, "add_noise, bit_noise, exchange_value, improve_precision, no_change"),
+  key<&Settings::perturb_handler>("perturb.handler", "fix also feeds the perturbed results onward.", Role::free, "check, fix"),
+  key<&Settings::perturb_stage>("perturb.stage", "The model's own operators, or those of its gradients.", Role::free, "forward, backward"),
+  key<&Settings::perturb_ops>("perturb.ops", "Only these kinds of operator, or nodes by name. Empty: all that compute floats."),
+  key<&Settings::perturb_thresholds>("perturb.thresholds", "The largest consistent ratio by dtype, as in [f32:1.001]."),
 };
 // clang-format on
 

@@ -88,6 +88,20 @@ struct Settings {
   Duration reduce_time{180};
   bool viz = false;
   std::string viz_format = "png";
+
+  // The accuracy tools.
+  std::string dump_dir = {};
+  std::string dump_task = "statistics";
+  Names dump_ops = {};
+  Names dump_range = {};
+  std::string dump_data = "all";
+  int overflow_count = 1;
+  std::string dump_stage = "forward";
+  std::string perturb_mode = "add_noise";
+  std::string perturb_handler = "check";
+  std::string perturb_stage = "forward";
+  Names perturb_ops = {};
+  Names perturb_thresholds = {};
 };
 
 }  // namespace isomer

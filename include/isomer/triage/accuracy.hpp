@@ -1,0 +1,51 @@
+#pragma once
+
+// The accuracy tools as library calls: dump, compare and perturb.
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "isomer/backends/registry.hpp"
+#include "isomer/triage/comparison.hpp"
+#include "isomer/triage/dump_files.hpp"
+#include "isomer/triage/perturbation.hpp"
+
+namespace isomer {
+
+/// A `Backend` of the user's, or one of Isomer's by name. It runs in a process of its own, which copies share
+/// and which stays warm between calls.
+class AnyBackend {
+ public:
+  template <Backend T>
+  AnyBackend(T backend, bool optimise = true)
+      : compiler_(detail::isolate(std::move(backend))), mode_(detail::steady_mode(optimise)) {}
+
+  /// `python` is the interpreter whose packages are tested.
+  AnyBackend(const char* name, bool optimise = true, std::string python = {})
+      : compiler_(detail::make_compiler({.type = name, .python = std::move(python)})),
+        mode_(detail::steady_mode(optimise)) {}
+
+ private:
+  friend Dump dump(const AnyBackend&, const Graph&, const Tensors&, const DumpOptions&);
+  friend Perturbation perturb(const AnyBackend&, const Graph&, const Tensors&, const PerturbOptions&);
+
+  std::shared_ptr<detail::Compiler> compiler_;
+  detail::Mode mode_;
+};
+
+/// Throws Error for bad options, or if the backend cannot run the graph.
+inline Dump dump(const AnyBackend& backend, const Graph& graph, const Tensors& inputs,
+                 const DumpOptions& options = {}) {
+  const detail::Specimen specimen = detail::specimen_of(graph, inputs, options.stage);
+  return detail::Dumper(*backend.compiler_, backend.mode_, specimen, options).run();
+}
+
+/// Throws Error for bad options, or if the backend cannot run the graph.
+inline Perturbation perturb(const AnyBackend& backend, const Graph& graph, const Tensors& inputs,
+                            const PerturbOptions& options = {}) {
+  const detail::Specimen specimen = detail::specimen_of(graph, inputs, options.stage);
+  return detail::Perturber(*backend.compiler_, backend.mode_, specimen, options).run();
+}
+
+}  // namespace isomer
