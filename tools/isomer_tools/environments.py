@@ -47,6 +47,9 @@ LINT = Environment(
 # Builds the peers of tools/bench where there is no cargo. Rust links with the C compiler.
 RUST = Environment("rust", conda=("rust=1.96.0", "gcc=16.2.0"))
 
+# A release with known wrong results, on which the tests check that Isomer sees them.
+OLD_ONNXRUNTIME = Environment("onnxruntime-old", conda=_PYTHON, pypi=("onnxruntime==1.24.2", _NUMPY))
+
 OPEN_MPI = Environment("openmpi", conda=("openmpi=5.0",))
 
 # Opens report.html in the tests.
@@ -93,5 +96,14 @@ BACKENDS = {
 
 ALL = {
     environment.name: environment
-    for environment in (TOOLCHAIN, LINT, GRAPHVIZ, BROWSER, OPEN_MPI, RUST, *BACKENDS.values())
+    for environment in (
+        TOOLCHAIN,
+        LINT,
+        GRAPHVIZ,
+        BROWSER,
+        OLD_ONNXRUNTIME,
+        OPEN_MPI,
+        RUST,
+        *BACKENDS.values(),
+    )
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import amalgamate, cmake
 from .console import ToolError, note
-from .environments import BACKENDS, BROWSER, OPEN_MPI, TOOLCHAIN
+from .environments import BACKENDS, BROWSER, OLD_ONNXRUNTIME, OPEN_MPI, TOOLCHAIN
 from .paths import ROOT
 from .processes import jobs
 from .provision import ensure
@@ -40,6 +40,7 @@ def main(arguments: list[str]) -> int:
         for name in _TESTED_BACKENDS:
             ensure(BACKENDS[name])
     if "cli" in folders:
+        os.environ["ISOMER_OLD_ONNXRUNTIME"] = str(ensure(OLD_ONNXRUNTIME) / "bin/python")
         os.environ["ISOMER_MPIRUN"] = str(ensure(OPEN_MPI) / "bin/mpirun")
         try:
             ensure(BROWSER)

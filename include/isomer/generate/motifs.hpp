@@ -56,6 +56,7 @@ constexpr Term row_softmax(const Term& rows) { return ops::softmax(rows, last_ax
 constexpr Term rms_scaled(const Term& rows) {
   return rows / ops::sqrt(row_mean(ops::pow(rows, 2)) + 0x1p-10);
 }
+constexpr Term flattened(const Term& whole) { return ops::flatten(whole, 0, last_axis(whole)); }
 constexpr Term sum(const Term& terms) { return ops::reduce_sum(terms, axes, keep); }
 
 // clang-format off
@@ -96,6 +97,7 @@ inline constexpr Term all[] = {
   // Loop fusion in Inductor and XLA: producers into reductions, and reductions into their users.
   sum(f(x)), sum(x * y), sum(ops::expand(x, s)), sum(ops::concat(f(x), y, a)), sum(f(ops::matmul(x, w))), sum(ops::cast(x, d)),
   sum(ops::slice_update(x, y, a, start, end, k)), f(x - ops::reduce_max(x, axes, true)), x / ops::reduce_sum(x, axes, true),
+  ops::argmax(flattened(f(x)), 0, false), ops::argmin(flattened(x * y), 0, false),
   ops::reduce_max(f(x), axes, keep) + sum(x), ops::variance(x, axes, keep, k) + ops::reduce_mean(x, axes, keep),
 };
 // clang-format on
