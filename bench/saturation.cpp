@@ -69,6 +69,7 @@ void enrol(const Workload& workload) {
   const auto run = workload.mode == "extract" ? extraction
                    : workload.mode == "fold"  ? saturation<Fold>
                                               : saturation<isomer::NoAnalysis>;
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): Google Benchmark 1.7 takes no std::string.
   benchmark::RegisterBenchmark(workload.name.data(), run, workload)->Unit(benchmark::kMillisecond);
 }
 

@@ -1357,6 +1357,13 @@ class Random {
 
   constexpr bool chance(double probability) { return fraction() < probability; }
 
+  /// A weighted choice in one pass: whether this item takes the place of the choice so far. `total` starts
+  /// at 0 and sums the weights seen.
+  constexpr bool prefers(double weight, double& total) {
+    total += weight;
+    return fraction() * total < weight;
+  }
+
   template <std::ranges::random_access_range Items>
   constexpr auto pick(const Items& items) {
     return std::ranges::begin(items)[below(std::ranges::size(items))];
@@ -18401,12 +18408,11 @@ class Workbench {
   MaybeNode existing(Fits fits) {
     constexpr std::size_t window = 24;
     MaybeNode found;
-    std::int64_t total = 0;
+    double total = 0;
     for (std::size_t i = values_.size() - std::min(values_.size(), window); i < values_.size(); ++i) {
       const NodeId id = values_[i];
       if (!fits(graph_.type(id))) continue;
-      const int weight = used_[id] ? 1 : 8;
-      if (random.below(total += weight) < weight) found = id;
+      if (random.prefers(used_[id] ? 1 : 8, total)) found = id;
     }
     return found;
   }
@@ -18593,9 +18599,10 @@ inline DType pick_dtype(DTypes allowed, Random& random) {
   // In the order of DType. Most of a compiler's patterns are for float32, and many of its bugs are not.
   constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7};
   DType found = DType::f32;
-  for (int i = 0, total = 0; const int weight : weights) {
+  double total = 0;
+  for (int i = 0; const int weight : weights) {
     const auto dtype = static_cast<DType>(i++);
-    if (allowed.contains(dtype) && random.below(total += weight) < weight) found = dtype;
+    if (allowed.contains(dtype) && random.prefers(weight, total)) found = dtype;
   }
   return found;
 }
@@ -20989,8 +20996,7 @@ class Rewriter {
     for (const ENode<Operator> node : source.egraph.nodes(id)) {
       const bool is_original =
           node.created_by.rule == nullptr && original != no_id && node.op == source.term[original].op;
-      const double weight = is_original ? 0.1 : appeal(node);
-      if (random.fraction() * (total += weight) < weight) chosen = node;
+      if (random.prefers(is_original ? 0.1 : appeal(node), total)) chosen = node;
     }
     return chosen;
   }
@@ -22413,7 +22419,7 @@ inline void print(std::string_view text, std::FILE* stream = stdout) {
   std::fflush(stream);
 }
 
-inline const std::string& required(const std::string& value, std::string_view key, std::string_view purpose) {
+inline std::string required(const std::string& value, std::string_view key, std::string_view purpose) {
   if (value.empty()) throw Error(cat("set ", key, " to ", purpose));
   return value;
 }
@@ -27023,7 +27029,7 @@ class CampaignJob {
       for (int graphs = 1; !is_over(); graphs = std::min(4 * graphs, lab_->compiler().batch_size()))
         run_batch(graphs);
     } catch (const Interrupted&) {
-      // The case in progress has left no trace, and comes again on resuming.
+      return save();  // The case in progress has left no trace, and comes again on resuming.
     }
     return save();
   }

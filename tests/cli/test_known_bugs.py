@@ -1,4 +1,4 @@
-"""Wrong results from the compilers' public trackers, which `isomer run` must report on an affected version."""
+"""Wrong results from the compilers' trackers, which `isomer run` must report on an affected version."""
 
 import json
 import os
@@ -62,7 +62,8 @@ class OnnxRuntime(KnownBugs):
 
     def test_29196_rms_norm_with_exponent_4(self):
         self.check_model(
-            """(float[2,4] x) => (float[2,4] y) <float four = {4}, float e = {0.00001}, float[4] w = {1,2,3,4}> {
+            """(float[2,4] x) => (float[2,4] y)
+            <float four = {4}, float e = {0.00001}, float[4] w = {1,2,3,4}> {
                 p = Pow(x, four)  m = ReduceMean<axes=[-1]>(p)  a = Add(m, e)  s = Sqrt(a)
                 d = Div(x, s)  y = Mul(d, w) }""",
             x=floats(2, 4),

@@ -65,8 +65,14 @@ class Usage(CommandLineTest):
         )
 
     def test_a_file_of_settings_as_people_save_it(self):
-        text = "\ufeff# nightly\r\n\r\n backend.type = reference # none needed\r\nfuzz.root = 'my #1'\r\nfuzz.cases=2"
-        (self.folder / "night.txt").write_bytes(text.encode())
+        lines = [
+            "\ufeff# nightly",
+            "",
+            " backend.type = reference # ours",
+            "fuzz.root = 'my #1'",
+            "fuzz.cases=2",
+        ]
+        (self.folder / "night.txt").write_bytes("\r\n".join(lines).encode())
         self.isomer("fuzz", "--config", "night.txt", "fuzz.cases=4")
         self.assertEqual(self.summary("my #1")["cases"], 4)
         self.isomer("fuzz", "--config=my #1/settings.txt", "fuzz.root=my #1", "fuzz.cases=5")

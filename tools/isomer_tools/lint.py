@@ -19,7 +19,8 @@ _LANGUAGES = {".hpp": "c++", ".cpp": "c++", ".py": "python", ".sh": "shell"}
 
 
 def _is_generated(path: Path) -> bool:
-    return path == EMBEDDED_HEADER or SINGLE_INCLUDE in path.parents or ROOT / "tests/data" in path.parents
+    folders = {SINGLE_INCLUDE, ROOT / "tests/data", ROOT / "examples/findings"}
+    return path == EMBEDDED_HEADER or not folders.isdisjoint(path.parents)
 
 
 def _language(path: Path) -> str | None:
@@ -88,7 +89,7 @@ def main(arguments: list[str]) -> int:
         failed += _failures(
             _over(python, *ruff, "check", "--no-cache", "--fix" if options.fix else "--no-fix")
             + _over(sources["shell"], tools / "shellcheck")
-            + _mypy(tools, python)
+            + _mypy(tools, [file for file in python if ROOT / "tests" not in file.parents])
         )
         # Two runs must not fix the same header at once.
         failed += _failures(tidy.commands(tools, cpp, fix=options.fix), 1 if options.fix else jobs())

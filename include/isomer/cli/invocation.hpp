@@ -25,7 +25,7 @@ inline void print(std::string_view text, std::FILE* stream = stdout) {
   std::fflush(stream);
 }
 
-inline const std::string& required(const std::string& value, std::string_view key, std::string_view purpose) {
+inline std::string required(const std::string& value, std::string_view key, std::string_view purpose) {
   if (value.empty()) throw Error(cat("set ", key, " to ", purpose));
   return value;
 }

@@ -64,7 +64,7 @@ class CampaignJob {
       for (int graphs = 1; !is_over(); graphs = std::min(4 * graphs, lab_->compiler().batch_size()))
         run_batch(graphs);
     } catch (const Interrupted&) {
-      // The case in progress has left no trace, and comes again on resuming.
+      return save();  // The case in progress has left no trace, and comes again on resuming.
     }
     return save();
   }

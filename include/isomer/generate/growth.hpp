@@ -24,9 +24,10 @@ inline DType pick_dtype(DTypes allowed, Random& random) {
   // In the order of DType. Most of a compiler's patterns are for float32, and many of its bugs are not.
   constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7};
   DType found = DType::f32;
-  for (int i = 0, total = 0; const int weight : weights) {
+  double total = 0;
+  for (int i = 0; const int weight : weights) {
     const auto dtype = static_cast<DType>(i++);
-    if (allowed.contains(dtype) && random.below(total += weight) < weight) found = dtype;
+    if (allowed.contains(dtype) && random.prefers(weight, total)) found = dtype;
   }
   return found;
 }

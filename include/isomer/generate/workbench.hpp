@@ -89,12 +89,11 @@ class Workbench {
   MaybeNode existing(Fits fits) {
     constexpr std::size_t window = 24;
     MaybeNode found;
-    std::int64_t total = 0;
+    double total = 0;
     for (std::size_t i = values_.size() - std::min(values_.size(), window); i < values_.size(); ++i) {
       const NodeId id = values_[i];
       if (!fits(graph_.type(id))) continue;
-      const int weight = used_[id] ? 1 : 8;
-      if (random.below(total += weight) < weight) found = id;
+      if (random.prefers(used_[id] ? 1 : 8, total)) found = id;
     }
     return found;
   }

@@ -45,6 +45,13 @@ class Random {
 
   constexpr bool chance(double probability) { return fraction() < probability; }
 
+  /// A weighted choice in one pass: whether this item takes the place of the choice so far. `total` starts
+  /// at 0 and sums the weights seen.
+  constexpr bool prefers(double weight, double& total) {
+    total += weight;
+    return fraction() * total < weight;
+  }
+
   template <std::ranges::random_access_range Items>
   constexpr auto pick(const Items& items) {
     return std::ranges::begin(items)[below(std::ranges::size(items))];

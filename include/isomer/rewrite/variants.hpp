@@ -213,8 +213,7 @@ class Rewriter {
     for (const ENode<Operator> node : source.egraph.nodes(id)) {
       const bool is_original =
           node.created_by.rule == nullptr && original != no_id && node.op == source.term[original].op;
-      const double weight = is_original ? 0.1 : appeal(node);
-      if (random.fraction() * (total += weight) < weight) chosen = node;
+      if (random.prefers(is_original ? 0.1 : appeal(node), total)) chosen = node;
     }
     return chosen;
   }
