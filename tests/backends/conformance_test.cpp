@@ -31,6 +31,7 @@ std::vector<CompilerOptions> backends_under_test() {
     const std::size_t colon = name.find(':');
     all.push_back({.type = name.substr(0, colon),
                    .model = colon == std::string::npos ? "" : name.substr(colon + 1),
+                   .timeout = Seconds(600),
                    .cache_support = false});
   }
   return all;

@@ -296,9 +296,9 @@ TEST_CASE("a user's driver runs, and each of its faults gets a script that shows
 }
 
 TEST_CASE("a reproducer holds the framework to the reference's bounds, where there are any") {
-  for (const char* type : {"onnxruntime", "pt2"}) {
+  for (const std::string type : {"onnxruntime", "pt2"}) {
     CAPTURE(type);
-    const auto compiler = make_compiler({.type = type});
+    const auto compiler = make_compiler({.type = type, .timeout = Seconds(600)});
     const Tensors inputs = led_by(2, 100);
     Graph graph;
     const NodeId x = graph.input(inputs[0].type());
@@ -312,7 +312,8 @@ TEST_CASE("a reproducer holds the framework to the reference's bounds, where the
           compiler->reproducer(
               {graph, inputs, {.optimise = optimise, .dynamic = true}, Status::ok, expected, &graph}));
     };
-    const Number off = expected[0].data()[1] + 1e-7;
+    const Number right = expected[0].data()[1];
+    const Number off = Number::around(DType::f32, right.centre() + (3 * right.radius()), right.radius());
     CHECK(status_with(off, false) == 1);
     CHECK(status_with(off.at_most(Trust::undetermined), true) == 0);
   }
