@@ -3488,7 +3488,8 @@ class Process {
   void start_worker(Body& body) {
     posix::Link channel = posix::Link::sockets();
     posix::Link log = posix::Link::pipe();
-    if ((worker_ = fork_detached()) == 0) {
+    worker_ = fork_detached();
+    if (worker_ == 0) {
       set_streams(-1, log.theirs.number());
       channel.ours.close();
       const rlimit no_core{0, 0};
@@ -3511,7 +3512,8 @@ class Process {
   void start_guardian() {
     posix::Link lifeline = posix::Link::sockets();
     const std::string worker = cat(worker_);
-    if ((guardian_ = fork_detached()) == 0) {
+    guardian_ = fork_detached();
+    if (guardian_ == 0) {
       set_streams(lifeline.theirs.number(), -1);
       ::execl("/bin/sh", "isomer-guardian", "-c",
               R"(read -r _; kill -s KILL -- "-$0" "$0"; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; })",
@@ -4499,7 +4501,7 @@ class Message {
  private:
   static const Field& expect(const Field& field, Wire wire) {
     if (field.wire != wire) throw Error(cat("protobuf field ", field.number, " has the wrong wire type"));
-    return field;
+    return field;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's expression.
   }
 
   const Field* last(int field) const {
@@ -13369,7 +13371,7 @@ inline std::string conv(PythonNode& n) {
 
 inline std::string conv_transpose(PythonNode& n) {
   if (n.type(1).elements() == 0) return {};
-  const std::string call = n.spell(
+  std::string call = n.spell(
       "F.conv_transpose{}d({0}, {1}, stride={strides}{}, output_padding={output_padding}, groups={groups}, "
       "dilation={dilations})",
       {spatial_rank(n), is_symmetric(n) ? n.spell(", padding={before}") : ""});
@@ -26233,7 +26235,7 @@ inline void check_keys(const Json& object, const std::vector<std::string_view>& 
 
 inline const Json& read_list(const Json& value) {
   if (!value.is_array()) fail("a list", value);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): always part of a parsed file.
 }
 
 inline std::string read_text(const Json& value) {
@@ -31251,7 +31253,9 @@ inline const RuleSet<Operator>& standard() {
 #include <z3++.h>
 
 #include <cstdint>
+#include <exception>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace isomer::detail::smt {
@@ -31259,7 +31263,9 @@ namespace isomer::detail::smt {
 using Terms = std::vector<z3::expr>;
 
 /// Why a proof cannot go on. It says nothing about the claim.
-struct Undecided {
+struct Undecided : std::exception {
+  Undecided(std::string why) : reason(std::move(why)) {}
+
   std::string reason;
 };
 
@@ -31459,7 +31465,9 @@ class Z3Symbols : public Symbols {
 namespace isomer::detail::smt {
 
 /// A real attribute was asked for its value, which it does not have in a proof.
-struct UnknownReal : Undecided {};
+struct UnknownReal : Undecided {
+  using Undecided::Undecided;
+};
 
 class Paths final : public Z3Symbols {
  public:
@@ -31539,7 +31547,7 @@ class Paths final : public Z3Symbols {
   }
 
   std::int64_t settle(Int symbol) override {
-    if (term(symbol).is_real()) throw UnknownReal{{"it computes with a real attribute"}};
+    if (term(symbol).is_real()) throw UnknownReal{"it computes with a real attribute"};
     for (int tries = 0; tries < max_values; ++tries) {
       const std::uint64_t key = (facts_identity() << 32U) | symbol.symbol_number();
       if (!examples_.contains(key)) {
@@ -32050,8 +32058,7 @@ class Axioms {
  private:
   z3::expr constant_for(const z3::expr& call) {
     const Label label = label_of(call);
-    const z3::expr y =
-        applied({Head::function, label.dtype, static_cast<int>(calls_.size()) + 1}, call.get_sort());
+    z3::expr y = applied({Head::function, label.dtype, static_cast<int>(calls_.size()) + 1}, call.get_sort());
     for (const auto& [other, value] : calls_) {
       if (z3::eq(other, call)) return value;
     }
@@ -32168,7 +32175,7 @@ template <std::predicate<const z3::expr&> Test>
 std::optional<z3::expr> find_part(const z3::expr& term, Test test) {
   std::unordered_set<unsigned> seen;
   for (Terms left{term}; !left.empty();) {
-    const z3::expr part = left.back();
+    z3::expr part = left.back();
     left.pop_back();
     if (!seen.insert(part.id()).second) continue;
     if (test(part)) return part;
@@ -32723,7 +32730,7 @@ inline Element gelu_of(Site& x) {
 
 /// A cast to a float rounds, unless that float holds every value that can have reached it.
 inline Element cast_of(Site& x) {
-  const Element result = converted(x[0], x.dtype());
+  Element result = converted(x[0], x.dtype());
 
   for (const Node* from = &x.operand(0); !holds_values(x.dtype(), from->type.dtype);) {
     const Node* const earlier = from->is(ops::cast) ? &x.graph.nodes[from->operands[0]] : nullptr;
@@ -34160,7 +34167,7 @@ class Validator {
     z3::expr is_defined(const Formula& formula) {
       const Formula::Node& node = *formula.node_;
       if (node.operands.empty()) return context.bool_val(true);
-      const z3::expr first = is_defined(node.operands.front());
+      z3::expr first = is_defined(node.operands.front());
       if (node.operands.size() == 1) return first;
       const z3::expr second = is_defined(node.operands[1]);
       if (node.kind == both) return first && (!term(node.operands[0]) || second);

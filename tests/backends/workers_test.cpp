@@ -131,6 +131,7 @@ CompilerOptions faulty_driver() {
 int reproduce(Compiler& compiler, const Files& files, std::string_view environment = {}) {
   const Folder folder;
   for (const auto& [name, contents] : files) write_file(folder / name, contents);
+  // NOLINTNEXTLINE(bugprone-command-processor): a user runs it from a shell too.
   const int status = std::system(cat("cd / && PATH=\"$(dirname '", compiler.identity().python, "'):$PATH\" ",
                                      environment, " '", compiler.identity().python, "' '",
                                      folder / "repro.py", "' >'", folder / "log", "' 2>&1")

@@ -13,7 +13,8 @@ MARKUP = "\"'></title></pre></script><img src=x onerror=document.title='ran'>{}&
 # Pairs of boxes that overlap, and lines of text that stick out of their boxes.
 CLASHES = """$$("[open] .graph").flatMap((graph) => {
   const boxes = [...graph.querySelectorAll("rect")].map((box) => box.getBoundingClientRect());
-  const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right &&
+    a.top < b.bottom && b.top < a.bottom;
   const fits = (text) => text.getBBox().width <= text.parentNode.querySelector("rect").getBBox().width;
   return [...boxes.filter((a) => boxes.some((b) => meet(a, b))),
           ...[...graph.querySelectorAll("text")].filter((text) => !fits(text))];

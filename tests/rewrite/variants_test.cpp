@@ -11,12 +11,16 @@ using namespace isomer;
 
 namespace {
 
-using dsl::x, dsl::y, dsl::z, dsl::operator+, dsl::operator*, dsl::operator-;
+namespace identities {
+
+using namespace isomer::dsl;
 
 constexpr auto commute = rule("commute", x + y).to(y + x);
 constexpr auto distribute = rule("distribute", x*(y + z)).both_ways(x * y + x * z);
 constexpr auto double_negation = rule("double-negation", -(-x)).both_ways(x);
 constexpr auto cancel = rule("cancel", x + y - y).to(x);
+
+}  // namespace identities
 
 const Type vector{DType::i32, {3}};
 
@@ -38,7 +42,7 @@ TEST_CASE("the simplest variant carries the rule that led to it") {
   graph.output(graph.add(ops::abs, {graph.add(ops::neg, {graph.add(ops::neg, {a})})}));
   int seen = 0;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    for (const Variant& variant : variants(graph, rule_set<double_negation>(), seed)) {
+    for (const Variant& variant : variants(graph, rule_set<identities::double_negation>(), seed)) {
       if (variant.kind != "simplest") continue;
       ++seen;
       CHECK(variant.graph.operator_count() == 1);
@@ -58,8 +62,8 @@ TEST_CASE("in a cyclic e-graph variants are bounded, distinct and equivalent, an
   const Tensors inputs{Tensor::of(vector, {1, -2, 3}), Tensor::of(vector, {5, 7, -11})};
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     std::set<std::uint64_t> prints{detail::fingerprint(graph)};
-    const std::vector<Variant> found =
-        variants(graph, rule_set<commute, distribute, double_negation>(), seed, 3);
+    const std::vector<Variant> found = variants(
+        graph, rule_set<identities::commute, identities::distribute, identities::double_negation>(), seed, 3);
     REQUIRE_FALSE(found.empty());
     for (const Variant& variant : found) {
       CHECK(prints.insert(detail::fingerprint(variant.graph)).second);
@@ -82,7 +86,8 @@ TEST_CASE("an opaque node never comes to depend on itself") {
   graph.output(graph.add(ops::sub, {graph.add(ops::add, {value, opaque}), opaque}));
   graph.output(opaque);
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
-    const std::vector<Variant> found = variants(graph, rule_set<cancel, commute>(), seed, 2);
+    const std::vector<Variant> found =
+        variants(graph, rule_set<identities::cancel, identities::commute>(), seed, 2);
     REQUIRE_FALSE(found.empty());
     for (const Variant& variant : found) CHECK(count_of(variant.graph, ops::opaque) == 1);
   }

@@ -90,7 +90,7 @@ TEST_CASE("the prove command lists each rule once, and fails on a wrong one" *
     std::FILE* const file = std::tmpfile();
     CHECK(detail::prove_command(rules, json, {}, file) == status);
     std::string text(static_cast<std::size_t>(std::ftell(file)), ' ');
-    std::rewind(file);
+    REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
     CHECK(std::fread(text.data(), 1, text.size(), file) == text.size());
     std::fclose(file);
     return text;

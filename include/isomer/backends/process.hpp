@@ -133,7 +133,8 @@ class Process {
   void start_worker(Body& body) {
     posix::Link channel = posix::Link::sockets();
     posix::Link log = posix::Link::pipe();
-    if ((worker_ = fork_detached()) == 0) {
+    worker_ = fork_detached();
+    if (worker_ == 0) {
       set_streams(-1, log.theirs.number());
       channel.ours.close();
       const rlimit no_core{0, 0};
@@ -156,7 +157,8 @@ class Process {
   void start_guardian() {
     posix::Link lifeline = posix::Link::sockets();
     const std::string worker = cat(worker_);
-    if ((guardian_ = fork_detached()) == 0) {
+    guardian_ = fork_detached();
+    if (guardian_ == 0) {
       set_streams(lifeline.theirs.number(), -1);
       ::execl("/bin/sh", "isomer-guardian", "-c",
               R"(read -r _; kill -s KILL -- "-$0" "$0"; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; })",

@@ -178,7 +178,7 @@ class Message {
  private:
   static const Field& expect(const Field& field, Wire wire) {
     if (field.wire != wire) throw Error(cat("protobuf field ", field.number, " has the wrong wire type"));
-    return field;
+    return field;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's expression.
   }
 
   const Field* last(int field) const {

@@ -242,7 +242,7 @@ inline std::string conv(PythonNode& n) {
 
 inline std::string conv_transpose(PythonNode& n) {
   if (n.type(1).elements() == 0) return {};
-  const std::string call = n.spell(
+  std::string call = n.spell(
       "F.conv_transpose{}d({0}, {1}, stride={strides}{}, output_padding={output_padding}, groups={groups}, "
       "dilation={dilations})",
       {spatial_rank(n), is_symmetric(n) ? n.spell(", padding={before}") : ""});

@@ -117,7 +117,7 @@ inline void check_keys(const Json& object, const std::vector<std::string_view>& 
 
 inline const Json& read_list(const Json& value) {
   if (!value.is_array()) fail("a list", value);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): always part of a parsed file.
 }
 
 inline std::string read_text(const Json& value) {

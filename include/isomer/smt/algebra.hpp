@@ -47,8 +47,7 @@ class Axioms {
  private:
   z3::expr constant_for(const z3::expr& call) {
     const Label label = label_of(call);
-    const z3::expr y =
-        applied({Head::function, label.dtype, static_cast<int>(calls_.size()) + 1}, call.get_sort());
+    z3::expr y = applied({Head::function, label.dtype, static_cast<int>(calls_.size()) + 1}, call.get_sort());
     for (const auto& [other, value] : calls_) {
       if (z3::eq(other, call)) return value;
     }

@@ -59,7 +59,7 @@ inline Element gelu_of(Site& x) {
 
 /// A cast to a float rounds, unless that float holds every value that can have reached it.
 inline Element cast_of(Site& x) {
-  const Element result = converted(x[0], x.dtype());
+  Element result = converted(x[0], x.dtype());
 
   for (const Node* from = &x.operand(0); !holds_values(x.dtype(), from->type.dtype);) {
     const Node* const earlier = from->is(ops::cast) ? &x.graph.nodes[from->operands[0]] : nullptr;

@@ -19,7 +19,7 @@ template <std::predicate<const z3::expr&> Test>
 std::optional<z3::expr> find_part(const z3::expr& term, Test test) {
   std::unordered_set<unsigned> seen;
   for (Terms left{term}; !left.empty();) {
-    const z3::expr part = left.back();
+    z3::expr part = left.back();
     left.pop_back();
     if (!seen.insert(part.id()).second) continue;
     if (test(part)) return part;

@@ -17,7 +17,9 @@
 namespace isomer::detail::smt {
 
 /// A real attribute was asked for its value, which it does not have in a proof.
-struct UnknownReal : Undecided {};
+struct UnknownReal : Undecided {
+  using Undecided::Undecided;
+};
 
 class Paths final : public Z3Symbols {
  public:
@@ -97,7 +99,7 @@ class Paths final : public Z3Symbols {
   }
 
   std::int64_t settle(Int symbol) override {
-    if (term(symbol).is_real()) throw UnknownReal{{"it computes with a real attribute"}};
+    if (term(symbol).is_real()) throw UnknownReal{"it computes with a real attribute"};
     for (int tries = 0; tries < max_values; ++tries) {
       const std::uint64_t key = (facts_identity() << 32U) | symbol.symbol_number();
       if (!examples_.contains(key)) {

@@ -6,7 +6,9 @@
 #include <z3++.h>
 
 #include <cstdint>
+#include <exception>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace isomer::detail::smt {
@@ -14,7 +16,9 @@ namespace isomer::detail::smt {
 using Terms = std::vector<z3::expr>;
 
 /// Why a proof cannot go on. It says nothing about the claim.
-struct Undecided {
+struct Undecided : std::exception {
+  Undecided(std::string why) : reason(std::move(why)) {}
+
   std::string reason;
 };
 

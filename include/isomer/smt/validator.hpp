@@ -165,7 +165,7 @@ class Validator {
     z3::expr is_defined(const Formula& formula) {
       const Formula::Node& node = *formula.node_;
       if (node.operands.empty()) return context.bool_val(true);
-      const z3::expr first = is_defined(node.operands.front());
+      z3::expr first = is_defined(node.operands.front());
       if (node.operands.size() == 1) return first;
       const z3::expr second = is_defined(node.operands[1]);
       if (node.kind == both) return first && (!term(node.operands[0]) || second);
