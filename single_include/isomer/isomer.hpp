@@ -26216,7 +26216,7 @@ inline std::string write_output(const Output& output) {
   throw Error(cat("expected ", wanted, ", not ", dump_json(found).substr(0, 60)));
 }
 
-inline const Json& member(const Json& object, const std::string& key) {
+inline const Json& member(const Json& object, const char* key) {
   if (!object.is_object()) fail("an object", object);
   if (!object.contains(key)) throw Error(cat('"', key, "\" is missing"));
   return object[key];
@@ -26352,7 +26352,7 @@ class Reader {
         result.emplace_back(Ints{});
       } else {
         result.push_back(
-            read_attribute(member(key == "type" && !given.contains(key) ? line : given, key), kind));
+            read_attribute(member(key == "type" && !given.contains(key) ? line : given, key.c_str()), kind));
       }
     }
     return result;
