@@ -53,7 +53,7 @@ inline std::vector<std::string> unique_names(const Graph& graph) {
 }
 
 inline Specimen specimen_of(const Graph& graph, const Tensors& inputs, const std::string& stage) {
-  if (stage == "backward") throw Error("the backward stage is not available: Isomer has no gradients yet");
+  if (stage == "backward") throw Error("the backward stage is not available; use the forward stage");
   if (stage != "forward")
     throw Error(cat("there is no stage '", stage, "'; the choices are forward, backward"));
   check_inputs(graph, inputs);
