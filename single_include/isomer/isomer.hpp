@@ -30848,6 +30848,7 @@ namespace isomer::dsl::topics {
 inline constexpr TensorRule linear_algebra[] = {
     rule("matmul-transposes", matmul(x, y))
         .to(transpose(matmul(transposed(y), transposed(x)), moving(rank(matmul(x, y)), -1, -2)))
+        .when(rank(x) >= 2 && rank(y) >= 2)
         .over_reals(),
     rule("matmul-associates", matmul(x, matmul(y, z)))
         .both_ways(matmul(matmul(x, y), z))
