@@ -253,10 +253,10 @@ inline Number pow(const Number& x, const Number& y) {
 inline Number tan(const Number& x) { return sin(x) / cos(x); }
 
 inline Number asin(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::asin(v); }, {.low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::asin(v); }, {.steps = 4, .low = -1, .high = 1});
 }
 inline Number acos(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::acos(v); }, {.scale = 1, .low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::acos(v); }, {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
 inline Number atan(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
