@@ -52,7 +52,8 @@ def _recorded_settings(folder: Path) -> dict[str, str]:
 def _backend_environments(command: str, settings: dict[str, str]) -> list[Environment]:
     if "backend.python" in settings:
         return []
-    model = settings.get("model.type", "onnx")
+    differentiates = settings.get("mgen.grad_check", "").lower() == "true"
+    model = settings.get("model.type", settings.get("ad.type", "onnx") if differentiates else "onnx")
     implied = _BACKEND_OF_MODEL.get(model, "") if command in _RUNNING_COMMANDS else ""
     if command in _RERUNNING_COMMANDS and "model.type" not in settings:
         implied = ""

@@ -34,6 +34,7 @@ struct CompilerOptions {
   Seconds timeout{60};                              ///< For one graph.
   std::int64_t memory_cap = std::int64_t{8} << 30;  ///< The worker's resident bytes; 0 for no cap.
   bool cache_support = true;
+  bool gradients = false;  ///< An operator is supported only if its gradient is.
   /// Of the cases, on backends that have the choice: 0 is off and 1 is on.
   double dynamic_share = 0.2;
   double threaded_share = 0.2;

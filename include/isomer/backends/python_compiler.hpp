@@ -27,6 +27,7 @@ struct Framework {
   bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
+  bool gradients = false;       ///< The driver compiles models that differentiate themselves.
 };
 
 class PythonCompiler final : public WorkerCompiler {

@@ -38,19 +38,22 @@ inline constexpr std::array frameworks{
               .slow = true,
               .batch_size = 32,
               .dynamic_shapes = true,
-              .threads = true},
+              .threads = true,
+              .gradients = true},
     Framework{.type = "xla",
               .format = &tensorflow_format,
               .driver = embedded::tensorflow_driver_py,
               .packages = "tensorflow-cpu",
               .environment = "xla-tensorflow",
-              .slow = true},
+              .slow = true,
+              .gradients = true},
     Framework{.type = "xla",
               .format = &jax_format,
               .driver = embedded::jax_driver_py,
               .packages = "jax",
               .environment = "xla-jax",
-              .slow = true},
+              .slow = true,
+              .gradients = true},
     torchjit_framework,
     Framework{.type = "tvm",
               .format = &limited_format<onnx_format, tvm_limits>,
@@ -81,6 +84,11 @@ inline std::vector<std::string> backend_names() {
   }
   names.emplace_back(ReferenceBackend::name());
   return names;
+}
+
+inline bool computes_gradients(std::string_view type) {
+  const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
+  return found != frameworks.end() && found->gradients;
 }
 
 inline const Format& find_format(std::string_view model) {

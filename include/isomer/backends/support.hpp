@@ -14,6 +14,7 @@
 #include "isomer/backends/compiler.hpp"
 #include "isomer/backends/posix.hpp"
 #include "isomer/ir/draft.hpp"
+#include "isomer/reference/gradients.hpp"
 
 namespace isomer::detail {
 
@@ -71,19 +72,24 @@ class Support {
   }
 
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
-  void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler) {
+  void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler, bool gradients) {
     // XLA lacks some of what eager TensorFlow has.
-    const Mode mode{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok()};
+    const Probe probe{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok(), .gradients = gradients};
     for (const Node& node : graph.nodes()) {
-      if (node.is_leaf() || node.is(ops::opaque)) continue;
+      if (node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient)) continue;
       graph.with_call(node, [&](const Call& call) {
-        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, mode)) return;
-        add(broad_kind(call) + (refuses_all_like(call, compiler, mode) ? "" : attribute_class(call)));
+        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, probe)) return;
+        add(broad_kind(call) + (refuses_all_like(call, compiler, probe) ? "" : attribute_class(call)));
       });
     }
   }
 
  private:
+  struct Probe {
+    bool optimise;
+    bool gradients;
+  };
+
   static std::string broad_kind(const Call& call) {
     const std::string_view first = call.operand_count() > 0 ? facts(call.dtype()).short_name : "";
     return cat(call.op().name, '(', first, ")->", facts(call.result().dtype).short_name);
@@ -118,7 +124,7 @@ class Support {
     return largest > 1 ? ">1" : largest == 1 ? "=1" : "=0";
   }
 
-  static bool is_refused(const Graph& lone, Compiler& compiler, const Mode& mode) {
+  static bool is_refused(const Graph& lone, Compiler& compiler, const Probe& probe) {
     Tensors inputs;
     lone.with_call(lone.nodes().back(), [&](const Call& call) {
       for (int i = 0; i < call.operand_count(); ++i) {
@@ -128,12 +134,14 @@ class Support {
         for (std::int64_t k = 0; k < input.size(); ++k) input.set_real(k, value);
       }
     });
-    const Outcome::Status status = compiler.run(lone, inputs, mode).status;
-    return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !mode.optimise);
+    const Graph graph = probe.gradients ? with_gradients(lone) : lone;
+    for (const NodeId weights : graph.inputs().subspan(inputs.size())) inputs.emplace_back(graph.type(weights));
+    const Outcome::Status status = compiler.run(graph, inputs, {.optimise = probe.optimise}).status;
+    return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !probe.optimise);
   }
 
   /// Whether several other uses of the operator on the same dtypes are all refused too.
-  static bool refuses_all_like(const Call& call, Compiler& compiler, const Mode& mode) {
+  static bool refuses_all_like(const Call& call, Compiler& compiler, const Probe& probe) {
     constexpr int enough = 8;
     const std::string kind = broad_kind(call);
     const auto is_alike = [&](const Call& other) {
@@ -146,7 +154,7 @@ class Support {
       for (auto rank = random.between(1, 5); rank > 0; --rank) first.shape.push_back(random.between(2, 4));
       const std::optional<Graph> other = sampled_node(call.op(), first, random);
       if (!other || !other->with_call(other->nodes().back(), is_alike)) continue;
-      if (!is_refused(*other, compiler, mode)) return false;
+      if (!is_refused(*other, compiler, probe)) return false;
       ++refused;
     }
     return refused == enough;

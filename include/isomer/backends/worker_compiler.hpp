@@ -29,7 +29,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
 
   void learn_from_refusal(const Graph& graph, const Tensors& inputs) final {
     identity();
-    support_.learn(graph, inputs, *this);
+    // What is learned from a gradient must not be held against a campaign that has none.
+    if (options_.gradients || !has_gradients(graph)) support_.learn(graph, inputs, *this, options_.gradients);
   }
 
   std::vector<std::string> passes() final {
@@ -107,7 +108,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   /// The folder's name holds the version of the format.
   std::string support_file() const {
     std::string name = cat(identity_.type.substr(identity_.type.rfind('/') + 1), '-', identity_.version, '-',
-                           identity_.model, '-', options_.target);
+                           identity_.model, '-', options_.target, options_.gradients ? "-gradients" : "");
     for (char& letter : name)
       letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' ? letter : '-';
     return cat(posix::cache_folder(), "/unsupported-1/", name.substr(0, 100), '-', flavour() % 1000000,

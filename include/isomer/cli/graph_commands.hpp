@@ -87,6 +87,23 @@ inline std::string verdict_line(const Subject& subject, const Verdict& verdict) 
              '\n');
 }
 
+/// Under `mgen.grad_check`, a model that has no gradients gets them.
+inline Trial differentiated(Trial trial, const Settings& settings, const Examiner& examiner) {
+  if (!settings.grad_check || has_gradients(trial.graph)) return trial;
+  Trial result{with_gradients(trial.graph), {}};
+  if (!has_gradients(result.graph))
+    throw Error("mgen.grad_check=true, but no float output of the model depends on a float input");
+  result.inputs = settings.raw_input.empty() && !trial.oracle
+                      ? generate_inputs(result.graph, settings.input_seed.value_or(0))
+                      : with_weights(result.graph, std::move(trial.inputs));
+  if (!trial.oracle) return result;
+  const Evaluation expected = examiner.expect(result);
+  for (std::size_t i = trial.oracle->size(); i < expected.outputs.size(); ++i)
+    trial.oracle->push_back(to_tensor(expected.outputs[i], result.graph.type(result.graph.outputs()[i].node).dtype));
+  result.oracle = std::move(trial.oracle);
+  return result;
+}
+
 /// A user's model, or with `mgen.seed` alone the case that a campaign made from that seed.
 inline int run_command(Invocation& call) {
   Settings& settings = call.settings;
@@ -108,7 +125,7 @@ inline int run_command(Invocation& call) {
     subject = lab.case_of(*settings.graph_seed, lab.graph_of(*settings.graph_seed));
     print(to_string(subject.original().graph) + '\n');
   } else {
-    subject = lab.case_of(load_model(settings, call.toolkit), settings.graph_seed.value_or(0));
+    subject = lab.case_of(differentiated(load_model(settings, call.toolkit), settings, lab.examiner()), settings.graph_seed.value_or(0));
   }
   for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {
     if (!std::ranges::all_of(*graphs,

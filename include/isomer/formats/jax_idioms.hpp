@@ -265,4 +265,10 @@ inline std::string resize_cubic(PythonNode& n) {
              : n.spell("jax.image.resize({0}, {.shape}, \"cubic-pytorch\", antialias=False)");
 }
 
+inline std::string pullback(const Pullback& pass) {
+  return cat(pass.wants_values ? cat("    ys = ", pass.call, '\n') : "", "    _, pull_back = jax.vjp(lambda ",
+             join(pass.inputs), ": ", pass.call, '[', pass.output, "], ", join(pass.inputs), ")\n    [",
+             join(pass.results), "] = pull_back(", pass.weights, ")\n");
+}
+
 }  // namespace isomer::detail::to_jax

@@ -115,6 +115,7 @@ inline constexpr PythonDialect jax_dialect{
           return cat("jnp.array(", array, dtype == DType::bf16 ? ".view(jnp.bfloat16))" : ")");
         },
     .lowerings = jax_lowerings,
+    .pullback = to_jax::pullback,
 };
 
 inline constexpr const Format& jax_format = python_format<jax_dialect>;

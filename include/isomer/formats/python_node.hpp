@@ -50,6 +50,17 @@ struct PythonLowering {
   Result result;
 };
 
+/// One backward pass, in the names of a Python function.
+struct Pullback {
+  std::string call = {};                  ///< Of the forward pass, whose outputs go in `ys`.
+  std::ptrdiff_t output = 0;              ///< The position among them of what is differentiated.
+  std::string weights = {};
+  std::vector<std::string> inputs = {};
+  std::vector<std::string> results = {};  ///< One for each of `inputs`.
+  std::vector<std::string> watched = {};  ///< In a function's first pass, the inputs of all its passes.
+  bool wants_values = false;              ///< Whether `ys` is read afterwards.
+};
+
 /// How one framework is written.
 struct PythonDialect {
   std::string_view name;
@@ -60,6 +71,7 @@ struct PythonDialect {
   std::string (*from_literal)(const std::string& values, DType dtype);
   std::string (*from_array)(const std::string& array, DType dtype);
   std::vector<PythonLowering>& (*lowerings)();
+  std::string (*pullback)(const Pullback&);  ///< As statements.
   /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
   bool strided = false;
   /// If not, small constants are made in the function, and large ones are parameters with defaults.

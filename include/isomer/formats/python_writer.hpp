@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "isomer/formats/python_gradients.hpp"
 #include "isomer/formats/python_node.hpp"
+#include "isomer/ir/graph_tools.hpp"
 #include "isomer/ir/npz.hpp"
 #include "isomer/ops/standard.hpp"
 
@@ -23,7 +25,7 @@ inline std::string lower_python_node(PythonNode node, const PythonDialect& diale
 }
 
 inline bool has_python_form(const Call& call, const PythonDialect& dialect) {
-  return &call.op() == &ops::input || &call.op() == &ops::constant ||
+  return &call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::gradient ||
          !lower_python_node(PythonNode(call, dialect), dialect).empty();
 }
 
@@ -41,7 +43,7 @@ class PythonWriter {
         const Ints layout = dialect.strided ? graph[id]["layout"].as<Ints>() : Ints{};
         program_.inputs.push_back({scope_.names.back(), layout});
       } else {
-        scope_.names.push_back(cat(!graph[id].data ? "v" : name == "model" ? "c" : "d", id));
+        scope_.names.push_back(cat(!graph[id].data ? "v" : name.starts_with("model") ? "c" : "d", id));
       }
     }
   }
@@ -207,9 +209,18 @@ class PythonWriter {
   std::map<std::string, std::string> shared_;
 };
 
+inline Program python_program(const Graph& graph, const PythonDialect& dialect, std::string_view name,
+                              std::string_view setup = {}) {
+  if (!has_gradients(graph)) return PythonWriter(graph, dialect, name).program(setup);
+  const GradientWriter backward(graph, dialect);
+  const std::string forward_name = cat(name, "_forward");
+  Program program = PythonWriter(backward.forward(), dialect, forward_name).program(setup);
+  program.model += backward.function(name, forward_name);
+  return program;
+}
+
 inline std::map<std::string, std::string> python_files(const Graph& graph, const PythonDialect& dialect) {
-  const Program program = PythonWriter(graph, dialect, "model")
-                              .program(
+  const Program program = python_program(graph, dialect, "model",
                                   "import pathlib\nimport numpy\n\ndata = "
                                   "numpy.load(pathlib.Path(__file__).with_name(\"model.npz\"))\n");
   std::map<std::string, std::string> files{{"model.py", program.model}};
@@ -224,7 +235,7 @@ inline constexpr Format python_format{
     .name = dialect.name,
     .supports = [](const Call& call) { return has_python_form(call, dialect); },
     .write = [](const Graph& graph,
-                const WriteOptions& options) { return PythonWriter(graph, dialect, options.name).program(); },
+                const WriteOptions& options) { return python_program(graph, dialect, options.name); },
     .files = [](const Graph& graph) { return python_files(graph, dialect); },
 };
 

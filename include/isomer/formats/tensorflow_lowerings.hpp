@@ -113,6 +113,7 @@ inline constexpr PythonDialect tensorflow_dialect{
                                       : cat("tf.constant(", array, ')');
         },
     .lowerings = tensorflow_lowerings,
+    .pullback = to_tensorflow::pullback,
 };
 
 inline constexpr const Format& tensorflow_format = python_format<tensorflow_dialect>;

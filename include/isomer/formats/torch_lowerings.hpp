@@ -119,6 +119,7 @@ inline constexpr PythonDialect torch_dialect{
           return cat("torch.tensor(", array, dtype == DType::bf16 ? ").view(torch.bfloat16)" : ")");
         },
     .lowerings = torch_lowerings,
+    .pullback = to_torch::pullback,
     .strided = true,
 };
 

@@ -34,14 +34,27 @@ struct Toolkit {
   bool is_own_backend(const std::string& type) const { return make_backend && type == backend_name; }
 };
 
+inline void check_gradient_settings(const Settings& settings) {
+  if (!settings.grad_check) return;
+  if (!computes_gradients(settings.backend)) {
+    throw Error(cat("mgen.grad_check=true needs a backend that computes gradients, which ", settings.backend,
+                    " does not; pt2 and xla do"));
+  }
+  if (!settings.ad_type.empty() && settings.ad_type != settings.model_type) {
+    throw Error(cat("ad.type=", settings.ad_type, " cannot differentiate model.type=", settings.model_type,
+                    ": each framework computes the gradients of its own models"));
+  }
+}
+
 /// Fills in the backend and the model type from each other.
 inline void settle_backend(Settings& settings, const Toolkit& toolkit) {
   if (settings.backend.empty()) settings.backend = toolkit.backend_name;
+  if (settings.grad_check && settings.model_type.empty()) settings.model_type = settings.ad_type;
   if (settings.backend.empty())
     settings.backend = settings.model_type == "torch"                                 ? "pt2"
                        : settings.model_type.empty() || settings.model_type == "onnx" ? "onnxruntime"
                                                                                       : "xla";
-  if (toolkit.is_own_backend(settings.backend)) return;
+  if (toolkit.is_own_backend(settings.backend)) return check_gradient_settings(settings);
   const std::vector<std::string> names = backend_names();
   if (!settings.backend.ends_with(".py") && std::ranges::find(names, settings.backend) == names.end()) {
     throw Error(cat("there is no backend '", settings.backend, "'",
@@ -49,6 +62,7 @@ inline void settle_backend(Settings& settings, const Toolkit& toolkit) {
                     join(names)));
   }
   if (settings.model_type.empty()) settings.model_type = default_model(settings.backend);
+  check_gradient_settings(settings);
 }
 
 inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const Toolkit& toolkit) {
@@ -60,6 +74,7 @@ inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const To
   if (settings.test_timeout) options.timeout = *settings.test_timeout;
   options.memory_cap = settings.memory_mb << 20;
   options.cache_support = settings.cache_support;
+  options.gradients = settings.grad_check;
   options.interrupted = [] {
     if (while_waiting) while_waiting();
     return stop_requested.load();
@@ -113,7 +128,9 @@ class Laboratory {
     Random random(mix(seed, "inputs"));
     Stimulus stimulus = choose_inputs(graph, random);
     Case made{seed, {}};
-    made.subjects.push_back({{std::move(graph), std::move(stimulus.inputs)}, std::move(stimulus.expected)});
+    Trial trial{std::move(graph), std::move(stimulus.inputs)};
+    if (has_gradients(trial.graph)) stimulus.expected = examiner_.expect(trial);
+    made.subjects.push_back({std::move(trial), std::move(stimulus.expected)});
     add_variants(made, seed);
     return made;
   }
@@ -133,6 +150,7 @@ class Laboratory {
     const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
     for (Variant& variant :
          rewriter_.variants(made.original().graph, effort, settings_.random_variants, random)) {
+      if (!all_gradients_flow(variant.graph)) continue;
       Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
                       {},
                       variant.kind,
@@ -141,9 +159,29 @@ class Laboratory {
       // Bounds by experiment hold for any variant, and must come from the original to be a witness against
       // it.
       subject.expected = has_opaque_nodes(made.original().graph) ? original : examiner_.expect(subject.trial);
-      const bool is_consistent = overlap(original.outputs, subject.expected.outputs).holds();
-      (is_consistent ? made.subjects : made.contradictions).push_back(std::move(subject));
+      const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
+      const Graph& graph = subject.trial.graph;
+      // Gradients are the framework's word, not the reference's: if they differ, that is a finding.
+      const bool is_own_fault = !agreement.holds() && !graph[graph.outputs()[agreement.output].node].is(ops::gradient);
+      if (!agreement.holds() && !is_own_fault) hold_to(original, subject);
+      (is_own_fault ? made.contradictions : made.subjects).push_back(std::move(subject));
     }
+  }
+
+  /// Expects of a variant what the original gave, wherever their bounds do not meet.
+  void hold_to(const Evaluation& original, Subject& variant) const {
+    Tensors oracle;
+    for (Numbers& values : variant.expected.outputs) {
+      const Number* theirs = original.outputs[oracle.size()].data();
+      for (Number& own : flat(values)) {
+        const Number& other = *theirs++;
+        if (is_compared(other) && !within(own.centre(), own.radius() + other.radius(), other.centre())) own = other;
+      }
+      const Graph& graph = variant.trial.graph;
+      oracle.push_back(to_tensor(values, graph.type(graph.outputs()[oracle.size()].node).dtype));
+    }
+    variant.trial.oracle = std::move(oracle);
+    variant.expected = examiner_.expect(variant.trial);
   }
 
   static std::unique_ptr<Compiler> witness_for(Settings settings, const Toolkit& toolkit) {
@@ -152,6 +190,7 @@ class Laboratory {
     settings.target = settings.second_target;
     settings.model_type.clear();
     settings.python.clear();
+    settings.ad_type.clear();
     settle_backend(settings, toolkit);
     return compiler_for(settings, toolkit);
   }

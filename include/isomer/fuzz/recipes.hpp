@@ -12,6 +12,7 @@
 #include "isomer/generate/generator.hpp"
 #include "isomer/generate/topology.hpp"
 #include "isomer/ops/nnsmith_names.hpp"
+#include "isomer/reference/gradients.hpp"
 
 namespace isomer::detail {
 
@@ -98,8 +99,7 @@ inline Recipe recipe_of(const Settings& settings, const OperatorSet& operators) 
   return recipe;
 }
 
-inline Graph graph_from_seed(const Generator& generator, const Settings& settings, std::uint64_t seed) {
-  Random random(seed);
+inline Graph graph_by_method(const Generator& generator, const Settings& settings, Random& random) {
   if (settings.method == "topology") return topology_graph(generator.recipe(), random);
   if (settings.method == "constructive") return generator.generate(random);
   constexpr int topologies = 50;
@@ -117,6 +117,19 @@ inline Graph graph_from_seed(const Generator& generator, const Settings& setting
   }
   throw Error(cat("the solver found no sizes for ", topologies,
                   " graphs in a row; raise mgen.timeout_ms or lower mgen.max_nodes"));
+}
+
+inline Graph graph_from_seed(const Generator& generator, const Settings& settings, std::uint64_t seed) {
+  Random random(seed);
+  if (!settings.grad_check) return graph_by_method(generator, settings, random);
+  // At first, most of the operators must have a part in a gradient; then any.
+  constexpr int choosy_tries = 30;
+  for (int i = 0; i < 10 * choosy_tries; ++i) {
+    const Graph forward = graph_by_method(generator, settings, random);
+    Graph graph = with_gradients(forward);
+    if (2 * differentiated_operators(graph) > (i < choosy_tries ? forward.operator_count() : 0)) return graph;
+  }
+  throw Error("mgen.grad_check=true, but the settings give no graph with a float output of a float input");
 }
 
 }  // namespace isomer::detail

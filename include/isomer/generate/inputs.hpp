@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isomer/generate/values.hpp"
+#include "isomer/ir/graph_tools.hpp"
 #include "isomer/reference/evaluate.hpp"
 
 namespace isomer {
@@ -77,8 +78,10 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
       if (attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
       // Only exact values let one wrong term show in a long sum.
       const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
-      next.inputs.push_back(
-          random_tensor(graph.type(input), keep_exact ? Style::tiny : style, wanted[input], random));
+      // Round numbers land on kinks and ties, where there is no gradient.
+      const bool off_grid = is_float(graph.type(input).dtype) && has_gradients(graph);
+      next.inputs.push_back(random_tensor(
+          graph.type(input), off_grid ? Style::ordinary : keep_exact ? Style::tiny : style, wanted[input], random));
     }
     next.expected = evaluate(graph, next.inputs);
     next.vouched = vouched_share(next.expected);

@@ -198,7 +198,7 @@ inline Tensor read_data(const Json& value, const Type& type) {
 class Reader {
  public:
   explicit Reader(const OperatorSet& operators)
-      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque} + operators) {}
+      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque, &ops::gradient} + operators) {}
 
   Graph read(const Json& file) {
     std::string place;

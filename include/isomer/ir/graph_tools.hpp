@@ -2,6 +2,7 @@
 
 // Whole-graph questions and edits that several parts share.
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -17,6 +18,10 @@ inline std::vector<bool> live_nodes(const Graph& graph) {
     for (const NodeId operand : graph[id].operands) live[operand] = live[operand] || live[id];
   }
   return live;
+}
+
+inline bool has_gradients(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::gradient); });
 }
 
 /// `node` with each operand `id` replaced by `moved[id]`.

@@ -72,6 +72,19 @@ inline constexpr Operator opaque{
     .infer = detail::declared_type,
 };
 
+/// `gradient(y, x, weights)`: of the sum of `y * weights`, with respect to the input x. The framework under
+/// test computes it with its own autodiff. It can only be an output, and the weights are an input too.
+inline constexpr Operator gradient{
+    .name = "gradient",
+    .operands = 3,
+    .dtypes = dtypes::floats,
+    .infer = [](const Call& call) -> Inferred {
+      if (!is_float(call.dtype(1))) return Mismatch{"only floats have gradients"};
+      if (call.type(2) != call.type(0)) return Mismatch{"the weights are not of the first operand's type"};
+      return call.type(1);
+    },
+};
+
 }  // namespace ops
 
 namespace detail {

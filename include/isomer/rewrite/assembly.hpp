@@ -82,7 +82,11 @@ class Assembly {
   NodeId copy(NodeId original, int depth) {
     if (copies_[original] != no_id) return copies_[original];
     Node node = source_->graph[original];
-    for (NodeId& operand : node.operands) operand = build(source_->class_of[operand], depth);
+    for (int i = 0; NodeId& operand : node.operands) {
+      // A gradient is with respect to the input itself, not to something equal to it.
+      const bool is_fixed = node.is(ops::gradient) && i++ > 0;
+      operand = is_fixed ? copy(operand, depth) : build(source_->class_of[operand], depth);
+    }
     ENode<Operator> twin = source_->term[original];
     if (twin.op != &pinned) twin.operands = node.operands;
     term_.add(twin);

@@ -20,7 +20,7 @@ using Rules = RuleSet<Operator>;
 
 namespace detail {
 
-/// Stands in the e-graph for a node that rules cannot look into: an input, a constant or an opaque node.
+/// Stands in the e-graph for a node that rules cannot look into: an input, a constant, an opaque node or a gradient.
 inline constexpr Operator pinned{
     .name = "pinned",
     .operands = 0,
@@ -49,18 +49,19 @@ struct TypeAnalysis {
 
 using TensorEGraph = EGraph<Operator, TypeAnalysis>;
 
-/// Node i of the term is node i of the graph. The roots are the outputs, then the operands of opaque nodes.
+/// Node i of the term is node i of the graph. The roots are the outputs, then the operands of pinned nodes.
 inline TermGraph<Operator> to_term(const Graph& graph) {
   TermGraph<Operator> term;
   for (const Node& node : graph.nodes()) {
     const std::array<Attribute, 2> pin{node.type, term.size()};
-    const bool is_pinned = node.is(ops::input) || node.is(ops::constant) || node.is(ops::opaque);
+    const bool is_pinned = node.is(ops::input) || node.is(ops::constant) || node.is(ops::opaque) || node.is(ops::gradient);
     term.add(is_pinned ? ENode<Operator>{&pinned, {}, pin}
                        : ENode<Operator>{node.op, node.operands, node.attributes});
   }
   for (const Output& output : graph.outputs()) term.roots.push_back(output.node);
   for (const Node& node : graph.nodes()) {
     if (node.is(ops::opaque)) term.roots.insert(term.roots.end(), node.operands.begin(), node.operands.end());
+    if (node.is(ops::gradient)) term.roots.push_back(node.operands[0]);
   }
   return term;
 }

@@ -29,6 +29,15 @@ inline Tensors with_noise(Tensors tensors, Random& random) {
   return tensors;
 }
 
+inline DType coarsest_float(const Graph& graph) {
+  DType coarsest = DType::f64;
+  for (const Node& node : graph.nodes()) {
+    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
+      coarsest = node.type.dtype;
+  }
+  return coarsest;
+}
+
 /// `runs[0]` is the centre; the others saw noise. `coarsest` is the least precise float on the way.
 inline Numbers bounds_from_runs(const std::vector<const Tensor*>& runs, DType coarsest) {
   constexpr double margin = 16;
@@ -71,18 +80,13 @@ inline std::optional<std::vector<Numbers>> empirical_bounds(Compiler& compiler, 
       runs.push_back(std::move(outcome.outputs));
     if (runs.empty()) return std::nullopt;
   }
-  DType coarsest = DType::f64;
-  for (const Node& node : graph.nodes()) {
-    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
-      coarsest = node.type.dtype;
-  }
   std::vector<Numbers> bounds;
   for (std::size_t output = 0; output < graph.outputs().size(); ++output) {
     std::vector<const Tensor*> samples;
     for (const Tensors& run : runs) {
       if (run[output].type() == runs.front()[output].type()) samples.push_back(&run[output]);
     }
-    bounds.push_back(bounds_from_runs(samples, coarsest));
+    bounds.push_back(bounds_from_runs(samples, coarsest_float(graph)));
   }
   return bounds;
 }

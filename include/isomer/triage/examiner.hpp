@@ -16,6 +16,7 @@
 #include "isomer/reference/agreement.hpp"
 #include "isomer/reference/evaluate.hpp"
 #include "isomer/triage/empirical.hpp"
+#include "isomer/triage/gradient_bounds.hpp"
 
 namespace isomer::detail {
 
@@ -68,6 +69,8 @@ class Examiner {
   Evaluation expect(const Trial& trial) const {
     Evaluation expected = evaluate(trial.graph, trial.inputs);
     if (has_opaque_nodes(trial.graph)) fill_by_experiment(trial, expected);
+    if (has_gradients(trial.graph) && !expected.undefined)
+      bound_gradients(*compiler_, trial.graph, trial.inputs, expected.outputs);
     for (std::size_t i = 0; trial.oracle && i < expected.outputs.size(); ++i)
       recentre(expected.outputs[i], (*trial.oracle)[i]);
     return expected;

@@ -27,7 +27,7 @@ class Reducer {
 
   /// Fewer outputs and operators.
   void reduce_structure() {
-    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || bypass_nodes() || drop_extras())) {
+    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || shorten_gradients() || bypass_nodes() || drop_extras())) {
     }
   }
 
@@ -65,7 +65,7 @@ class Reducer {
     Sketch sketch(best_);
     edit(sketch);
     std::optional<Trial> candidate = sketch.realise();
-    if (!candidate || candidate->graph.operator_count() == 0) return false;
+    if (!candidate || candidate->graph.operator_count() == 0 || !all_gradients_flow(candidate->graph)) return false;
     if (tried_.empty()) tried_.insert(identity_of(best_));
     if (!tried_.insert(identity_of(*candidate)).second) return false;
     const std::optional<bool> fails = still_fails_(*candidate);
@@ -132,6 +132,29 @@ class Reducer {
         sketch.set_value(id, value);
       };
       if (is_constant && attempt(fold)) return true;
+    }
+    return false;
+  }
+
+  /// Takes a gradient with respect to a later node, or of an earlier one.
+  bool shorten_gradients() {
+    const NodeId last = graph().size() - 1;
+    if (!graph()[last].is(ops::gradient)) return false;
+    const std::vector<NodeId> ends = graph()[last].operands;
+    const std::vector<bool> flows = flows_from(graph(), ends[1]);
+    for (NodeId id = ends[0]; id-- > ends[1] + 1;) {
+      const auto start_here = [&](Sketch& sketch) {
+        sketch.make_input(id, examiner_->value_of(best_, id));
+        sketch.nodes[last].operands[1] = id;
+      };
+      if (flows[id] && attempt(start_here)) return true;
+    }
+    for (const NodeId operand : std::vector(graph()[ends[0]].operands)) {
+      const auto end_here = [&](Sketch& sketch) {
+        sketch.make_input(ends[2], gradient_weights(graph().type(operand)));
+        sketch.nodes[last].operands[0] = operand;
+      };
+      if (flows[operand] && !graph()[operand].is_leaf() && attempt(end_here)) return true;
     }
     return false;
   }
