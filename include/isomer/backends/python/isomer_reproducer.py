@@ -207,7 +207,9 @@ class Reproducer:
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
             unknown = not self.expected
-            return str(driver.script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
+            differentiates = not self.reads_onnx and b", forward=" in self.failing.model
+            script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
+            return str(script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
         runner = _THROUGH_DRIVER.format(", ".join(f"{name}={value}" for name, value in fields.items()))
