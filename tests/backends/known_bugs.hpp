@@ -115,6 +115,12 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
       // DepthToSpace in mode CRD moves elements to the wrong places.
       {"iree", "3.14.",
        [](const Call& call) { return is_any_of(call, {&ops::depth_to_space}) && call.integer("mode") == 1; }},
+
+      // Eager TensorFlow truncates a bfloat16 matrix product where it should round it.
+      {"xla", "2.22.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::matmul, &ops::linear, &ops::gemm}) && call.dtype() == DType::bf16;
+       }},
   };
   // The two have one baseline, ATen.
   const std::string_view backend = identity.type == "torchjit" ? std::string_view("pt2") : identity.type;

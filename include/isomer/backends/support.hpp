@@ -87,7 +87,7 @@ class Support {
  private:
   struct Probe {
     bool optimise;
-    bool gradients;
+    bool gradients = false;
   };
 
   static std::string broad_kind(const Call& call) {

@@ -88,6 +88,7 @@ def _to_tensor(array: Array, target: str) -> Any:
 
 
 def _to_array(tensor: Any) -> Any:
+    tensor = tensor.detach()
     return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
 
 
@@ -106,6 +107,9 @@ def _options(settings: Settings) -> dict[str, object]:
 
 
 def _compile(model: Model, settings: Settings) -> Any:
+    """A model with gradients takes its forward pass as a parameter. The backward pass is compiled with it."""
+    if model.__defaults__:
+        return functools.partial(model, forward=_compile(model.__defaults__[0], settings))
     return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
 
 
@@ -193,6 +197,7 @@ def _call_compiled(compiled: Model, settings: Settings, inputs: dict[str, Array]
 
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     """Each graph goes through torch.compile alone, up to its first kernel call. Then g++ runs once."""
+    from torch._functorch import config as autograd_config
     from torch._inductor.async_compile import AsyncCompile
     from torch._inductor.codecache import PyCodeCache
 
@@ -211,13 +216,15 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
 
     torch.compiler.reset()
     PyCodeCache.cache_clear()
-    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer):
+    at_once = "force_non_lazy_backward_lowering"  # Or each backward pass is built alone, on its first call.
+    backward_too = autograd_config.patch({at_once: True} if hasattr(autograd_config, at_once) else {})
+    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer), backward_too:
         results = [lower(*job) for job in jobs]
     _build(list(kernels.values()))
     return results
 
 
-def script(settings: Settings, bfloat16: bool) -> str:
+def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
     arguments = "".join(
         [", dynamic=True" * settings.dynamic, f", options={_options(settings)}" * bool(_options(settings))]
     )
@@ -231,9 +238,14 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.append(
             "    tensors = [x.view(torch.bfloat16) if x.dtype == torch.uint16 else x for x in tensors]"
         )
-    lines.append(
-        f"    outputs = (torch.compile(model, fullgraph=True{arguments}) if optimise else model)(*tensors)"
-    )
+    if gradients:
+        lines.append("    [forward] = model.__defaults__")
+        lines.append(f"    forward = torch.compile(forward, fullgraph=True{arguments}) if optimise else forward")
+        lines.append("    outputs = [y.detach() for y in model(*tensors, forward)]")
+    else:
+        lines.append(
+            f"    outputs = (torch.compile(model, fullgraph=True{arguments}) if optimise else model)(*tensors)"
+        )
     if bfloat16:
         lines.append(
             "    outputs = [y.view(torch.uint16) if y.dtype == torch.bfloat16 else y for y in outputs]"
@@ -243,3 +255,6 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.insert(0, 'torch.set_default_device("cuda")')
         lines.insert(1, "torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False\n")
     return "\n".join(lines)
+
+
+gradient_script = functools.partial(script, gradients=True)
