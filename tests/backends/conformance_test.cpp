@@ -21,7 +21,7 @@ using namespace isomer::detail;
 
 /// The fewest (operator, dtype) pairs that each backend must run.
 const std::map<std::string, int> floors{{"onnxruntime", 700}, {"pt2", 890},  {"torchjit", 850}, {"tvm", 650},
-                                        {"openvino", 400},    {"iree", 600}, {"hidet", 250}, {"xla", 860}};
+                                        {"openvino", 400},    {"iree", 600}, {"hidet", 250},    {"xla", 860}};
 
 std::vector<CompilerOptions> backends_under_test() {
   std::vector<CompilerOptions> all;

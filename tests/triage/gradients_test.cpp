@@ -18,6 +18,7 @@ class Differences final : public Compiler {
  public:
   const CompilerIdentity& identity() override { return identity_; }
   void restart() override {}
+  bool computes_gradients() const override { return true; }
   bool supports(const Call& /*call*/) const override { return true; }
   void learn_from_refusal(const Graph& /*graph*/, const Tensors& /*inputs*/) override {}
 
@@ -90,18 +91,25 @@ TEST_CASE("a kink touches the elements that feed it, and no others") {
   CHECK(unary(ops::topk, {0, 1, false}) == "....");
   CHECK(unary(ops::sort, {0, false}) == "kkkk");
 
-  const auto flipped_abs = [](Graph& graph, NodeId in) { return graph.add(ops::abs, {graph.add(ops::flip, {in}, {0})}); };
+  const auto flipped_abs = [](Graph& graph, NodeId in) {
+    return graph.add(ops::abs, {graph.add(ops::flip, {in}, {0})});
+  };
   CHECK(kinks_of(flipped_abs, x) == "k...");
-  const auto times_floor = [](Graph& graph, NodeId in) { return graph.add(ops::mul, {in, graph.add(ops::floor, {in})}); };
+  const auto times_floor = [](Graph& graph, NodeId in) {
+    return graph.add(ops::mul, {in, graph.add(ops::floor, {in})});
+  };
   CHECK(kinks_of(times_floor, Tensor::of(four, {0.5, 1.0, 1.5, 2.5})) == ".k..");
-  const auto relu_twice = [](Graph& graph, NodeId in) { return graph.add(ops::relu, {graph.add(ops::relu, {in})}); };
+  const auto relu_twice = [](Graph& graph, NodeId in) {
+    return graph.add(ops::relu, {graph.add(ops::relu, {in})});
+  };
   CHECK(kinks_of(relu_twice, Tensor::of(four, {-1.0, 1.0, -2.0, 2.0})) == "....");
 }
 
 TEST_CASE("a wrong gradient is a finding, and reduces to the operator at fault") {
   Graph forward;
   NodeId value = forward.input(four);
-  for (const Operator* op : {&ops::tanh, &ops::exp, &ops::sin, &ops::sigmoid}) value = forward.add(*op, {value});
+  for (const Operator* op : {&ops::tanh, &ops::exp, &ops::sin, &ops::sigmoid})
+    value = forward.add(*op, {value});
   forward.output(forward.add(ops::reduce_sum, {value}, {Ints{0}, false}));
   const Graph graph = with_gradients(forward);
   const Trial trial{graph, with_weights(graph, {Tensor::of(four, {0.3, -0.7, 1.1, 0.9})})};
@@ -125,7 +133,8 @@ TEST_CASE("the gradient at a node sums over the outputs") {
   const NodeId x = graph.input(four);
   const NodeId twice = graph.add(ops::add, {x, x});
   const NodeId index = graph.add(ops::argmax, {twice}, {0, false});
-  for (const NodeId node : {graph.add(ops::mul, {twice, graph.scalar(4, DType::f64)}), graph.add(ops::neg, {twice}), index})
+  for (const NodeId node :
+       {graph.add(ops::mul, {twice, graph.scalar(4, DType::f64)}), graph.add(ops::neg, {twice}), index})
     graph.output(node);
   Differences compiler;
   const auto gradients = node_gradients(compiler, graph, {Tensor::of(four, {1.0, 2.0, 3.0, 4.0})}, {});

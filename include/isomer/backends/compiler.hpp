@@ -111,6 +111,7 @@ class Compiler {
 
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
   virtual bool is_slow() const { return false; }
+  virtual bool computes_gradients() const { return false; }
   /// How many graphs it likes to see in `prepare`, which may compile them together before each is run.
   virtual int batch_size() const { return 1; }
   virtual void prepare(std::span<const Job> /*jobs*/, const Mode& /*mode*/) {}

@@ -43,6 +43,7 @@ class PythonCompiler final : public WorkerCompiler {
 
   bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
   bool is_slow() const override { return framework_.slow; }
+  bool computes_gradients() const override { return framework_.gradients; }
   int batch_size() const override { return framework_.batch_size; }
 
   Mode pinned(const Graph& graph, Mode mode) const override {

@@ -74,7 +74,8 @@ class Support {
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
   void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler, bool gradients) {
     // XLA lacks some of what eager TensorFlow has.
-    const Probe probe{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok(), .gradients = gradients};
+    const Probe probe{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok(),
+                      .gradients = gradients};
     for (const Node& node : graph.nodes()) {
       if (node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient)) continue;
       graph.with_call(node, [&](const Call& call) {
@@ -135,7 +136,8 @@ class Support {
       }
     });
     const Graph graph = probe.gradients ? with_gradients(lone) : lone;
-    for (const NodeId weights : graph.inputs().subspan(inputs.size())) inputs.emplace_back(graph.type(weights));
+    for (const NodeId weights : graph.inputs().subspan(inputs.size()))
+      inputs.emplace_back(graph.type(weights));
     const Outcome::Status status = compiler.run(graph, inputs, {.optimise = probe.optimise}).status;
     return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !probe.optimise);
   }

@@ -99,7 +99,8 @@ inline Trial differentiated(Trial trial, const Settings& settings, const Examine
   if (!trial.oracle) return result;
   const Evaluation expected = examiner.expect(result);
   for (std::size_t i = trial.oracle->size(); i < expected.outputs.size(); ++i)
-    trial.oracle->push_back(to_tensor(expected.outputs[i], result.graph.type(result.graph.outputs()[i].node).dtype));
+    trial.oracle->push_back(
+        to_tensor(expected.outputs[i], result.graph.type(result.graph.outputs()[i].node).dtype));
   result.oracle = std::move(trial.oracle);
   return result;
 }
@@ -125,7 +126,8 @@ inline int run_command(Invocation& call) {
     subject = lab.case_of(*settings.graph_seed, lab.graph_of(*settings.graph_seed));
     print(to_string(subject.original().graph) + '\n');
   } else {
-    subject = lab.case_of(differentiated(load_model(settings, call.toolkit), settings, lab.examiner()), settings.graph_seed.value_or(0));
+    subject = lab.case_of(differentiated(load_model(settings, call.toolkit), settings, lab.examiner()),
+                          settings.graph_seed.value_or(0));
   }
   for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {
     if (!std::ranges::all_of(*graphs,

@@ -209,8 +209,7 @@ inline std::string max_pool_indices(PythonNode& n) {
   const std::string larger =
       n.shared("lambda a, b: tuple(jnp.where((b[0] > a[0]) | (a[1] < 0), q, p) for p, q in zip(a, b))");
   const std::string floor = is_float(n.dtype()) ? cat("jnp.", n.dtype(), "(-jnp.inf)") : pool_floor(n);
-  return slide(n, n.spell("(lax.stop_gradient({0}), {}), ({}, -1), {}", {positions, floor, larger})) +
-         "[1]";
+  return slide(n, n.spell("(lax.stop_gradient({0}), {}), ({}, -1), {}", {positions, floor, larger})) + "[1]";
 }
 
 inline std::string avg_pool(PythonNode& n) {

@@ -18,9 +18,10 @@ class GradientWriter {
   GradientWriter(const Graph& graph, const PythonDialect& dialect) : graph_(graph), dialect_(dialect) {
     for (const Node& node : graph.nodes()) {
       const auto is_gradient = [&](NodeId id) { return graph[id].is(ops::gradient); };
-      const bool takes_inputs =
-          !node.is(ops::gradient) || (graph[node.operands[1]].is(ops::input) && graph[node.operands[2]].is(ops::input));
-      if (!takes_inputs || std::ranges::any_of(node.operands, is_gradient)) throw NoLowering(dialect.name, graph, node);
+      const bool takes_inputs = !node.is(ops::gradient) || (graph[node.operands[1]].is(ops::input) &&
+                                                            graph[node.operands[2]].is(ops::input));
+      if (!takes_inputs || std::ranges::any_of(node.operands, is_gradient))
+        throw NoLowering(dialect.name, graph, node);
       forward_.add(node);
     }
     for (const Output& output : graph.outputs()) {
@@ -36,7 +37,8 @@ class GradientWriter {
   std::string function(std::string_view name, std::string_view forward_name) const {
     const std::string parameters = join(graph_.inputs(), ", ", [&](NodeId id) { return name_of(id); });
     std::string text = cat("\ndef ", name, '(', parameters, ", forward=", forward_name, "):\n");
-    bool wants_values = std::ranges::any_of(results_, [](const std::string& result) { return result.starts_with("ys"); });
+    bool wants_values =
+        std::ranges::any_of(results_, [](const std::string& result) { return result.starts_with("ys"); });
     std::vector<std::string> watched = differentiated_;
     for (Pullback pullback : pullbacks_) {
       pullback.call = cat("forward(", parameters, ')');
@@ -53,7 +55,8 @@ class GradientWriter {
   }
 
   std::ptrdiff_t position_of(NodeId id) {
-    if (std::ranges::find(forward_.outputs(), id, &Output::node) == forward_.outputs().end()) forward_.output(id);
+    if (std::ranges::find(forward_.outputs(), id, &Output::node) == forward_.outputs().end())
+      forward_.output(id);
     return std::ranges::find(forward_.outputs(), id, &Output::node) - forward_.outputs().begin();
   }
 

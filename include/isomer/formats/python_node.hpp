@@ -52,8 +52,8 @@ struct PythonLowering {
 
 /// One backward pass, in the names of a Python function.
 struct Pullback {
-  std::string call = {};                  ///< Of the forward pass, whose outputs go in `ys`.
-  std::ptrdiff_t output = 0;              ///< The position among them of what is differentiated.
+  std::string call = {};      ///< Of the forward pass, whose outputs go in `ys`.
+  std::ptrdiff_t output = 0;  ///< The position among them of what is differentiated.
   std::string weights = {};
   std::vector<std::string> inputs = {};
   std::vector<std::string> results = {};  ///< One for each of `inputs`.

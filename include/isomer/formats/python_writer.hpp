@@ -221,8 +221,8 @@ inline Program python_program(const Graph& graph, const PythonDialect& dialect, 
 
 inline std::map<std::string, std::string> python_files(const Graph& graph, const PythonDialect& dialect) {
   const Program program = python_program(graph, dialect, "model",
-                                  "import pathlib\nimport numpy\n\ndata = "
-                                  "numpy.load(pathlib.Path(__file__).with_name(\"model.npz\"))\n");
+                                         "import pathlib\nimport numpy\n\ndata = "
+                                         "numpy.load(pathlib.Path(__file__).with_name(\"model.npz\"))\n");
   std::map<std::string, std::string> files{{"model.py", program.model}};
   NamedTensors arrays;
   for (const auto& [name, tensor] : program.data) arrays.push_back({name, *tensor});

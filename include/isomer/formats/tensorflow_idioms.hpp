@@ -214,9 +214,9 @@ inline std::string group_norm(PythonNode& n) {
 /// The gradient of a gather is sparse until it is converted.
 inline std::string pullback(const Pullback& pass) {
   const std::string inputs = cat('[', join(pass.inputs), ']');
-  return cat("    with tf.GradientTape() as tape:\n        tape.watch(", inputs, ")\n        ys = ", pass.call,
-             "\n    gradients = tape.gradient(ys[", pass.output, "], ", inputs, ", ", pass.weights,
-             ", unconnected_gradients=\"zero\")\n    [", join(pass.results),
+  return cat("    with tf.GradientTape() as tape:\n        tape.watch(", inputs,
+             ")\n        ys = ", pass.call, "\n    gradients = tape.gradient(ys[", pass.output, "], ", inputs,
+             ", ", pass.weights, ", unconnected_gradients=\"zero\")\n    [", join(pass.results),
              "] = map(tf.convert_to_tensor, gradients)\n");
 }
 

@@ -310,8 +310,8 @@ inline std::string resize_linear(PythonNode& n) {
 inline std::string pullback(const Pullback& pass) {
   std::string text;
   for (const std::string& input : pass.watched) text += cat("    ", input, ".requires_grad_()\n");
-  return cat(text, "    ys = ", pass.call, "\n    [", join(pass.results), "] = torch.autograd.grad(ys[", pass.output,
-             "], [", join(pass.inputs), "], ", pass.weights, ")\n");
+  return cat(text, "    ys = ", pass.call, "\n    [", join(pass.results), "] = torch.autograd.grad(ys[",
+             pass.output, "], [", join(pass.inputs), "], ", pass.weights, ")\n");
 }
 
 }  // namespace isomer::detail::to_torch

@@ -162,7 +162,8 @@ class Laboratory {
       const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
       const Graph& graph = subject.trial.graph;
       // Gradients are the framework's word, not the reference's: if they differ, that is a finding.
-      const bool is_own_fault = !agreement.holds() && !graph[graph.outputs()[agreement.output].node].is(ops::gradient);
+      const bool is_own_fault =
+          !agreement.holds() && !graph[graph.outputs()[agreement.output].node].is(ops::gradient);
       if (!agreement.holds() && !is_own_fault) hold_to(original, subject);
       (is_own_fault ? made.contradictions : made.subjects).push_back(std::move(subject));
     }
@@ -175,7 +176,8 @@ class Laboratory {
       const Number* theirs = original.outputs[oracle.size()].data();
       for (Number& own : flat(values)) {
         const Number& other = *theirs++;
-        if (is_compared(other) && !within(own.centre(), own.radius() + other.radius(), other.centre())) own = other;
+        if (is_compared(other) && !within(own.centre(), own.radius() + other.radius(), other.centre()))
+          own = other;
       }
       const Graph& graph = variant.trial.graph;
       oracle.push_back(to_tensor(values, graph.type(graph.outputs()[oracle.size()].node).dtype));

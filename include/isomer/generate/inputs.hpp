@@ -80,8 +80,11 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
       const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
       // Round numbers land on kinks and ties, where there is no gradient.
       const bool off_grid = is_float(graph.type(input).dtype) && has_gradients(graph);
-      next.inputs.push_back(random_tensor(
-          graph.type(input), off_grid ? Style::ordinary : keep_exact ? Style::tiny : style, wanted[input], random));
+      next.inputs.push_back(random_tensor(graph.type(input),
+                                          off_grid     ? Style::ordinary
+                                          : keep_exact ? Style::tiny
+                                                       : style,
+                                          wanted[input], random));
     }
     next.expected = evaluate(graph, next.inputs);
     next.vouched = vouched_share(next.expected);

@@ -198,7 +198,8 @@ inline Tensor read_data(const Json& value, const Type& type) {
 class Reader {
  public:
   explicit Reader(const OperatorSet& operators)
-      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque, &ops::gradient} + operators) {}
+      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque, &ops::gradient} +
+                   operators) {}
 
   Graph read(const Json& file) {
     std::string place;

@@ -256,7 +256,8 @@ inline Number asin(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::asin(v); }, {.steps = 4, .low = -1, .high = 1});
 }
 inline Number acos(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::acos(v); }, {.steps = 4, .scale = 1, .low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::acos(v); },
+                           {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
 inline Number atan(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::atan(v); }, {});

@@ -17,7 +17,8 @@ inline std::vector<bool> flows_from(const Graph& graph, NodeId source) {
   for (NodeId id = source; id < graph.size(); ++id) {
     const Node& node = graph[id];
     if (!is_float(node.type.dtype) || node.is(ops::full_of_size) || node.is(ops::gradient)) continue;
-    flows[id] = id == source || std::ranges::any_of(node.operands, [&](NodeId x) -> bool { return flows[x]; });
+    flows[id] =
+        id == source || std::ranges::any_of(node.operands, [&](NodeId x) -> bool { return flows[x]; });
   }
   return flows;
 }

@@ -29,7 +29,8 @@ inline bool is_one_of(const Operator& op, std::initializer_list<const Operator*>
 /// NaN, so those points count even with no radius.
 inline bool is_at_kink(const Number* x, const Call& call) {
   const Operator& op = call.op();
-  if (is_one_of(op, {&ops::relu, &ops::abs, &ops::leaky_relu, &ops::prelu, &ops::elu})) return crosses(x[0], 0);
+  if (is_one_of(op, {&ops::relu, &ops::abs, &ops::leaky_relu, &ops::prelu, &ops::elu}))
+    return crosses(x[0], 0);
   if (is_one_of(op, {&ops::maximum, &ops::minimum})) return too_close(x[0], x[1]);
   if (is_one_of(op, {&ops::sqrt, &ops::pow})) return reaches(x[0], 0);
   if (is_one_of(op, {&ops::asin, &ops::acos, &ops::acosh})) return reaches(abs(x[0]), 1);
@@ -53,7 +54,8 @@ class Kinks {
       values_[id] = value;
       touched_[id].resize(value.size());
     });
-    // All that flows from the input counts, as a compiled backward pass sends zeros through the other outputs.
+    // All that flows from the input counts, as a compiled backward pass sends zeros through the other
+    // outputs.
     const std::vector<bool> flows = flows_from(graph, input);
     for (NodeId id = graph.size(); --id > input;) {
       if (!flows[id] || values_[id].size() == 0) continue;
@@ -76,7 +78,8 @@ class Kinks {
     double peak = 0;
     for (std::size_t i = 0; i < y.size(); ++i) {
       const double slope = y.data()[i].radius() / blur_ * std::abs(weights.data()[i].centre());
-      if (y.data()[i].trust() == Trust::sure && std::isfinite(slope)) total += slope, peak = std::max(peak, slope);
+      if (y.data()[i].trust() == Trust::sure && std::isfinite(slope))
+        total += slope, peak = std::max(peak, slope);
     }
     const auto sources = static_cast<double>(std::max<std::size_t>(touched().size(), 1));
     return std::max(total / sources, peak * std::min(1.0, static_cast<double>(y.size()) / sources));
@@ -137,7 +140,9 @@ class Kinks {
     }
     if (const Operator* chooser = chooser_of(node)) {
       const Numbers chosen = evaluate_like(node, *chooser, operand(node, 0));
-      mark([&](std::size_t i) { return chosen.data()[i].trust() != Trust::sure && value.data()[i].radius() > 0; });
+      mark([&](std::size_t i) {
+        return chosen.data()[i].trust() != Trust::sure && value.data()[i].radius() > 0;
+      });
     }
     if (!node.op->is_elementwise()) return;
     std::vector<Numbers> widened;

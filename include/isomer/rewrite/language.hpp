@@ -20,7 +20,8 @@ using Rules = RuleSet<Operator>;
 
 namespace detail {
 
-/// Stands in the e-graph for a node that rules cannot look into: an input, a constant, an opaque node or a gradient.
+/// Stands in the e-graph for a node that rules cannot look into: an input, a constant, an opaque node or a
+/// gradient.
 inline constexpr Operator pinned{
     .name = "pinned",
     .operands = 0,
@@ -54,7 +55,8 @@ inline TermGraph<Operator> to_term(const Graph& graph) {
   TermGraph<Operator> term;
   for (const Node& node : graph.nodes()) {
     const std::array<Attribute, 2> pin{node.type, term.size()};
-    const bool is_pinned = node.is(ops::input) || node.is(ops::constant) || node.is(ops::opaque) || node.is(ops::gradient);
+    const bool is_pinned =
+        node.is(ops::input) || node.is(ops::constant) || node.is(ops::opaque) || node.is(ops::gradient);
     term.add(is_pinned ? ENode<Operator>{&pinned, {}, pin}
                        : ENode<Operator>{node.op, node.operands, node.attributes});
   }

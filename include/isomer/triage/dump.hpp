@@ -101,14 +101,19 @@ class Dumper {
     const std::vector<bool> chosen = chosen_operators(*specimen_, *options_, dump_.notes);
     const bool checks_overflow = options_->task == "overflow_check";
     const bool needs_operands = checks_overflow || options_->data != "outputs";
-    values_ =
-        observe(*compiler_, mode_, *specimen_, needs_operands ? with_operands(graph(), chosen) : chosen);
+    values_ = specimen_->is_backward() ? observe_gradients(*compiler_, mode_, *specimen_)
+                                       : observe(*compiler_, mode_, *specimen_,
+                                                 needs_operands ? with_operands(graph(), chosen) : chosen);
     for (const SharedTensor& value : values_)
       statistics_.push_back(value ? statistics_of(*value) : Statistics{});
     const CompilerIdentity& identity = compiler_->identity();
     dump_.backend = cat(identity.type, identity.version.empty() ? "" : " ", identity.version);
     dump_.task = options_->task;
 
+    if (specimen_->is_backward()) {
+      add_backward_pass(chosen);
+      return std::move(dump_);
+    }
     if (checks_overflow) add_overflows(chosen);
     for (NodeId id = 0; id < graph().size() && !checks_overflow; ++id) {
       if (chosen[id]) add_operator(id);
@@ -123,7 +128,7 @@ class Dumper {
 
   void add(DumpRecord record, NodeId source, const SharedTensor& value) {
     record.source = specimen_->names[source];
-    record.is_given = graph()[source].is_leaf();
+    record.is_given = graph()[source].is_leaf() && !specimen_->is_backward();
     record.type = value->type();
     record.is_mistyped = value->type() != graph().type(source);
     record.precision = precision_[source];
@@ -142,6 +147,33 @@ class Dumper {
     record.role = "output";
     record.position = 0;
     if (options_->data != "inputs") add(record, id, values_[id]);
+  }
+
+  /// From the last operator to the first. Each takes the gradient at its result, and gives those at its
+  /// operands.
+  void add_backward_pass(const std::vector<bool>& chosen) {
+    const bool checks_overflow = options_->task == "overflow_check";
+    const auto is_finite = [&](NodeId id) { return !values_[id] || statistics_[id].is_finite(); };
+    precision_.assign(graph().size(), coarsest_float(graph()));
+    int found = 0;
+    for (NodeId id = graph().size(); id-- > 0;) {
+      const Node& node = graph()[id];
+      if (!chosen[id] || !values_[id]) continue;
+      if (checks_overflow) {
+        if (!is_finite(id) || std::ranges::all_of(node.operands, is_finite)) continue;
+        if (++found > options_->overflow_count && options_->overflow_count > 0) break;
+        dump_.notes.push_back(cat("Overflow in the gradient of ", specimen_->names[id], '.'));
+      }
+      DumpRecord record{specimen_->names[id], one_line(kind_name(node)), specimen_->stage, "input"};
+      if (options_->data != "outputs") add(record, id, values_[id]);
+      record.role = "output";
+      for (const NodeId operand : node.operands) {
+        if (options_->data != "inputs" && values_[operand]) add(record, operand, values_[operand]);
+        ++record.position;
+      }
+    }
+    if (checks_overflow && found == 0)
+      dump_.notes.emplace_back("No operator turns a finite gradient into Inf or NaN.");
   }
 
   /// An infinity that `pad` or `full` was told to write is no overflow.

@@ -15,7 +15,7 @@ namespace isomer::detail {
 /// Fills in the outputs that are gradients. They stay undetermined if the baseline cannot compute them.
 inline void bound_gradients(Compiler& compiler, const Graph& graph, const Tensors& inputs,
                             std::vector<Numbers>& expected) {
-  if (!all_gradients_flow(graph)) return;
+  if (!compiler.computes_gradients() || !all_gradients_flow(graph)) return;
   std::optional<std::vector<Numbers>> bounds = empirical_bounds(compiler, graph, inputs);
   const DType coarsest = coarsest_float(graph);
   const double smallest_normal = power_of_two(facts(coarsest).min_exponent);
@@ -27,7 +27,8 @@ inline void bound_gradients(Compiler& compiler, const Graph& graph, const Tensor
     const double noise = noise_level(node.type.dtype);
     const Kinks& kinks = kinks_by_input.try_emplace(input, graph, inputs, input, noise).first->second;
     // Terms that cancel exactly in every eager run need not once they are fused.
-    const double floor = 2 * ((std::max(noise, noise_level(coarsest)) * kinks.mass_of(node)) + smallest_normal);
+    const double floor =
+        2 * ((std::max(noise, noise_level(coarsest)) * kinks.mass_of(node)) + smallest_normal);
     expected[i] = std::move((*bounds)[i]);
     for (std::size_t k = 0; Number& number : flat(expected[i]))
       number = number.widened(floor).at_most(undetermined_if(kinks.touched()[k++]));
@@ -49,10 +50,13 @@ inline Tensors with_weights(const Graph& graph, Tensors inputs) {
   return inputs;
 }
 
-/// By node, the gradient of the weighted sum of all float outputs; nothing for a node that none flows back to.
-/// Each node gets zeros added from an input of its own, whose gradient is the node's.
+/// By node, the gradient of the weighted sum of all float outputs; nothing for a node that none flows back
+/// to. Each node gets zeros added from an input of its own, whose gradient is the node's.
 inline std::vector<std::optional<Tensor>> node_gradients(Compiler& compiler, const Graph& graph,
                                                          const Tensors& inputs, const Mode& mode) {
+  if (!compiler.computes_gradients())
+    throw Error(cat("the backward stage needs gradients, which ", compiler.identity().type,
+                    " does not compute; pt2 and xla do"));
   Graph probed;
   Tensors given;
   std::vector<NodeId> moved(graph.size());

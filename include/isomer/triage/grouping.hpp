@@ -68,8 +68,9 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const Graph& graph = signature.graph;
   const Fault fault = signature.verdict.fault;
   const Node& blamed = graph[signature.suspect];
-  const std::string suspect = blamed.is(ops::gradient) ? "gradient of " + operator_name(graph[blamed.operands[0]])
-                                                       : operator_name(blamed);
+  const std::string suspect = blamed.is(ops::gradient)
+                                  ? "gradient of " + operator_name(graph[blamed.operands[0]])
+                                  : operator_name(blamed);
   if (fault == Fault::error) return {message_key(signature.verdict)};
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
   const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "isomer/backends/compiler.hpp"
 #include "isomer/ir/graph_tools.hpp"
 #include "isomer/reference/evaluate.hpp"
+#include "isomer/triage/gradient_bounds.hpp"
 #include "isomer/triage/tables.hpp"
 
 namespace isomer::detail {
@@ -36,6 +38,8 @@ struct Specimen {
   std::string stage = "forward";
   /// The operators of that stage that some output needs.
   std::vector<bool> in_stage = {};
+
+  bool is_backward() const { return stage == "backward"; }
 };
 
 inline std::vector<std::string> unique_names(const Graph& graph) {
@@ -53,8 +57,7 @@ inline std::vector<std::string> unique_names(const Graph& graph) {
 }
 
 inline Specimen specimen_of(const Graph& graph, const Tensors& inputs, const std::string& stage) {
-  if (stage == "backward") throw Error("the backward stage is not available; use the forward stage");
-  if (stage != "forward")
+  if (stage != "forward" && stage != "backward")
     throw Error(cat("there is no stage '", stage, "'; the choices are forward, backward"));
   check_inputs(graph, inputs);
   Specimen specimen{graph, inputs, unique_names(graph), stage, live_nodes(graph)};
@@ -126,6 +129,17 @@ inline std::vector<SharedTensor> observe(Compiler& compiler, const Mode& mode, c
   for (std::size_t i = 0; i < outputs.size(); ++i)
     values[outputs[i].node] = shared(std::move(outcome.outputs[i]));
   return values;
+}
+
+/// By node: the gradient that reaches it from the outputs. Null where none does.
+inline std::vector<SharedTensor> observe_gradients(Compiler& compiler, const Mode& mode,
+                                                   const Specimen& specimen) {
+  std::vector<SharedTensor> gradients;
+  for (std::optional<Tensor>& gradient : node_gradients(compiler, specimen.graph, specimen.inputs, mode))
+    gradients.push_back(gradient ? shared(std::move(*gradient)) : nullptr);
+  if (std::ranges::count(gradients, nullptr) == std::ssize(gradients))
+    throw Error("the model has no backward stage, as no float output depends on a float input");
+  return gradients;
 }
 
 /// `chosen` and their operands.

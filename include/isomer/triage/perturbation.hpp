@@ -118,6 +118,10 @@ class Perturber {
         throw Error(cat("the threshold of ", dtype, " is a ratio, so it cannot be below 1"));
     }
     const std::vector<bool> listed = listed_operators(*specimen_, options_->ops, result_.notes);
+    if (specimen_->is_backward() && (options_->handler == "fix" || options_->mode == "exchange_value"))
+      throw Error(
+          "the handler fix and the mode exchange_value need the reference, which has no backward stage");
+    if (specimen_->is_backward()) gradients_ = observe_gradients(*compiler_, mode_, *specimen_);
     const std::vector<bool> live = live_nodes(graph());
     values_ = observe(*compiler_, mode_, *specimen_, live);
     for (NodeId id = 0; id < graph().size(); ++id) {
@@ -134,6 +138,10 @@ class Perturber {
       const bool is_stale =
           std::ranges::any_of(node.operands, [&](NodeId from) -> bool { return replaced[from]; });
       if (!live[id] || (!is_chosen && !is_stale)) continue;
+      if (specimen_->is_backward()) {
+        perturb_backward(id);
+        continue;
+      }
       std::optional<Tensor> value = is_chosen ? perturb(id) : std::nullopt;
       if (options_->handler != "fix" || (!value && !is_stale)) continue;
       if (!value && widens() && node.op->moves_data) value = run_alone(id, operands_of(id, true), true);
@@ -154,11 +162,19 @@ class Perturber {
   /// A value that was fed onward may be wider than its node's type.
   Tensors operands_of(NodeId id, bool wide) const {
     Tensors operands;
-    for (const NodeId operand : graph()[id].operands) {
+    for (const NodeId operand : sources_of(id)) {
       const DType dtype = graph().type(operand).dtype;
-      operands.push_back(in_dtype(*values_[operand], wide ? next_precision(dtype) : dtype));
+      const Tensor& value = operand == id ? *gradients_[id] : *values_[operand];
+      operands.push_back(in_dtype(value, wide ? next_precision(dtype) : dtype));
     }
     return operands;
+  }
+
+  /// The operands; in the backward stage, then the node itself, which stands for the gradient at its result.
+  std::vector<NodeId> sources_of(NodeId id) const {
+    std::vector<NodeId> sources = graph()[id].operands;
+    if (specimen_->is_backward()) sources.push_back(id);
+    return sources;
   }
 
   /// The operator as a model of its own. What no input of the model reaches stays a constant, as frameworks
@@ -178,7 +194,13 @@ class Perturber {
         attribute = Type{next_precision(attribute.as<Type>().dtype), attribute.as<Type>().shape};
     }
     node.name.clear();
-    trial.graph.output(trial.graph.add(std::move(node)));
+    NodeId result = trial.graph.add(node);
+    if (specimen_->is_backward()) {
+      trial.inputs.push_back(operands.back());
+      const NodeId weights = trial.graph.input(operands.back().type());
+      result = trial.graph.add(ops::gradient, {result, node.operands[differentiated_], weights});
+    }
+    trial.graph.output(result);
     return trial;
   }
 
@@ -195,6 +217,17 @@ class Perturber {
   std::optional<Tensor> skip(NodeId id, std::string_view reason) {
     result_.notes.push_back(cat("Skipped ", specimen_->names[id], ": ", reason));
     return std::nullopt;
+  }
+
+  /// The gradient for each operand counts as an operator of its own.
+  void perturb_backward(NodeId id) {
+    const Node& node = graph()[id];
+    for (differentiated_ = 0; gradients_[id] && differentiated_ < node.operands.size(); ++differentiated_) {
+      const NodeId operand = node.operands[differentiated_];
+      if (!gradients_[operand] || !varies_[operand] || !perturb(id)) continue;
+      result_.operators.back().node += cat(".gradient.", differentiated_);
+      result_.operators.back().type = graph().type(operand);
+    }
   }
 
   /// Notes the operator's sensitivity, and returns its first perturbed result.
@@ -236,7 +269,7 @@ class Perturber {
 
   /// Changes operand `i`, and any later one that is the same value. False if it is not one to change.
   bool change(Tensors& operands, NodeId id, std::size_t i) const {
-    const std::vector<NodeId>& sources = graph()[id].operands;
+    const std::vector<NodeId> sources = sources_of(id);
     const bool exchanges = options_->mode == "exchange_value";
     const bool is_repeated = &*std::ranges::find(sources, sources[i]) != &sources[i];
     const bool takes_integers = exchanges && !options_->ops.empty();
@@ -312,6 +345,8 @@ class Perturber {
   Perturbation result_;
   std::vector<bool> varies_;  ///< By node, whether an input of the model reaches it.
   std::vector<SharedTensor> values_;
+  std::vector<SharedTensor> gradients_;
+  std::size_t differentiated_ = 0;  ///< The operand whose gradient is being perturbed.
   std::string refusal_;
 };
 

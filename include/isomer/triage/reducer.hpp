@@ -27,7 +27,8 @@ class Reducer {
 
   /// Fewer outputs and operators.
   void reduce_structure() {
-    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || shorten_gradients() || bypass_nodes() || drop_extras())) {
+    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || shorten_gradients() ||
+                         bypass_nodes() || drop_extras())) {
     }
   }
 
@@ -65,7 +66,8 @@ class Reducer {
     Sketch sketch(best_);
     edit(sketch);
     std::optional<Trial> candidate = sketch.realise();
-    if (!candidate || candidate->graph.operator_count() == 0 || !all_gradients_flow(candidate->graph)) return false;
+    if (!candidate || candidate->graph.operator_count() == 0 || !all_gradients_flow(candidate->graph))
+      return false;
     if (tried_.empty()) tried_.insert(identity_of(best_));
     if (!tried_.insert(identity_of(*candidate)).second) return false;
     const std::optional<bool> fails = still_fails_(*candidate);

@@ -240,7 +240,9 @@ def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
         )
     if gradients:
         lines.append("    [forward] = model.__defaults__")
-        lines.append(f"    forward = torch.compile(forward, fullgraph=True{arguments}) if optimise else forward")
+        lines.append(
+            f"    forward = torch.compile(forward, fullgraph=True{arguments}) if optimise else forward"
+        )
         lines.append("    outputs = [y.detach() for y in model(*tensors, forward)]")
     else:
         lines.append(
