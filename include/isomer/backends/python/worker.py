@@ -21,6 +21,7 @@ from isomer_protocol import Array, Job, Reader
 Compiled = Callable[[dict[str, Array]], Sequence[Array]]
 
 _LONGEST_MESSAGE = 6000
+_MODULES_KEPT = 128  # More than a batch.
 
 
 def load_driver(path: Path) -> Any:
@@ -73,7 +74,9 @@ class Worker:
         if self.reads_onnx:
             return job.model
         self.modules += 1
-        module = types.ModuleType(f"model{self.modules}")
+        # Dynamo 2.10 imports a function's module by its name.
+        module = sys.modules[f"model{self.modules}"] = types.ModuleType(f"model{self.modules}")
+        sys.modules.pop(f"model{self.modules - _MODULES_KEPT}", None)
         vars(module)["data"] = {name: values.copy() for name, values in job.data.items()}
         # torch.jit.script reads a function's source.
         linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")
