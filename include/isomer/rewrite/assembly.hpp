@@ -66,8 +66,10 @@ class Assembly {
     if (states_[id].chosen != no_id) return states_[id].chosen;
     if (states_[id].open) return plain(id, no_more_choices);
     states_[id].open = true;
-    const std::optional<ENode<Operator>> choice =
-        depth == no_more_choices ? std::nullopt : choose_(id, depth);
+    // Nothing is computed from a gradient, not even `g * 1`.
+    const Id first = source_->first_node[id];
+    const bool is_kept = depth == no_more_choices || (first != no_id && source_->graph[first].is(ops::gradient));
+    const std::optional<ENode<Operator>> choice = is_kept ? std::nullopt : choose_(id, depth);
     const int below = depth == no_more_choices ? depth : depth + 1;
     return states_[id].chosen = choice ? place(*choice, below) : plain(id, below);
   }
