@@ -113,8 +113,13 @@ class Investigation {
 
   std::optional<bool> spend_on(const Trial& candidate) {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
-    if (!fails(candidate, mode())) return false;
-    return !mode().optimise || flaky_ || fails(candidate, {.optimise = false}).has_value() == baseline_fails_;
+    std::optional<Verdict> verdict = fails(candidate, mode());
+    if (!verdict) return false;
+    if (mode().optimise && !flaky_ && fails(candidate, {.optimise = false}).has_value() != baseline_fails_)
+      return false;
+    // It must fit the trial, which may never fail again.
+    verdict_ = std::move(*verdict);
+    return true;
   }
 
   /// How often the failure comes again on the framework's own path; sets how many chances it gets.
@@ -154,7 +159,9 @@ class Investigation {
         if (!trigger.is_in(present)) continue;
         std::optional<Trial> rest = without(trigger.last);
         if (!rest) continue;
-        if (rest->graph.operator_count() == 0 || !fails(*rest, mode())) return ++trigger.hits, i;
+        std::optional<Verdict> verdict = rest->graph.operator_count() == 0 ? std::nullopt : fails(*rest, mode());
+        if (!verdict) return ++trigger.hits, i;
+        verdict_ = std::move(*verdict);
         trial_ = std::move(*rest);
         return find_by_cutting();
       }
