@@ -29,7 +29,9 @@ class Gradients(CommandLineTest):
     def test_a_backend_without_gradients_is_refused(self):
         said = self.isomer("run", MODEL, "mgen.grad_check=true", "backend.type=reference", status=2)
         self.assertIn("needs a backend that computes gradients", said)
-        said = self.isomer("dump", MODEL, "dump.stage=backward", "dump.save=d", "backend.type=reference", status=2)
+        said = self.isomer(
+            "dump", MODEL, "dump.stage=backward", "dump.save=d", "backend.type=reference", status=2
+        )
         self.assertIn("needs gradients", said)
 
     def test_a_framework_differentiates_only_its_own_models(self):
@@ -37,7 +39,9 @@ class Gradients(CommandLineTest):
         self.assertIn("cannot differentiate", said)
 
     def test_dump_goes_from_the_last_operator_to_the_first(self):
-        self.isomer("dump", MODEL, "dump.stage=backward", "dump.save=d", "backend.type=pt2", "backend.optmax=false")
+        self.isomer(
+            "dump", MODEL, "dump.stage=backward", "dump.save=d", "backend.type=pt2", "backend.optmax=false"
+        )
         records = json.loads((self.folder / "d/dump.json").read_text())["records"]
         self.assertEqual(
             [(record["kind"], record["role"], record["source"]) for record in records],

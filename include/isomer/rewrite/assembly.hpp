@@ -68,7 +68,8 @@ class Assembly {
     states_[id].open = true;
     // Nothing is computed from a gradient, not even `g * 1`.
     const Id first = source_->first_node[id];
-    const bool is_kept = depth == no_more_choices || (first != no_id && source_->graph[first].is(ops::gradient));
+    const bool is_kept =
+        depth == no_more_choices || (first != no_id && source_->graph[first].is(ops::gradient));
     const std::optional<ENode<Operator>> choice = is_kept ? std::nullopt : choose_(id, depth);
     const int below = depth == no_more_choices ? depth : depth + 1;
     return states_[id].chosen = choice ? place(*choice, below) : plain(id, below);

@@ -159,7 +159,8 @@ class Investigation {
         if (!trigger.is_in(present)) continue;
         std::optional<Trial> rest = without(trigger.last);
         if (!rest) continue;
-        std::optional<Verdict> verdict = rest->graph.operator_count() == 0 ? std::nullopt : fails(*rest, mode());
+        std::optional<Verdict> verdict =
+            rest->graph.operator_count() == 0 ? std::nullopt : fails(*rest, mode());
         if (!verdict) return ++trigger.hits, i;
         verdict_ = std::move(*verdict);
         trial_ = std::move(*rest);
