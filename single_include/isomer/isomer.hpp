@@ -2466,10 +2466,11 @@ inline Number pow(const Number& x, const Number& y) {
 inline Number tan(const Number& x) { return sin(x) / cos(x); }
 
 inline Number asin(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::asin(v); }, {.low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::asin(v); }, {.steps = 4, .low = -1, .high = 1});
 }
 inline Number acos(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::acos(v); }, {.scale = 1, .low = -1, .high = 1});
+  return detail::monotonic(x, [](double v) { return std::acos(v); },
+                           {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
 inline Number atan(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
@@ -2867,6 +2868,19 @@ inline constexpr Operator opaque{
     .infer = detail::declared_type,
 };
 
+/// `gradient(y, x, weights)`: of the sum of `y * weights`, with respect to the input x. The framework under
+/// test computes it with its own autodiff. It can only be an output, and the weights are an input too.
+inline constexpr Operator gradient{
+    .name = "gradient",
+    .operands = 3,
+    .dtypes = dtypes::floats,
+    .infer = [](const Call& call) -> Inferred {
+      if (!is_float(call.dtype(1))) return Mismatch{"only floats have gradients"};
+      if (call.type(2) != call.type(0)) return Mismatch{"the weights are not of the first operand's type"};
+      return call.type(1);
+    },
+};
+
 }  // namespace ops
 
 namespace detail {
@@ -3152,6 +3166,7 @@ struct CompilerOptions {
   Seconds timeout{60};                              ///< For one graph.
   std::int64_t memory_cap = std::int64_t{8} << 30;  ///< The worker's resident bytes; 0 for no cap.
   bool cache_support = true;
+  bool gradients = false;  ///< An operator is supported only if its gradient is.
   /// Of the cases, on backends that have the choice: 0 is off and 1 is on.
   double dynamic_share = 0.2;
   double threaded_share = 0.2;
@@ -3228,6 +3243,7 @@ class Compiler {
 
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
   virtual bool is_slow() const { return false; }
+  virtual bool computes_gradients() const { return false; }
   /// How many graphs it likes to see in `prepare`, which may compile them together before each is run.
   virtual int batch_size() const { return 1; }
   virtual void prepare(std::span<const Job> /*jobs*/, const Mode& /*mode*/) {}
@@ -3731,6 +3747,494 @@ class Draft {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_IR_DRAFT_HPP
+#ifndef ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
+#define ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
+
+// A graph that also computes its own gradients.
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+#define ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+
+// Whole-graph questions and edits that several parts share.
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// For each node, whether an output depends on it.
+inline std::vector<bool> live_nodes(const Graph& graph) {
+  std::vector<bool> live(graph.size());
+  for (const Output& output : graph.outputs()) live[output.node] = true;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    for (const NodeId operand : graph[id].operands) live[operand] = live[operand] || live[id];
+  }
+  return live;
+}
+
+inline bool has_gradients(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::gradient); });
+}
+
+/// `node` with each operand `id` replaced by `moved[id]`.
+inline Node renumbered(Node node, const std::vector<NodeId>& moved) {
+  for (NodeId& operand : node.operands) operand = moved[operand];
+  return node;
+}
+
+/// Without the nodes that no output needs. Inputs all stay, so that the same tensors still fit.
+inline Graph pruned(const Graph& graph) {
+  const std::vector<bool> live = live_nodes(graph);
+  Graph result;
+  std::vector<NodeId> moved(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (live[id] || graph[id].is(ops::input)) moved[id] = result.add(renumbered(graph[id], moved));
+  }
+  for (const Output& output : graph.outputs()) result.output(moved[output.node], output.name, output.updates);
+  return result;
+}
+
+/// The same nodes with other outputs, and without what those do not need.
+inline Graph with_outputs(const Graph& graph, std::span<const Output> outputs) {
+  Graph result;
+  for (const Node& node : graph.nodes()) result.add(node);
+  for (const Output& output : outputs) result.output(output.node, output.name, output.updates);
+  return pruned(result);
+}
+
+/// Outputs that show the graph's own results and the `wanted` operators' too, in the order of the nodes.
+inline std::vector<Output> exposing(const Graph& graph, const std::vector<bool>& wanted) {
+  std::vector<Output> exposed;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto own = std::ranges::find(graph.outputs(), id, &Output::node);
+    const bool is_own = own != graph.outputs().end();
+    if (!graph[id].is_leaf() && (is_own || wanted[id]))
+      exposed.push_back({id, {}, is_own ? own->updates : std::nullopt});
+  }
+  return exposed;
+}
+
+/// Equal for graphs that differ only in names, node order, dead nodes and repeated nodes.
+inline std::uint64_t fingerprint(const Graph& graph) {
+  std::vector<std::uint64_t> hashes;
+  std::uint64_t inputs_seen = 0;
+  for (const Node& node : graph.nodes()) {
+    std::uint64_t hash = mix(node.is(ops::input) ? ++inputs_seen : 0, node.op->name);
+    for (const NodeId operand : node.operands) hash = mix(hash, hashes[operand]);
+    for (const Attribute& attribute : node.attributes) hash = mix(hash, attribute.hash());
+    if (node.data) hash = mix(hash, node.data->bytes());
+    if (node.foreign) hash = mix(hash, node.foreign->description);
+    hashes.push_back(hash);
+  }
+  std::uint64_t result = 0;
+  for (const Output& output : graph.outputs()) result = mix(result, hashes[output.node]);
+  return result;
+}
+
+/// Roughly how many scalar steps the reference takes.
+inline std::int64_t work_of(const Graph& graph) {
+  std::int64_t total = 0;
+  for (const Node& node : graph.nodes())
+    total += graph.with_call(node, [](const Call& call) { return call.work(); });
+  return total;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+#ifndef ISOMER_INCLUDED_OPS_CREATION_HPP
+#define ISOMER_INCLUDED_OPS_CREATION_HPP
+
+// Operators that make a tensor from their attributes.
+
+#include <array>
+#include <cstdint>
+
+#ifndef ISOMER_INCLUDED_OPS_DECLARING_HPP
+#define ISOMER_INCLUDED_OPS_DECLARING_HPP
+
+// What the declarations of the standard operators share.
+
+#include <cmath>
+#include <initializer_list>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_OPS_SHAPES_HPP
+#define ISOMER_INCLUDED_OPS_SHAPES_HPP
+
+// Arithmetic on shapes that shape rules, rewrite rules and lowerings share. All of it works on symbols.
+
+#include <algorithm>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+/// False for a number so large that arithmetic on it could overflow. A symbol cannot overflow.
+constexpr bool is_modest(Int number) {
+  return number.is_symbolic() ||
+         (number.value() <= max_tensor_elements && number.value() >= -max_tensor_elements);
+}
+
+constexpr Bool is_size(Int number, Int least = 0) { return Bool(is_modest(number)) & (number >= least); }
+
+constexpr Bool are_sizes(const Ints& numbers, Int least = 0) {
+  Bool all = true;
+  for (const Int number : numbers) all = all & is_size(number, least);
+  return all;
+}
+
+/// Whether a tensor of this shape can exist.
+constexpr Bool is_shape(const Shape& shape) {
+  double count = 1;
+  for (const Int size : shape) count *= size.is_symbolic() ? 1 : static_cast<double>(max(size, 1).value());
+  return Bool(count <= static_cast<double>(max_tensor_elements)) & are_sizes(shape);
+}
+
+constexpr Bool is_permutation(const Ints& perm, int rank) {
+  Bool all = perm.size() == rank;
+  for (int axis = 0; axis < rank; ++axis) all = all & perm.contains(axis);
+  return all;
+}
+
+/// Item `perm[i]` at position i: the shape of a transpose. `permuted(p, q)` also composes transposes,
+/// first `p` and then `q`.
+constexpr Ints permuted(const Ints& items, const Ints& perm) {
+  Ints result;
+  for (const Int from : perm) result.push_back(items[from]);
+  return result;
+}
+
+constexpr Ints inverse_permutation(const Ints& perm) {
+  Ints result = perm;
+  for (int i = 0; i < perm.size(); ++i) result[perm[i]] = i;
+  return result;
+}
+
+/// The permutation that moves `axes` to the end.
+constexpr Ints moving_last(const Ints& axes, int rank) {
+  Ints others;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (!axes.contains(axis)) others.push_back(axis);
+  }
+  return others.followed_by(axes);
+}
+
+/// At least one axis, in ascending order.
+constexpr Bool are_axes(const Ints& axes, int rank) {
+  if (axes.empty()) return false;
+  Bool all = (axes[0] >= 0) & (axes.back() < rank);
+  for (int i = 1; i < axes.size(); ++i) all = all & (axes[i - 1] < axes[i]);
+  return all;
+}
+
+constexpr Shape reduced_shape(const Shape& shape, const Ints& axes, bool keepdims) {
+  Shape result;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (keepdims || !axes.contains(axis)) result.push_back(select(axes.contains(axis), 1, shape[axis]));
+  }
+  return result;
+}
+
+/// The axes after batch and channels.
+constexpr Shape spatial_part(const Shape& shape) { return shape.part(2, shape.size()); }
+
+/// `shape` with leading ones up to `rank`.
+constexpr Shape raised_to_rank(const Shape& shape, int rank) {
+  return Ints::filled(rank - shape.size(), 1).followed_by(shape);
+}
+
+constexpr Bool broadcasts_to(const Shape& from, const Shape& to) {
+  if (from.size() > to.size()) return false;
+  const Shape raised = raised_to_rank(from, to.size());
+  Bool all = true;
+  for (int axis = 0; axis < to.size(); ++axis) all = all & ((raised[axis] == to[axis]) | (raised[axis] == 1));
+  return all;
+}
+
+constexpr Int slice_length(Int start, Int end, Int step) { return (end - start + step - 1) / step; }
+
+/// How many elements a dilated kernel spans.
+constexpr Int window_span(Int kernel, Int dilation) { return (dilation * (kernel - 1)) + 1; }
+
+/// How many windows fit along one axis. In ceil mode the last may overhang the padding, but not start in it.
+constexpr Int window_count(Int size, Int span, Int stride, Int before, Int after, bool ceil_mode = false) {
+  const Int slack = size + before + after - span;
+  if (!ceil_mode) return (slack / stride) + 1;
+  const Int last = (slack + stride - 1) / stride;
+  return select(last * stride >= size + before, last, last + 1);
+}
+
+/// The padding, on both sides together, that leaves `size / stride` windows, rounded up.
+constexpr Int same_padding(Int size, Int span, Int stride) {
+  return max(((size - 1) / stride * stride) + span - size, 0);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_SHAPES_HPP
+
+namespace isomer::detail {
+
+constexpr AttributeName flag_named(std::string_view name) { return {name, Attribute::Kind::flag}; }
+constexpr AttributeName real_named(std::string_view name) { return {name, Attribute::Kind::real}; }
+constexpr AttributeName ints_named(std::string_view name) { return {name, Attribute::Kind::ints}; }
+inline constexpr AttributeName dtype_attribute{"dtype", Attribute::Kind::dtype};
+
+inline constexpr Mismatch no_such_axis{"the axis is out of range"};
+inline constexpr Mismatch dtypes_differ{"the operands' dtypes differ"};
+inline constexpr Mismatch no_such_shape{"a size is negative or the result is too large"};
+inline constexpr Mismatch value_not_held{"the dtype cannot hold the value"};
+inline constexpr Mismatch reals_not_single{"a real attribute is not a finite float32 value"};
+
+inline bool has_one_dtype(const Call& call) {
+  for (int i = 1; i < call.operand_count(); ++i) {
+    if (call.dtype(i) != call.dtype()) return false;
+  }
+  return true;
+}
+
+/// ONNX stores real attributes as float32, so any other value would differ from format to format.
+inline bool has_single_reals(const Call& call) {
+  return std::ranges::all_of(call.attributes(), [](const Attribute& attribute) {
+    if (attribute.kind() != Attribute::Kind::real) return true;
+    const auto value = attribute.as<double>();
+    return std::isfinite(value) && round_to(DType::f32, value) == value;
+  });
+}
+
+/// A float dtype takes any value, and rounds it.
+inline bool can_hold(DType dtype, double value) {
+  return is_float(dtype) || Number::of(dtype, value).centre() == value;
+}
+
+/// For a result that may be larger than the operands.
+inline Inferred if_it_can_exist(DType dtype, const Shape& shape) {
+  if (!is_shape(shape)) return no_such_shape;
+  return Type{dtype, shape};
+}
+
+inline Inferred same_type_along_axis(const Call& call) {
+  if (!call.type().has_axis(call.integer("axis"))) return no_such_axis;
+  return call.type();
+}
+
+inline bool sample_axis(Draft& draft) { return draft.set("axis", draft.axis()); }
+
+inline bool sample_flag(Draft& draft, std::string_view name, double probability = 0.5) {
+  return draft.set(name, draft.random.chance(probability));
+}
+
+inline bool sample_real(Draft& draft, std::string_view name, std::initializer_list<float> choices) {
+  return draft.set(name, static_cast<double>(draft.random.pick(choices)));
+}
+
+/// A value to fill with, which `dtype` can hold. Zero, which optimisers fold away, comes up most.
+inline double sample_fill(Random& random, DType dtype) {
+  const double value = random.pick({0.0, 0.0, 0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.5, 7.0});
+  return can_hold(dtype, value) ? value : 1;
+}
+
+/// `shape` with some sizes set to 1 and some leading axes dropped, so that it broadcasts back to `shape`.
+inline Shape sample_narrower(Random& random, const Shape& shape) {
+  Shape result = shape.part(random.chance(0.5) ? 0 : random.between(0, shape.size()), shape.size());
+  for (Int& size : result) size = random.chance(0.3) ? Int(1) : size;
+  return result;
+}
+
+/// One group, one for each channel, or a number in between that divides them.
+inline std::int64_t sample_groups(Random& random, std::int64_t channels) {
+  const auto groups = random.pick<std::int64_t>({1, 2, 2, 3, 4, 8, channels, channels});
+  return groups > 0 && channels % groups == 0 ? groups : 1;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_DECLARING_HPP
+
+namespace isomer::detail {
+
+inline Inferred range_type(const Call& call) {
+  const auto dtype = call["dtype"].as<DType>();
+  const Int start = call.integer("start");
+  const Int count = call.integer("count");
+  const Int step = call.integer("step");
+  if (dtype == DType::boolean) return Mismatch{"it does not take this dtype"};
+  if (!is_size(count)) return no_such_shape;
+  if (!is_modest(step) || !is_modest(start / max_tensor_elements) || step == 0) {
+    return Mismatch{"the step is 0, or it or the start is too large"};
+  }
+  const Int last = start + (max(count - 1, 0) * step);
+  if (is_integer(dtype) && dtype != DType::i64 &&
+      ((min(start, last) < lowest_integer(dtype)) | (max(start, last) > highest_integer(dtype)))) {
+    return value_not_held;
+  }
+  return Type{dtype, {count}};
+}
+
+inline bool sample_range(Draft& draft) {
+  const std::int64_t count = draft.rank() > 0 ? draft.dim(draft.rank() - 1) : draft.size();
+  const std::int64_t step = draft.random.pick({1, 1, 1, 1, 2, 3, -1, -2});
+  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, draft.dtype() == DType::u8 ? 5 : -3});
+  return draft.set("start", step > 0 ? least : least - (step * count)) && draft.set("count", count) &&
+         draft.set("step", step) && draft.set("dtype", draft.dtype());
+}
+
+/// Kernels multiply or add step by step. Where the dtype is too narrow for that to be exact, each step
+/// rounds.
+inline Numbers range_of(Operands, const Call& call) {
+  const auto number = [&](Int value) {
+    return cast(Number::whole(DType::i64, value.value()), call.result().dtype);
+  };
+  const Int start = call.integer("start");
+  const Int step = call.integer("step");
+  Numbers result = filled(call.result().shape, {});
+  Number running = number(start);
+  for (std::int64_t i = 0; Number& x : flat(result)) {
+    x = number(start + (step * i++));
+    if (!x.is_float()) continue;
+    if (running.radius() > 0) x = x.widened(running.radius() + std::abs(running.centre() - x.centre()));
+    x = x.at_most(running.trust());
+    running += number(step);
+  }
+  return result;
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator full{
+    .name = "full",
+    .operands = 0,
+    .attributes = {detail::real_named("value"), detail::dtype_attribute, detail::ints_named("shape")},
+    .infer = [](const Call& call) -> Inferred {
+      const auto dtype = call["dtype"].as<DType>();
+      if (!detail::can_hold(dtype, call.real("value"))) return detail::value_not_held;
+      return detail::if_it_can_exist(dtype, call.ints("shape"));
+    },
+    .sample =
+        [](Draft& draft) {
+          return draft.set("value", detail::sample_fill(draft.random, draft.dtype())) &&
+                 draft.set("dtype", draft.dtype()) && draft.set("shape", draft.shape());
+        },
+    .evaluate =
+        [](Operands, const Call& call) {
+          return filled(call.result().shape, Number::of(call.result().dtype, call.real("value")));
+        },
+};
+
+/// `count` whole numbers from `start` on.
+inline constexpr Operator arange{
+    .name = "arange",
+    .operands = 0,
+    .attributes = {{"start"}, {"count"}, {"step"}, detail::dtype_attribute},
+    .dtypes = dtypes::numbers,
+    .infer = detail::range_type,
+    .sample = detail::sample_range,
+    .evaluate = detail::range_of,
+};
+
+/// Every element is the operand's size along `axis`, cast to `dtype`: how a dynamic size becomes data.
+inline constexpr Operator full_of_size{
+    .name = "full_of_size",
+    .attributes = {{"axis"}, detail::dtype_attribute, detail::ints_named("shape")},
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred {
+      if (!call.type().has_axis(call.integer("axis"))) return detail::no_such_axis;
+      return detail::if_it_can_exist(call["dtype"].as<DType>(), call.ints("shape"));
+    },
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_axis(draft) &&
+                 draft.set("dtype",
+                           draft.random.chance(0.4) ? draft.dtype() : draft.pick_dtype(dtypes::any)) &&
+                 draft.set("shape", detail::sample_narrower(draft.random, draft.shape()));
+        },
+    .evaluate =
+        [](Operands, const Call& call) {
+          const Number size = Number::whole(DType::i64, call.shape()[call.integer("axis")].value());
+          const Number value = isomer::cast(size, call.result().dtype);
+          // Frameworks wrap, saturate or refuse a fill value that an integer dtype cannot hold.
+          const bool wrapped = is_integer(value.dtype()) && value.integer() != size.integer();
+          return filled(call.result().shape, value.at_most(wrapped ? Trust::undefined : Trust::sure));
+        },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array creation_operators{&ops::full, &ops::arange, &ops::full_of_size};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_CREATION_HPP
+
+namespace isomer::detail {
+
+/// For each node, whether a path of floats leads to it from `source`, along which a gradient can flow back.
+inline std::vector<bool> flows_from(const Graph& graph, NodeId source) {
+  std::vector<bool> flows(graph.size());
+  for (NodeId id = source; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (!is_float(node.type.dtype) || node.is(ops::full_of_size) || node.is(ops::gradient)) continue;
+    flows[id] =
+        id == source || std::ranges::any_of(node.operands, [&](NodeId x) -> bool { return flows[x]; });
+  }
+  return flows;
+}
+
+/// `graph` with one more output for each float output and each float input that it flows from, and after its
+/// own inputs one of weights for each such output. Autodiff allows no update of an input in place.
+inline Graph with_gradients(const Graph& graph) {
+  Graph result;
+  for (const Node& node : graph.nodes()) result.add(node);
+  for (const Output& output : graph.outputs()) result.output(output.node, output.name);
+  std::vector<std::vector<bool>> flows;
+  for (const NodeId input : graph.inputs()) flows.push_back(flows_from(graph, input));
+  std::vector<bool> done(graph.size());
+  for (const Output& output : graph.outputs()) {
+    if (graph[output.node].is_leaf() || done[output.node]) continue;
+    done[output.node] = true;
+    std::optional<NodeId> weights;
+    for (std::size_t i = 0; const NodeId input : graph.inputs()) {
+      if (!flows[i++][output.node]) continue;
+      if (!weights) weights = result.input(graph.type(output.node), cat("weights_of_", output.name));
+      result.output(result.add(ops::gradient, {output.node, input, *weights}),
+                    cat('d', output.name, "_d", graph[input].name));
+    }
+  }
+  return result;
+}
+
+/// False once an edit has cut a gradient's path, as `x * 0` to `0` does. Frameworks have no one answer then.
+inline bool all_gradients_flow(const Graph& graph) {
+  return std::ranges::all_of(graph.nodes(), [&](const Node& node) -> bool {
+    return !node.is(ops::gradient) || flows_from(graph, node.operands[1])[node.operands[0]];
+  });
+}
+
+/// How many operators lie downstream of a differentiated input.
+inline int differentiated_operators(const Graph& graph) {
+  std::vector<bool> seen(graph.size());
+  for (const Node& node : graph.nodes()) {
+    if (!node.is(ops::gradient)) continue;
+    const std::vector<bool> flows = flows_from(graph, node.operands[1]);
+    for (NodeId id = 0; id < graph.size(); ++id) seen[id] = seen[id] || (flows[id] && !graph[id].is_leaf());
+  }
+  return static_cast<int>(std::ranges::count(seen, true));
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
 
 namespace isomer::detail {
 
@@ -3788,19 +4292,25 @@ class Support {
   }
 
   /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
-  void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler) {
+  void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler, bool gradients) {
     // XLA lacks some of what eager TensorFlow has.
-    const Mode mode{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok()};
+    const Probe probe{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok(),
+                      .gradients = gradients};
     for (const Node& node : graph.nodes()) {
-      if (node.is_leaf() || node.is(ops::opaque)) continue;
+      if (node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient)) continue;
       graph.with_call(node, [&](const Call& call) {
-        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, mode)) return;
-        add(broad_kind(call) + (refuses_all_like(call, compiler, mode) ? "" : attribute_class(call)));
+        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, probe)) return;
+        add(broad_kind(call) + (refuses_all_like(call, compiler, probe) ? "" : attribute_class(call)));
       });
     }
   }
 
  private:
+  struct Probe {
+    bool optimise;
+    bool gradients = false;
+  };
+
   static std::string broad_kind(const Call& call) {
     const std::string_view first = call.operand_count() > 0 ? facts(call.dtype()).short_name : "";
     return cat(call.op().name, '(', first, ")->", facts(call.result().dtype).short_name);
@@ -3835,7 +4345,7 @@ class Support {
     return largest > 1 ? ">1" : largest == 1 ? "=1" : "=0";
   }
 
-  static bool is_refused(const Graph& lone, Compiler& compiler, const Mode& mode) {
+  static bool is_refused(const Graph& lone, Compiler& compiler, const Probe& probe) {
     Tensors inputs;
     lone.with_call(lone.nodes().back(), [&](const Call& call) {
       for (int i = 0; i < call.operand_count(); ++i) {
@@ -3845,12 +4355,15 @@ class Support {
         for (std::int64_t k = 0; k < input.size(); ++k) input.set_real(k, value);
       }
     });
-    const Outcome::Status status = compiler.run(lone, inputs, mode).status;
-    return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !mode.optimise);
+    const Graph graph = probe.gradients ? with_gradients(lone) : lone;
+    for (const NodeId weights : graph.inputs().subspan(inputs.size()))
+      inputs.emplace_back(graph.type(weights));
+    const Outcome::Status status = compiler.run(graph, inputs, {.optimise = probe.optimise}).status;
+    return status == Outcome::Status::unsupported || (status == Outcome::Status::error && !probe.optimise);
   }
 
   /// Whether several other uses of the operator on the same dtypes are all refused too.
-  static bool refuses_all_like(const Call& call, Compiler& compiler, const Mode& mode) {
+  static bool refuses_all_like(const Call& call, Compiler& compiler, const Probe& probe) {
     constexpr int enough = 8;
     const std::string kind = broad_kind(call);
     const auto is_alike = [&](const Call& other) {
@@ -3863,7 +4376,7 @@ class Support {
       for (auto rank = random.between(1, 5); rank > 0; --rank) first.shape.push_back(random.between(2, 4));
       const std::optional<Graph> other = sampled_node(call.op(), first, random);
       if (!other || !other->with_call(other->nodes().back(), is_alike)) continue;
-      if (!is_refused(*other, compiler, mode)) return false;
+      if (!is_refused(*other, compiler, probe)) return false;
       ++refused;
     }
     return refused == enough;
@@ -4072,7 +4585,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
 
   void learn_from_refusal(const Graph& graph, const Tensors& inputs) final {
     identity();
-    support_.learn(graph, inputs, *this);
+    // What is learned from a gradient must not be held against a campaign that has none.
+    if (options_.gradients || !has_gradients(graph)) support_.learn(graph, inputs, *this, options_.gradients);
   }
 
   std::vector<std::string> passes() final {
@@ -4150,7 +4664,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   /// The folder's name holds the version of the format.
   std::string support_file() const {
     std::string name = cat(identity_.type.substr(identity_.type.rfind('/') + 1), '-', identity_.version, '-',
-                           identity_.model, '-', options_.target);
+                           identity_.model, '-', options_.target, options_.gradients ? "-gradients" : "");
     for (char& letter : name)
       letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' ? letter : '-';
     return cat(posix::cache_folder(), "/unsupported-1/", name.substr(0, 100), '-', flavour() % 1000000,
@@ -5957,207 +6471,6 @@ inline OnnxValue interpolate(OnnxNode& n, const char* mode) {
 
 #include <string_view>
 
-#ifndef ISOMER_INCLUDED_OPS_DECLARING_HPP
-#define ISOMER_INCLUDED_OPS_DECLARING_HPP
-
-// What the declarations of the standard operators share.
-
-#include <cmath>
-#include <initializer_list>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_OPS_SHAPES_HPP
-#define ISOMER_INCLUDED_OPS_SHAPES_HPP
-
-// Arithmetic on shapes that shape rules, rewrite rules and lowerings share. All of it works on symbols.
-
-#include <algorithm>
-#include <cstdint>
-
-
-namespace isomer::detail {
-
-/// False for a number so large that arithmetic on it could overflow. A symbol cannot overflow.
-constexpr bool is_modest(Int number) {
-  return number.is_symbolic() ||
-         (number.value() <= max_tensor_elements && number.value() >= -max_tensor_elements);
-}
-
-constexpr Bool is_size(Int number, Int least = 0) { return Bool(is_modest(number)) & (number >= least); }
-
-constexpr Bool are_sizes(const Ints& numbers, Int least = 0) {
-  Bool all = true;
-  for (const Int number : numbers) all = all & is_size(number, least);
-  return all;
-}
-
-/// Whether a tensor of this shape can exist.
-constexpr Bool is_shape(const Shape& shape) {
-  double count = 1;
-  for (const Int size : shape) count *= size.is_symbolic() ? 1 : static_cast<double>(max(size, 1).value());
-  return Bool(count <= static_cast<double>(max_tensor_elements)) & are_sizes(shape);
-}
-
-constexpr Bool is_permutation(const Ints& perm, int rank) {
-  Bool all = perm.size() == rank;
-  for (int axis = 0; axis < rank; ++axis) all = all & perm.contains(axis);
-  return all;
-}
-
-/// Item `perm[i]` at position i: the shape of a transpose. `permuted(p, q)` also composes transposes,
-/// first `p` and then `q`.
-constexpr Ints permuted(const Ints& items, const Ints& perm) {
-  Ints result;
-  for (const Int from : perm) result.push_back(items[from]);
-  return result;
-}
-
-constexpr Ints inverse_permutation(const Ints& perm) {
-  Ints result = perm;
-  for (int i = 0; i < perm.size(); ++i) result[perm[i]] = i;
-  return result;
-}
-
-/// The permutation that moves `axes` to the end.
-constexpr Ints moving_last(const Ints& axes, int rank) {
-  Ints others;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (!axes.contains(axis)) others.push_back(axis);
-  }
-  return others.followed_by(axes);
-}
-
-/// At least one axis, in ascending order.
-constexpr Bool are_axes(const Ints& axes, int rank) {
-  if (axes.empty()) return false;
-  Bool all = (axes[0] >= 0) & (axes.back() < rank);
-  for (int i = 1; i < axes.size(); ++i) all = all & (axes[i - 1] < axes[i]);
-  return all;
-}
-
-constexpr Shape reduced_shape(const Shape& shape, const Ints& axes, bool keepdims) {
-  Shape result;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (keepdims || !axes.contains(axis)) result.push_back(select(axes.contains(axis), 1, shape[axis]));
-  }
-  return result;
-}
-
-/// The axes after batch and channels.
-constexpr Shape spatial_part(const Shape& shape) { return shape.part(2, shape.size()); }
-
-/// `shape` with leading ones up to `rank`.
-constexpr Shape raised_to_rank(const Shape& shape, int rank) {
-  return Ints::filled(rank - shape.size(), 1).followed_by(shape);
-}
-
-constexpr Bool broadcasts_to(const Shape& from, const Shape& to) {
-  if (from.size() > to.size()) return false;
-  const Shape raised = raised_to_rank(from, to.size());
-  Bool all = true;
-  for (int axis = 0; axis < to.size(); ++axis) all = all & ((raised[axis] == to[axis]) | (raised[axis] == 1));
-  return all;
-}
-
-constexpr Int slice_length(Int start, Int end, Int step) { return (end - start + step - 1) / step; }
-
-/// How many elements a dilated kernel spans.
-constexpr Int window_span(Int kernel, Int dilation) { return (dilation * (kernel - 1)) + 1; }
-
-/// How many windows fit along one axis. In ceil mode the last may overhang the padding, but not start in it.
-constexpr Int window_count(Int size, Int span, Int stride, Int before, Int after, bool ceil_mode = false) {
-  const Int slack = size + before + after - span;
-  if (!ceil_mode) return (slack / stride) + 1;
-  const Int last = (slack + stride - 1) / stride;
-  return select(last * stride >= size + before, last, last + 1);
-}
-
-/// The padding, on both sides together, that leaves `size / stride` windows, rounded up.
-constexpr Int same_padding(Int size, Int span, Int stride) {
-  return max(((size - 1) / stride * stride) + span - size, 0);
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_SHAPES_HPP
-
-namespace isomer::detail {
-
-constexpr AttributeName flag_named(std::string_view name) { return {name, Attribute::Kind::flag}; }
-constexpr AttributeName real_named(std::string_view name) { return {name, Attribute::Kind::real}; }
-constexpr AttributeName ints_named(std::string_view name) { return {name, Attribute::Kind::ints}; }
-inline constexpr AttributeName dtype_attribute{"dtype", Attribute::Kind::dtype};
-
-inline constexpr Mismatch no_such_axis{"the axis is out of range"};
-inline constexpr Mismatch dtypes_differ{"the operands' dtypes differ"};
-inline constexpr Mismatch no_such_shape{"a size is negative or the result is too large"};
-inline constexpr Mismatch value_not_held{"the dtype cannot hold the value"};
-inline constexpr Mismatch reals_not_single{"a real attribute is not a finite float32 value"};
-
-inline bool has_one_dtype(const Call& call) {
-  for (int i = 1; i < call.operand_count(); ++i) {
-    if (call.dtype(i) != call.dtype()) return false;
-  }
-  return true;
-}
-
-/// ONNX stores real attributes as float32, so any other value would differ from format to format.
-inline bool has_single_reals(const Call& call) {
-  return std::ranges::all_of(call.attributes(), [](const Attribute& attribute) {
-    if (attribute.kind() != Attribute::Kind::real) return true;
-    const auto value = attribute.as<double>();
-    return std::isfinite(value) && round_to(DType::f32, value) == value;
-  });
-}
-
-/// A float dtype takes any value, and rounds it.
-inline bool can_hold(DType dtype, double value) {
-  return is_float(dtype) || Number::of(dtype, value).centre() == value;
-}
-
-/// For a result that may be larger than the operands.
-inline Inferred if_it_can_exist(DType dtype, const Shape& shape) {
-  if (!is_shape(shape)) return no_such_shape;
-  return Type{dtype, shape};
-}
-
-inline Inferred same_type_along_axis(const Call& call) {
-  if (!call.type().has_axis(call.integer("axis"))) return no_such_axis;
-  return call.type();
-}
-
-inline bool sample_axis(Draft& draft) { return draft.set("axis", draft.axis()); }
-
-inline bool sample_flag(Draft& draft, std::string_view name, double probability = 0.5) {
-  return draft.set(name, draft.random.chance(probability));
-}
-
-inline bool sample_real(Draft& draft, std::string_view name, std::initializer_list<float> choices) {
-  return draft.set(name, static_cast<double>(draft.random.pick(choices)));
-}
-
-/// A value to fill with, which `dtype` can hold. Zero, which optimisers fold away, comes up most.
-inline double sample_fill(Random& random, DType dtype) {
-  const double value = random.pick({0.0, 0.0, 0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.5, 7.0});
-  return can_hold(dtype, value) ? value : 1;
-}
-
-/// `shape` with some sizes set to 1 and some leading axes dropped, so that it broadcasts back to `shape`.
-inline Shape sample_narrower(Random& random, const Shape& shape) {
-  Shape result = shape.part(random.chance(0.5) ? 0 : random.between(0, shape.size()), shape.size());
-  for (Int& size : result) size = random.chance(0.3) ? Int(1) : size;
-  return result;
-}
-
-/// One group, one for each channel, or a number in between that divides them.
-inline std::int64_t sample_groups(Random& random, std::int64_t channels) {
-  const auto groups = random.pick<std::int64_t>({1, 2, 2, 3, 4, 8, channels, channels});
-  return groups > 0 && channels % groups == 0 ? groups : 1;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_DECLARING_HPP
 
 namespace isomer {
 namespace detail {
@@ -7073,133 +7386,6 @@ inline constexpr std::array convolution_operators{&ops::conv, &ops::conv_bias, &
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
-#ifndef ISOMER_INCLUDED_OPS_CREATION_HPP
-#define ISOMER_INCLUDED_OPS_CREATION_HPP
-
-// Operators that make a tensor from their attributes.
-
-#include <array>
-#include <cstdint>
-
-
-namespace isomer::detail {
-
-inline Inferred range_type(const Call& call) {
-  const auto dtype = call["dtype"].as<DType>();
-  const Int start = call.integer("start");
-  const Int count = call.integer("count");
-  const Int step = call.integer("step");
-  if (dtype == DType::boolean) return Mismatch{"it does not take this dtype"};
-  if (!is_size(count)) return no_such_shape;
-  if (!is_modest(step) || !is_modest(start / max_tensor_elements) || step == 0) {
-    return Mismatch{"the step is 0, or it or the start is too large"};
-  }
-  const Int last = start + (max(count - 1, 0) * step);
-  if (is_integer(dtype) && dtype != DType::i64 &&
-      ((min(start, last) < lowest_integer(dtype)) | (max(start, last) > highest_integer(dtype)))) {
-    return value_not_held;
-  }
-  return Type{dtype, {count}};
-}
-
-inline bool sample_range(Draft& draft) {
-  const std::int64_t count = draft.rank() > 0 ? draft.dim(draft.rank() - 1) : draft.size();
-  const std::int64_t step = draft.random.pick({1, 1, 1, 1, 2, 3, -1, -2});
-  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, draft.dtype() == DType::u8 ? 5 : -3});
-  return draft.set("start", step > 0 ? least : least - (step * count)) && draft.set("count", count) &&
-         draft.set("step", step) && draft.set("dtype", draft.dtype());
-}
-
-/// Kernels multiply or add step by step. Where the dtype is too narrow for that to be exact, each step
-/// rounds.
-inline Numbers range_of(Operands, const Call& call) {
-  const auto number = [&](Int value) {
-    return cast(Number::whole(DType::i64, value.value()), call.result().dtype);
-  };
-  const Int start = call.integer("start");
-  const Int step = call.integer("step");
-  Numbers result = filled(call.result().shape, {});
-  Number running = number(start);
-  for (std::int64_t i = 0; Number& x : flat(result)) {
-    x = number(start + (step * i++));
-    if (!x.is_float()) continue;
-    if (running.radius() > 0) x = x.widened(running.radius() + std::abs(running.centre() - x.centre()));
-    x = x.at_most(running.trust());
-    running += number(step);
-  }
-  return result;
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator full{
-    .name = "full",
-    .operands = 0,
-    .attributes = {detail::real_named("value"), detail::dtype_attribute, detail::ints_named("shape")},
-    .infer = [](const Call& call) -> Inferred {
-      const auto dtype = call["dtype"].as<DType>();
-      if (!detail::can_hold(dtype, call.real("value"))) return detail::value_not_held;
-      return detail::if_it_can_exist(dtype, call.ints("shape"));
-    },
-    .sample =
-        [](Draft& draft) {
-          return draft.set("value", detail::sample_fill(draft.random, draft.dtype())) &&
-                 draft.set("dtype", draft.dtype()) && draft.set("shape", draft.shape());
-        },
-    .evaluate =
-        [](Operands, const Call& call) {
-          return filled(call.result().shape, Number::of(call.result().dtype, call.real("value")));
-        },
-};
-
-/// `count` whole numbers from `start` on.
-inline constexpr Operator arange{
-    .name = "arange",
-    .operands = 0,
-    .attributes = {{"start"}, {"count"}, {"step"}, detail::dtype_attribute},
-    .dtypes = dtypes::numbers,
-    .infer = detail::range_type,
-    .sample = detail::sample_range,
-    .evaluate = detail::range_of,
-};
-
-/// Every element is the operand's size along `axis`, cast to `dtype`: how a dynamic size becomes data.
-inline constexpr Operator full_of_size{
-    .name = "full_of_size",
-    .attributes = {{"axis"}, detail::dtype_attribute, detail::ints_named("shape")},
-    .ranks = {1},
-    .infer = [](const Call& call) -> Inferred {
-      if (!call.type().has_axis(call.integer("axis"))) return detail::no_such_axis;
-      return detail::if_it_can_exist(call["dtype"].as<DType>(), call.ints("shape"));
-    },
-    .sample =
-        [](Draft& draft) {
-          return detail::sample_axis(draft) &&
-                 draft.set("dtype",
-                           draft.random.chance(0.4) ? draft.dtype() : draft.pick_dtype(dtypes::any)) &&
-                 draft.set("shape", detail::sample_narrower(draft.random, draft.shape()));
-        },
-    .evaluate =
-        [](Operands, const Call& call) {
-          const Number size = Number::whole(DType::i64, call.shape()[call.integer("axis")].value());
-          const Number value = isomer::cast(size, call.result().dtype);
-          // Frameworks wrap, saturate or refuse a fill value that an integer dtype cannot hold.
-          const bool wrapped = is_integer(value.dtype()) && value.integer() != size.integer();
-          return filled(call.result().shape, value.at_most(wrapped ? Trust::undefined : Trust::sure));
-        },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array creation_operators{&ops::full, &ops::arange, &ops::full_of_size};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_CREATION_HPP
 #ifndef ISOMER_INCLUDED_OPS_INDEXING_HPP
 #define ISOMER_INCLUDED_OPS_INDEXING_HPP
 
@@ -9599,93 +9785,6 @@ inline void lower_to_onnx(const Operator& op, OnnxValue (*lowering)(OnnxNode&)) 
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
-#ifndef ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
-#define ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
-
-// Whole-graph questions and edits that several parts share.
-
-#include <cstdint>
-#include <vector>
-
-
-namespace isomer::detail {
-
-/// For each node, whether an output depends on it.
-inline std::vector<bool> live_nodes(const Graph& graph) {
-  std::vector<bool> live(graph.size());
-  for (const Output& output : graph.outputs()) live[output.node] = true;
-  for (NodeId id = graph.size(); id-- > 0;) {
-    for (const NodeId operand : graph[id].operands) live[operand] = live[operand] || live[id];
-  }
-  return live;
-}
-
-/// `node` with each operand `id` replaced by `moved[id]`.
-inline Node renumbered(Node node, const std::vector<NodeId>& moved) {
-  for (NodeId& operand : node.operands) operand = moved[operand];
-  return node;
-}
-
-/// Without the nodes that no output needs. Inputs all stay, so that the same tensors still fit.
-inline Graph pruned(const Graph& graph) {
-  const std::vector<bool> live = live_nodes(graph);
-  Graph result;
-  std::vector<NodeId> moved(graph.size());
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (live[id] || graph[id].is(ops::input)) moved[id] = result.add(renumbered(graph[id], moved));
-  }
-  for (const Output& output : graph.outputs()) result.output(moved[output.node], output.name, output.updates);
-  return result;
-}
-
-/// The same nodes with other outputs, and without what those do not need.
-inline Graph with_outputs(const Graph& graph, std::span<const Output> outputs) {
-  Graph result;
-  for (const Node& node : graph.nodes()) result.add(node);
-  for (const Output& output : outputs) result.output(output.node, output.name, output.updates);
-  return pruned(result);
-}
-
-/// Outputs that show the graph's own results and the `wanted` operators' too, in the order of the nodes.
-inline std::vector<Output> exposing(const Graph& graph, const std::vector<bool>& wanted) {
-  std::vector<Output> exposed;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    const auto own = std::ranges::find(graph.outputs(), id, &Output::node);
-    const bool is_own = own != graph.outputs().end();
-    if (!graph[id].is_leaf() && (is_own || wanted[id]))
-      exposed.push_back({id, {}, is_own ? own->updates : std::nullopt});
-  }
-  return exposed;
-}
-
-/// Equal for graphs that differ only in names, node order, dead nodes and repeated nodes.
-inline std::uint64_t fingerprint(const Graph& graph) {
-  std::vector<std::uint64_t> hashes;
-  std::uint64_t inputs_seen = 0;
-  for (const Node& node : graph.nodes()) {
-    std::uint64_t hash = mix(node.is(ops::input) ? ++inputs_seen : 0, node.op->name);
-    for (const NodeId operand : node.operands) hash = mix(hash, hashes[operand]);
-    for (const Attribute& attribute : node.attributes) hash = mix(hash, attribute.hash());
-    if (node.data) hash = mix(hash, node.data->bytes());
-    if (node.foreign) hash = mix(hash, node.foreign->description);
-    hashes.push_back(hash);
-  }
-  std::uint64_t result = 0;
-  for (const Output& output : graph.outputs()) result = mix(result, hashes[output.node]);
-  return result;
-}
-
-/// Roughly how many scalar steps the reference takes.
-inline std::int64_t work_of(const Graph& graph) {
-  std::int64_t total = 0;
-  for (const Node& node : graph.nodes())
-    total += graph.with_call(node, [](const Call& call) { return call.work(); });
-  return total;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
 
 namespace isomer::detail {
 
@@ -10568,7 +10667,9 @@ class Reproducer:
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
             unknown = not self.expected
-            return str(driver.script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
+            differentiates = not self.reads_onnx and b", forward=" in self.failing.model
+            script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
+            return str(script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
         runner = _THROUGH_DRIVER.format(", ".join(f"{name}={value}" for name, value in fields.items()))
@@ -11047,6 +11148,7 @@ def _to_tensor(array: Array, target: str) -> Any:
 
 
 def _to_array(tensor: Any) -> Any:
+    tensor = tensor.detach()
     return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
 
 
@@ -11065,6 +11167,9 @@ def _options(settings: Settings) -> dict[str, object]:
 
 
 def _compile(model: Model, settings: Settings) -> Any:
+    """A model with gradients takes its forward pass as a parameter. The backward pass is compiled with it."""
+    if model.__defaults__:
+        return functools.partial(model, forward=_compile(model.__defaults__[0], settings))
     return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
 
 
@@ -11152,6 +11257,7 @@ def _call_compiled(compiled: Model, settings: Settings, inputs: dict[str, Array]
 
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     """Each graph goes through torch.compile alone, up to its first kernel call. Then g++ runs once."""
+    from torch._functorch import config as autograd_config
     from torch._inductor.async_compile import AsyncCompile
     from torch._inductor.codecache import PyCodeCache
 
@@ -11170,13 +11276,15 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
 
     torch.compiler.reset()
     PyCodeCache.cache_clear()
-    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer):
+    at_once = "force_non_lazy_backward_lowering"  # Or each backward pass is built alone, on its first call.
+    backward_too = autograd_config.patch({at_once: True} if hasattr(autograd_config, at_once) else {})
+    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer), backward_too:
         results = [lower(*job) for job in jobs]
     _build(list(kernels.values()))
     return results
 
 
-def script(settings: Settings, bfloat16: bool) -> str:
+def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
     arguments = "".join(
         [", dynamic=True" * settings.dynamic, f", options={_options(settings)}" * bool(_options(settings))]
     )
@@ -11190,9 +11298,15 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.append(
             "    tensors = [x.view(torch.bfloat16) if x.dtype == torch.uint16 else x for x in tensors]"
         )
-    lines.append(
-        f"    outputs = (torch.compile(model, fullgraph=True{arguments}) if optimise else model)(*tensors)"
-    )
+    if gradients:
+        lines.append("    [forward] = model.__defaults__")
+        lines.append(
+            f"    forward = torch.compile(forward, fullgraph=True{arguments}) if optimise else forward"
+        )
+        lines.append("    outputs = [y.detach() for y in model(*tensors, forward)]")
+    else:
+        compiled = f"torch.compile(model, fullgraph=True{arguments})"
+        lines.append(f"    outputs = ({compiled} if optimise else model)(*tensors)")
     if bfloat16:
         lines.append(
             "    outputs = [y.view(torch.uint16) if y.dtype == torch.bfloat16 else y for y in outputs]"
@@ -11202,6 +11316,9 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.insert(0, 'torch.set_default_device("cuda")')
         lines.insert(1, "torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False\n")
     return "\n".join(lines)
+
+
+gradient_script = functools.partial(script, gradients=True)
 )isomer_python";
 
 inline constexpr std::string_view tensorflow_driver_py = R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
@@ -11500,6 +11617,7 @@ from isomer_protocol import Array, Job, Reader
 Compiled = Callable[[dict[str, Array]], Sequence[Array]]
 
 _LONGEST_MESSAGE = 6000
+_MODULES_KEPT = 128  # More than a batch.
 
 
 def load_driver(path: Path) -> Any:
@@ -11552,7 +11670,9 @@ class Worker:
         if self.reads_onnx:
             return job.model
         self.modules += 1
-        module = types.ModuleType(f"model{self.modules}")
+        # Dynamo 2.10 imports a function's module by its name.
+        module = sys.modules[f"model{self.modules}"] = types.ModuleType(f"model{self.modules}")
+        sys.modules.pop(f"model{self.modules - _MODULES_KEPT}", None)
         vars(module)["data"] = {name: values.copy() for name, values in job.data.items()}
         # torch.jit.script reads a function's source.
         linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")
@@ -11746,6 +11866,7 @@ struct Framework {
   bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
+  bool gradients = false;       ///< The driver compiles models that differentiate themselves.
 };
 
 class PythonCompiler final : public WorkerCompiler {
@@ -11761,6 +11882,7 @@ class PythonCompiler final : public WorkerCompiler {
 
   bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
   bool is_slow() const override { return framework_.slow; }
+  bool computes_gradients() const override { return framework_.gradients; }
   int batch_size() const override { return framework_.batch_size; }
 
   Mode pinned(const Graph& graph, Mode mode) const override {
@@ -12110,6 +12232,17 @@ static_assert(Backend<ReferenceBackend>);
 #include <utility>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_FORMATS_PYTHON_GRADIENTS_HPP
+#define ISOMER_INCLUDED_FORMATS_PYTHON_GRADIENTS_HPP
+
+// A graph with gradients as two Python functions: the forward pass, and one that differentiates it.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #ifndef ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
 #define ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
 
@@ -12162,6 +12295,17 @@ struct PythonLowering {
   Result result;
 };
 
+/// One backward pass, in the names of a Python function.
+struct Pullback {
+  std::string call = {};      ///< Of the forward pass, whose outputs go in `ys`.
+  std::ptrdiff_t output = 0;  ///< The position among them of what is differentiated.
+  std::string weights = {};
+  std::vector<std::string> inputs = {};
+  std::vector<std::string> results = {};  ///< One for each of `inputs`.
+  std::vector<std::string> watched = {};  ///< In a function's first pass, the inputs of all its passes.
+  bool wants_values = false;              ///< Whether `ys` is read afterwards.
+};
+
 /// How one framework is written.
 struct PythonDialect {
   std::string_view name;
@@ -12172,6 +12316,7 @@ struct PythonDialect {
   std::string (*from_literal)(const std::string& values, DType dtype);
   std::string (*from_array)(const std::string& array, DType dtype);
   std::vector<PythonLowering>& (*lowerings)();
+  std::string (*pullback)(const Pullback&);  ///< As statements.
   /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
   bool strided = false;
   /// If not, small constants are made in the function, and large ones are parameters with defaults.
@@ -12298,6 +12443,85 @@ inline std::string python_slice(const Call& call) {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_FORMATS_PYTHON_NODE_HPP
+
+namespace isomer::detail {
+
+class GradientWriter {
+ public:
+  /// Throws NoLowering unless each gradient is only an output, and takes two inputs.
+  GradientWriter(const Graph& graph, const PythonDialect& dialect) : graph_(graph), dialect_(dialect) {
+    for (const Node& node : graph.nodes()) {
+      const auto is_gradient = [&](NodeId id) { return graph[id].is(ops::gradient); };
+      const bool takes_inputs = !node.is(ops::gradient) || (graph[node.operands[1]].is(ops::input) &&
+                                                            graph[node.operands[2]].is(ops::input));
+      if (!takes_inputs || std::ranges::any_of(node.operands, is_gradient))
+        throw NoLowering(dialect.name, graph, node);
+      forward_.add(node);
+    }
+    for (const Output& output : graph.outputs()) {
+      const Node& node = graph[output.node];
+      results_.push_back(node.is(ops::gradient) ? gradient(node) : cat("ys[", position_of(output.node), ']'));
+    }
+  }
+
+  /// Its outputs are the graph's other outputs, and whatever is differentiated.
+  const Graph& forward() const { return forward_; }
+
+  /// The forward pass is a parameter, so that a driver can compile that alone, as PyTorch's users do.
+  std::string function(std::string_view name, std::string_view forward_name) const {
+    const std::string parameters = join(graph_.inputs(), ", ", [&](NodeId id) { return name_of(id); });
+    std::string text = cat("\ndef ", name, '(', parameters, ", forward=", forward_name, "):\n");
+    bool wants_values =
+        std::ranges::any_of(results_, [](const std::string& result) { return result.starts_with("ys"); });
+    std::vector<std::string> watched = differentiated_;
+    for (Pullback pullback : pullbacks_) {
+      pullback.call = cat("forward(", parameters, ')');
+      pullback.watched = std::exchange(watched, {});
+      pullback.wants_values = std::exchange(wants_values, false);
+      text += dialect_.pullback(pullback);
+    }
+    return cat(text, "    return [", join(results_), "]\n");
+  }
+
+ private:
+  std::string name_of(NodeId input) const {
+    return cat('x', std::ranges::find(graph_.inputs(), input) - graph_.inputs().begin());
+  }
+
+  std::ptrdiff_t position_of(NodeId id) {
+    if (std::ranges::find(forward_.outputs(), id, &Output::node) == forward_.outputs().end())
+      forward_.output(id);
+    return std::ranges::find(forward_.outputs(), id, &Output::node) - forward_.outputs().begin();
+  }
+
+  /// Gradients of one output with the same weights share a backward pass.
+  std::string gradient(const Node& node) {
+    const Pullback wanted{.output = position_of(node.operands[0]), .weights = name_of(node.operands[2])};
+    auto pullback = std::ranges::find_if(pullbacks_, [&](const Pullback& other) {
+      return other.output == wanted.output && other.weights == wanted.weights;
+    });
+    if (pullback == pullbacks_.end()) pullback = pullbacks_.insert(pullback, wanted);
+    const std::string input = name_of(node.operands[1]);
+    std::string result = cat("grad", pullback - pullbacks_.begin(), '_', input);
+    if (std::ranges::find(differentiated_, input) == differentiated_.end()) differentiated_.push_back(input);
+    if (std::ranges::find(pullback->inputs, input) == pullback->inputs.end()) {
+      pullback->inputs.push_back(input);
+      pullback->results.push_back(result);
+    }
+    return result;
+  }
+
+  const Graph& graph_;
+  const PythonDialect& dialect_;
+  Graph forward_;
+  std::vector<Pullback> pullbacks_;
+  std::vector<std::string> differentiated_;
+  std::vector<std::string> results_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FORMATS_PYTHON_GRADIENTS_HPP
 #ifndef ISOMER_INCLUDED_IR_NPZ_HPP
 #define ISOMER_INCLUDED_IR_NPZ_HPP
 
@@ -12920,7 +13144,7 @@ inline std::string lower_python_node(PythonNode node, const PythonDialect& diale
 }
 
 inline bool has_python_form(const Call& call, const PythonDialect& dialect) {
-  return &call.op() == &ops::input || &call.op() == &ops::constant ||
+  return &call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::gradient ||
          !lower_python_node(PythonNode(call, dialect), dialect).empty();
 }
 
@@ -12938,7 +13162,7 @@ class PythonWriter {
         const Ints layout = dialect.strided ? graph[id]["layout"].as<Ints>() : Ints{};
         program_.inputs.push_back({scope_.names.back(), layout});
       } else {
-        scope_.names.push_back(cat(!graph[id].data ? "v" : name == "model" ? "c" : "d", id));
+        scope_.names.push_back(cat(!graph[id].data ? "v" : name.starts_with("model") ? "c" : "d", id));
       }
     }
   }
@@ -13104,11 +13328,20 @@ class PythonWriter {
   std::map<std::string, std::string> shared_;
 };
 
+inline Program python_program(const Graph& graph, const PythonDialect& dialect, std::string_view name,
+                              std::string_view setup = {}) {
+  if (!has_gradients(graph)) return PythonWriter(graph, dialect, name).program(setup);
+  const GradientWriter backward(graph, dialect);
+  const std::string forward_name = cat(name, "_forward");
+  Program program = PythonWriter(backward.forward(), dialect, forward_name).program(setup);
+  program.model += backward.function(name, forward_name);
+  return program;
+}
+
 inline std::map<std::string, std::string> python_files(const Graph& graph, const PythonDialect& dialect) {
-  const Program program = PythonWriter(graph, dialect, "model")
-                              .program(
-                                  "import pathlib\nimport numpy\n\ndata = "
-                                  "numpy.load(pathlib.Path(__file__).with_name(\"model.npz\"))\n");
+  const Program program = python_program(graph, dialect, "model",
+                                         "import pathlib\nimport numpy\n\ndata = "
+                                         "numpy.load(pathlib.Path(__file__).with_name(\"model.npz\"))\n");
   std::map<std::string, std::string> files{{"model.py", program.model}};
   NamedTensors arrays;
   for (const auto& [name, tensor] : program.data) arrays.push_back({name, *tensor});
@@ -13121,7 +13354,7 @@ inline constexpr Format python_format{
     .name = dialect.name,
     .supports = [](const Call& call) { return has_python_form(call, dialect); },
     .write = [](const Graph& graph,
-                const WriteOptions& options) { return PythonWriter(graph, dialect, options.name).program(); },
+                const WriteOptions& options) { return python_program(graph, dialect, options.name); },
     .files = [](const Graph& graph) { return python_files(graph, dialect); },
 };
 
@@ -13436,6 +13669,13 @@ inline std::string resize_linear(PythonNode& n) {
                                   : "tri"});
 }
 
+inline std::string pullback(const Pullback& pass) {
+  std::string text;
+  for (const std::string& input : pass.watched) text += cat("    ", input, ".requires_grad_()\n");
+  return cat(text, "    ys = ", pass.call, "\n    [", join(pass.results), "] = torch.autograd.grad(ys[",
+             pass.output, "], [", join(pass.inputs), "], ", pass.weights, ")\n");
+}
+
 }  // namespace isomer::detail::to_torch
 
 #endif  // ISOMER_INCLUDED_FORMATS_TORCH_IDIOMS_HPP
@@ -13551,6 +13791,7 @@ inline constexpr PythonDialect torch_dialect{
           return cat("torch.tensor(", array, dtype == DType::bf16 ? ").view(torch.bfloat16)" : ")");
         },
     .lowerings = torch_lowerings,
+    .pullback = to_torch::pullback,
     .strided = true,
 };
 
@@ -14117,8 +14358,8 @@ inline std::string max_pool_indices(PythonNode& n) {
                                                  {cat(plane.product()), join(plane)}));
   const std::string larger =
       n.shared("lambda a, b: tuple(jnp.where((b[0] > a[0]) | (a[1] < 0), q, p) for p, q in zip(a, b))");
-  return slide(n, n.spell("(lax.stop_gradient({0}), {}), ({}, -1), {}", {positions, pool_floor(n), larger})) +
-         "[1]";
+  const std::string floor = is_float(n.dtype()) ? cat("jnp.", n.dtype(), "(-jnp.inf)") : pool_floor(n);
+  return slide(n, n.spell("(lax.stop_gradient({0}), {}), ({}, -1), {}", {positions, floor, larger})) + "[1]";
 }
 
 inline std::string avg_pool(PythonNode& n) {
@@ -14172,6 +14413,12 @@ inline std::string resize_cubic(PythonNode& n) {
   return n.flag("align_corners")
              ? ""
              : n.spell("jax.image.resize({0}, {.shape}, \"cubic-pytorch\", antialias=False)");
+}
+
+inline std::string pullback(const Pullback& pass) {
+  return cat(pass.wants_values ? cat("    ys = ", pass.call, '\n') : "", "    _, pull_back = jax.vjp(lambda ",
+             join(pass.inputs), ": ", pass.call, '[', pass.output, "], ", join(pass.inputs), ")\n    [",
+             join(pass.results), "] = pull_back(", pass.weights, ")\n");
 }
 
 }  // namespace isomer::detail::to_jax
@@ -14285,6 +14532,7 @@ inline constexpr PythonDialect jax_dialect{
           return cat("jnp.array(", array, dtype == DType::bf16 ? ".view(jnp.bfloat16))" : ")");
         },
     .lowerings = jax_lowerings,
+    .pullback = to_jax::pullback,
 };
 
 inline constexpr const Format& jax_format = python_format<jax_dialect>;
@@ -14524,6 +14772,15 @@ inline std::string group_norm(PythonNode& n) {
   return n.spell("tf.reshape({}, {.shape}) * {} + {}",
                  {n.shared(standardised(n, groups, "2", "None, None")), to_xla::per_channel(n, 1),
                   to_xla::per_channel(n, 2)});
+}
+
+/// The gradient of a gather is sparse until it is converted.
+inline std::string pullback(const Pullback& pass) {
+  const std::string inputs = cat('[', join(pass.inputs), ']');
+  return cat("    with tf.GradientTape() as tape:\n        tape.watch(", inputs,
+             ")\n        ys = ", pass.call, "\n    gradients = tape.gradient(ys[", pass.output, "], ", inputs,
+             ", ", pass.weights, ", unconnected_gradients=\"zero\")\n    [", join(pass.results),
+             "] = map(tf.convert_to_tensor, gradients)\n");
 }
 
 }  // namespace isomer::detail::to_tensorflow
@@ -14811,6 +15068,7 @@ inline constexpr PythonDialect tensorflow_dialect{
                                       : cat("tf.constant(", array, ')');
         },
     .lowerings = tensorflow_lowerings,
+    .pullback = to_tensorflow::pullback,
 };
 
 inline constexpr const Format& tensorflow_format = python_format<tensorflow_dialect>;
@@ -14850,19 +15108,22 @@ inline constexpr std::array frameworks{
               .slow = true,
               .batch_size = 32,
               .dynamic_shapes = true,
-              .threads = true},
+              .threads = true,
+              .gradients = true},
     Framework{.type = "xla",
               .format = &tensorflow_format,
               .driver = embedded::tensorflow_driver_py,
               .packages = "tensorflow-cpu",
               .environment = "xla-tensorflow",
-              .slow = true},
+              .slow = true,
+              .gradients = true},
     Framework{.type = "xla",
               .format = &jax_format,
               .driver = embedded::jax_driver_py,
               .packages = "jax",
               .environment = "xla-jax",
-              .slow = true},
+              .slow = true,
+              .gradients = true},
     torchjit_framework,
     Framework{.type = "tvm",
               .format = &limited_format<onnx_format, tvm_limits>,
@@ -14893,6 +15154,11 @@ inline std::vector<std::string> backend_names() {
   }
   names.emplace_back(ReferenceBackend::name());
   return names;
+}
+
+inline bool computes_gradients(std::string_view type) {
+  const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
+  return found != frameworks.end() && found->gradients;
 }
 
 inline const Format& find_format(std::string_view model) {
@@ -17283,7 +17549,8 @@ using Rules = RuleSet<Operator>;
 
 namespace detail {
 
-/// Stands in the e-graph for a node that rules cannot look into: an input, a constant or an opaque node.
+/// Stands in the e-graph for a node that rules cannot look into: an input, a constant, an opaque node or a
+/// gradient.
 inline constexpr Operator pinned{
     .name = "pinned",
     .operands = 0,
@@ -17312,18 +17579,20 @@ struct TypeAnalysis {
 
 using TensorEGraph = EGraph<Operator, TypeAnalysis>;
 
-/// Node i of the term is node i of the graph. The roots are the outputs, then the operands of opaque nodes.
+/// Node i of the term is node i of the graph. The roots are the outputs, then the operands of pinned nodes.
 inline TermGraph<Operator> to_term(const Graph& graph) {
   TermGraph<Operator> term;
   for (const Node& node : graph.nodes()) {
     const std::array<Attribute, 2> pin{node.type, term.size()};
-    const bool is_pinned = node.is(ops::input) || node.is(ops::constant) || node.is(ops::opaque);
+    const bool is_pinned =
+        node.is(ops::input) || node.is(ops::constant) || node.is(ops::opaque) || node.is(ops::gradient);
     term.add(is_pinned ? ENode<Operator>{&pinned, {}, pin}
                        : ENode<Operator>{node.op, node.operands, node.attributes});
   }
   for (const Output& output : graph.outputs()) term.roots.push_back(output.node);
   for (const Node& node : graph.nodes()) {
     if (node.is(ops::opaque)) term.roots.insert(term.roots.end(), node.operands.begin(), node.operands.end());
+    if (node.is(ops::gradient)) term.roots.push_back(node.operands[0]);
   }
   return term;
 }
@@ -18811,8 +19080,13 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
       if (attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
       // Only exact values let one wrong term show in a long sum.
       const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
-      next.inputs.push_back(
-          random_tensor(graph.type(input), keep_exact ? Style::tiny : style, wanted[input], random));
+      // Round numbers land on kinks and ties, where there is no gradient.
+      const bool off_grid = is_float(graph.type(input).dtype) && has_gradients(graph);
+      next.inputs.push_back(random_tensor(graph.type(input),
+                                          off_grid     ? Style::ordinary
+                                          : keep_exact ? Style::tiny
+                                                       : style,
+                                          wanted[input], random));
     }
     next.expected = evaluate(graph, next.inputs);
     next.vouched = vouched_share(next.expected);
@@ -19628,8 +19902,7 @@ inline Recipe recipe_of(const Settings& settings, const OperatorSet& operators) 
   return recipe;
 }
 
-inline Graph graph_from_seed(const Generator& generator, const Settings& settings, std::uint64_t seed) {
-  Random random(seed);
+inline Graph graph_by_method(const Generator& generator, const Settings& settings, Random& random) {
   if (settings.method == "topology") return topology_graph(generator.recipe(), random);
   if (settings.method == "constructive") return generator.generate(random);
   constexpr int topologies = 50;
@@ -19647,6 +19920,19 @@ inline Graph graph_from_seed(const Generator& generator, const Settings& setting
   }
   throw Error(cat("the solver found no sizes for ", topologies,
                   " graphs in a row; raise mgen.timeout_ms or lower mgen.max_nodes"));
+}
+
+inline Graph graph_from_seed(const Generator& generator, const Settings& settings, std::uint64_t seed) {
+  Random random(seed);
+  if (!settings.grad_check) return graph_by_method(generator, settings, random);
+  // At first, most of the operators must have a part in a gradient; then any.
+  constexpr int choosy_tries = 30;
+  for (int i = 0; i < 10 * choosy_tries; ++i) {
+    const Graph forward = graph_by_method(generator, settings, random);
+    Graph graph = with_gradients(forward);
+    if (2 * differentiated_operators(graph) > (i < choosy_tries ? forward.operator_count() : 0)) return graph;
+  }
+  throw Error("mgen.grad_check=true, but the settings give no graph with a float output of a float input");
 }
 
 }  // namespace isomer::detail
@@ -20756,8 +21042,11 @@ class Assembly {
     if (states_[id].chosen != no_id) return states_[id].chosen;
     if (states_[id].open) return plain(id, no_more_choices);
     states_[id].open = true;
-    const std::optional<ENode<Operator>> choice =
-        depth == no_more_choices ? std::nullopt : choose_(id, depth);
+    // Nothing is computed from a gradient, not even `g * 1`.
+    const Id first = source_->first_node[id];
+    const bool is_kept =
+        depth == no_more_choices || (first != no_id && source_->graph[first].is(ops::gradient));
+    const std::optional<ENode<Operator>> choice = is_kept ? std::nullopt : choose_(id, depth);
     const int below = depth == no_more_choices ? depth : depth + 1;
     return states_[id].chosen = choice ? place(*choice, below) : plain(id, below);
   }
@@ -20772,7 +21061,11 @@ class Assembly {
   NodeId copy(NodeId original, int depth) {
     if (copies_[original] != no_id) return copies_[original];
     Node node = source_->graph[original];
-    for (NodeId& operand : node.operands) operand = build(source_->class_of[operand], depth);
+    for (int i = 0; NodeId& operand : node.operands) {
+      // A gradient is with respect to the input itself, not to something equal to it.
+      const bool is_fixed = node.is(ops::gradient) && i++ > 0;
+      operand = is_fixed ? copy(operand, depth) : build(source_->class_of[operand], depth);
+    }
     ENode<Operator> twin = source_->term[original];
     if (twin.op != &pinned) twin.operands = node.operands;
     term_.add(twin);
@@ -21076,6 +21369,15 @@ inline Tensors with_noise(Tensors tensors, Random& random) {
   return tensors;
 }
 
+inline DType coarsest_float(const Graph& graph) {
+  DType coarsest = DType::f64;
+  for (const Node& node : graph.nodes()) {
+    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
+      coarsest = node.type.dtype;
+  }
+  return coarsest;
+}
+
 /// `runs[0]` is the centre; the others saw noise. `coarsest` is the least precise float on the way.
 inline Numbers bounds_from_runs(const std::vector<const Tensor*>& runs, DType coarsest) {
   constexpr double margin = 16;
@@ -21118,18 +21420,13 @@ inline std::optional<std::vector<Numbers>> empirical_bounds(Compiler& compiler, 
       runs.push_back(std::move(outcome.outputs));
     if (runs.empty()) return std::nullopt;
   }
-  DType coarsest = DType::f64;
-  for (const Node& node : graph.nodes()) {
-    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
-      coarsest = node.type.dtype;
-  }
   std::vector<Numbers> bounds;
   for (std::size_t output = 0; output < graph.outputs().size(); ++output) {
     std::vector<const Tensor*> samples;
     for (const Tensors& run : runs) {
       if (run[output].type() == runs.front()[output].type()) samples.push_back(&run[output]);
     }
-    bounds.push_back(bounds_from_runs(samples, coarsest));
+    bounds.push_back(bounds_from_runs(samples, coarsest_float(graph)));
   }
   return bounds;
 }
@@ -21137,6 +21434,290 @@ inline std::optional<std::vector<Numbers>> empirical_bounds(Compiler& compiler, 
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_TRIAGE_EMPIRICAL_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_GRADIENT_BOUNDS_HPP
+#define ISOMER_INCLUDED_TRIAGE_GRADIENT_BOUNDS_HPP
+
+// What gradients should be: the framework's eager ones, with bounds by experiment, except near a kink.
+
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_REFERENCE_KINKS_HPP
+#define ISOMER_INCLUDED_REFERENCE_KINKS_HPP
+
+// Where a graph is not differentiable, and how steep it is elsewhere. Both come from one run of the reference
+// in which an input is an interval: what depends on it then has a radius.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <initializer_list>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline bool reaches(const Number& x, double point) { return std::abs(x.centre() - point) <= x.radius(); }
+
+/// With no radius it does not move with the input, so no gradient passes through, whatever the slope.
+inline bool crosses(const Number& x, double point) { return x.radius() > 0 && reaches(x, point); }
+
+inline bool is_one_of(const Operator& op, std::initializer_list<const Operator*> operators) {
+  return std::ranges::find(operators, &op) != operators.end();
+}
+
+/// Whether the slope jumps or is infinite within the operands' bounds. Infinity times a gradient of zero is
+/// NaN, so those points count even with no radius.
+inline bool is_at_kink(const Number* x, const Call& call) {
+  const Operator& op = call.op();
+  if (is_one_of(op, {&ops::relu, &ops::abs, &ops::leaky_relu, &ops::prelu, &ops::elu}))
+    return crosses(x[0], 0);
+  if (is_one_of(op, {&ops::maximum, &ops::minimum})) return too_close(x[0], x[1]);
+  if (is_one_of(op, {&ops::sqrt, &ops::pow})) return reaches(x[0], 0);
+  if (is_one_of(op, {&ops::asin, &ops::acos, &ops::acosh})) return reaches(abs(x[0]), 1);
+  if (&op == &ops::hard_swish) return crosses(abs(x[0]), 3);
+  if (&op == &ops::clip) return too_close(x[0], x[1]) || too_close(x[0], x[2]) || too_close(x[1], x[2]);
+  if (&op != &ops::hard_sigmoid) return false;
+  const Number line = (call.real("alpha") * x[0]) + call.real("beta");
+  return crosses(line, 0) || crosses(line, 1);
+}
+
+class Kinks {
+ public:
+  /// `input` is moved by `noise` times the size of its elements, either way.
+  Kinks(const Graph& graph, const Tensors& inputs, NodeId input, double noise)
+      : graph_(&graph), input_(input), values_(graph.size()), touched_(graph.size()) {
+    evaluate_nodes(graph, inputs, [&](NodeId id, Numbers& value) {
+      if (id == input) blur(value, noise);
+      if (is_step(*graph[id].op)) {
+        for (Number& y : flat(value)) y = y.at_most(undetermined_if(y.radius() > 0));
+      }
+      values_[id] = value;
+      touched_[id].resize(value.size());
+    });
+    // All that flows from the input counts, as a compiled backward pass sends zeros through the other
+    // outputs.
+    const std::vector<bool> flows = flows_from(graph, input);
+    for (NodeId id = graph.size(); --id > input;) {
+      if (!flows[id] || values_[id].size() == 0) continue;
+      mark_own(id);
+      for (std::size_t k = 0; k < graph[id].operands.size(); ++k) {
+        if (flows[graph[id].operands[k]]) pass_back(id, k);
+      }
+    }
+  }
+
+  /// For each element of the input, whether a kink, a step, a NaN or an infinity can affect its gradient.
+  const std::vector<bool>& touched() const { return touched_[input_]; }
+
+  /// The typical sum of the magnitudes that go into an element of a gradient, which cancellation does not
+  /// shrink and rounding errors grow with.
+  double mass_of(const Node& gradient) const {
+    const Numbers& y = values_[gradient.operands[0]];
+    const Numbers& weights = values_[gradient.operands[2]];
+    double total = 0;
+    double peak = 0;
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      const double slope = y.data()[i].radius() / blur_ * std::abs(weights.data()[i].centre());
+      if (y.data()[i].trust() == Trust::sure && std::isfinite(slope))
+        total += slope, peak = std::max(peak, slope);
+    }
+    const auto sources = static_cast<double>(std::max<std::size_t>(touched().size(), 1));
+    return std::max(total / sources, peak * std::min(1.0, static_cast<double>(y.size()) / sources));
+  }
+
+ private:
+  static bool is_step(const Operator& op) {
+    return is_one_of(op, {&ops::floor, &ops::ceil, &ops::trunc, &ops::round, &ops::sign, &ops::floor_div});
+  }
+
+  void blur(Numbers& value, double noise) {
+    double total = 0;
+    for (const Number& x : flat(value)) total += std::isfinite(x.centre()) ? std::abs(x.centre()) : 0;
+    blur_ = noise * (total > 0 ? total / static_cast<double>(value.size()) : 1);
+    for (Number& x : flat(value)) x = x.widened(blur_);
+  }
+
+  const Numbers& operand(const Node& node, std::size_t k) const { return values_[node.operands[k]]; }
+
+  /// `op` with the node's attributes, on one operand of the node's shape.
+  Numbers evaluate_like(const Node& node, const Operator& op, const Numbers& x) const {
+    const Type type{x.data()->dtype(), graph_->type(node.operands[0]).shape};
+    const Type result{DType::i64, node.type.shape};
+    const std::array types{&type};
+    const std::array values{&x};
+    return op.evaluate(Operands(values), Call(op, types, node.attributes, &result));
+  }
+
+  /// For each result of a maximum or minimum over axes, how many elements may be it.
+  Numbers count_contenders(const Node& node, const Numbers& result) const {
+    Numbers contends = operand(node, 0);
+    Shape kept = shape_of(contends);
+    for (const Int axis : node["axes"].as<Ints>()) kept[axis] = 1;
+    const Numbers best = broadcast_to(with_shape(result, kept), shape_of(contends));
+    for (std::size_t i = 0; Number& x : flat(contends))
+      x = Number::whole(DType::i64, too_close(x, best.data()[i++]) ? 1 : 0);
+    return evaluate_like(node, ops::reduce_sum, contends);
+  }
+
+  /// The operator that says which elements this one chose, and is undetermined where they tie.
+  static const Operator* chooser_of(const Node& node) {
+    if (node.is(ops::max_pool)) return &ops::max_pool_indices;
+    if (node.is(ops::topk)) return &ops::topk_indices;
+    return node.is(ops::sort) ? &ops::argsort : nullptr;
+  }
+
+  void mark_own(NodeId id) {
+    const Node& node = (*graph_)[id];
+    const Numbers& value = values_[id];
+    const auto mark = [&](const std::function<bool(std::size_t)>& is_marked) {
+      for (std::size_t i = 0; i < value.size(); ++i) touched_[id][i] = touched_[id][i] || is_marked(i);
+    };
+    mark([&](std::size_t i) { return value.data()[i].trust() != Trust::sure; });
+    if (node.is(ops::reduce_l2)) mark([&](std::size_t i) { return reaches(value.data()[i], 0); });
+    if (node.is(ops::reduce_max) || node.is(ops::reduce_min)) {
+      const Numbers counts = count_contenders(node, value);
+      mark([&](std::size_t i) { return counts.data()[i].integer() > 1; });
+    }
+    if (const Operator* chooser = chooser_of(node)) {
+      const Numbers chosen = evaluate_like(node, *chooser, operand(node, 0));
+      mark([&](std::size_t i) {
+        return chosen.data()[i].trust() != Trust::sure && value.data()[i].radius() > 0;
+      });
+    }
+    if (!node.op->is_elementwise()) return;
+    std::vector<Numbers> widened;
+    for (const NodeId each : node.operands) widened.push_back(broadcast_to(values_[each], node.type.shape));
+    graph_->with_call(node, [&](const Call& call) {
+      mark([&](std::size_t i) {
+        std::array<Number, max_operands> x;
+        for (std::size_t k = 0; k < widened.size(); ++k) x[k] = widened[k].data()[i];
+        return is_at_kink(x.data(), call);
+      });
+    });
+  }
+
+  /// An operator that is elementwise or only moves data is run on labels, to see where each element goes. Any
+  /// other is taken to mix them all.
+  void pass_back(NodeId id, std::size_t k) {
+    constexpr double first_label = 0x1p40;
+    const Node& node = (*graph_)[id];
+    std::vector<bool>& sources = touched_[node.operands[k]];
+    if (std::ranges::find(touched_[id], true) == touched_[id].end()) return;
+    if (!node.op->is_elementwise() && !node.op->moves_data) return sources.assign(sources.size(), true);
+    Numbers labels = operand(node, k);
+    for (double next = first_label; Number& label : flat(labels)) label = Number::of(DType::f64, next++);
+    std::vector<const Numbers*> operands;
+    for (const NodeId each : node.operands) operands.push_back(&values_[each]);
+    operands[k] = &labels;
+    const Numbers moved = node.op->is_elementwise() ? broadcast_to(labels, node.type.shape)
+                                                    : evaluate_node(*graph_, node, operands);
+    for (std::size_t i = 0; i < moved.size(); ++i) {
+      // An index in doubt may have chosen any element.
+      if (moved.data()[i].trust() >= Trust::undetermined) return sources.assign(sources.size(), true);
+      const double position = moved.data()[i].centre() - first_label;
+      if (touched_[id][i] && position >= 0 && position < static_cast<double>(sources.size()))
+        sources[static_cast<std::size_t>(position)] = true;
+    }
+  }
+
+  const Graph* graph_;
+  NodeId input_;
+  std::vector<Numbers> values_;
+  std::vector<std::vector<bool>> touched_;
+  double blur_ = 0;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_REFERENCE_KINKS_HPP
+
+namespace isomer::detail {
+
+/// Fills in the outputs that are gradients. They stay undetermined if the baseline cannot compute them.
+inline void bound_gradients(Compiler& compiler, const Graph& graph, const Tensors& inputs,
+                            std::vector<Numbers>& expected) {
+  if (!compiler.computes_gradients() || !all_gradients_flow(graph)) return;
+  std::optional<std::vector<Numbers>> bounds = empirical_bounds(compiler, graph, inputs);
+  const DType coarsest = coarsest_float(graph);
+  const double smallest_normal = power_of_two(facts(coarsest).min_exponent);
+  std::map<NodeId, Kinks> kinks_by_input;
+  for (std::size_t i = 0; bounds && i < expected.size(); ++i) {
+    const Node& node = graph[graph.outputs()[i].node];
+    if (!node.is(ops::gradient) || shape_of((*bounds)[i]) != node.type.shape) continue;
+    const NodeId input = node.operands[1];
+    const double noise = noise_level(node.type.dtype);
+    const Kinks& kinks = kinks_by_input.try_emplace(input, graph, inputs, input, noise).first->second;
+    // Terms that cancel exactly in every eager run need not once they are fused.
+    const double floor =
+        2 * ((std::max(noise, noise_level(coarsest)) * kinks.mass_of(node)) + smallest_normal);
+    expected[i] = std::move((*bounds)[i]);
+    for (std::size_t k = 0; Number& number : flat(expected[i]))
+      number = number.widened(floor).at_most(undetermined_if(kinks.touched()[k++]));
+  }
+}
+
+/// The same weights for a type on every call, so that the gradients of two runs can be compared.
+inline Tensor gradient_weights(const Type& type) {
+  Random random(0);
+  Tensor weights(type);
+  for (std::int64_t i = 0; i < weights.size(); ++i) weights.set_real(i, (4 * random.fraction()) - 2);
+  return weights;
+}
+
+/// `inputs`, and weights for the inputs of `graph` that come after them.
+inline Tensors with_weights(const Graph& graph, Tensors inputs) {
+  for (const NodeId input : graph.inputs().subspan(inputs.size()))
+    inputs.push_back(gradient_weights(graph.type(input)));
+  return inputs;
+}
+
+/// By node, the gradient of the weighted sum of all float outputs; nothing for a node that none flows back
+/// to. Each node gets zeros added from an input of its own, whose gradient is the node's.
+inline std::vector<std::optional<Tensor>> node_gradients(Compiler& compiler, const Graph& graph,
+                                                         const Tensors& inputs, const Mode& mode) {
+  if (!compiler.computes_gradients())
+    throw Error(cat("the backward stage needs gradients, which ", compiler.identity().type,
+                    " does not compute; pt2 and xla do"));
+  Graph probed;
+  Tensors given;
+  std::vector<NodeId> moved(graph.size());
+  std::map<NodeId, NodeId> node_of_probe;
+  auto next_input = inputs.begin();
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    moved[id] = probed.add(renumbered(node, moved));
+    if (node.is(ops::input)) given.push_back(*next_input++), node_of_probe[moved[id]] = id;
+    if (node.is_leaf() || !is_float(node.type.dtype)) continue;
+    const NodeId probe = probed.input(node.type);
+    given.emplace_back(node.type);
+    node_of_probe[probe] = id;
+    moved[id] = probed.add(ops::add, {moved[id], probe});
+  }
+  for (const Output& output : graph.outputs()) probed.output(moved[output.node]);
+  probed = with_gradients(probed);
+  const Outcome outcome = compiler.run(probed, with_weights(probed, std::move(given)), mode);
+  if (!outcome.ok() || outcome.outputs.size() != probed.outputs().size())
+    throw Error(cat(compiler.identity().type, " cannot compute the gradients: ", outcome.message));
+
+  std::vector<std::optional<Tensor>> gradients(graph.size());
+  for (std::size_t i = graph.outputs().size(); i < outcome.outputs.size(); ++i) {
+    const Node& node = probed[probed.outputs()[i].node];
+    const Tensor& part = outcome.outputs[i];
+    if (part.type() != node.type) throw Error(cat("a gradient is ", part.type(), ", not ", node.type));
+    std::optional<Tensor>& sum = gradients[node_of_probe.at(node.operands[1])];
+    if (!sum) sum.emplace(node.type);
+    for (std::int64_t k = 0; k < part.size(); ++k) sum->set_real(k, sum->real(k) + part.real(k));
+  }
+  return gradients;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_GRADIENT_BOUNDS_HPP
 
 namespace isomer::detail {
 
@@ -21189,6 +21770,8 @@ class Examiner {
   Evaluation expect(const Trial& trial) const {
     Evaluation expected = evaluate(trial.graph, trial.inputs);
     if (has_opaque_nodes(trial.graph)) fill_by_experiment(trial, expected);
+    if (has_gradients(trial.graph) && !expected.undefined)
+      bound_gradients(*compiler_, trial.graph, trial.inputs, expected.outputs);
     for (std::size_t i = 0; trial.oracle && i < expected.outputs.size(); ++i)
       recentre(expected.outputs[i], (*trial.oracle)[i]);
     return expected;
@@ -21304,14 +21887,27 @@ struct Toolkit {
   bool is_own_backend(const std::string& type) const { return make_backend && type == backend_name; }
 };
 
+inline void check_gradient_settings(const Settings& settings) {
+  if (!settings.grad_check) return;
+  if (!computes_gradients(settings.backend)) {
+    throw Error(cat("mgen.grad_check=true needs a backend that computes gradients, which ", settings.backend,
+                    " does not; pt2 and xla do"));
+  }
+  if (!settings.ad_type.empty() && settings.ad_type != settings.model_type) {
+    throw Error(cat("ad.type=", settings.ad_type, " cannot differentiate model.type=", settings.model_type,
+                    ": each framework computes the gradients of its own models"));
+  }
+}
+
 /// Fills in the backend and the model type from each other.
 inline void settle_backend(Settings& settings, const Toolkit& toolkit) {
   if (settings.backend.empty()) settings.backend = toolkit.backend_name;
+  if (settings.grad_check && settings.model_type.empty()) settings.model_type = settings.ad_type;
   if (settings.backend.empty())
     settings.backend = settings.model_type == "torch"                                 ? "pt2"
                        : settings.model_type.empty() || settings.model_type == "onnx" ? "onnxruntime"
                                                                                       : "xla";
-  if (toolkit.is_own_backend(settings.backend)) return;
+  if (toolkit.is_own_backend(settings.backend)) return check_gradient_settings(settings);
   const std::vector<std::string> names = backend_names();
   if (!settings.backend.ends_with(".py") && std::ranges::find(names, settings.backend) == names.end()) {
     throw Error(cat("there is no backend '", settings.backend, "'",
@@ -21319,6 +21915,7 @@ inline void settle_backend(Settings& settings, const Toolkit& toolkit) {
                     join(names)));
   }
   if (settings.model_type.empty()) settings.model_type = default_model(settings.backend);
+  check_gradient_settings(settings);
 }
 
 inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const Toolkit& toolkit) {
@@ -21330,6 +21927,7 @@ inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const To
   if (settings.test_timeout) options.timeout = *settings.test_timeout;
   options.memory_cap = settings.memory_mb << 20;
   options.cache_support = settings.cache_support;
+  options.gradients = settings.grad_check;
   options.interrupted = [] {
     if (while_waiting) while_waiting();
     return stop_requested.load();
@@ -21383,7 +21981,9 @@ class Laboratory {
     Random random(mix(seed, "inputs"));
     Stimulus stimulus = choose_inputs(graph, random);
     Case made{seed, {}};
-    made.subjects.push_back({{std::move(graph), std::move(stimulus.inputs)}, std::move(stimulus.expected)});
+    Trial trial{std::move(graph), std::move(stimulus.inputs)};
+    if (has_gradients(trial.graph)) stimulus.expected = examiner_.expect(trial);
+    made.subjects.push_back({std::move(trial), std::move(stimulus.expected)});
     add_variants(made, seed);
     return made;
   }
@@ -21403,6 +22003,7 @@ class Laboratory {
     const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
     for (Variant& variant :
          rewriter_.variants(made.original().graph, effort, settings_.random_variants, random)) {
+      if (!all_gradients_flow(variant.graph)) continue;
       Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
                       {},
                       variant.kind,
@@ -21411,9 +22012,31 @@ class Laboratory {
       // Bounds by experiment hold for any variant, and must come from the original to be a witness against
       // it.
       subject.expected = has_opaque_nodes(made.original().graph) ? original : examiner_.expect(subject.trial);
-      const bool is_consistent = overlap(original.outputs, subject.expected.outputs).holds();
-      (is_consistent ? made.subjects : made.contradictions).push_back(std::move(subject));
+      const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
+      const Graph& graph = subject.trial.graph;
+      // Gradients are the framework's word, not the reference's: if they differ, that is a finding.
+      const bool is_own_fault =
+          !agreement.holds() && !graph[graph.outputs()[agreement.output].node].is(ops::gradient);
+      if (!agreement.holds() && !is_own_fault) hold_to(original, subject);
+      (is_own_fault ? made.contradictions : made.subjects).push_back(std::move(subject));
     }
+  }
+
+  /// Expects of a variant what the original gave, wherever their bounds do not meet.
+  void hold_to(const Evaluation& original, Subject& variant) const {
+    Tensors oracle;
+    for (Numbers& values : variant.expected.outputs) {
+      const Number* theirs = original.outputs[oracle.size()].data();
+      for (Number& own : flat(values)) {
+        const Number& other = *theirs++;
+        if (is_compared(other) && !within(own.centre(), own.radius() + other.radius(), other.centre()))
+          own = other;
+      }
+      const Graph& graph = variant.trial.graph;
+      oracle.push_back(to_tensor(values, graph.type(graph.outputs()[oracle.size()].node).dtype));
+    }
+    variant.trial.oracle = std::move(oracle);
+    variant.expected = examiner_.expect(variant.trial);
   }
 
   static std::unique_ptr<Compiler> witness_for(Settings settings, const Toolkit& toolkit) {
@@ -21422,6 +22045,7 @@ class Laboratory {
     settings.target = settings.second_target;
     settings.model_type.clear();
     settings.python.clear();
+    settings.ad_type.clear();
     settle_backend(settings, toolkit);
     return compiler_for(settings, toolkit);
   }
@@ -25157,7 +25781,10 @@ struct Signature {
 inline std::vector<std::string> keys_of(const Signature& signature) {
   const Graph& graph = signature.graph;
   const Fault fault = signature.verdict.fault;
-  const std::string suspect = operator_name(graph[signature.suspect]);
+  const Node& blamed = graph[signature.suspect];
+  const std::string suspect = blamed.is(ops::gradient)
+                                  ? "gradient of " + operator_name(graph[blamed.operands[0]])
+                                  : operator_name(blamed);
   if (fault == Fault::error) return {message_key(signature.verdict)};
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
   const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
@@ -25513,7 +26140,8 @@ class Reducer {
 
   /// Fewer outputs and operators.
   void reduce_structure() {
-    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || bypass_nodes() || drop_extras())) {
+    while (!ran_out_ && (drop_outputs() || end_earlier() || cut_nodes() || shorten_gradients() ||
+                         bypass_nodes() || drop_extras())) {
     }
   }
 
@@ -25551,7 +26179,8 @@ class Reducer {
     Sketch sketch(best_);
     edit(sketch);
     std::optional<Trial> candidate = sketch.realise();
-    if (!candidate || candidate->graph.operator_count() == 0) return false;
+    if (!candidate || candidate->graph.operator_count() == 0 || !all_gradients_flow(candidate->graph))
+      return false;
     if (tried_.empty()) tried_.insert(identity_of(best_));
     if (!tried_.insert(identity_of(*candidate)).second) return false;
     const std::optional<bool> fails = still_fails_(*candidate);
@@ -25618,6 +26247,29 @@ class Reducer {
         sketch.set_value(id, value);
       };
       if (is_constant && attempt(fold)) return true;
+    }
+    return false;
+  }
+
+  /// Takes a gradient with respect to a later node, or of an earlier one.
+  bool shorten_gradients() {
+    const NodeId last = graph().size() - 1;
+    if (!graph()[last].is(ops::gradient)) return false;
+    const std::vector<NodeId> ends = graph()[last].operands;
+    const std::vector<bool> flows = flows_from(graph(), ends[1]);
+    for (NodeId id = ends[0]; id-- > ends[1] + 1;) {
+      const auto start_here = [&](Sketch& sketch) {
+        sketch.make_input(id, examiner_->value_of(best_, id));
+        sketch.nodes[last].operands[1] = id;
+      };
+      if (flows[id] && attempt(start_here)) return true;
+    }
+    for (const NodeId operand : std::vector(graph()[ends[0]].operands)) {
+      const auto end_here = [&](Sketch& sketch) {
+        sketch.make_input(ends[2], gradient_weights(graph().type(operand)));
+        sketch.nodes[last].operands[0] = operand;
+      };
+      if (flows[operand] && !graph()[operand].is_leaf() && attempt(end_here)) return true;
     }
     return false;
   }
@@ -25807,8 +26459,13 @@ class Investigation {
 
   std::optional<bool> spend_on(const Trial& candidate) {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
-    if (!fails(candidate, mode())) return false;
-    return !mode().optimise || flaky_ || fails(candidate, {.optimise = false}).has_value() == baseline_fails_;
+    std::optional<Verdict> verdict = fails(candidate, mode());
+    if (!verdict) return false;
+    if (mode().optimise && !flaky_ && fails(candidate, {.optimise = false}).has_value() != baseline_fails_)
+      return false;
+    // It must fit the trial, which may never fail again.
+    verdict_ = std::move(*verdict);
+    return true;
   }
 
   /// How often the failure comes again on the framework's own path; sets how many chances it gets.
@@ -25848,7 +26505,10 @@ class Investigation {
         if (!trigger.is_in(present)) continue;
         std::optional<Trial> rest = without(trigger.last);
         if (!rest) continue;
-        if (rest->graph.operator_count() == 0 || !fails(*rest, mode())) return ++trigger.hits, i;
+        std::optional<Verdict> verdict =
+            rest->graph.operator_count() == 0 ? std::nullopt : fails(*rest, mode());
+        if (!verdict) return ++trigger.hits, i;
+        verdict_ = std::move(*verdict);
         trial_ = std::move(*rest);
         return find_by_cutting();
       }
@@ -26316,7 +26976,8 @@ inline Tensor read_data(const Json& value, const Type& type) {
 class Reader {
  public:
   explicit Reader(const OperatorSet& operators)
-      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque} + operators) {}
+      : operators_(OperatorSet{&ops::input, &ops::constant, &ops::scalar, &ops::opaque, &ops::gradient} +
+                   operators) {}
 
   Graph read(const Json& file) {
     std::string place;
@@ -27461,6 +28122,7 @@ inline Distance distance_of(const Tensor& tensor, const Tensor& base, double sca
 #include <cctype>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -27540,6 +28202,8 @@ struct Specimen {
   std::string stage = "forward";
   /// The operators of that stage that some output needs.
   std::vector<bool> in_stage = {};
+
+  bool is_backward() const { return stage == "backward"; }
 };
 
 inline std::vector<std::string> unique_names(const Graph& graph) {
@@ -27557,8 +28221,7 @@ inline std::vector<std::string> unique_names(const Graph& graph) {
 }
 
 inline Specimen specimen_of(const Graph& graph, const Tensors& inputs, const std::string& stage) {
-  if (stage == "backward") throw Error("the backward stage is not available; use the forward stage");
-  if (stage != "forward")
+  if (stage != "forward" && stage != "backward")
     throw Error(cat("there is no stage '", stage, "'; the choices are forward, backward"));
   check_inputs(graph, inputs);
   Specimen specimen{graph, inputs, unique_names(graph), stage, live_nodes(graph)};
@@ -27630,6 +28293,17 @@ inline std::vector<SharedTensor> observe(Compiler& compiler, const Mode& mode, c
   for (std::size_t i = 0; i < outputs.size(); ++i)
     values[outputs[i].node] = shared(std::move(outcome.outputs[i]));
   return values;
+}
+
+/// By node: the gradient that reaches it from the outputs. Null where none does.
+inline std::vector<SharedTensor> observe_gradients(Compiler& compiler, const Mode& mode,
+                                                   const Specimen& specimen) {
+  std::vector<SharedTensor> gradients;
+  for (std::optional<Tensor>& gradient : node_gradients(compiler, specimen.graph, specimen.inputs, mode))
+    gradients.push_back(gradient ? shared(std::move(*gradient)) : nullptr);
+  if (std::ranges::count(gradients, nullptr) == std::ssize(gradients))
+    throw Error("the model has no backward stage, as no float output depends on a float input");
+  return gradients;
 }
 
 /// `chosen` and their operands.
@@ -27738,14 +28412,19 @@ class Dumper {
     const std::vector<bool> chosen = chosen_operators(*specimen_, *options_, dump_.notes);
     const bool checks_overflow = options_->task == "overflow_check";
     const bool needs_operands = checks_overflow || options_->data != "outputs";
-    values_ =
-        observe(*compiler_, mode_, *specimen_, needs_operands ? with_operands(graph(), chosen) : chosen);
+    values_ = specimen_->is_backward() ? observe_gradients(*compiler_, mode_, *specimen_)
+                                       : observe(*compiler_, mode_, *specimen_,
+                                                 needs_operands ? with_operands(graph(), chosen) : chosen);
     for (const SharedTensor& value : values_)
       statistics_.push_back(value ? statistics_of(*value) : Statistics{});
     const CompilerIdentity& identity = compiler_->identity();
     dump_.backend = cat(identity.type, identity.version.empty() ? "" : " ", identity.version);
     dump_.task = options_->task;
 
+    if (specimen_->is_backward()) {
+      add_backward_pass(chosen);
+      return std::move(dump_);
+    }
     if (checks_overflow) add_overflows(chosen);
     for (NodeId id = 0; id < graph().size() && !checks_overflow; ++id) {
       if (chosen[id]) add_operator(id);
@@ -27760,7 +28439,7 @@ class Dumper {
 
   void add(DumpRecord record, NodeId source, const SharedTensor& value) {
     record.source = specimen_->names[source];
-    record.is_given = graph()[source].is_leaf();
+    record.is_given = graph()[source].is_leaf() && !specimen_->is_backward();
     record.type = value->type();
     record.is_mistyped = value->type() != graph().type(source);
     record.precision = precision_[source];
@@ -27779,6 +28458,33 @@ class Dumper {
     record.role = "output";
     record.position = 0;
     if (options_->data != "inputs") add(record, id, values_[id]);
+  }
+
+  /// From the last operator to the first. Each takes the gradient at its result, and gives those at its
+  /// operands.
+  void add_backward_pass(const std::vector<bool>& chosen) {
+    const bool checks_overflow = options_->task == "overflow_check";
+    const auto is_finite = [&](NodeId id) { return !values_[id] || statistics_[id].is_finite(); };
+    precision_.assign(graph().size(), coarsest_float(graph()));
+    int found = 0;
+    for (NodeId id = graph().size(); id-- > 0;) {
+      const Node& node = graph()[id];
+      if (!chosen[id] || !values_[id]) continue;
+      if (checks_overflow) {
+        if (!is_finite(id) || std::ranges::all_of(node.operands, is_finite)) continue;
+        if (++found > options_->overflow_count && options_->overflow_count > 0) break;
+        dump_.notes.push_back(cat("Overflow in the gradient of ", specimen_->names[id], '.'));
+      }
+      DumpRecord record{specimen_->names[id], one_line(kind_name(node)), specimen_->stage, "input"};
+      if (options_->data != "outputs") add(record, id, values_[id]);
+      record.role = "output";
+      for (const NodeId operand : node.operands) {
+        if (options_->data != "inputs" && values_[operand]) add(record, operand, values_[operand]);
+        ++record.position;
+      }
+    }
+    if (checks_overflow && found == 0)
+      dump_.notes.emplace_back("No operator turns a finite gradient into Inf or NaN.");
   }
 
   /// An infinity that `pad` or `full` was told to write is no overflow.
@@ -28370,6 +29076,10 @@ class Perturber {
         throw Error(cat("the threshold of ", dtype, " is a ratio, so it cannot be below 1"));
     }
     const std::vector<bool> listed = listed_operators(*specimen_, options_->ops, result_.notes);
+    if (specimen_->is_backward() && (options_->handler == "fix" || options_->mode == "exchange_value"))
+      throw Error(
+          "the handler fix and the mode exchange_value need the reference, which has no backward stage");
+    if (specimen_->is_backward()) gradients_ = observe_gradients(*compiler_, mode_, *specimen_);
     const std::vector<bool> live = live_nodes(graph());
     values_ = observe(*compiler_, mode_, *specimen_, live);
     for (NodeId id = 0; id < graph().size(); ++id) {
@@ -28386,6 +29096,10 @@ class Perturber {
       const bool is_stale =
           std::ranges::any_of(node.operands, [&](NodeId from) -> bool { return replaced[from]; });
       if (!live[id] || (!is_chosen && !is_stale)) continue;
+      if (specimen_->is_backward()) {
+        perturb_backward(id);
+        continue;
+      }
       std::optional<Tensor> value = is_chosen ? perturb(id) : std::nullopt;
       if (options_->handler != "fix" || (!value && !is_stale)) continue;
       if (!value && widens() && node.op->moves_data) value = run_alone(id, operands_of(id, true), true);
@@ -28406,11 +29120,19 @@ class Perturber {
   /// A value that was fed onward may be wider than its node's type.
   Tensors operands_of(NodeId id, bool wide) const {
     Tensors operands;
-    for (const NodeId operand : graph()[id].operands) {
+    for (const NodeId operand : sources_of(id)) {
       const DType dtype = graph().type(operand).dtype;
-      operands.push_back(in_dtype(*values_[operand], wide ? next_precision(dtype) : dtype));
+      const Tensor& value = operand == id ? *gradients_[id] : *values_[operand];
+      operands.push_back(in_dtype(value, wide ? next_precision(dtype) : dtype));
     }
     return operands;
+  }
+
+  /// The operands; in the backward stage, then the node itself, which stands for the gradient at its result.
+  std::vector<NodeId> sources_of(NodeId id) const {
+    std::vector<NodeId> sources = graph()[id].operands;
+    if (specimen_->is_backward()) sources.push_back(id);
+    return sources;
   }
 
   /// The operator as a model of its own. What no input of the model reaches stays a constant, as frameworks
@@ -28430,7 +29152,13 @@ class Perturber {
         attribute = Type{next_precision(attribute.as<Type>().dtype), attribute.as<Type>().shape};
     }
     node.name.clear();
-    trial.graph.output(trial.graph.add(std::move(node)));
+    NodeId result = trial.graph.add(node);
+    if (specimen_->is_backward()) {
+      trial.inputs.push_back(operands.back());
+      const NodeId weights = trial.graph.input(operands.back().type());
+      result = trial.graph.add(ops::gradient, {result, node.operands[differentiated_], weights});
+    }
+    trial.graph.output(result);
     return trial;
   }
 
@@ -28447,6 +29175,17 @@ class Perturber {
   std::optional<Tensor> skip(NodeId id, std::string_view reason) {
     result_.notes.push_back(cat("Skipped ", specimen_->names[id], ": ", reason));
     return std::nullopt;
+  }
+
+  /// The gradient for each operand counts as an operator of its own.
+  void perturb_backward(NodeId id) {
+    const Node& node = graph()[id];
+    for (differentiated_ = 0; gradients_[id] && differentiated_ < node.operands.size(); ++differentiated_) {
+      const NodeId operand = node.operands[differentiated_];
+      if (!gradients_[operand] || !varies_[operand] || !perturb(id)) continue;
+      result_.operators.back().node += cat(".gradient.", differentiated_);
+      result_.operators.back().type = graph().type(operand);
+    }
   }
 
   /// Notes the operator's sensitivity, and returns its first perturbed result.
@@ -28488,7 +29227,7 @@ class Perturber {
 
   /// Changes operand `i`, and any later one that is the same value. False if it is not one to change.
   bool change(Tensors& operands, NodeId id, std::size_t i) const {
-    const std::vector<NodeId>& sources = graph()[id].operands;
+    const std::vector<NodeId> sources = sources_of(id);
     const bool exchanges = options_->mode == "exchange_value";
     const bool is_repeated = &*std::ranges::find(sources, sources[i]) != &sources[i];
     const bool takes_integers = exchanges && !options_->ops.empty();
@@ -28564,6 +29303,8 @@ class Perturber {
   Perturbation result_;
   std::vector<bool> varies_;  ///< By node, whether an input of the model reaches it.
   std::vector<SharedTensor> values_;
+  std::vector<SharedTensor> gradients_;
+  std::size_t differentiated_ = 0;  ///< The operand whose gradient is being perturbed.
   std::string refusal_;
 };
 
@@ -29973,6 +30714,24 @@ inline std::string verdict_line(const Subject& subject, const Verdict& verdict) 
              '\n');
 }
 
+/// Under `mgen.grad_check`, a model that has no gradients gets them.
+inline Trial differentiated(Trial trial, const Settings& settings, const Examiner& examiner) {
+  if (!settings.grad_check || has_gradients(trial.graph)) return trial;
+  Trial result{with_gradients(trial.graph), {}};
+  if (!has_gradients(result.graph))
+    throw Error("mgen.grad_check=true, but no float output of the model depends on a float input");
+  result.inputs = settings.raw_input.empty() && !trial.oracle
+                      ? generate_inputs(result.graph, settings.input_seed.value_or(0))
+                      : with_weights(result.graph, std::move(trial.inputs));
+  if (!trial.oracle) return result;
+  const Evaluation expected = examiner.expect(result);
+  for (std::size_t i = trial.oracle->size(); i < expected.outputs.size(); ++i)
+    trial.oracle->push_back(
+        to_tensor(expected.outputs[i], result.graph.type(result.graph.outputs()[i].node).dtype));
+  result.oracle = std::move(trial.oracle);
+  return result;
+}
+
 /// A user's model, or with `mgen.seed` alone the case that a campaign made from that seed.
 inline int run_command(Invocation& call) {
   Settings& settings = call.settings;
@@ -29994,7 +30753,8 @@ inline int run_command(Invocation& call) {
     subject = lab.case_of(*settings.graph_seed, lab.graph_of(*settings.graph_seed));
     print(to_string(subject.original().graph) + '\n');
   } else {
-    subject = lab.case_of(load_model(settings, call.toolkit), settings.graph_seed.value_or(0));
+    subject = lab.case_of(differentiated(load_model(settings, call.toolkit), settings, lab.examiner()),
+                          settings.graph_seed.value_or(0));
   }
   for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {
     if (!std::ranges::all_of(*graphs,

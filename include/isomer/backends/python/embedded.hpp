@@ -545,7 +545,9 @@ class Reproducer:
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
             unknown = not self.expected
-            return str(driver.script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
+            differentiates = not self.reads_onnx and b", forward=" in self.failing.model
+            script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
+            return str(script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
         runner = _THROUGH_DRIVER.format(", ".join(f"{name}={value}" for name, value in fields.items()))
@@ -1024,6 +1026,7 @@ def _to_tensor(array: Array, target: str) -> Any:
 
 
 def _to_array(tensor: Any) -> Any:
+    tensor = tensor.detach()
     return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
 
 
@@ -1042,6 +1045,9 @@ def _options(settings: Settings) -> dict[str, object]:
 
 
 def _compile(model: Model, settings: Settings) -> Any:
+    """A model with gradients takes its forward pass as a parameter. The backward pass is compiled with it."""
+    if model.__defaults__:
+        return functools.partial(model, forward=_compile(model.__defaults__[0], settings))
     return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
 
 
@@ -1129,6 +1135,7 @@ def _call_compiled(compiled: Model, settings: Settings, inputs: dict[str, Array]
 
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     """Each graph goes through torch.compile alone, up to its first kernel call. Then g++ runs once."""
+    from torch._functorch import config as autograd_config
     from torch._inductor.async_compile import AsyncCompile
     from torch._inductor.codecache import PyCodeCache
 
@@ -1147,13 +1154,15 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
 
     torch.compiler.reset()
     PyCodeCache.cache_clear()
-    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer):
+    at_once = "force_non_lazy_backward_lowering"  # Or each backward pass is built alone, on its first call.
+    backward_too = autograd_config.patch({at_once: True} if hasattr(autograd_config, at_once) else {})
+    with mock.patch.object(AsyncCompile, "cpp_pybinding", defer), backward_too:
         results = [lower(*job) for job in jobs]
     _build(list(kernels.values()))
     return results
 
 
-def script(settings: Settings, bfloat16: bool) -> str:
+def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
     arguments = "".join(
         [", dynamic=True" * settings.dynamic, f", options={_options(settings)}" * bool(_options(settings))]
     )
@@ -1167,9 +1176,15 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.append(
             "    tensors = [x.view(torch.bfloat16) if x.dtype == torch.uint16 else x for x in tensors]"
         )
-    lines.append(
-        f"    outputs = (torch.compile(model, fullgraph=True{arguments}) if optimise else model)(*tensors)"
-    )
+    if gradients:
+        lines.append("    [forward] = model.__defaults__")
+        lines.append(
+            f"    forward = torch.compile(forward, fullgraph=True{arguments}) if optimise else forward"
+        )
+        lines.append("    outputs = [y.detach() for y in model(*tensors, forward)]")
+    else:
+        compiled = f"torch.compile(model, fullgraph=True{arguments})"
+        lines.append(f"    outputs = ({compiled} if optimise else model)(*tensors)")
     if bfloat16:
         lines.append(
             "    outputs = [y.view(torch.uint16) if y.dtype == torch.bfloat16 else y for y in outputs]"
@@ -1179,6 +1194,9 @@ def script(settings: Settings, bfloat16: bool) -> str:
         lines.insert(0, 'torch.set_default_device("cuda")')
         lines.insert(1, "torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False\n")
     return "\n".join(lines)
+
+
+gradient_script = functools.partial(script, gradients=True)
 )isomer_python";
 
 inline constexpr std::string_view tensorflow_driver_py = R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
@@ -1477,6 +1495,7 @@ from isomer_protocol import Array, Job, Reader
 Compiled = Callable[[dict[str, Array]], Sequence[Array]]
 
 _LONGEST_MESSAGE = 6000
+_MODULES_KEPT = 128  # More than a batch.
 
 
 def load_driver(path: Path) -> Any:
@@ -1529,7 +1548,9 @@ class Worker:
         if self.reads_onnx:
             return job.model
         self.modules += 1
-        module = types.ModuleType(f"model{self.modules}")
+        # Dynamo 2.10 imports a function's module by its name.
+        module = sys.modules[f"model{self.modules}"] = types.ModuleType(f"model{self.modules}")
+        sys.modules.pop(f"model{self.modules - _MODULES_KEPT}", None)
         vars(module)["data"] = {name: values.copy() for name, values in job.data.items()}
         # torch.jit.script reads a function's source.
         linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")

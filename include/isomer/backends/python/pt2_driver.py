@@ -245,9 +245,8 @@ def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
         )
         lines.append("    outputs = [y.detach() for y in model(*tensors, forward)]")
     else:
-        lines.append(
-            f"    outputs = (torch.compile(model, fullgraph=True{arguments}) if optimise else model)(*tensors)"
-        )
+        compiled = f"torch.compile(model, fullgraph=True{arguments})"
+        lines.append(f"    outputs = ({compiled} if optimise else model)(*tensors)")
     if bfloat16:
         lines.append(
             "    outputs = [y.view(torch.uint16) if y.dtype == torch.bfloat16 else y for y in outputs]"
