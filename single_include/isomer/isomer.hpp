@@ -1990,7 +1990,7 @@ class Number {
     Number sum = of(dtype, 0);
     if (sum.is_float()) {
       const Number quick = sum.plus_products(a, b);
-      if (quick.mass_ <= detail::facts(dtype).largest) return quick;
+      if (quick.mass_ <= detail::facts(dtype).largest) return quick.with_headroom();
     }
     for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
     return sum;
@@ -2054,7 +2054,7 @@ class Number {
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
-    return result.at_most(float_result(a, b, result.centre()).trust_).with_overflow();
+    return result.at_most(float_result(a, b, result.centre()).trust_).with_headroom().with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
@@ -2160,6 +2160,12 @@ class Number {
     if (sum.is_exact()) return sum;
     sum.inherited_ = 0;
     return sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
+  }
+
+  /// A product near the top of the range overflows if a compiler applies a scale after it instead of before.
+  Number with_headroom() const {
+    const double headroom = dtype_ == DType::f16 ? 0x1p4 : 0x1p16;
+    return mass_ > detail::facts(dtype_).largest / headroom ? at_most(Trust::disputed) : *this;
   }
 
   /// Subnormals may be flushed to zero.
@@ -2373,8 +2379,11 @@ inline Number float_to_float(const Number& x, DType dtype) {
   if (dtype == x.dtype()) return x;
   const double rounded = round_to(dtype, x.centre());
   if (!std::isfinite(rounded)) return Number::around(dtype, x.centre(), 0);
-  // A compiler may skip a narrowing cast and keep the wider value.
-  if (x.radius() == 0) return Number::around(dtype, rounded, std::abs(rounded - x.centre()));
+  // A compiler may skip a narrowing cast and keep the wider value, or stop half-way at float32.
+  const double skipped =
+      std::max(std::abs(rounded - x.centre()),
+               dtype == DType::f64 ? 0 : std::abs(rounded - round_to(DType::f32, x.centre())));
+  if (x.radius() == 0) return Number::around(dtype, rounded, skipped);
   const Number result = Number::around(dtype, x.centre(), x.radius());
   return result.widened(result.rounding() * result.mass());
 }
@@ -8085,7 +8094,8 @@ struct Exponentials {
   Number logarithm(Lane lane) const {
     double dropped = 0;
     for (const Number& x : sum.centre() == 1 ? lane : Lane()) {
-      if (x.centre() < shift.centre()) dropped += std::exp(x.centre() - shift.centre());
+      const double term = std::exp(x.centre() - shift.centre());
+      if (term <= 0x1p-53) dropped += term;
     }
     return dropped > 0 ? log(sum) + Number::around(sum.dtype(), dropped, 0) : log(sum);
   }
@@ -25728,7 +25738,7 @@ inline constexpr std::string_view version = "0.1.0";
 
 namespace isomer::detail {
 
-/// A message without what changes from case to case: numbers, quoted names, shapes and later lines.
+/// A message without what changes from case to case: numbers, quoted names, shapes, dtypes and later lines.
 inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
@@ -25741,6 +25751,11 @@ inline std::string gist_of(std::string_view message) {
     } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
       gist += letter;
     }
+  }
+  for (const std::string_view dtype :
+       {"tensorbfloat", "tensorfloat", "tensordouble", "tensoruint", "tensorint", "tensorbool"}) {
+    for (std::size_t at = gist.find(dtype); at != std::string::npos; at = gist.find(dtype))
+      gist.erase(at, dtype.size());
   }
   return gist;
 }

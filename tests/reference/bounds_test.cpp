@@ -384,6 +384,7 @@ TEST_CASE("overflow is disputed, and undetermined where a wider format would hid
   CHECK((single(0x1p127) * single(4)).trust() == Trust::disputed);
   CHECK(std::isinf((single(0x1p127) * single(4)).centre()));
   CHECK((single(HUGE_VAL) * single(0)).trust() == Trust::disputed);
+  CHECK((single(0x1p127) / single(6) * single(3)).trust() == Trust::disputed);
   CHECK((single(0x1p127) * single(4) - single(0x1p127) * single(4)).trust() == Trust::undetermined);
   CHECK((single(0x1p127) - single(0x1p127) + single(0x1p127)).trust() == Trust::disputed);
   CHECK((Number::of(DType::f16, 300) * Number::of(DType::f16, 300)).trust() == Trust::undetermined);
@@ -411,4 +412,18 @@ TEST_CASE("a sort's bounds cover every order that rounding allows") {
   CHECK(sorted(ops::sort).data()[3].radius() == 0);
   CHECK(sorted(ops::argsort).data()[0].trust() == Trust::undetermined);
   CHECK(sorted(ops::argsort).data()[3].trust() == Trust::sure);
+}
+
+TEST_CASE("a cast from float64 to float16 may stop at float32") {
+  const double value = 0.6076492505607547;
+  const Number half = cast(Number::of(DType::f64, value), DType::f16);
+  CHECK(std::abs(static_cast<float>(value) - half.centre()) <= half.radius());
+}
+
+TEST_CASE("the logarithm of a softmax counts its largest term once, however the shift rounds") {
+  const Type type{DType::f32, {1, 2}};
+  Graph graph;
+  graph.output(graph.add(ops::log_softmax, {graph.add(ops::log_softmax, {graph.input(type)}, {1})}, {0}));
+  const Tensor result = evaluate_tensors(graph, {Tensor::of(type, {153, 229})}).front();
+  CHECK(std::abs(result.real(1)) < 1e-9);
 }

@@ -97,7 +97,7 @@ class Number {
     Number sum = of(dtype, 0);
     if (sum.is_float()) {
       const Number quick = sum.plus_products(a, b);
-      if (quick.mass_ <= detail::facts(dtype).largest) return quick;
+      if (quick.mass_ <= detail::facts(dtype).largest) return quick.with_headroom();
     }
     for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
     return sum;
@@ -161,7 +161,7 @@ class Number {
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
-    return result.at_most(float_result(a, b, result.centre()).trust_).with_overflow();
+    return result.at_most(float_result(a, b, result.centre()).trust_).with_headroom().with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
@@ -267,6 +267,12 @@ class Number {
     if (sum.is_exact()) return sum;
     sum.inherited_ = 0;
     return sum.widened(spread + (unit * (sum.mass_ + spread)) + (flushable * smallest));
+  }
+
+  /// A product near the top of the range overflows if a compiler applies a scale after it instead of before.
+  Number with_headroom() const {
+    const double headroom = dtype_ == DType::f16 ? 0x1p4 : 0x1p16;
+    return mass_ > detail::facts(dtype_).largest / headroom ? at_most(Trust::disputed) : *this;
   }
 
   /// Subnormals may be flushed to zero.

@@ -160,8 +160,11 @@ inline Number float_to_float(const Number& x, DType dtype) {
   if (dtype == x.dtype()) return x;
   const double rounded = round_to(dtype, x.centre());
   if (!std::isfinite(rounded)) return Number::around(dtype, x.centre(), 0);
-  // A compiler may skip a narrowing cast and keep the wider value.
-  if (x.radius() == 0) return Number::around(dtype, rounded, std::abs(rounded - x.centre()));
+  // A compiler may skip a narrowing cast and keep the wider value, or stop half-way at float32.
+  const double skipped =
+      std::max(std::abs(rounded - x.centre()),
+               dtype == DType::f64 ? 0 : std::abs(rounded - round_to(DType::f32, x.centre())));
+  if (x.radius() == 0) return Number::around(dtype, rounded, skipped);
   const Number result = Number::around(dtype, x.centre(), x.radius());
   return result.widened(result.rounding() * result.mass());
 }

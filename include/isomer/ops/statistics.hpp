@@ -106,7 +106,8 @@ struct Exponentials {
   Number logarithm(Lane lane) const {
     double dropped = 0;
     for (const Number& x : sum.centre() == 1 ? lane : Lane()) {
-      if (x.centre() < shift.centre()) dropped += std::exp(x.centre() - shift.centre());
+      const double term = std::exp(x.centre() - shift.centre());
+      if (term <= 0x1p-53) dropped += term;
     }
     return dropped > 0 ? log(sum) + Number::around(sum.dtype(), dropped, 0) : log(sum);
   }

@@ -14,7 +14,7 @@
 
 namespace isomer::detail {
 
-/// A message without what changes from case to case: numbers, quoted names, shapes and later lines.
+/// A message without what changes from case to case: numbers, quoted names, shapes, dtypes and later lines.
 inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
@@ -27,6 +27,11 @@ inline std::string gist_of(std::string_view message) {
     } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
       gist += letter;
     }
+  }
+  for (const std::string_view dtype :
+       {"tensorbfloat", "tensorfloat", "tensordouble", "tensoruint", "tensorint", "tensorbool"}) {
+    for (std::size_t at = gist.find(dtype); at != std::string::npos; at = gist.find(dtype))
+      gist.erase(at, dtype.size());
   }
   return gist;
 }
