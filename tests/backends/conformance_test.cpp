@@ -20,8 +20,8 @@ using namespace isomer;
 using namespace isomer::detail;
 
 /// The fewest (operator, dtype) pairs that each backend must run.
-const std::map<std::string, int> floors{{"onnxruntime", 700}, {"pt2", 890},  {"torchjit", 850}, {"tvm", 650},
-                                        {"openvino", 400},    {"iree", 600}, {"hidet", 250},    {"xla", 860}};
+const std::map<std::string, int> floors{{"onnxruntime", 700}, {"pt2", 890},  {"torchjit", 890}, {"tvm", 650},
+                                        {"openvino", 550},    {"iree", 600}, {"hidet", 250},    {"xla", 860}};
 
 std::vector<CompilerOptions> backends_under_test() {
   std::vector<CompilerOptions> all;
@@ -217,8 +217,9 @@ TEST_CASE("a whole graph keeps its meaning in every mode") {
                                   {.stock = true, .dynamic = true, .threaded = true},
                                   {.disabled_passes = compiler->passes()}};
     for (const Mode& mode : modes) {
-      CHECK_MESSAGE(complaint(sample, expected, compiler->run(sample.graph, sample.inputs, mode)) == "",
-                    options.type);
+      const Outcome outcome = compiler->run(sample.graph, sample.inputs, mode);
+      if (testing::is_known_error(compiler->identity(), mode, outcome)) continue;
+      CHECK_MESSAGE(complaint(sample, expected, outcome) == "", options.type);
     }
   }
 }

@@ -60,8 +60,9 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
       // These throw on most empty tensors.
       {"pt2", "2.14.",
        [](const Call& call) {
-         return is_empty(call) && is_any_of(call, {&ops::batch_norm, &ops::group_norm, &ops::resize_nearest,
-                                                   &ops::resize_linear, &ops::resize_cubic});
+         return is_empty(call) &&
+                is_any_of(call, {&ops::max_pool_indices, &ops::batch_norm, &ops::group_norm,
+                                 &ops::resize_nearest, &ops::resize_linear, &ops::resize_cubic});
        }},
       // group_norm refuses one element "when training", though it has no training mode.
       {"pt2", "2.14.",
@@ -127,6 +128,13 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
   return std::ranges::any_of(bugs, [&](const KnownBug& bug) {
     return bug.backend == backend && identity.version.starts_with(bug.version) && bug.affects(node);
   });
+}
+
+/// oneDNN's fuser throws on the sum of a matrix product and a constant.
+inline bool is_known_error(const detail::CompilerIdentity& identity, const detail::Mode& mode,
+                           const detail::Outcome& outcome) {
+  return identity.type == "torchjit" && identity.version.starts_with("2.14.") && mode.optimise &&
+         mode.disabled_passes.empty() && outcome.message.starts_with("vector::_M_range_check");
 }
 
 }  // namespace isomer::testing

@@ -78,6 +78,10 @@ inline bool in_openvino(const Call& call) {
   return call.result().dtype == DType::bf16 || (wraps && works_in(call, {DType::u8}));
 }
 
+inline bool in_iree(const Call& call) {
+  return &call.op() == &ops::pad_wrap || (&call.op() == &ops::pow && works_in(call, dtypes::integers));
+}
+
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
 inline bool in_hidet(const Call& call) {
   if (works_in(call, {DType::f16, DType::bf16})) return true;
@@ -109,6 +113,7 @@ inline bool in_hidet(const Call& call) {
 
 inline constexpr Limits tvm_limits{"TVM", lacking::in_tvm};
 inline constexpr Limits openvino_limits{"OpenVINO", lacking::in_openvino};
+inline constexpr Limits iree_limits{"IREE", lacking::in_iree};
 inline constexpr Limits hidet_limits{"Hidet", lacking::in_hidet};
 
 /// The last opset in which every reduction but ReduceSum has its axes in an attribute, where Hidet looks.

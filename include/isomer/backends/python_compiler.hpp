@@ -28,6 +28,8 @@ struct Framework {
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
+  /// The pass that is not meant for this graph, if there is one.
+  std::string_view (*unfit_pass)(const Graph&) = nullptr;
 };
 
 class PythonCompiler final : public WorkerCompiler {
@@ -54,6 +56,9 @@ class PythonCompiler final : public WorkerCompiler {
     const bool threaded = random.chance(options().threaded_share);
     mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic);
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
+    const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
+    if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
+      mode.disabled_passes.emplace_back(unfit);
     return mode;
   }
 

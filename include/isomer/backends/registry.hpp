@@ -66,7 +66,7 @@ inline constexpr std::array frameworks{
               .packages = "openvino",
               .threads = true},
     Framework{.type = "iree",
-              .format = &onnx_format,
+              .format = &limited_format<onnx_format, iree_limits>,
               .driver = embedded::iree_driver_py,
               .packages = "iree-base-compiler iree-base-runtime onnx",
               .slow = true},

@@ -2,20 +2,32 @@
 
 // TorchScript on LibTorch, in a worker program of its own. tools/torchjit/worker.cpp is the other end.
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "isomer/backends/python_compiler.hpp"
 #include "isomer/formats/torchscript_lowerings.hpp"
 
 namespace isomer::detail {
 
+/// oneDNN's fuser is made for float32 and narrower floats. It throws on a third of the graphs with other
+/// numbers.
+inline std::string_view unless_onednn_fits(const Graph& graph) {
+  const auto is_unfit = [](const Node& node) {
+    return !node.is_leaf() && (dtypes::integers | DTypes{DType::f64}).contains(node.type.dtype);
+  };
+  return std::ranges::any_of(graph.nodes(), is_unfit) ? "oneDNN fuser" : "";
+}
+
 inline constexpr Framework torchjit_framework{.type = "torchjit",
                                               .format = &torchscript_format,
                                               .driver = embedded::torchjit_driver_py,
                                               .packages = "torch",
-                                              .threads = true};
+                                              .threads = true,
+                                              .unfit_pass = unless_onednn_fits};
 
 class TorchJitCompiler final : public WorkerCompiler {
  public:
@@ -26,8 +38,9 @@ class TorchJitCompiler final : public WorkerCompiler {
 
   Mode pinned(const Graph& graph, Mode mode) const override { return from_python_.pinned(graph, mode); }
 
-  Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
+  Outcome run(const Graph& graph, const Tensors& inputs, const Mode& asked) override {
     constexpr int several_threads = 3;
+    const Mode mode = pinned(graph, asked);
     check_inputs(graph, inputs);
     Program program;
     try {
@@ -37,7 +50,7 @@ class TorchJitCompiler final : public WorkerCompiler {
     }
     Packer request;
     request.text(function_in(program.model)).integer(mode.optimise).integer(mode.disabled_passes.empty());
-    request.integer(pinned(graph, mode).threaded == true ? several_threads : 1);
+    request.integer(mode.threaded == true ? several_threads : 1);
     request.integer(inputs.size() + program.data.size());
     for (std::size_t i = 0; const Program::Input& input : program.inputs)
       request.tensor(inputs[i++]).ints(input.layout).integer(input.updated_by.value_or(-1));

@@ -24,7 +24,8 @@ inline Number softplus_of(const Number& x) {
   const double cancelled = 3 * std::clamp(-x.low(), 0.0, 89.0) * std::min(x.rounding(), 0x1p-24);
   const Number y =
       monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
-                {.steps = 3, .scale = 1}).widened(cancelled);
+                {.steps = 3, .scale = 1})
+          .widened(cancelled);
   // Above a threshold it may return its argument: 20 in PyTorch, -log(epsilon) - 2 in TensorFlow.
   const double linear_from = std::min(20.0, -std::log(2 * x.rounding()) - 2);
   return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
