@@ -106,6 +106,12 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
          return is_any_of(call, {&ops::avg_pool}) && call.flag("ceil_mode") && call.flag("count_pad");
        }},
 
+      // Where on two constant booleans gives int32.
+      {"hidet", "0.6.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::where}) && call.result().dtype == DType::boolean;
+       }},
+
       // It dies of a division by zero on some empty tensors.
       {"iree", "3.14.", has_empty_operand},
       // Div takes uint8 for signed.

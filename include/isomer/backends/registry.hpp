@@ -74,7 +74,8 @@ inline constexpr std::array frameworks{
               .format = &limited_format<onnx_17_format, hidet_limits>,
               .driver = embedded::hidet_driver_py,
               .packages = "hidet onnx",
-              .slow = true},
+              .slow = true,
+              .timeout = Seconds(900)},
 };
 
 inline std::vector<std::string> backend_names() {
@@ -104,6 +105,11 @@ inline std::string default_model(std::string_view type) {
   if (type == ReferenceBackend::name() || type.ends_with(".py")) return std::string(onnx_format.name);
   throw Error(cat("there is no backend '", type, "'; the choices are ", join(backend_names()),
                   ", or the path of a driver (.py)"));
+}
+
+inline Seconds default_timeout(std::string_view type) {
+  const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
+  return found != frameworks.end() ? found->timeout : CompilerOptions{}.timeout;
 }
 
 /// The graph as files in a format: model.onnx, or model.py and its large constants.

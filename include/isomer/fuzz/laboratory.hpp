@@ -71,7 +71,7 @@ inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const To
   options.model = settings.model_type;
   options.python = settings.python;
   options.target = settings.target;
-  if (settings.test_timeout) options.timeout = *settings.test_timeout;
+  options.timeout = settings.test_timeout.value_or(default_timeout(options.type));
   options.memory_cap = settings.memory_mb << 20;
   options.cache_support = settings.cache_support;
   options.gradients = settings.grad_check;
