@@ -71,6 +71,12 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
       {"pt2", "2.14.",
        [](const Call& call) { return is_any_of(call, {&ops::local_response_norm}) && call.rank() > 4; }},
 
+      // Resize takes float64 through float32, even where it only copies.
+      {"tvm", "0.27.",
+       [](const Call& call) {
+         return is_any_of(call, {&ops::resize_nearest, &ops::resize_linear, &ops::resize_cubic}) &&
+                call.dtype() == DType::f64;
+       }},
       // Both lose the shape of some empty tensors, or read past them.
       {"tvm", "0.27.", has_empty_operand},
       {"openvino", "2026.5.", has_empty_operand},

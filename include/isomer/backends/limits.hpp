@@ -59,7 +59,12 @@ inline bool works_in(const Call& call, DTypes dtypes) {
          (!gives_indices(call) && dtypes.contains(call.result().dtype));
 }
 
+/// In float16 it lacks most of the hyperbolic and inverse functions, and rounds each step of the other two.
 inline bool in_tvm(const Call& call) {
+  if (is_one_of(call, {&ops::asin, &ops::acos, &ops::atan, &ops::sinh, &ops::cosh, &ops::asinh, &ops::acosh,
+                       &ops::tanh, &ops::atanh})) {
+    return works_in(call, {DType::f16});
+  }
   const bool sorts = is_one_of(call, {&ops::sort, &ops::argsort, &ops::topk, &ops::topk_indices});
   return is_one_of(call, {&ops::max_pool_indices, &ops::full_of_size}) ||
          (sorts && works_in(call, {DType::u8, DType::i8, DType::i16})) ||
