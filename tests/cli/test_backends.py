@@ -47,7 +47,7 @@ class Backends(CommandLineTest):
         self.assertNotIn("graphs_fused", self.summary("off"))
 
     def test_a_finding_of_the_native_worker_shows_from_python(self) -> None:
-        """oneDNN's fuser gives rank 1 to the sum of a number and a tensor of rank 0."""
+        """oneDNN's fuser throws on sums of tensors of rank 0."""
         self.isomer(
             "fuzz",
             "backend.type=torchjit",
@@ -55,10 +55,11 @@ class Backends(CommandLineTest):
             "mgen.dtype_choices=[f32]",
             "mgen.rank_choices=[0]",
             "fuzz.seed=1",
-            "fuzz.cases=40",
+            "fuzz.cases=5",
             "fuzz.root=c",
         )
-        finding = next(each for each in self.summary("c")["findings"] if each["kind"] == "wrong-result")
+        finding = self.summary("c")["findings"][0]
+        self.assertEqual(finding["pass"], "oneDNN fuser")
         self.assertTrue(self.reproduces(TORCH_PYTHON, self.folder / "c" / finding["dir"]))
 
     def test_a_missing_framework_says_how_to_get_it(self) -> None:

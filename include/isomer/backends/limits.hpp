@@ -76,14 +76,22 @@ inline bool in_tvm(const Call& call) {
 /// nearest. Casts are left in, which is where that shows once instead of in every operator.
 inline bool in_openvino(const Call& call) {
   if (is_leaf(call)) return works_in(call, {DType::f64});
-  if (works_in(call, {DType::f64, DType::i64})) return true;
+  if (works_in(call, {DType::f64, DType::i64}) || &call.op() == &ops::pad_wrap) return true;
   if (call.op().moves_data || &call.op() == &ops::cast) return false;
   const bool wraps = is_one_of(call, {&ops::add, &ops::sub, &ops::mul, &ops::squared_difference, &ops::prelu,
                                       &ops::shift_left, &ops::scatter_add, &ops::arange, &ops::full_of_size});
   return call.result().dtype == DType::bf16 || (wraps && works_in(call, {DType::u8}));
 }
 
+inline bool crops(const Call& call) {
+  const auto is_negative = [](Int amount) { return amount.value() < 0; };
+  return std::ranges::any_of(call.ints("before"), is_negative) ||
+         std::ranges::any_of(call.ints("after"), is_negative);
+}
+
 inline bool in_iree(const Call& call) {
+  if (&call.op() == &ops::pad) return crops(call);
+  if (&call.op() == &ops::cast) return call.result().dtype == DType::i16;
   return &call.op() == &ops::pad_wrap || (&call.op() == &ops::pow && works_in(call, dtypes::integers));
 }
 
