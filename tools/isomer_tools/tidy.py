@@ -41,6 +41,8 @@ def _unit_including(headers: Sequence[Path]) -> Path:
 
 def commands(tools: Path, files: Sequence[Path], *, fix: bool) -> list[Command]:
     files = [file for file in files if ROOT / "tests/compile_fail" not in file.parents]
+    # Checking it would mean installing LibTorch, and parsing its headers.
+    files = [file for file in files if file != ROOT / "tools/torchjit/libtorch.cpp"]
     if not files:
         return []
     library = [file for file in files if {ROOT / "include", ROOT / "rules"}.intersection(file.parents)]
