@@ -6605,9 +6605,12 @@ inline Number hard_swish_of(const Number& x) {
 }
 
 inline Number softplus_of(const Number& x) {
+  // OpenVINO writes it `x + log(exp(-x) + 1)`, in float32 at least, which cancels until exp overflows.
+  const double cancelled = 3 * std::clamp(-x.low(), 0.0, 89.0) * std::min(x.rounding(), 0x1p-24);
   const Number y =
       monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
-                {.steps = 3, .scale = 1});
+                {.steps = 3, .scale = 1})
+          .widened(cancelled);
   // Above a threshold it may return its argument: 20 in PyTorch, -log(epsilon) - 2 in TensorFlow.
   const double linear_from = std::min(20.0, -std::log(2 * x.rounding()) - 2);
   return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
@@ -10053,7 +10056,12 @@ inline bool works_in(const Call& call, DTypes dtypes) {
          (!gives_indices(call) && dtypes.contains(call.result().dtype));
 }
 
+/// In float16 it lacks most of the hyperbolic and inverse functions, and rounds each step of the other two.
 inline bool in_tvm(const Call& call) {
+  if (is_one_of(call, {&ops::asin, &ops::acos, &ops::atan, &ops::sinh, &ops::cosh, &ops::asinh, &ops::acosh,
+                       &ops::tanh, &ops::atanh})) {
+    return works_in(call, {DType::f16});
+  }
   const bool sorts = is_one_of(call, {&ops::sort, &ops::argsort, &ops::topk, &ops::topk_indices});
   return is_one_of(call, {&ops::max_pool_indices, &ops::full_of_size}) ||
          (sorts && works_in(call, {DType::u8, DType::i8, DType::i16})) ||
@@ -10065,11 +10073,23 @@ inline bool in_tvm(const Call& call) {
 /// nearest. Casts are left in, which is where that shows once instead of in every operator.
 inline bool in_openvino(const Call& call) {
   if (is_leaf(call)) return works_in(call, {DType::f64});
-  if (works_in(call, {DType::f64, DType::i64})) return true;
+  if (works_in(call, {DType::f64, DType::i64}) || &call.op() == &ops::pad_wrap) return true;
   if (call.op().moves_data || &call.op() == &ops::cast) return false;
   const bool wraps = is_one_of(call, {&ops::add, &ops::sub, &ops::mul, &ops::squared_difference, &ops::prelu,
                                       &ops::shift_left, &ops::scatter_add, &ops::arange, &ops::full_of_size});
   return call.result().dtype == DType::bf16 || (wraps && works_in(call, {DType::u8}));
+}
+
+inline bool crops(const Call& call) {
+  const auto is_negative = [](Int amount) { return amount.value() < 0; };
+  return std::ranges::any_of(call.ints("before"), is_negative) ||
+         std::ranges::any_of(call.ints("after"), is_negative);
+}
+
+inline bool in_iree(const Call& call) {
+  if (&call.op() == &ops::pad) return crops(call);
+  if (&call.op() == &ops::cast) return call.result().dtype == DType::i16;
+  return &call.op() == &ops::pad_wrap || (&call.op() == &ops::pow && works_in(call, dtypes::integers));
 }
 
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
@@ -10103,6 +10123,7 @@ inline bool in_hidet(const Call& call) {
 
 inline constexpr Limits tvm_limits{"TVM", lacking::in_tvm};
 inline constexpr Limits openvino_limits{"OpenVINO", lacking::in_openvino};
+inline constexpr Limits iree_limits{"IREE", lacking::in_iree};
 inline constexpr Limits hidet_limits{"Hidet", lacking::in_hidet};
 
 /// The last opset in which every reduction but ReduceSum has its axes in an attribute, where Hidet looks.
@@ -11877,6 +11898,9 @@ struct Framework {
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
+  Seconds timeout = CompilerOptions{}.timeout;
+  /// The pass that is not meant for this graph, if there is one.
+  std::string_view (*unfit_pass)(const Graph&) = nullptr;
 };
 
 class PythonCompiler final : public WorkerCompiler {
@@ -11903,6 +11927,9 @@ class PythonCompiler final : public WorkerCompiler {
     const bool threaded = random.chance(options().threaded_share);
     mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic);
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
+    const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
+    if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
+      mode.disabled_passes.emplace_back(unfit);
     return mode;
   }
 
@@ -12211,9 +12238,11 @@ static_assert(Backend<ReferenceBackend>);
 
 // TorchScript on LibTorch, in a worker program of its own. tools/torchjit/worker.cpp is the other end.
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #ifndef ISOMER_INCLUDED_FORMATS_TORCHSCRIPT_LOWERINGS_HPP
 #define ISOMER_INCLUDED_FORMATS_TORCHSCRIPT_LOWERINGS_HPP
@@ -13930,11 +13959,21 @@ inline constexpr Format torchscript_cuda_format{torchscript_format.name, torchsc
 
 namespace isomer::detail {
 
+/// oneDNN's fuser is made for float32 and narrower floats. It throws on a third of the graphs with other
+/// numbers.
+inline std::string_view unless_onednn_fits(const Graph& graph) {
+  const auto is_unfit = [](const Node& node) {
+    return !node.is_leaf() && (dtypes::integers | DTypes{DType::f64}).contains(node.type.dtype);
+  };
+  return std::ranges::any_of(graph.nodes(), is_unfit) ? "oneDNN fuser" : "";
+}
+
 inline constexpr Framework torchjit_framework{.type = "torchjit",
                                               .format = &torchscript_format,
                                               .driver = embedded::torchjit_driver_py,
                                               .packages = "torch",
-                                              .threads = true};
+                                              .threads = true,
+                                              .unfit_pass = unless_onednn_fits};
 
 class TorchJitCompiler final : public WorkerCompiler {
  public:
@@ -13945,8 +13984,9 @@ class TorchJitCompiler final : public WorkerCompiler {
 
   Mode pinned(const Graph& graph, Mode mode) const override { return from_python_.pinned(graph, mode); }
 
-  Outcome run(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
+  Outcome run(const Graph& graph, const Tensors& inputs, const Mode& asked) override {
     constexpr int several_threads = 3;
+    const Mode mode = pinned(graph, asked);
     check_inputs(graph, inputs);
     Program program;
     try {
@@ -13956,7 +13996,7 @@ class TorchJitCompiler final : public WorkerCompiler {
     }
     Packer request;
     request.text(function_in(program.model)).integer(mode.optimise).integer(mode.disabled_passes.empty());
-    request.integer(pinned(graph, mode).threaded == true ? several_threads : 1);
+    request.integer(mode.threaded == true ? several_threads : 1);
     request.integer(inputs.size() + program.data.size());
     for (std::size_t i = 0; const Program::Input& input : program.inputs)
       request.tensor(inputs[i++]).ints(input.layout).integer(input.updated_by.value_or(-1));
@@ -15146,7 +15186,7 @@ inline constexpr std::array frameworks{
               .packages = "openvino",
               .threads = true},
     Framework{.type = "iree",
-              .format = &onnx_format,
+              .format = &limited_format<onnx_format, iree_limits>,
               .driver = embedded::iree_driver_py,
               .packages = "iree-base-compiler iree-base-runtime onnx",
               .slow = true},
@@ -15154,7 +15194,8 @@ inline constexpr std::array frameworks{
               .format = &limited_format<onnx_17_format, hidet_limits>,
               .driver = embedded::hidet_driver_py,
               .packages = "hidet onnx",
-              .slow = true},
+              .slow = true,
+              .timeout = Seconds(900)},
 };
 
 inline std::vector<std::string> backend_names() {
@@ -15184,6 +15225,11 @@ inline std::string default_model(std::string_view type) {
   if (type == ReferenceBackend::name() || type.ends_with(".py")) return std::string(onnx_format.name);
   throw Error(cat("there is no backend '", type, "'; the choices are ", join(backend_names()),
                   ", or the path of a driver (.py)"));
+}
+
+inline Seconds default_timeout(std::string_view type) {
+  const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
+  return found != frameworks.end() ? found->timeout : CompilerOptions{}.timeout;
 }
 
 /// The graph as files in a format: model.onnx, or model.py and its large constants.
@@ -21934,7 +21980,7 @@ inline std::unique_ptr<Compiler> compiler_for(const Settings& settings, const To
   options.model = settings.model_type;
   options.python = settings.python;
   options.target = settings.target;
-  if (settings.test_timeout) options.timeout = *settings.test_timeout;
+  options.timeout = settings.test_timeout.value_or(default_timeout(options.type));
   options.memory_cap = settings.memory_mb << 20;
   options.cache_support = settings.cache_support;
   options.gradients = settings.grad_check;

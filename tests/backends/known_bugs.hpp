@@ -112,6 +112,8 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
          return is_any_of(call, {&ops::avg_pool}) && call.flag("ceil_mode") && call.flag("count_pad");
        }},
 
+      // Gemm's beta is 0 when left out, so the bias is lost.
+      {"hidet", "0.6.", [](const Call& call) { return is_any_of(call, {&ops::linear}) && call.rank() == 2; }},
       // Where on two constant booleans gives int32.
       {"hidet", "0.6.",
        [](const Call& call) {
