@@ -26206,6 +26206,12 @@ class Reducer {
     }
   }
 
+  /// For when `still_fails` has become more patient: what it turned down may yet fail.
+  void start_over() {
+    tried_.clear();
+    reduce_structure();
+  }
+
   /// The commonest operators and dtype that still fail, so that one cause looks the same each time.
   void generalise() {
     for (const DType dtype : all_dtypes) {
@@ -26478,6 +26484,12 @@ class Investigation {
     simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
+    // A flaky fault in several places of a large graph looks steady until few are left.
+    if (!flaky_ && !is_costly()) {
+      trial_ = reducer.best();
+      count_repeats();
+      if (flaky_) reducer.start_over();
+    }
     const Graph& reduced = reducer.best().graph;
     trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
     if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return {known};
@@ -26531,7 +26543,7 @@ class Investigation {
 
   /// How often the failure comes again on the framework's own path; sets how many chances it gets.
   int count_repeats() {
-    const int convincing = is_costly() ? 1 : 4;
+    const int convincing = is_costly() ? 1 : verdict_.fault == Fault::crash ? 3 : 10;
     const int tries = is_costly() ? 3 : 64;
     int failures = 0;
     for (int i = 0; i < tries; ++i) {
@@ -26539,7 +26551,8 @@ class Investigation {
       if (failures == convincing && i + 1 == convincing) return failures;
     }
     flaky_ = true;
-    if (failures > 0) chances_ = std::min(tries, 6 * tries / failures);
+    // A smaller graph may fail less often than this one.
+    if (failures > 0) chances_ = std::clamp(8 * tries / failures, tries / 2, tries);
     return failures;
   }
 

@@ -109,7 +109,7 @@ TEST_CASE("each planted fault comes out as few small findings with the right sus
     for (const Finding& finding : report.findings) {
       if (!finding.counts()) continue;
       CHECK(finding.kind == fault.kind);
-      CHECK(finding.suspect == fault.suspect);
+      CHECK(finding.suspect == std::string(fault.suspect));
       CHECK(finding.ops.size() <= 6);
       CHECK(finding.flaky == (std::string_view(fault.name) == "only now and then"));
     }

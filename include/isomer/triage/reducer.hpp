@@ -32,6 +32,12 @@ class Reducer {
     }
   }
 
+  /// For when `still_fails` has become more patient: what it turned down may yet fail.
+  void start_over() {
+    tried_.clear();
+    reduce_structure();
+  }
+
   /// The commonest operators and dtype that still fail, so that one cause looks the same each time.
   void generalise() {
     for (const DType dtype : all_dtypes) {
