@@ -158,7 +158,7 @@ class Laboratory {
       const Evaluation& original = made.subjects.front().expected;
       // Bounds by experiment hold for any variant, and must come from the original to be a witness against
       // it.
-      subject.expected = has_opaque_nodes(made.original().graph) ? original : examiner_.expect(subject.trial);
+      subject.expected = needs_experiment(made.original().graph) ? original : examiner_.expect(subject.trial);
       const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
       const Graph& graph = subject.trial.graph;
       // Gradients are the framework's word, not the reference's: if they differ, that is a finding.

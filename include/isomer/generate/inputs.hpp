@@ -65,17 +65,17 @@ struct Stimulus {
 };
 
 /// Starts with bold values, and tames them for as long as too little of the result can be judged.
-inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts = 4) {
+inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts = 4, bool evaluated = true) {
   constexpr double enough = 0.9;
   constexpr std::int64_t long_sum = 2048;
   Stimulus best;
   for (int attempt = 0; attempt < attempts && (attempt == 0 || best.vouched < enough); ++attempt) {
     const std::vector<Domain> wanted = wanted_domains(graph, attempt > 1);
     const std::array tamer{adventurous_style(random), Style::grid, Style::distinct, Style::tiny};
-    Style style = tamer[static_cast<std::size_t>(attempt) % tamer.size()];
+    Style style = evaluated ? tamer[static_cast<std::size_t>(attempt) % tamer.size()] : Style::grid;
     Stimulus next;
     for (const NodeId input : graph.inputs()) {
-      if (attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
+      if (evaluated && attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
       // Only exact values let one wrong term show in a long sum.
       const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
       // Round numbers land on kinks and ties, where there is no gradient.
@@ -86,6 +86,7 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
                                                        : style,
                                           wanted[input], random));
     }
+    if (!evaluated) return next;
     next.expected = evaluate(graph, next.inputs);
     next.vouched = vouched_share(next.expected);
     if (attempt == 0 || next.vouched > best.vouched) best = std::move(next);
@@ -98,7 +99,7 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
 /// Values for the graph's inputs: in each operator's domain, with edge values among ordinary ones.
 inline Tensors generate_inputs(const Graph& graph, std::uint64_t seed) {
   Random random(seed);
-  return detail::choose_inputs(graph, random).inputs;
+  return detail::choose_inputs(graph, random, 4, !detail::is_beyond_reference(graph)).inputs;
 }
 
 }  // namespace isomer

@@ -87,4 +87,7 @@ inline std::int64_t work_of(const Graph& graph) {
   return total;
 }
 
+/// The reference would take minutes and gigabytes on a whole network, for bounds too wide to say anything.
+inline bool is_beyond_reference(const Graph& graph) { return work_of(graph) > std::int64_t{1} << 27; }
+
 }  // namespace isomer::detail

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "isomer/backends/compiler.hpp"
+#include "isomer/ir/graph_tools.hpp"
 #include "isomer/ir/random.hpp"
+#include "isomer/ops/standard.hpp"
 
 namespace isomer::detail {
 
@@ -36,6 +38,27 @@ inline DType coarsest_float(const Graph& graph) {
       coarsest = node.type.dtype;
   }
   return coarsest;
+}
+
+/// Noise in the inputs moves equal scores alike, while rounding parts them and so picks the winner. Scores
+/// therefore get noise of their own.
+inline Graph with_noisy_scores(const Graph& graph, Random& random) {
+  const OperatorSet contests{&ops::softmax, &ops::log_softmax, &ops::argmax,
+                             &ops::argmin,  &ops::argsort,     &ops::topk_indices};
+  Graph result;
+  std::vector<NodeId> moved;
+  for (const Node& original : graph.nodes()) {
+    Node node = renumbered(original, moved);
+    if (contests.contains(*node.op) && is_float(result.type(node.operands[0]).dtype)) {
+      Tensor ones(result.type(node.operands[0]));
+      for (std::int64_t i = 0; i < ones.size(); ++i) ones.set_real(i, 1);
+      node.operands[0] =
+          result.add(ops::mul, {node.operands[0], result.constant(with_noise({ones}, random)[0])});
+    }
+    moved.push_back(result.add(std::move(node)));
+  }
+  for (const Output& output : graph.outputs()) result.output(moved[output.node], output.name, output.updates);
+  return result.size() > graph.size() ? result : graph;
 }
 
 /// `runs[0]` is the centre; the others saw noise. `coarsest` is the least precise float on the way.
@@ -75,7 +98,8 @@ inline std::optional<std::vector<Numbers>> empirical_bounds(Compiler& compiler, 
   Random random(0);
   std::vector<Tensors> runs;
   for (int i = 0; i <= noisy_runs; ++i) {
-    Outcome outcome = compiler.run(graph, i == 0 ? inputs : with_noise(inputs, random), {.optimise = false});
+    const Graph shaken = i == 0 ? graph : with_noisy_scores(graph, random);
+    Outcome outcome = compiler.run(shaken, i == 0 ? inputs : with_noise(inputs, random), {.optimise = false});
     if (outcome.ok() && outcome.outputs.size() == graph.outputs().size())
       runs.push_back(std::move(outcome.outputs));
     if (runs.empty()) return std::nullopt;

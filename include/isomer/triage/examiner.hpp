@@ -50,6 +50,19 @@ inline bool has_opaque_nodes(const Graph& graph) {
   return std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::opaque); });
 }
 
+inline bool needs_experiment(const Graph& graph) {
+  return has_opaque_nodes(graph) || is_beyond_reference(graph);
+}
+
+inline Evaluation nothing_known(const Graph& graph) {
+  Evaluation result;
+  for (const Output& output : graph.outputs()) {
+    const Type& type = graph.type(output.node);
+    result.outputs.push_back(filled(type.shape, Number::of(type.dtype, 0).at_most(Trust::undetermined)));
+  }
+  return result;
+}
+
 class Examiner {
  public:
   struct Options {
@@ -67,8 +80,9 @@ class Examiner {
   const Mode& mode() const { return options_.mode; }
 
   Evaluation expect(const Trial& trial) const {
-    Evaluation expected = evaluate(trial.graph, trial.inputs);
-    if (has_opaque_nodes(trial.graph)) fill_by_experiment(trial, expected);
+    Evaluation expected =
+        is_beyond_reference(trial.graph) ? nothing_known(trial.graph) : evaluate(trial.graph, trial.inputs);
+    if (needs_experiment(trial.graph)) fill_by_experiment(trial, expected);
     if (has_gradients(trial.graph) && !expected.undefined)
       bound_gradients(*compiler_, trial.graph, trial.inputs, expected.outputs);
     for (std::size_t i = 0; trial.oracle && i < expected.outputs.size(); ++i)
@@ -126,11 +140,12 @@ class Examiner {
   }
 
  private:
-  /// Only outputs that depend on an opaque node: elsewhere, undetermined means what it says.
+  /// Only outputs that the reference did not reach: elsewhere, undetermined means what it says.
   void fill_by_experiment(const Trial& trial, Evaluation& expected) const {
+    const bool skipped = is_beyond_reference(trial.graph);
     std::vector<bool> unknown;
     for (const Node& node : trial.graph.nodes()) {
-      unknown.push_back(node.is(ops::opaque) ||
+      unknown.push_back(skipped || node.is(ops::opaque) ||
                         std::ranges::any_of(node.operands, [&](NodeId id) -> bool { return unknown[id]; }));
     }
     auto bounds = empirical_bounds(witness() != nullptr ? *witness() : *compiler_, trial.graph, trial.inputs);
