@@ -3854,6 +3854,9 @@ inline std::int64_t work_of(const Graph& graph) {
   return total;
 }
 
+/// The reference would take minutes and gigabytes on a whole network, for bounds too wide to say anything.
+inline bool is_beyond_reference(const Graph& graph) { return work_of(graph) > std::int64_t{1} << 27; }
+
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
@@ -19123,17 +19126,17 @@ struct Stimulus {
 };
 
 /// Starts with bold values, and tames them for as long as too little of the result can be judged.
-inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts = 4) {
+inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts = 4, bool evaluated = true) {
   constexpr double enough = 0.9;
   constexpr std::int64_t long_sum = 2048;
   Stimulus best;
   for (int attempt = 0; attempt < attempts && (attempt == 0 || best.vouched < enough); ++attempt) {
     const std::vector<Domain> wanted = wanted_domains(graph, attempt > 1);
     const std::array tamer{adventurous_style(random), Style::grid, Style::distinct, Style::tiny};
-    Style style = tamer[static_cast<std::size_t>(attempt) % tamer.size()];
+    Style style = evaluated ? tamer[static_cast<std::size_t>(attempt) % tamer.size()] : Style::grid;
     Stimulus next;
     for (const NodeId input : graph.inputs()) {
-      if (attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
+      if (evaluated && attempt == 0 && random.chance(0.25)) style = adventurous_style(random);
       // Only exact values let one wrong term show in a long sum.
       const bool keep_exact = graph.type(input).elements() > long_sum && attempt == 0 && random.chance(0.5);
       // Round numbers land on kinks and ties, where there is no gradient.
@@ -19144,6 +19147,7 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
                                                        : style,
                                           wanted[input], random));
     }
+    if (!evaluated) return next;
     next.expected = evaluate(graph, next.inputs);
     next.vouched = vouched_share(next.expected);
     if (attempt == 0 || next.vouched > best.vouched) best = std::move(next);
@@ -19156,7 +19160,7 @@ inline Stimulus choose_inputs(const Graph& graph, Random& random, int attempts =
 /// Values for the graph's inputs: in each operator's domain, with edge values among ordinary ones.
 inline Tensors generate_inputs(const Graph& graph, std::uint64_t seed) {
   Random random(seed);
-  return detail::choose_inputs(graph, random).inputs;
+  return detail::choose_inputs(graph, random, 4, !detail::is_beyond_reference(graph)).inputs;
 }
 
 }  // namespace isomer
@@ -21434,6 +21438,27 @@ inline DType coarsest_float(const Graph& graph) {
   return coarsest;
 }
 
+/// Noise in the inputs moves equal scores alike, while rounding parts them and so picks the winner. Scores
+/// therefore get noise of their own.
+inline Graph with_noisy_scores(const Graph& graph, Random& random) {
+  const OperatorSet contests{&ops::softmax, &ops::log_softmax, &ops::argmax,
+                             &ops::argmin,  &ops::argsort,     &ops::topk_indices};
+  Graph result;
+  std::vector<NodeId> moved;
+  for (const Node& original : graph.nodes()) {
+    Node node = renumbered(original, moved);
+    if (contests.contains(*node.op) && is_float(result.type(node.operands[0]).dtype)) {
+      Tensor ones(result.type(node.operands[0]));
+      for (std::int64_t i = 0; i < ones.size(); ++i) ones.set_real(i, 1);
+      node.operands[0] =
+          result.add(ops::mul, {node.operands[0], result.constant(with_noise({ones}, random)[0])});
+    }
+    moved.push_back(result.add(std::move(node)));
+  }
+  for (const Output& output : graph.outputs()) result.output(moved[output.node], output.name, output.updates);
+  return result.size() > graph.size() ? result : graph;
+}
+
 /// `runs[0]` is the centre; the others saw noise. `coarsest` is the least precise float on the way.
 inline Numbers bounds_from_runs(const std::vector<const Tensor*>& runs, DType coarsest) {
   constexpr double margin = 16;
@@ -21471,7 +21496,8 @@ inline std::optional<std::vector<Numbers>> empirical_bounds(Compiler& compiler, 
   Random random(0);
   std::vector<Tensors> runs;
   for (int i = 0; i <= noisy_runs; ++i) {
-    Outcome outcome = compiler.run(graph, i == 0 ? inputs : with_noise(inputs, random), {.optimise = false});
+    const Graph shaken = i == 0 ? graph : with_noisy_scores(graph, random);
+    Outcome outcome = compiler.run(shaken, i == 0 ? inputs : with_noise(inputs, random), {.optimise = false});
     if (outcome.ok() && outcome.outputs.size() == graph.outputs().size())
       runs.push_back(std::move(outcome.outputs));
     if (runs.empty()) return std::nullopt;
@@ -21807,6 +21833,19 @@ inline bool has_opaque_nodes(const Graph& graph) {
   return std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::opaque); });
 }
 
+inline bool needs_experiment(const Graph& graph) {
+  return has_opaque_nodes(graph) || is_beyond_reference(graph);
+}
+
+inline Evaluation nothing_known(const Graph& graph) {
+  Evaluation result;
+  for (const Output& output : graph.outputs()) {
+    const Type& type = graph.type(output.node);
+    result.outputs.push_back(filled(type.shape, Number::of(type.dtype, 0).at_most(Trust::undetermined)));
+  }
+  return result;
+}
+
 class Examiner {
  public:
   struct Options {
@@ -21824,8 +21863,9 @@ class Examiner {
   const Mode& mode() const { return options_.mode; }
 
   Evaluation expect(const Trial& trial) const {
-    Evaluation expected = evaluate(trial.graph, trial.inputs);
-    if (has_opaque_nodes(trial.graph)) fill_by_experiment(trial, expected);
+    Evaluation expected =
+        is_beyond_reference(trial.graph) ? nothing_known(trial.graph) : evaluate(trial.graph, trial.inputs);
+    if (needs_experiment(trial.graph)) fill_by_experiment(trial, expected);
     if (has_gradients(trial.graph) && !expected.undefined)
       bound_gradients(*compiler_, trial.graph, trial.inputs, expected.outputs);
     for (std::size_t i = 0; trial.oracle && i < expected.outputs.size(); ++i)
@@ -21883,11 +21923,12 @@ class Examiner {
   }
 
  private:
-  /// Only outputs that depend on an opaque node: elsewhere, undetermined means what it says.
+  /// Only outputs that the reference did not reach: elsewhere, undetermined means what it says.
   void fill_by_experiment(const Trial& trial, Evaluation& expected) const {
+    const bool skipped = is_beyond_reference(trial.graph);
     std::vector<bool> unknown;
     for (const Node& node : trial.graph.nodes()) {
-      unknown.push_back(node.is(ops::opaque) ||
+      unknown.push_back(skipped || node.is(ops::opaque) ||
                         std::ranges::any_of(node.operands, [&](NodeId id) -> bool { return unknown[id]; }));
     }
     auto bounds = empirical_bounds(witness() != nullptr ? *witness() : *compiler_, trial.graph, trial.inputs);
@@ -22067,7 +22108,7 @@ class Laboratory {
       const Evaluation& original = made.subjects.front().expected;
       // Bounds by experiment hold for any variant, and must come from the original to be a witness against
       // it.
-      subject.expected = has_opaque_nodes(made.original().graph) ? original : examiner_.expect(subject.trial);
+      subject.expected = needs_experiment(made.original().graph) ? original : examiner_.expect(subject.trial);
       const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
       const Graph& graph = subject.trial.graph;
       // Gradients are the framework's word, not the reference's: if they differ, that is a finding.
@@ -27321,14 +27362,18 @@ inline bool is_graph_file(const std::string& path) {
   return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
 }
 
+/// A C++ backend, the reference included, is handed the graph itself whatever `model.type` says.
+inline bool runs_onnx(Compiler& compiler) {
+  return compiler.identity().model == "onnx" && !compiler.identity().python.empty();
+}
+
 /// A backend that reads ONNX is started only if there is an opaque node to ask it about.
 inline Imported import_model(const std::string& path, const NamedTensors& arrays, const Settings& settings,
                              const Toolkit& toolkit) {
   std::unique_ptr<Compiler> compiler;
   const OnnxProbe probe = [&](const Graph& graph, const Tensors& inputs) {
     if (!compiler) compiler = compiler_for(settings, toolkit);
-    if (compiler->identity().model != "onnx")
-      throw Error(cat("the backend ", settings.backend, " does not run ONNX"));
+    if (!runs_onnx(*compiler)) throw Error(cat("the backend ", settings.backend, " does not run ONNX"));
     Outcome outcome = compiler->run(graph, inputs, {.optimise = false});
     if (!outcome.ok()) throw Error(cat(settings.backend, " says: ", outcome.message));
     return std::move(outcome.outputs);
@@ -30806,6 +30851,21 @@ inline Trial differentiated(Trial trial, const Settings& settings, const Examine
   return result;
 }
 
+/// Backends drop the kernels of old opsets. Such a model is then tested in the opset of its variants.
+inline Trial in_a_known_opset(Trial trial, Compiler& compiler) {
+  if (trial.graph.source().empty() || !runs_onnx(compiler)) return trial;
+  const auto baseline = [&](const Graph& graph) {
+    return compiler.run(graph, trial.inputs, {.optimise = false});
+  };
+  if (baseline(trial.graph).status != Outcome::Status::unsupported) return trial;
+  Graph restated = pruned(trial.graph);
+  if (!baseline(restated).ok()) return trial;
+  print(cat(compiler.identity().type,
+            " has no kernels for the model as written, so Isomer's form of it runs instead.\n"));
+  trial.graph = std::move(restated);
+  return trial;
+}
+
 /// A user's model, or with `mgen.seed` alone the case that a campaign made from that seed.
 inline int run_command(Invocation& call) {
   Settings& settings = call.settings;
@@ -30827,7 +30887,8 @@ inline int run_command(Invocation& call) {
     subject = lab.case_of(*settings.graph_seed, lab.graph_of(*settings.graph_seed));
     print(to_string(subject.original().graph) + '\n');
   } else {
-    subject = lab.case_of(differentiated(load_model(settings, call.toolkit), settings, lab.examiner()),
+    Trial model = in_a_known_opset(load_model(settings, call.toolkit), lab.compiler());
+    subject = lab.case_of(differentiated(std::move(model), settings, lab.examiner()),
                           settings.graph_seed.value_or(0));
   }
   for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {

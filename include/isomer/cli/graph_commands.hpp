@@ -105,6 +105,21 @@ inline Trial differentiated(Trial trial, const Settings& settings, const Examine
   return result;
 }
 
+/// Backends drop the kernels of old opsets. Such a model is then tested in the opset of its variants.
+inline Trial in_a_known_opset(Trial trial, Compiler& compiler) {
+  if (trial.graph.source().empty() || !runs_onnx(compiler)) return trial;
+  const auto baseline = [&](const Graph& graph) {
+    return compiler.run(graph, trial.inputs, {.optimise = false});
+  };
+  if (baseline(trial.graph).status != Outcome::Status::unsupported) return trial;
+  Graph restated = pruned(trial.graph);
+  if (!baseline(restated).ok()) return trial;
+  print(cat(compiler.identity().type,
+            " has no kernels for the model as written, so Isomer's form of it runs instead.\n"));
+  trial.graph = std::move(restated);
+  return trial;
+}
+
 /// A user's model, or with `mgen.seed` alone the case that a campaign made from that seed.
 inline int run_command(Invocation& call) {
   Settings& settings = call.settings;
@@ -126,7 +141,8 @@ inline int run_command(Invocation& call) {
     subject = lab.case_of(*settings.graph_seed, lab.graph_of(*settings.graph_seed));
     print(to_string(subject.original().graph) + '\n');
   } else {
-    subject = lab.case_of(differentiated(load_model(settings, call.toolkit), settings, lab.examiner()),
+    Trial model = in_a_known_opset(load_model(settings, call.toolkit), lab.compiler());
+    subject = lab.case_of(differentiated(std::move(model), settings, lab.examiner()),
                           settings.graph_seed.value_or(0));
   }
   for (const std::vector<Subject>* graphs : {&subject.subjects, &subject.contradictions}) {

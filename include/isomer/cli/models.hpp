@@ -19,14 +19,18 @@ inline bool is_graph_file(const std::string& path) {
   return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
 }
 
+/// A C++ backend, the reference included, is handed the graph itself whatever `model.type` says.
+inline bool runs_onnx(Compiler& compiler) {
+  return compiler.identity().model == "onnx" && !compiler.identity().python.empty();
+}
+
 /// A backend that reads ONNX is started only if there is an opaque node to ask it about.
 inline Imported import_model(const std::string& path, const NamedTensors& arrays, const Settings& settings,
                              const Toolkit& toolkit) {
   std::unique_ptr<Compiler> compiler;
   const OnnxProbe probe = [&](const Graph& graph, const Tensors& inputs) {
     if (!compiler) compiler = compiler_for(settings, toolkit);
-    if (compiler->identity().model != "onnx")
-      throw Error(cat("the backend ", settings.backend, " does not run ONNX"));
+    if (!runs_onnx(*compiler)) throw Error(cat("the backend ", settings.backend, " does not run ONNX"));
     Outcome outcome = compiler->run(graph, inputs, {.optimise = false});
     if (!outcome.ok()) throw Error(cat(settings.backend, " says: ", outcome.message));
     return std::move(outcome.outputs);
