@@ -26615,7 +26615,7 @@ class Investigation {
       const std::int64_t hits = cause.finding.hits;
       const bool audit =
           is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
-      if (!is_candidate(cause) || audit || cause.finding.flaky) continue;
+      if (!is_candidate(cause) || audit) continue;
       for (Trigger& trigger : cause.triggers) {
         if (!trigger.is_in(present)) continue;
         std::optional<Trial> rest = without(trigger.last);
@@ -27356,9 +27356,9 @@ inline StoredFinding read_finding(const std::string& folder) {
 namespace isomer::detail {
 
 inline bool is_graph_file(const std::string& path) {
-  std::string_view start;
   const std::string head = read_file(path, 0, 256);
-  start = trimmed(std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  const std::string_view start =
+      trimmed(std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
 }
 

@@ -13,9 +13,9 @@
 namespace isomer::detail {
 
 inline bool is_graph_file(const std::string& path) {
-  std::string_view start;
   const std::string head = read_file(path, 0, 256);
-  start = trimmed(std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  const std::string_view start =
+      trimmed(std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   return path.ends_with(".json") || (start.starts_with('{') && !path.ends_with(".onnx"));
 }
 

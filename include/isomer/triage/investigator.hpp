@@ -161,7 +161,7 @@ class Investigation {
       const std::int64_t hits = cause.finding.hits;
       const bool audit =
           is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
-      if (!is_candidate(cause) || audit || cause.finding.flaky) continue;
+      if (!is_candidate(cause) || audit) continue;
       for (Trigger& trigger : cause.triggers) {
         if (!trigger.is_in(present)) continue;
         std::optional<Trial> rest = without(trigger.last);
