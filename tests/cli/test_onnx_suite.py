@@ -53,8 +53,8 @@ def outcome(case: Any) -> str:
         folder = Path(name)
         onnx.save(case.model, folder / "model.onnx")
         np.savez_compressed(folder / "in.npz", **inputs)
-        words = "run backend.type=reference model.path=model.onnx cmp.raw_input=in.npz cmp.save=out".split()
-        words += ["rewrite.enabled=false", "cmp.bug_presence=crash"]
+        words = ["run", "backend.type=reference", "model.path=model.onnx", "cmp.raw_input=in.npz"]
+        words += ["cmp.save=out", "rewrite.enabled=false", "cmp.bug_presence=crash"]
         by_bounds = ROUNDING_DECIDES.match(case.name)
         if by_bounds:
             np.savez(folder / "oracle.npz", **expected)
