@@ -8,7 +8,7 @@ foreach(source IN LISTS sources)
   add_executable(example_${name} "${source}")
   add_dependencies(tests_examples example_${name})
   target_include_directories(example_${name} PRIVATE "${PROJECT_SOURCE_DIR}/single_include")
-  target_compile_options(example_${name} PRIVATE -O1)
+  target_compile_options(example_${name} PRIVATE -O0)
   target_link_libraries(example_${name} PRIVATE isomer::dependencies isomer::z3)
   add_test(NAME examples/${name} COMMAND "${CMAKE_COMMAND}"
     "-DPROGRAM=$<TARGET_FILE:example_${name}>" "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/scratch/${name}"

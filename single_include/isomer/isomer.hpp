@@ -1165,7 +1165,12 @@ class Symbols {
   ~Symbols() = default;
 };
 
-[[noreturn]] inline void fail_size_arithmetic() { throw Error("a size or attribute is out of range"); }
+class OutOfRange : public Error {
+ public:
+  OutOfRange() : Error("a size or attribute is out of range") {}
+};
+
+[[noreturn]] inline void fail_size_arithmetic() { throw OutOfRange(); }
 
 }  // namespace detail
 
@@ -6750,7 +6755,8 @@ inline Number remainder_of(const Number& a, const Number& b, bool floored) {
   if (floored && centre != 0 && (centre < 0) != (b.centre() < 0)) centre += b.centre();
   const Number whole = floored ? floor(a / b) : quotient;
   const Number rest = a - whole * b;
-  return Number::around(a.dtype(), centre, rest.radius())
+  // An infinite divisor leaves the dividend as it is, but makes `rest` NaN.
+  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : rest.radius())
       .at_most(rest.trust())
       .at_most(undetermined_if(whole.radius() > 0));
 }
@@ -19566,7 +19572,7 @@ class InstanceSampler {
     Shape shape;
     while (shape.size() < std::clamp(rank, ranks.low, ranks.high)) shape.push_back(fresh_size());
     if (shape.empty()) return shape;
-    while (!is_small({DType::f32, shape}) && shape.product() > 1) {
+    while (!is_small({DType::f32, shape}) && extent({DType::f32, shape}) > 1) {
       Int& size = shape[random_->below(shape.size())];
       size = (size + 1) / 2;
     }
@@ -19735,7 +19741,11 @@ class Generator {
       Workbench bench(recipe_, random,
                       theme.long_axis > 0 ? std::max<std::int64_t>(16 * theme.long_axis, 8192)
                                           : random.pick({256, 512, 1024, 2048}));
-      fill(bench, theme);
+      try {
+        fill(bench, theme);
+      } catch (const OutOfRange&) {
+        continue;  // A sampler multiplied several long axes together.
+      }
       if (!bench.is_empty()) return bench.finish(random.pick({0.0, 0.0, 0.1, 0.3}));
     }
     throw Error(

@@ -133,3 +133,11 @@ TEST_CASE("values stay in their domain in every style") {
     }
   }
 }
+
+TEST_CASE("long axes never overflow a size") {
+  Recipe recipe = everything(10);
+  recipe.large_share = 1;
+  recipe.motif_share = 1;
+  const Generator generator(recipe, rules::standard());
+  for (std::uint64_t seed = 0; seed < 150; ++seed) CHECK_NOTHROW(graph_of(generator, seed));
+}

@@ -34,7 +34,11 @@ class Generator {
       Workbench bench(recipe_, random,
                       theme.long_axis > 0 ? std::max<std::int64_t>(16 * theme.long_axis, 8192)
                                           : random.pick({256, 512, 1024, 2048}));
-      fill(bench, theme);
+      try {
+        fill(bench, theme);
+      } catch (const OutOfRange&) {
+        continue;  // A sampler multiplied several long axes together.
+      }
       if (!bench.is_empty()) return bench.finish(random.pick({0.0, 0.0, 0.1, 0.3}));
     }
     throw Error(

@@ -43,7 +43,12 @@ class Symbols {
   ~Symbols() = default;
 };
 
-[[noreturn]] inline void fail_size_arithmetic() { throw Error("a size or attribute is out of range"); }
+class OutOfRange : public Error {
+ public:
+  OutOfRange() : Error("a size or attribute is out of range") {}
+};
+
+[[noreturn]] inline void fail_size_arithmetic() { throw OutOfRange(); }
 
 }  // namespace detail
 

@@ -27,7 +27,8 @@ inline Number remainder_of(const Number& a, const Number& b, bool floored) {
   if (floored && centre != 0 && (centre < 0) != (b.centre() < 0)) centre += b.centre();
   const Number whole = floored ? floor(a / b) : quotient;
   const Number rest = a - whole * b;
-  return Number::around(a.dtype(), centre, rest.radius())
+  // An infinite divisor leaves the dividend as it is, but makes `rest` NaN.
+  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : rest.radius())
       .at_most(rest.trust())
       .at_most(undetermined_if(whole.radius() > 0));
 }

@@ -222,7 +222,7 @@ class InstanceSampler {
     Shape shape;
     while (shape.size() < std::clamp(rank, ranks.low, ranks.high)) shape.push_back(fresh_size());
     if (shape.empty()) return shape;
-    while (!is_small({DType::f32, shape}) && shape.product() > 1) {
+    while (!is_small({DType::f32, shape}) && extent({DType::f32, shape}) > 1) {
       Int& size = shape[random_->below(shape.size())];
       size = (size + 1) / 2;
     }
