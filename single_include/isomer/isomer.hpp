@@ -2059,7 +2059,9 @@ class Number {
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
-    return result.at_most(float_result(a, b, result.centre()).trust_).with_headroom().with_overflow();
+    // A huge factor may meet a later one first, however small its partner here.
+    const Trust factors = float_result(a.with_headroom(), b.with_headroom(), result.centre()).trust_;
+    return result.at_most(factors).with_headroom().with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
@@ -22104,6 +22106,14 @@ class Laboratory {
   }
 
  private:
+  /// An oracle has the original's rounding errors, which a simpler variant's bounds know nothing of.
+  static void allow_for_oracle(const Evaluation& original, Evaluation& variant) {
+    for (std::size_t output = 0; output < variant.outputs.size(); ++output) {
+      const Number* wider = original.outputs[output].data();
+      for (Number& number : flat(variant.outputs[output])) number = number.widened((wider++)->radius());
+    }
+  }
+
   void add_variants(Case& made, std::uint64_t seed) {
     if (!settings_.rewrite) return;
     Random random(mix(seed, "variants"));
@@ -22119,6 +22129,7 @@ class Laboratory {
       // Bounds by experiment hold for any variant, and must come from the original to be a witness against
       // it.
       subject.expected = needs_experiment(made.original().graph) ? original : examiner_.expect(subject.trial);
+      if (subject.trial.oracle) allow_for_oracle(original, subject.expected);
       const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
       const Graph& graph = subject.trial.graph;
       // Gradients are the framework's word, not the reference's: if they differ, that is a finding.

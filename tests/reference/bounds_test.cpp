@@ -384,6 +384,7 @@ TEST_CASE("overflow is disputed, and undetermined where a wider format would hid
   CHECK((single(0x1p127) * single(4)).trust() == Trust::disputed);
   CHECK(std::isinf((single(0x1p127) * single(4)).centre()));
   CHECK((single(HUGE_VAL) * single(0)).trust() == Trust::disputed);
+  CHECK((single(0) * single(0x1p127)).trust() == Trust::disputed);
   CHECK((single(0x1p127) / single(6) * single(3)).trust() == Trust::disputed);
   CHECK((single(0x1p127) * single(4) - single(0x1p127) * single(4)).trust() == Trust::undetermined);
   CHECK((single(0x1p127) - single(0x1p127) + single(0x1p127)).trust() == Trust::disputed);

@@ -144,6 +144,14 @@ class Laboratory {
   }
 
  private:
+  /// An oracle has the original's rounding errors, which a simpler variant's bounds know nothing of.
+  static void allow_for_oracle(const Evaluation& original, Evaluation& variant) {
+    for (std::size_t output = 0; output < variant.outputs.size(); ++output) {
+      const Number* wider = original.outputs[output].data();
+      for (Number& number : flat(variant.outputs[output])) number = number.widened((wider++)->radius());
+    }
+  }
+
   void add_variants(Case& made, std::uint64_t seed) {
     if (!settings_.rewrite) return;
     Random random(mix(seed, "variants"));
@@ -159,6 +167,7 @@ class Laboratory {
       // Bounds by experiment hold for any variant, and must come from the original to be a witness against
       // it.
       subject.expected = needs_experiment(made.original().graph) ? original : examiner_.expect(subject.trial);
+      if (subject.trial.oracle) allow_for_oracle(original, subject.expected);
       const Agreement agreement = overlap(original.outputs, subject.expected.outputs);
       const Graph& graph = subject.trial.graph;
       // Gradients are the framework's word, not the reference's: if they differ, that is a finding.

@@ -161,7 +161,9 @@ class Number {
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
-    return result.at_most(float_result(a, b, result.centre()).trust_).with_headroom().with_overflow();
+    // A huge factor may meet a later one first, however small its partner here.
+    const Trust factors = float_result(a.with_headroom(), b.with_headroom(), result.centre()).trust_;
+    return result.at_most(factors).with_headroom().with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
