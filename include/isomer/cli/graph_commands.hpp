@@ -46,7 +46,7 @@ inline int rewrite_command(Invocation& call) {
   check_campaign_settings(settings);
   settle_backend(settings, call.toolkit);
   if (settings.model_type.empty()) settings.model_type = "onnx";
-  const Graph graph = load_model(settings, call.toolkit).graph;
+  const Graph graph = read_model(settings, call.toolkit, given_arrays(settings)).graph;
   const std::string folder = !settings.graphs_dir.empty()    ? settings.graphs_dir
                              : !settings.results_dir.empty() ? settings.results_dir
                                                              : settings.root;

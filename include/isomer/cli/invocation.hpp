@@ -10,6 +10,7 @@
 
 #include "isomer/fuzz/laboratory.hpp"
 #include "isomer/fuzz/root.hpp"
+#include "isomer/rewrite/validation_switch.hpp"
 
 namespace isomer::detail {
 
@@ -30,10 +31,6 @@ inline std::string required(const std::string& value, std::string_view key, std:
   return value;
 }
 
-inline bool translation_validation_is_on() {
-  return posix::variable("ISOMER_TRANSLATION_VALIDATION", "1") != "0";
-}
-
 /// Later words override earlier ones. A word with `=` is a setting unless it names a folder.
 inline void read_words(Invocation& invocation, std::span<const std::string> words) {
   constexpr std::uint64_t longest_file = 1 << 20;
@@ -43,7 +40,7 @@ inline void read_words(Invocation& invocation, std::span<const std::string> word
     apply_settings_text(invocation.settings, text, path);
   };
   invocation.settings.validate_rewrites =
-      invocation.settings.validate_rewrites && translation_validation_is_on();
+      invocation.settings.validate_rewrites && translation_validation_enabled();
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     if (word == "--json") {

@@ -46,14 +46,22 @@ inline Imported import_model(const std::string& path, const NamedTensors& arrays
   return imported;
 }
 
-/// `model.path`, which may also be a folder that holds a graph.json, with `cmp.raw_input` or generated
-/// inputs.
-inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
+inline NamedTensors given_arrays(const Settings& settings) {
+  return settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
+}
+
+/// `model.path`, which may also be a folder that holds a graph.json.
+inline Imported read_model(const Settings& settings, const Toolkit& toolkit, const NamedTensors& arrays) {
   std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
   if (exists(path + "/graph.json")) path += "/graph.json";
-  const NamedTensors arrays = settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
-  Imported model = is_graph_file(path) ? Imported{read_graph(path, toolkit.operators)}
-                                       : import_model(path, arrays, settings, toolkit);
+  return is_graph_file(path) ? Imported{read_graph(path, toolkit.operators)}
+                             : import_model(path, arrays, settings, toolkit);
+}
+
+/// The model with `cmp.raw_input`, or else with generated inputs.
+inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
+  const NamedTensors arrays = given_arrays(settings);
+  Imported model = read_model(settings, toolkit, arrays);
   Trial trial{std::move(model.graph), {}};
   trial.inputs =
       settings.raw_input.empty() && model.inputs.empty()

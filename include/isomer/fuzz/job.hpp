@@ -72,9 +72,17 @@ class CampaignJob {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Candidate {
+    std::uint64_t seed = 0;
+    Graph graph;
+    Features features;  ///< Only where there was a choice.
+  };
+
   struct Planned {
     std::uint64_t position;
     Case made;
+    Features features;
+    std::vector<std::string> kinds;
   };
 
   Seconds elapsed() const { return Clock::now() - started_; }
@@ -89,16 +97,17 @@ class CampaignJob {
 
   void run_batch(int graphs) {
     std::vector<Planned> batch;
-    std::set<std::uint32_t> seen = ledger_.features_seen;
+    Features seen = ledger_.features_seen;
     for (std::uint64_t position = ledger_.next_case;
          graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
-      auto [seed, graph] = most_novel(position, seen);
-      if (steers_away(graph, seed)) continue;
+      auto [seed, graph, features] = most_novel(position, seen);
+      std::vector<std::string> kinds = kinds_in(graph);
+      if (steers_away(kinds, seed)) continue;
       Case made = lab_->case_of(seed, std::move(graph));
       if (made.subjects.front().expected.undefined) continue;
-      if (candidates() > 1) seen.merge(features_of(made.original().graph));
+      seen.insert(features.begin(), features.end());
       graphs -= static_cast<int>(made.subjects.size());
-      batch.push_back({position, std::move(made)});
+      batch.push_back({position, std::move(made), std::move(features), std::move(kinds)});
     }
     std::vector<Job> jobs;
     for (const Planned& planned : batch) {
@@ -116,26 +125,24 @@ class CampaignJob {
     return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
   }
 
-  std::pair<std::uint64_t, Graph> most_novel(std::uint64_t position,
-                                             const std::set<std::uint32_t>& seen) const {
+  Candidate most_novel(std::uint64_t position, const Features& seen) const {
     const std::uint64_t stream =
         mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
-    std::pair<std::uint64_t, Graph> best;
+    Candidate best;
     for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
       // 53 bits, so that any JSON reader keeps the seed exact.
       const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
       Graph graph = lab_->graph_of(seed);
-      const std::int64_t novelty = candidates() > 1 ? novelty_of(graph, seen) : 0;
-      if (novelty > most) most = novelty, best = {seed, std::move(graph)};
+      Features features = candidates() > 1 ? features_of(graph) : Features{};
+      const std::int64_t novelty = count_new(features, seen);
+      if (novelty > most) most = novelty, best = {seed, std::move(graph), std::move(features)};
     }
     return best;
   }
 
   /// Leaves a case out about as often as its like have only met a known bug again.
-  bool steers_away(const Graph& graph, std::uint64_t seed) const {
+  bool steers_away(const std::vector<std::string>& present, std::uint64_t seed) const {
     const std::int64_t well_known = lab_->compiler().is_slow() ? 2 : 10;
-    const std::vector<std::string> present =
-        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(graph);
     double risk = 0;
     for (const Cause& cause : ledger_.causes) {
       const bool costs_a_worker = cause.finding.kind == "hang" || cause.finding.kind == "crash";
@@ -157,11 +164,9 @@ class CampaignJob {
       draw_case(made, root_ / "viz", name, settings_->viz_format);
     const Tester::Result result = tester_.test(made);
     ledger_.next_case = planned.position + 1;
-    if (candidates() > 1) ledger_.features_seen.merge(features_of(made.original().graph));
-    const std::vector<std::string> present =
-        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(made.original().graph);
+    ledger_.features_seen.insert(planned.features.begin(), planned.features.end());
     for (Cause& cause : ledger_.causes) {
-      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(present) ? 1 : 0;
+      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(planned.kinds) ? 1 : 0;
     }
     found_enough_ =
         result.cause && ledger_.causes[*result.cause].finding.counts() && settings_->bug_presence == "crash";

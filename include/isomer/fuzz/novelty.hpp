@@ -12,10 +12,12 @@
 
 namespace isomer::detail {
 
+using Features = std::set<std::uint32_t>;
+
 /// Hashes of operator pairs, and of each operator's dtype with its shape class and attribute classes.
 /// They are cut to 16 bits, which bounds the set that a campaign stores.
-inline std::set<std::uint32_t> features_of(const Graph& graph) {
-  std::set<std::uint32_t> features;
+inline Features features_of(const Graph& graph) {
+  Features features;
   const auto note = [&](std::uint64_t hash) { features.insert(static_cast<std::uint32_t>(hash >> 48U)); };
   const auto magnitude = [](Int value) {
     return static_cast<std::uint64_t>(std::clamp<std::int64_t>(value.value(), -1, 2));
@@ -41,9 +43,8 @@ inline std::set<std::uint32_t> features_of(const Graph& graph) {
   return features;
 }
 
-inline std::int64_t novelty_of(const Graph& graph, const std::set<std::uint32_t>& seen) {
-  return std::ranges::count_if(features_of(graph),
-                               [&](std::uint32_t feature) { return !seen.contains(feature); });
+inline std::int64_t count_new(const Features& features, const Features& seen) {
+  return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
 }
 
 }  // namespace isomer::detail

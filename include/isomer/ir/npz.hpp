@@ -31,7 +31,7 @@ inline constexpr std::string_view magic = "\x93NUMPY";
 inline constexpr std::array<std::string_view, all_dtypes.size()> codes{"b1", "u1", "i1", "i2", "i4",
                                                                        "i8", "f2", "V2", "f4", "f8"};
 
-inline std::string_view trimmed(std::string_view text, std::string_view blanks) {
+inline std::string_view skipping(std::string_view text, std::string_view blanks) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
 }
 
@@ -39,12 +39,12 @@ inline std::string_view trimmed(std::string_view text, std::string_view blanks) 
 inline std::string_view value_of(std::string_view header, std::string_view key) {
   const std::size_t at = header.find(key);
   if (at == std::string_view::npos) throw Error(cat("its header has no '", key, "'"));
-  return trimmed(header.substr(at + key.size()), "'\": ");
+  return skipping(header.substr(at + key.size()), "'\": ");
 }
 
 inline DType read_dtype(std::string_view descr) {
   if (descr.starts_with('[')) throw Error("it holds records, which Isomer lacks");
-  const std::string_view code = trimmed(descr.substr(0, descr.find_first_of("'\"")), "<>|=").substr(0, 20);
+  const std::string_view code = skipping(descr.substr(0, descr.find_first_of("'\"")), "<>|=").substr(0, 20);
   for (const DType dtype : all_dtypes) {
     if (code == codes[static_cast<std::size_t>(dtype)]) return dtype;
   }
@@ -57,7 +57,7 @@ inline DType read_dtype(std::string_view descr) {
 
 inline Shape read_shape(std::string_view tuple) {
   Shape shape;
-  for (tuple = trimmed(tuple, "( "); !tuple.starts_with(')'); tuple = trimmed(tuple, "L, ")) {
+  for (tuple = skipping(tuple, "( "); !tuple.starts_with(')'); tuple = skipping(tuple, "L, ")) {
     std::int64_t size = 0;
     const auto [end, error] = std::from_chars(tuple.data(), tuple.data() + tuple.size(), size);
     if (error != std::errc()) throw Error("its shape is not a tuple of sizes");
@@ -109,7 +109,7 @@ inline Tensor from_npy(std::string_view file, bool uint16_is_bfloat16 = false) {
   const std::size_t start = version == 1 ? 10 : 12;
   const std::string_view header = zip::part(file, start, zip::number(file, 8, start - 8));
   const std::string_view descr = npy::value_of(header, "descr");
-  const bool raw = uint16_is_bfloat16 && npy::trimmed(descr, "<>=").starts_with("u2");
+  const bool raw = uint16_is_bfloat16 && npy::skipping(descr, "<>=").starts_with("u2");
   const Type type{raw ? DType::bf16 : npy::read_dtype(descr),
                   npy::read_shape(npy::value_of(header, "shape"))};
   const auto width = static_cast<std::size_t>(facts(type.dtype).bytes);

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <exception>
 #include <string>
 #include <string_view>
 
+#include "isomer/rewrite/validation_switch.hpp"
 #include "isomer/smt/prover.hpp"
 
 namespace isomer {
@@ -47,12 +47,6 @@ struct ProofOptions {
   /// What operator variables range over.
   OperatorSet operators = ops::standard();
 };
-
-/// False if the environment has ISOMER_TRANSLATION_VALIDATION=0.
-inline bool translation_validation_enabled() {
-  const char* const setting = std::getenv("ISOMER_TRANSLATION_VALIDATION");
-  return setting == nullptr || std::string_view(setting) != "0";
-}
 
 inline std::string to_string(Proof::Status status) {
   constexpr const char* names[] = {"proved", "tested", "refuted", "vacuous", "skipped"};
