@@ -94,6 +94,18 @@ inline std::optional<std::string> contents(const std::string& path) {
   return bytes;
 }
 
+/// Of a process and all that its main thread has started, such as a C++ compiler.
+inline std::int64_t resident_bytes(std::int64_t process) {
+  const std::string sizes = contents(cat("/proc/", process, "/statm")).value_or("");
+  const std::size_t second = sizes.find(' ');
+  if (second == std::string::npos) return 0;
+  std::int64_t total = std::strtoll(&sizes[second], nullptr, 10) * ::sysconf(_SC_PAGESIZE);
+  std::string children = contents(cat("/proc/", process, "/task/", process, "/children")).value_or("");
+  for (char* next = children.data(); const std::int64_t child = std::strtoll(next, &next, 10);)
+    total += resident_bytes(child);
+  return total;
+}
+
 /// One write at the end of the file, so that the lines of several processes do not mix.
 inline bool append_to(const std::string& path, std::string_view bytes) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));

@@ -78,12 +78,7 @@ class Process {
   /// False too in a fork of the process that started it, which needs a worker of its own.
   bool is_usable() const { return owner_ == ::getpid() && worker_ > 0 && !has_ended(); }
 
-  std::int64_t resident_bytes() const {
-    const std::string sizes = posix::contents(cat("/proc/", worker_, "/statm")).value_or("");
-    const std::size_t second = sizes.find(' ');
-    return second == std::string::npos ? 0
-                                       : std::strtoll(&sizes[second], nullptr, 10) * ::sysconf(_SC_PAGESIZE);
-  }
+  std::int64_t resident_bytes() const { return posix::resident_bytes(worker_); }
 
   Reply ask(std::string_view request, Seconds timeout) {
     const std::string frame = framed(request);

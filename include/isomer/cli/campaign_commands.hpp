@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <string>
 
 #include "isomer/cli/invocation.hpp"
@@ -17,7 +18,18 @@ inline int exit_status(const Report& report, const Settings& settings) {
   return settings.bug_presence == "crash" && report.has_new_bugs() ? 1 : 0;
 }
 
+/// The first Ctrl-C ends a campaign cleanly, and a second at once. Other commands have nothing to save.
+inline void stop_cleanly_on_signals() {
+  for (const int stop : {SIGINT, SIGTERM}) {
+    std::signal(stop, [](int number) {
+      stop_requested = true;
+      if (number == SIGINT) std::signal(number, SIG_DFL);
+    });
+  }
+}
+
 inline int fuzz_command(Invocation& call) {
+  stop_cleanly_on_signals();
   const std::string root = required(call.settings.root, "fuzz.root", "the folder for the campaign");
   const bool is_terminal = ::isatty(STDERR_FILENO) != 0;
   constexpr std::string_view clear_line = "\r\033[K";

@@ -113,18 +113,6 @@ inline int dispatch(std::span<const std::string> words, Invocation& call) {
   return command->run(call);
 }
 
-/// The first Ctrl-C ends the work cleanly, and a second at once.
-inline void handle_signals() {
-  for (const int stop : {SIGINT, SIGTERM}) {
-    std::signal(stop, [](int number) {
-      stop_requested = true;
-      if (number == SIGINT) std::signal(number, SIG_DFL);
-    });
-  }
-  // A file-size limit then gives an error like any full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
 }  // namespace detail
 
 /// The `isomer` program with a fuzzer's rules, operators and backend: what a `main` returns. `defaults`
@@ -132,7 +120,8 @@ inline void handle_signals() {
 inline int command_line(int argc, const char* const* argv, const Fuzzer& fuzzer,
                         const Settings& defaults = {}) {
   constexpr int interrupted = 130;
-  detail::handle_signals();
+  // A file-size limit then gives an error like any full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     detail::Invocation call{detail::toolkit_of(fuzzer), defaults};
     return detail::dispatch(std::vector<std::string>(argv + std::min(argc, 1), argv + argc), call);

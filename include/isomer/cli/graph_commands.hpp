@@ -28,7 +28,7 @@ inline int gen_command(Invocation& call) {
   };
   const Generator generator(std::move(recipe), call.toolkit.rules);
   const std::uint64_t first = settings.graph_seed.value_or(settings.seed ? *settings.seed : fresh_seed());
-  for (int i = 0; i < settings.count && !stop_requested; ++i) {
+  for (int i = 0; i < settings.count; ++i) {
     const std::uint64_t seed = i == 0 ? first : mix(first, static_cast<std::uint64_t>(i));
     const Graph graph = graph_from_seed(generator, settings, seed);
     const std::string place = settings.count == 1 ? folder : cat(folder, '/', i);
