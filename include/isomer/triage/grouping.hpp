@@ -76,7 +76,12 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const std::string suspect = blamed.is(ops::gradient)
                                   ? "gradient of " + operator_name(graph[blamed.operands[0]])
                                   : operator_name(blamed);
-  if (fault == Fault::error) return {message_key(signature.verdict)};
+  if (fault == Fault::error && signature.pass.empty()) return {message_key(signature.verdict)};
+  // A pass that leaves a broken graph is caught by whichever operator comes next, each in its own words.
+  if (fault == Fault::error) {
+    const Node& first = *std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
+    return {cat("error ", signature.pass, ' ', operator_name(first)), message_key(signature.verdict)};
+  }
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
   const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
                                signature.baseline_fails ? " kernel " : " optimiser ");

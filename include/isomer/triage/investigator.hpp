@@ -159,8 +159,8 @@ class Investigation {
     for (std::size_t i = 0; i < causes_->size() && !trial_.oracle; ++i) {
       Cause& cause = (*causes_)[i];
       const std::int64_t hits = cause.finding.hits;
-      const bool audit =
-          is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
+      const bool is_cheap = !is_costly() && verdict_.fault == Fault::wrong_result;
+      const bool audit = is_cheap ? hits < 8 || hits % 4 == 0 : hits % 16 == 0;
       if (!is_candidate(cause) || audit) continue;
       for (Trigger& trigger : cause.triggers) {
         if (!trigger.is_in(present)) continue;
