@@ -31,6 +31,9 @@ TOOLCHAIN = Environment(
     ),
 )
 
+# The consumer tests' second compiler. It takes its standard library from g++.
+CLANG = Environment("clang", conda=("clangxx=23.1.3", _GXX))
+
 LINT = Environment(
     "lint",
     conda=_PYTHON,
@@ -98,6 +101,7 @@ ALL = {
     environment.name: environment
     for environment in (
         TOOLCHAIN,
+        CLANG,
         LINT,
         GRAPHVIZ,
         BROWSER,

@@ -26,12 +26,14 @@ struct Mode {
   std::optional<bool> threaded = {};
 };
 
+inline constexpr Seconds usual_timeout{60};
+
 struct CompilerOptions {
   std::string type = "onnxruntime";  ///< A backend's name, or the path of a Python driver.
   std::string model = {};            ///< Empty for the backend's own form.
   std::string python = {};
   std::string target = "cpu";
-  Seconds timeout{60};                              ///< For one graph.
+  Seconds timeout = usual_timeout;                         ///< For one graph.
   std::int64_t memory_cap = std::int64_t{8} << 30;  ///< The worker's resident bytes; 0 for no cap.
   bool cache_support = true;
   bool gradients = false;  ///< An operator is supported only if its gradient is.

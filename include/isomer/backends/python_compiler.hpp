@@ -28,7 +28,7 @@ struct Framework {
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
-  Seconds timeout = CompilerOptions{}.timeout;
+  Seconds timeout = usual_timeout;
   /// The pass that is not meant for this graph, if there is one.
   std::string_view (*unfit_pass)(const Graph&) = nullptr;
 };

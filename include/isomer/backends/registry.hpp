@@ -109,7 +109,7 @@ inline std::string default_model(std::string_view type) {
 
 inline Seconds default_timeout(std::string_view type) {
   const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
-  return found != frameworks.end() ? found->timeout : CompilerOptions{}.timeout;
+  return found != frameworks.end() ? found->timeout : usual_timeout;
 }
 
 /// The graph as files in a format: model.onnx, or model.py and its large constants.
