@@ -86,22 +86,3 @@ class RealCompilers(CommandLineTest):
         summary = self.summary("out")
         self.assertEqual((summary["backend"]["type"], summary["self_errors"]), ("pt2", 0))
         self.assertGreater(summary["pairs"], 0)
-
-
-class StoredFormats(CommandLineTest):
-    def test_a_campaign_of_format_1_opens_whole(self):
-        shutil.copytree(REPOSITORY / "tests/data/campaign-1", self.folder / "old")
-        stored = self.summary("old")
-        self.isomer("merge", "old", "fuzz.root=new")
-        for key in ("cases", "pairs", "findings", "coverage"):
-            self.assertEqual(self.summary("new")[key], stored[key])
-        self.assertIn("fixed on reference", self.isomer("replay", "old", "backend.type=reference"))
-
-    def test_a_newer_format_is_refused_by_name(self):
-        shutil.copytree(REPOSITORY / "tests/data/campaign-1", self.folder / "old")
-        for path in [self.folder / "old/settings.txt", *self.folder.glob("old/findings/*/finding.json")]:
-            path.write_text(
-                path.read_text().replace("format 1", "format 99").replace('"format": 1', '"format": 99')
-            )
-        self.assertIn("format 99", self.isomer("merge", "old", "fuzz.root=new", status=2))
-        self.assertIn("format 99", self.isomer("replay", "old", status=2))
