@@ -54,7 +54,7 @@ bool is_gone(pid_t process) {
 
 /// Does what the first element of its input says.
 struct Unruly {
-  enum Fault : std::uint8_t { none, throws, refuses, aborts, exits, babbles, swells, hangs, tells_id };
+  enum Fault : std::uint8_t { none, throws, refuses, aborts, exits, babbles, swells, child_swells, hangs, tells_id };
 
   /// Before it hangs, it starts a child, and writes here both ids and its scratch folder.
   std::string record = {};
@@ -70,7 +70,8 @@ struct Unruly {
     }
     if (fault == aborts) std::abort();
     if (fault == exits) ::_exit(7);
-    if (fault == swells) {
+    if (fault == child_swells && ::fork() != 0) ::wait(nullptr);
+    if (fault == swells || fault == child_swells) {
       const std::string ballast(std::size_t{600} << 20U, 'x');
       ::sleep(static_cast<unsigned char>(ballast.back()));
     }
@@ -161,7 +162,8 @@ TEST_CASE("a worker's misbehaviour is an outcome, and the next run works") {
                                              {Unruly::aborts, Status::crash, "??last words"},
                                              {Unruly::exits, Status::crash, "status 7"},
                                              {Unruly::swells, Status::crash, "memory cap of 400 MB"},
-                                             {Unruly::babbles, Status::ok, ""}}) {
+                                             {Unruly::child_swells, Status::crash, "memory cap of 400 MB"},
+{Unruly::babbles, Status::ok, ""}}) {
     const Outcome outcome = provoke(*compiler, fault);
     CHECK(outcome.status == status);
     CHECK_MESSAGE(has(outcome.message, words), outcome.message);
