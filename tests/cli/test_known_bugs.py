@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import numpy as np
 import onnx.parser
@@ -120,6 +121,17 @@ class Inductor(KnownBugs):
             ],
             "backend.dynamic=true",
         )
+        summary = self.summary("out")
+        script = self.folder / "out" / summary["findings"][0]["dir"] / "repro.py"
+        self.assertIn("{5: 22}", script.read_text())
+        done = subprocess.run(
+            [summary["backend"]["python"], script],
+            env={**os.environ, "TORCH_LOGS": "recompiles", "TORCHINDUCTOR_VEC_ISA_OK": "1"},
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertNotIn("Recompiling", done.stderr, "one compiled graph must serve both sizes")
 
     def test_195320_attention_on_permuted_inputs(self):
         self.check_graph(

@@ -265,6 +265,9 @@ class Job(NamedTuple):
     data: dict[str, Array]  # The large constants of a model in Python source.
     inputs: list[Input]
 
+    def fresh_inputs(self) -> dict[str, Array]:
+        return {given.name: given.fresh() for given in self.inputs}
+
 
 class Reader:
     def __init__(self, message: bytes) -> None:
@@ -486,9 +489,10 @@ class Reproducer:
         self.data: dict[str, Any] = {}
         self.beside: dict[str, bytes] = {}
 
-    def files(self, driver: Any, driver_path: Path, version: str) -> dict[str, bytes]:
+    def files(self, driver: Any, driver_path: Path, version: str, model: Any) -> dict[str, bytes]:
+        """`model` is the failing one, as the driver takes it."""
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path, model), self._verdict()]
         body = "\n\n".join(part.strip() for part in parts)
         is_import = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
         imports = dict.fromkeys(["import numpy as np", *map(str.strip, is_import.findall(body))])
@@ -540,14 +544,17 @@ class Reproducer:
         items = "".join(self._input(i, given) for i, given in enumerate(self.failing.inputs))
         return f"def inputs():\n    return {{\n{items}    }}"
 
-    def _runner(self, driver: Any, driver_path: Path) -> str:
+    def _runner(self, driver: Any, driver_path: Path, model: Any) -> str:
         settings = self.failing.settings
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
             unknown = not self.expected
             differentiates = not self.reads_onnx and b", forward=" in self.failing.model
             script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
-            return str(script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
+            source: str = script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown)
+            if hasattr(driver, "adapt_script"):
+                source = driver.adapt_script(source, model, self.failing.fresh_inputs(), settings)
+            return source
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
         runner = _THROUGH_DRIVER.format(", ".join(f"{name}={value}" for name, value in fields.items()))
@@ -944,6 +951,7 @@ import contextlib
 import ctypes
 import functools
 import gc
+import itertools
 import os
 import re
 import shutil
@@ -1051,6 +1059,34 @@ def _compile(model: Model, settings: Settings) -> Any:
     return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
 
 
+def _resized(values: Array, sizes: dict[int, int]) -> Array:
+    """Repeats or cuts each axis, and keeps the layout. `script` has the same in short."""
+    result = np.empty_like(values, shape=[sizes.get(size, size) for size in values.shape])
+    result[...] = values[np.ix_(*(np.arange(new) % old for new, old in zip(result.shape, values.shape)))]
+    return result
+
+
+def _first_sizes(model: Model, inputs: dict[str, Array], settings: Settings) -> dict[int, int]:
+    """Other sizes for the inputs' axes, as far as eager PyTorch runs the model with them."""
+    own = {size for values in inputs.values() for size in values.shape}
+    sizes: dict[int, int] = {}
+    # Dynamo takes 0 and 1 for constants, and equal sizes for one symbol.
+    for size in sorted(own - {0, 1}, reverse=True) if settings.dynamic else ():
+        taken = own | set(sizes.values())
+        start = size + 17 if size < 8 and not sizes else size + 1 if size < 24 else size // 2 + 1
+        wider = sizes | {size: next(other for other in itertools.count(start) if other not in taken)}
+        with contextlib.suppress(Exception):
+            _call(model, {name: _resized(values, wider) for name, values in inputs.items()}, settings)
+            sizes = wider
+    return sizes
+
+
+def _calls(model: Model, inputs: dict[str, Array], settings: Settings) -> list[dict[str, Array]]:
+    """A dynamic graph is compiled by a call at other sizes, so that the real one finds code made for those."""
+    sizes = _first_sizes(model, inputs, settings)
+    return [{name: _resized(values, sizes) for name, values in inputs.items()}] * bool(sizes) + [inputs]
+
+
 def _compilations() -> int:
     from torch._dynamo.utils import counters
 
@@ -1066,7 +1102,8 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     PyCodeCache.cache_clear()  # Its modules may call the kernels of a batch.
     before = _compilations()
     try:
-        outputs = _call(_compile(model, settings), inputs, settings)
+        compiled = _compile(model, settings)
+        *_, outputs = (_call(compiled, given, settings) for given in _calls(model, inputs, settings))
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
     if _compilations() == before:
@@ -1148,8 +1185,9 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
         if settings.target != "cpu" or zlib.crc32(model.__code__.co_code) % _ONE_STOCK_IN == 0:
             return None
         compiled, before = _compile(model, settings), _compilations()
-        with contextlib.suppress(Exception):  # It shows again when the graph is run.
-            _call(compiled, inputs, settings)
+        for given in _calls(model, inputs, settings):
+            with contextlib.suppress(Exception):  # It shows again when the graph is run.
+                _call(compiled, given, settings)
         return functools.partial(_call_compiled, compiled, settings) if _compilations() > before else None
 
     torch.compiler.reset()
@@ -1160,6 +1198,25 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
         results = [lower(*job) for job in jobs]
     _build(list(kernels.values()))
     return results
+
+
+_AT_FIRST_SIZES = """\
+def resized(x):
+    y = np.empty_like(x, shape=[{sizes}.get(n, n) for n in x.shape])
+    y[...] = x[np.ix_(*(np.arange(new) % old for new, old in zip(y.shape, x.shape)))]
+    return y
+
+def run(model, inputs, optimise):
+    call(model, {{name: resized(x) for name, x in inputs.items()}}, optimise)  # Compiles it for any size.
+    return call(model, inputs, optimise)
+"""
+
+
+def adapt_script(source: str, model: Model, inputs: dict[str, Array], settings: Settings) -> str:
+    sizes = _first_sizes(model, inputs, settings) if settings.optimise else {}
+    if not sizes:
+        return source
+    return f"{source.replace('def run(', 'def call(')}\n\n{_AT_FIRST_SIZES.format(sizes=sizes)}"
 
 
 def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
@@ -1516,10 +1573,6 @@ def describe(error: BaseException) -> str:
     return message if len(message) <= _LONGEST_MESSAGE else f"{message[:half]}\n...\n{message[-half:]}"
 
 
-def fresh_inputs(job: Job) -> dict[str, Array]:
-    return {given.name: given.fresh() for given in job.inputs}
-
-
 def compilation_key(job: Job) -> object:
     inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
     data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
@@ -1560,10 +1613,10 @@ class Worker:
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
         if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
-            inputs = fresh_inputs(job)
+            inputs = job.fresh_inputs()
             with contextlib.suppress(Exception):
                 return inputs, compiled(inputs)
-        inputs = fresh_inputs(job)
+        inputs = job.fresh_inputs()
         return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
 
     def run(self, request: Reader) -> bytes:
@@ -1585,16 +1638,16 @@ class Worker:
         jobs = [request.job(self.target) for _ in request.each()]
         self.prepared.clear()
         with contextlib.suppress(Exception):  # Each is then compiled when it is run.
-            models = [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+            models = [(self.model_of(job), job.fresh_inputs(), job.settings) for job in jobs]
             self.prepared = dict(zip(map(compilation_key, jobs), self.driver.compile_many(models)))
         return b""
 
     def reproduce(self, request: Reader) -> bytes:
         from isomer_reproducer import Reproducer
 
-        files = Reproducer(request, self.target, self.reads_onnx).files(
-            self.driver, self.driver_path, self.version
-        )
+        reproducer = Reproducer(request, self.target, self.reads_onnx)
+        model = self.model_of(reproducer.failing)
+        files = reproducer.files(self.driver, self.driver_path, self.version, model)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
 

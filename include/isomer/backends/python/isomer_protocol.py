@@ -51,6 +51,9 @@ class Job(NamedTuple):
     data: dict[str, Array]  # The large constants of a model in Python source.
     inputs: list[Input]
 
+    def fresh_inputs(self) -> dict[str, Array]:
+        return {given.name: given.fresh() for given in self.inputs}
+
 
 class Reader:
     def __init__(self, message: bytes) -> None:

@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import functools
 import gc
+import itertools
 import os
 import re
 import shutil
@@ -113,6 +114,34 @@ def _compile(model: Model, settings: Settings) -> Any:
     return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
 
 
+def _resized(values: Array, sizes: dict[int, int]) -> Array:
+    """Repeats or cuts each axis, and keeps the layout. `script` has the same in short."""
+    result = np.empty_like(values, shape=[sizes.get(size, size) for size in values.shape])
+    result[...] = values[np.ix_(*(np.arange(new) % old for new, old in zip(result.shape, values.shape)))]
+    return result
+
+
+def _first_sizes(model: Model, inputs: dict[str, Array], settings: Settings) -> dict[int, int]:
+    """Other sizes for the inputs' axes, as far as eager PyTorch runs the model with them."""
+    own = {size for values in inputs.values() for size in values.shape}
+    sizes: dict[int, int] = {}
+    # Dynamo takes 0 and 1 for constants, and equal sizes for one symbol.
+    for size in sorted(own - {0, 1}, reverse=True) if settings.dynamic else ():
+        taken = own | set(sizes.values())
+        start = size + 17 if size < 8 and not sizes else size + 1 if size < 24 else size // 2 + 1
+        wider = sizes | {size: next(other for other in itertools.count(start) if other not in taken)}
+        with contextlib.suppress(Exception):
+            _call(model, {name: _resized(values, wider) for name, values in inputs.items()}, settings)
+            sizes = wider
+    return sizes
+
+
+def _calls(model: Model, inputs: dict[str, Array], settings: Settings) -> list[dict[str, Array]]:
+    """A dynamic graph is compiled by a call at other sizes, so that the real one finds code made for those."""
+    sizes = _first_sizes(model, inputs, settings)
+    return [{name: _resized(values, sizes) for name, values in inputs.items()}] * bool(sizes) + [inputs]
+
+
 def _compilations() -> int:
     from torch._dynamo.utils import counters
 
@@ -128,7 +157,8 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     PyCodeCache.cache_clear()  # Its modules may call the kernels of a batch.
     before = _compilations()
     try:
-        outputs = _call(_compile(model, settings), inputs, settings)
+        compiled = _compile(model, settings)
+        *_, outputs = (_call(compiled, given, settings) for given in _calls(model, inputs, settings))
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
     if _compilations() == before:
@@ -210,8 +240,9 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
         if settings.target != "cpu" or zlib.crc32(model.__code__.co_code) % _ONE_STOCK_IN == 0:
             return None
         compiled, before = _compile(model, settings), _compilations()
-        with contextlib.suppress(Exception):  # It shows again when the graph is run.
-            _call(compiled, inputs, settings)
+        for given in _calls(model, inputs, settings):
+            with contextlib.suppress(Exception):  # It shows again when the graph is run.
+                _call(compiled, given, settings)
         return functools.partial(_call_compiled, compiled, settings) if _compilations() > before else None
 
     torch.compiler.reset()
@@ -222,6 +253,25 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
         results = [lower(*job) for job in jobs]
     _build(list(kernels.values()))
     return results
+
+
+_AT_FIRST_SIZES = """\
+def resized(x):
+    y = np.empty_like(x, shape=[{sizes}.get(n, n) for n in x.shape])
+    y[...] = x[np.ix_(*(np.arange(new) % old for new, old in zip(y.shape, x.shape)))]
+    return y
+
+def run(model, inputs, optimise):
+    call(model, {{name: resized(x) for name, x in inputs.items()}}, optimise)  # Compiles it for any size.
+    return call(model, inputs, optimise)
+"""
+
+
+def adapt_script(source: str, model: Model, inputs: dict[str, Array], settings: Settings) -> str:
+    sizes = _first_sizes(model, inputs, settings) if settings.optimise else {}
+    if not sizes:
+        return source
+    return f"{source.replace('def run(', 'def call(')}\n\n{_AT_FIRST_SIZES.format(sizes=sizes)}"
 
 
 def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:

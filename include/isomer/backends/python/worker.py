@@ -42,10 +42,6 @@ def describe(error: BaseException) -> str:
     return message if len(message) <= _LONGEST_MESSAGE else f"{message[:half]}\n...\n{message[-half:]}"
 
 
-def fresh_inputs(job: Job) -> dict[str, Array]:
-    return {given.name: given.fresh() for given in job.inputs}
-
-
 def compilation_key(job: Job) -> object:
     inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
     data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
@@ -86,10 +82,10 @@ class Worker:
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
         if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
-            inputs = fresh_inputs(job)
+            inputs = job.fresh_inputs()
             with contextlib.suppress(Exception):
                 return inputs, compiled(inputs)
-        inputs = fresh_inputs(job)
+        inputs = job.fresh_inputs()
         return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
 
     def run(self, request: Reader) -> bytes:
@@ -111,16 +107,16 @@ class Worker:
         jobs = [request.job(self.target) for _ in request.each()]
         self.prepared.clear()
         with contextlib.suppress(Exception):  # Each is then compiled when it is run.
-            models = [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+            models = [(self.model_of(job), job.fresh_inputs(), job.settings) for job in jobs]
             self.prepared = dict(zip(map(compilation_key, jobs), self.driver.compile_many(models)))
         return b""
 
     def reproduce(self, request: Reader) -> bytes:
         from isomer_reproducer import Reproducer
 
-        files = Reproducer(request, self.target, self.reads_onnx).files(
-            self.driver, self.driver_path, self.version
-        )
+        reproducer = Reproducer(request, self.target, self.reads_onnx)
+        model = self.model_of(reproducer.failing)
+        files = reproducer.files(self.driver, self.driver_path, self.version, model)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
 
