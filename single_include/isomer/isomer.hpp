@@ -4,137 +4,488 @@
 #define ISOMER_INCLUDED_ISOMER_HPP
 
 // All of Isomer. Define ISOMER_WITH_Z3, and link Z3, for rule proofs and the solver-based generators.
+// Define ISOMER_RULES_ONLY in a file that only declares rules and operators, and it compiles in seconds.
 
-#ifndef ISOMER_INCLUDED_CLI_COMMAND_LINE_HPP
-#define ISOMER_INCLUDED_CLI_COMMAND_LINE_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
+#define ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
 
-#include <algorithm>
-#include <csignal>
-#include <cstdint>
-#include <exception>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
+// Rule sets: lists of compiled rules, made at compile time and freely recombined at run time.
 
-#ifndef ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
-#define ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
-
-// isomer dump, compare and perturb.
-
-#include <map>
-#include <memory>
-#include <string>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_CLI_MODELS_HPP
-#define ISOMER_INCLUDED_CLI_MODELS_HPP
-
-// The model that a command works on, with its inputs.
-
-#include <string>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_CLI_INVOCATION_HPP
-#define ISOMER_INCLUDED_CLI_INVOCATION_HPP
-
-// The words of a command line, sorted into settings, flags and operands.
-
-#include <cstdio>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_LABORATORY_HPP
-#define ISOMER_INCLUDED_FUZZ_LABORATORY_HPP
-
-// The compiler under test, with everything that makes cases for it and judges them.
-
-#include <atomic>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_BACKENDS_REGISTRY_HPP
-#define ISOMER_INCLUDED_BACKENDS_REGISTRY_HPP
-
-// The backends and model formats that settings can name.
-
-#include <algorithm>
-#include <array>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_BACKENDS_ISOLATE_HPP
-#define ISOMER_INCLUDED_BACKENDS_ISOLATE_HPP
-
-// A C++ backend, run in a fork of this process.
-
-#include <memory>
-#include <string>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_BACKENDS_BACKEND_HPP
-#define ISOMER_INCLUDED_BACKENDS_BACKEND_HPP
-
-#include <concepts>
-#include <stdexcept>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_IR_GRAPH_HPP
-#define ISOMER_INCLUDED_IR_GRAPH_HPP
-
-#include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_IR_LEAVES_HPP
-#define ISOMER_INCLUDED_IR_LEAVES_HPP
-
-// The operators that every graph may hold, whatever its operator set.
-
-#ifndef ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
-#define ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
-
-// Functions that rules call in guards and attributes, and the interpreter of expressions.
-
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+#define ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+
+// Turns a Plan into machine code: nested loops over the index, with every field and register a constant.
+// The templates take the plan's numbers and not its rule, so patterns of one shape share their code.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_INDEX_HPP
+#define ISOMER_INCLUDED_EGRAPH_INDEX_HPP
+
+// A snapshot of the e-graph laid out for matching. Rules read it while they change the store, so matches
+// can be applied as they are found.
+
+#include <span>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_LABELS_HPP
+#define ISOMER_INCLUDED_EGRAPH_LABELS_HPP
+
+// A label is an operator with its attributes, interned to one word so that nodes compare as integers.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+#define ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+
+// The one hash table of the core: it maps a hash to the 32-bit position of a key that lives elsewhere.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+#define ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+
+// Storage for the large arrays. Unlike std::vector it does not zero what it hands out, and it grows with
+// realloc, which can move pages without copying them or holding the old and the new block at once.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
 #include <type_traits>
 #include <utility>
 
-#ifndef ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
-#define ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
+namespace isomer::detail::core {
 
-// Patterns denote e-classes: variables, and operators applied to patterns and attributes.
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const Buffer& other) {
+    resize(other.size_);
+    std::copy_n(other.data_, size_, data_);
+  }
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() { std::free(data_); }
 
+  std::size_t size() const { return size_; }
+  T* data() { return data_; }
+  const T* data() const { return data_; }
+  T& operator[](std::size_t index) { return data_[index]; }
+  const T& operator[](std::size_t index) const { return data_[index]; }
+
+  /// New elements are uninitialised.
+  void resize(std::size_t size) {
+    if (size > capacity_) grow(size);
+    size_ = size;
+  }
+  /// Returns the first of `count` new elements.
+  T* extend(std::size_t count) {
+    resize(size_ + count);
+    return data_ + size_ - count;
+  }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  [[gnu::noinline]] void grow(std::size_t size) {
+    const std::size_t capacity = std::max({size, 2 * capacity_, std::size_t{256}});
+    void* const block = std::realloc(data_, capacity * sizeof(T));
+    if (block == nullptr) throw std::bad_alloc();
+    data_ = static_cast<T*>(block);
+    capacity_ = capacity;
+  }
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+
+namespace isomer {
+
+/// Names an e-class, or a node of a TermGraph.
+using Id = std::uint32_t;
+
+namespace detail::core {
+
+using Word = std::uint32_t;
+inline constexpr Word none = ~Word{0};
+
+constexpr std::uint64_t hash_step(std::uint64_t state, std::uint64_t word) {
+  return (state + word) * 0x9e3779b97f4a7c15;
+}
+constexpr Word hash_finish(std::uint64_t state) {
+  return static_cast<Word>(((state ^ (state >> 32)) * 0xd6e8feb86659fd93) >> 32);
+}
+inline Word hash_words(std::uint64_t head, const Word* words, std::size_t count) {
+  std::uint64_t state = hash_step(0, head);
+  for (std::size_t i = 0; i < count; ++i) state = hash_step(state, words[i]);
+  return hash_finish(state);
+}
+// Not std::equal, which calls memcmp for two or three words.
+inline bool same_words(const Word* a, const Word* b, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (a[i] != b[i]) return false;
+  }
+  return true;
+}
+
+// Linear probing. A small table is kept emptier than a large one, since there it costs little memory.
+class HashIndex {
+ public:
+  HashIndex() { clear(); }
+
+  std::size_t size() const { return size_; }
+
+  template <class IsKey>
+  [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
+    for (Word i = hash & mask_;; i = (i + 1) & mask_) {
+      const Slot slot = slots_[i];
+      if (slot.position == none || (slot.hash == hash && is_key(slot.position))) return slot.position;
+    }
+  }
+
+  void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+
+  void insert(Word hash, Word position) {
+    if (++size_ > limit_) grow();
+    place({hash, position});
+  }
+
+  void erase(Word hash, Word position) {
+    Word hole = hash & mask_;
+    while (slots_[hole].position != position) hole = (hole + 1) & mask_;
+    for (Word i = (hole + 1) & mask_; slots_[i].position != none; i = (i + 1) & mask_) {
+      if (((i - slots_[i].hash) & mask_) < ((i - hole) & mask_)) continue;
+      slots_[hole] = slots_[i];
+      hole = i;
+    }
+    slots_[hole] = empty;
+    --size_;
+  }
+
+  /// Empties the table. It keeps room for `expected` keys, but not so much more that it is slow to wipe.
+  void clear(std::size_t expected = 0) {
+    std::size_t count = std::max<std::size_t>(slots_.size(), 64);
+    while (count > always_kept && count / 16 > expected) count /= 2;
+    set_slots(0, count);
+    size_ = 0;
+  }
+
+ private:
+  struct Slot {
+    Word hash;
+    Word position;
+  };
+  static constexpr Slot empty{none, none};
+  static constexpr std::size_t always_kept = 4096;
+  static constexpr std::size_t small = std::size_t{1} << 18;
+
+  void set_slots(std::size_t kept, std::size_t count) {
+    slots_.resize(count);
+    std::fill(slots_.data() + kept, slots_.data() + count, empty);
+    mask_ = static_cast<Word>(count - 1);
+    limit_ = static_cast<Word>(count < small ? count / 4 : count / 8 * 5);
+  }
+
+  void place(Slot slot) {
+    Word i = slot.hash & mask_;
+    while (slots_[i].position != none) i = (i + 1) & mask_;
+    slots_[i] = slot;
+  }
+
+  // In place. Taken in order, a key lands at or before its old slot, or in the new half. Only the run that
+  // wraps round the end breaks that order, so the keys at the start are set aside until last.
+  [[gnu::noinline]] void grow() {
+    const std::size_t count = slots_.size();
+    set_slots(count, 2 * count);
+    std::size_t wrapped = 0;
+    while (slots_[wrapped].position != none) ++wrapped;
+    Buffer<Slot> aside;
+    for (std::size_t i = 0; i < wrapped; ++i) *aside.extend(1) = std::exchange(slots_[i], empty);
+    for (std::size_t i = wrapped; i < count; ++i) {
+      if (slots_[i].position != none) place(std::exchange(slots_[i], empty));
+    }
+    for (std::size_t i = 0; i < wrapped; ++i) place(aside[i]);
+  }
+
+  Buffer<Slot> slots_;
+  Word mask_ = 0;
+  Word size_ = 0;
+  Word limit_ = 0;
+};
+
+}  // namespace detail::core
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_VALUE_HPP
+#define ISOMER_INCLUDED_EGRAPH_VALUE_HPP
+
+// What the core asks of a language's Value type, which may be a plain number or a tagged class.
+
+#include <bit>
 #include <concepts>
 #include <cstdint>
-#include <string_view>
+#include <optional>
 #include <type_traits>
 
-#ifndef ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
-#define ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
+namespace isomer {
+namespace detail::core {
 
-// Expressions denote values: attribute variables, literals, arithmetic and function calls.
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
 
-#include <concepts>
-#include <cstdint>
-#include <limits>
-#include <type_traits>
+template <class Op>
+concept DeclaresData = requires { typename Op::Data; };
+
+template <class Op>
+struct ClassDataOf {
+  using Type = typename Op::Value;
+};
+template <DeclaresData Op>
+struct ClassDataOf<Op> {
+  using Type = typename Op::Data;
+};
+
+template <class T, class Value>
+constexpr decltype(auto) value_as(const Value& value) {
+  if constexpr (std::same_as<T, Value>) {
+    return (value);
+  } else if constexpr (requires { value.template as<T>(); }) {
+    return value.template as<T>();
+  } else {
+    return static_cast<T>(value);
+  }
+}
+
+template <class Value>
+constexpr bool is_true(const Value& value) {
+  if constexpr (std::is_constructible_v<bool, const Value&>) {
+    return static_cast<bool>(value);
+  } else {
+    return static_cast<bool>(value.template as<bool>());
+  }
+}
+
+template <class Value>
+std::uint64_t hash_value(const Value& value) {
+  if constexpr (std::floating_point<Value>) {
+    return std::bit_cast<std::uint64_t>(static_cast<double>(value));
+  } else if constexpr (std::integral<Value> || std::is_enum_v<Value>) {
+    return static_cast<std::uint64_t>(value);
+  } else {
+    return value.hash();
+  }
+}
+
+// Identity, for interning: NaN is itself, and the two zeros differ. A Value whose `==` is looser than
+// identity (1 == 1.0) says so with `is_identical_to`.
+template <class Value>
+bool same_value(const Value& a, const Value& b) {
+  if constexpr (std::floating_point<Value>) {
+    return hash_value(a) == hash_value(b);
+  } else if constexpr (requires { a.is_identical_to(b); }) {
+    return a.is_identical_to(b);
+  } else {
+    return is_true(a == b);
+  }
+}
+
+template <class To, class From>
+inline constexpr bool can_assign = requires(const From& from) { static_cast<To>(from); };
+template <class To, class From>
+  requires(!is_optional<To>)
+inline constexpr bool can_assign<To, std::optional<From>> = can_assign<To, From>;
+
+// Stores `from` in `to`, unless it is an empty optional.
+template <class To, class From>
+constexpr bool assign(To& to, const From& from) {
+  if constexpr (is_optional<From> && !is_optional<To>) {
+    if (!from) return false;
+    to = static_cast<To>(*from);
+  } else {
+    to = static_cast<To>(from);
+  }
+  return true;
+}
+
+}  // namespace detail::core
+
+/// What a function receives for a pattern: `Op::Data` if the language declares it, else the class's
+/// analysis data converted to `Op::Value`.
+template <class Op>
+using ClassData = typename detail::core::ClassDataOf<Op>::Type;
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_VALUE_HPP
+
+namespace isomer::detail::core {
+
+// A set of operators as a Bloom filter over their names, which a rule can compute at compile time.
+using OperatorMask = std::uint64_t;
+
+constexpr OperatorMask operator_bit(std::string_view name) {
+  std::uint64_t state = 0;
+  for (const char letter : name) state = hash_step(state, static_cast<unsigned char>(letter));
+  return OperatorMask{1} << (hash_finish(state) % 64);
+}
+
+// The part that does not depend on the language, and is all that matchers see.
+class LabelTable {
+ public:
+  struct Operator {
+    const void* address;
+    Word arity;
+    Word attribute_count;
+    OperatorMask bit;
+  };
+
+  const std::vector<Operator>& operators() const { return operators_; }
+  Word find_operator(const void* address) const {
+    return operator_index_.find(hash_of(address), [&](Word i) { return operators_[i].address == address; });
+  }
+  Word operator_number(Word label) const { return labels_[label].op; }
+  const Operator& operator_of(Word label) const { return operators_[operator_number(label)]; }
+  /// The number of an interned value: equal attributes have equal numbers.
+  Word attribute(Word label, Word index) const { return attributes_[labels_[label].first_attribute + index]; }
+
+ protected:
+  struct Label {
+    Word op;
+    Word first_attribute;
+  };
+
+  static Word hash_of(const void* address, const Word* attributes = nullptr, Word count = 0) {
+    return hash_words(reinterpret_cast<std::uintptr_t>(address), attributes, count);
+  }
+
+  Word find_label(const void* address, const Word* attributes, Word count) const {
+    return label_index_.find(hash_of(address, attributes, count), [&](Word label) {
+      return operator_of(label).address == address &&
+             same_words(attributes_.data() + labels_[label].first_attribute, attributes, count);
+    });
+  }
+
+  Word add_label(const Operator& op, const Word* attributes) {
+    Word number = find_operator(op.address);
+    if (number == none) {
+      number = static_cast<Word>(operators_.size());
+      operators_.push_back(op);
+      operator_index_.insert(hash_of(op.address), number);
+    }
+    const auto label = static_cast<Word>(labels_.size());
+    labels_.push_back({number, static_cast<Word>(attributes_.size())});
+    attributes_.insert(attributes_.end(), attributes, attributes + op.attribute_count);
+    label_index_.insert(hash_of(op.address, attributes, op.attribute_count), label);
+    return label;
+  }
+
+  Word first_attribute(Word label) const { return labels_[label].first_attribute; }
+
+  void clear_labels() {
+    operators_.clear();
+    labels_.clear();
+    attributes_.clear();
+    operator_index_.clear();
+    label_index_.clear();
+  }
+
+ private:
+  std::vector<Operator> operators_;
+  std::vector<Label> labels_;
+  std::vector<Word> attributes_;
+  HashIndex operator_index_;
+  HashIndex label_index_;
+};
+
+template <class Op>
+class Labels : public LabelTable {
+ public:
+  using Value = typename Op::Value;
+
+  Word intern_value(const Value& value) {
+    const Word hash = hash_finish(hash_step(0, hash_value(value)));
+    Word number = value_index_.find(hash, [&](Word i) { return same_value(values_[i], value); });
+    if (number == none) {
+      number = static_cast<Word>(values_.size());
+      values_.push_back(value);
+      value_index_.insert(hash, number);
+    }
+    return number;
+  }
+
+  /// `attributes` are numbers from intern_value().
+  Word intern(const Op& op, const Word* attributes) {
+    const auto count = static_cast<Word>(op.attribute_count());
+    if (const Word label = find_label(&op, attributes, count); label != none) return label;
+    for (Word i = 0; i < count; ++i) attribute_values_.push_back(values_[attributes[i]]);
+    return add_label({&op, static_cast<Word>(op.operand_count()), count, operator_bit(op.name)}, attributes);
+  }
+
+  const Value& value(Word number) const { return values_[number]; }
+  const Op& op(Word label) const { return *static_cast<const Op*>(operator_of(label).address); }
+  std::span<const Value> attributes(Word label) const {
+    return {attribute_values_.data() + first_attribute(label), operator_of(label).attribute_count};
+  }
+
+  void clear() {
+    clear_labels();
+    values_.clear();
+    attribute_values_.clear();
+    value_index_.clear();
+  }
+
+ private:
+  std::vector<Value> values_;
+  std::vector<Value> attribute_values_;  // each label's values side by side, for spans
+  HashIndex value_index_;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_LABELS_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_STORE_HPP
+#define ISOMER_INCLUDED_EGRAPH_STORE_HPP
+
+// The nodes of an e-graph as flat records, with their hash-cons and union-find. Knows no language.
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <utility>
 
 #ifndef ISOMER_INCLUDED_EGRAPH_TREE_HPP
 #define ISOMER_INCLUDED_EGRAPH_TREE_HPP
@@ -283,109 +634,398 @@ class Tree {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_EGRAPH_TREE_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_VALUE_HPP
-#define ISOMER_INCLUDED_EGRAPH_VALUE_HPP
 
-// What the core asks of a language's Value type, which may be a plain number or a tagged class.
+namespace isomer::detail::core {
 
-#include <bit>
+// A record is the words [label, class, state, operands...].
+namespace record {
+
+inline constexpr Word label = 0, eclass = 1, state = 2, operands = 3;
+
+// The state packs the arity, two flags, and the number of the rule that made the node.
+inline constexpr Word arity_mask = 7;
+inline constexpr Word fresh = 8;  // new or changed since the last index, so it may take part in new matches
+inline constexpr Word dead = 16;  // congruent to another record, and awaiting compaction
+inline constexpr int origin_shift = 5;
+static_assert(max_operands <= arity_mask);
+
+inline Word arity(const Word* node) { return node[state] & arity_mask; }
+inline Word size(const Word* node) { return operands + arity(node); }
+inline Word origin(const Word* node) { return node[state] >> origin_shift; }
+inline Word hash(const Word* node) { return hash_words(node[label], node + operands, arity(node)); }
+
+}  // namespace record
+
+// A node that may or may not be in the store.
+struct Key {
+  Word label;
+  Word arity;
+  const Id* operands;
+  Word hash = hash_words(label, operands, arity);
+};
+
+class Store {
+ public:
+  struct Mark {
+    Word words;
+    Id ids;
+  };
+
+  std::size_t node_count() const { return node_count_; }
+  std::size_t class_count() const { return class_count_; }
+  Id id_count() const { return static_cast<Id>(parents_.size()); }
+
+  Id find(Id id) const {
+    while (parents_[id] != id) id = parents_[id];
+    return id;
+  }
+  Id find(Id id) {
+    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
+    return id;
+  }
+
+  Id new_class() {
+    const Id id = id_count();
+    *parents_.extend(1) = id;
+    ++class_count_;
+    return id;
+  }
+
+  /// Joins two distinct roots. The older survives: it has more users, which then need no repair.
+  Id unite(Id a, Id b) {
+    if (b < a) std::swap(a, b);
+    parents_[b] = a;
+    --class_count_;
+    needs_repair_ = true;
+    return a;
+  }
+
+  /// The class of a node, which may no longer be a root, or `none`.
+  [[gnu::always_inline]] Id lookup(const Key& key) const {
+    const Word offset = table_.find(key.hash, [&](Word candidate) { return holds(candidate, key); });
+    return offset == none ? none : at(offset)[record::eclass];
+  }
+
+  // A look-up in three stages, each of which starts loading what the next one reads. It tries only the
+  // first record with the key's hash, so on rare occasions it misses a node that is there.
+  void prefetch(Word hash) const { table_.prefetch(hash); }
+  [[gnu::always_inline]] Word candidate(Word hash) const {
+    const Word offset = table_.find(hash, [](Word) { return true; });
+    if (offset != none) __builtin_prefetch(at(offset));
+    return offset;
+  }
+  [[gnu::always_inline]] Id confirm(Word candidate, const Key& key) const {
+    return candidate != none && holds(candidate, key) ? at(candidate)[record::eclass] : none;
+  }
+
+  void insert(const Key& key, Id eclass, Word origin) {
+    if (words_.size() > most_words) throw std::length_error("the e-graph has outgrown its 32-bit offsets");
+    Word* const node = words_.extend(record::operands + key.arity);
+    node[record::label] = key.label;
+    node[record::eclass] = eclass;
+    node[record::state] = key.arity | record::fresh | origin << record::origin_shift;
+    for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = key.operands[i];
+    table_.insert(key.hash, offset_of(node));
+    ++node_count_;
+  }
+
+  Mark mark() const { return {word_count(), id_count()}; }
+
+  /// Forgets the nodes and classes made since `mark`. Nothing may have been united in between.
+  void roll_back(Mark mark) {
+    for (Word offset = mark.words; offset != word_count(); offset += record::size(&words_[offset])) {
+      table_.erase(record::hash(&words_[offset]), offset);
+      --node_count_;
+    }
+    words_.resize(mark.words);
+    class_count_ -= id_count() - mark.ids;
+    parents_.resize(mark.ids);
+  }
+
+  bool needs_repair() const { return needs_repair_; }
+
+  /// Makes every record canonical and unique, calling `merge` with the classes of congruent ones.
+  /// Operands mostly precede their users, so a few sweeps do what parent lists would.
+  template <class Merge>
+  [[gnu::noinline]] void repair(Merge merge) {
+    while (needs_repair_) {
+      needs_repair_ = false;
+      const Word* ahead = words_.data();
+      for_each([&](Word* node) {
+        if (node_count_ > fits_in_cache) ahead = prefetch_repairs(ahead, node);
+        repair_record(node, merge);
+      });
+      if (table_.size() > node_count_ + node_count_ / 2) compact();
+    }
+  }
+
+  /// Visits the live records, oldest first.
+  template <class Visit>
+  void for_each(Visit visit) {
+    visit_live(words_.data(), word_count(), visit);
+  }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    visit_live(words_.data(), word_count(), visit);
+  }
+  Word offset_of(const Word* node) const { return static_cast<Word>(node - words_.data()); }
+  Word* at(Word offset) { return words_.data() + offset; }
+  const Word* at(Word offset) const { return words_.data() + offset; }
+
+  void clear() {
+    words_.resize(0);
+    parents_.resize(0);
+    table_.clear();
+    node_count_ = class_count_ = 0;
+    needs_repair_ = false;
+  }
+
+ private:
+  static constexpr std::size_t most_words = std::size_t{1} << 31;
+  static constexpr std::size_t fits_in_cache = 8192;
+
+  Word word_count() const { return static_cast<Word>(words_.size()); }
+
+  [[gnu::always_inline]] bool holds(Word offset, const Key& key) const {
+    return at(offset)[record::label] == key.label &&
+           same_words(at(offset) + record::operands, key.operands, key.arity);
+  }
+
+  template <class W, class Visit>
+  static void visit_live(W* words, Word count, Visit& visit) {
+    for (W *node = words, *end = words + count; node != end;) {
+      const Word size = record::size(node);
+      if ((node[record::state] & record::dead) == 0) visit(node);
+      node += size;
+    }
+  }
+
+  // Writes the roots of a record's operands, and returns whether any differs from its operand.
+  [[gnu::always_inline]] bool find_operands(const Word* node, Id* roots) {
+    bool stale = false;
+    for (Word i = 0; i < record::arity(node); ++i) {
+      roots[i] = find(node[record::operands + i]);
+      stale |= roots[i] != node[record::operands + i];
+    }
+    return stale;
+  }
+
+  const Word* prefetch_repairs(const Word* ahead, const Word* node) {
+    const Word* const end = at(std::min(offset_of(node) + 128, word_count()));
+    for (Id roots[max_operands] = {}; ahead < end; ahead += record::size(ahead)) {
+      if (find_operands(ahead, roots))
+        prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
+    }
+    return ahead;
+  }
+
+  // A record's entry under its old hash stays until compaction. It misleads nobody: a look-up compares the
+  // record itself, and a dead one keeps an operand that is no root.
+  template <class Merge>
+  [[gnu::always_inline]] void repair_record(Word* node, Merge& merge) {
+    Id roots[max_operands] = {};
+    const bool stale = find_operands(node, roots);
+    if (stale) {
+      const Key key{node[record::label], record::arity(node), roots};
+      if (const Id twin = lookup(key); twin != none) {
+        node[record::state] |= record::dead;
+        --node_count_;
+        merge(twin, node[record::eclass]);
+        return;
+      }
+      for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = roots[i];
+      table_.insert(key.hash, offset_of(node));
+    }
+    if (stale || parents_[node[record::eclass]] != node[record::eclass]) {
+      node[record::eclass] = find(node[record::eclass]);
+      node[record::state] |= record::fresh;
+    }
+  }
+
+  [[gnu::noinline]] void compact() {
+    Word kept = 0;
+    for_each([&](const Word* node) {
+      for (Word i = 0, size = record::size(node); i < size; ++i) words_[kept++] = node[i];
+    });
+    words_.resize(kept);
+    table_.clear(node_count_);
+    for_each([&](const Word* node) { table_.insert(record::hash(node), offset_of(node)); });
+  }
+
+  Buffer<Word> words_;
+  Buffer<Id> parents_;
+  HashIndex table_;
+  std::size_t node_count_ = 0;
+  std::size_t class_count_ = 0;
+  bool needs_repair_ = false;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_STORE_HPP
+
+namespace isomer::detail::core {
+
+// Adjacent rows of one operator: all of them, or those of one class. Bounds are word offsets.
+struct Group {
+  const void* op;
+  Word arity;
+  Word begin;
+  Word first_old;  // within a class, fresh rows come first
+  Word end;
+};
+
+// Rows are copies of records, sorted by operator, then class, then freshness.
+class Index {
+ public:
+  const Word* rows() const { return rows_.data(); }
+  std::span<const Id> classes() const { return classes_; }
+  OperatorMask operators_present() const { return present_; }
+  OperatorMask operators_with_fresh_rows() const { return fresh_; }
+  /// One group for each operator, by its number in the LabelTable.
+  std::span<const Group> tables() const { return tables_; }
+  std::span<const Group> groups(Id id) const {
+    return {groups_.data() + first_group_[id], groups_.data() + first_group_[id + 1]};
+  }
+
+  /// The store must be repaired. Its records stop being fresh.
+  void build(Store& store, const LabelTable& labels) {
+    sort_by_class(store, labels);
+    classes_.clear();
+    groups_.resize(0);
+    Word begin = 0;
+    for (Id id = 0; id < store.id_count(); ++id) {
+      const Word end = first_group_[id];
+      first_group_[id] = static_cast<Word>(groups_.size());
+      if (begin == end) continue;
+      classes_.push_back(id);
+      add_class(store, labels, {by_class_.data() + begin, by_class_.data() + end});
+      begin = end;
+    }
+    first_group_.back() = static_cast<Word>(groups_.size());
+  }
+
+  void clear() {
+    classes_.clear();
+    tables_.clear();
+    first_group_.clear();
+    present_ = fresh_ = 0;
+  }
+
+ private:
+  // A counting sort, which leaves each class's end in first_group_ and makes room for each table.
+  void sort_by_class(const Store& store, const LabelTable& labels) {
+    first_group_.assign(store.id_count() + std::size_t{1}, 0);
+    tables_.clear();
+    for (const auto& op : labels.operators()) tables_.push_back({op.address, op.arity, 0, 0, 0});
+    store.for_each([&](const Word* node) {
+      ++first_group_[node[record::eclass] + 1];
+      tables_[labels.operator_number(node[record::label])].end += record::size(node);
+    });
+    for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
+    by_class_.resize(store.node_count());
+    store.for_each(
+        [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
+
+    Word words = 0;
+    present_ = fresh_ = 0;
+    for (std::size_t op = 0; op < tables_.size(); ++op) {
+      const Word size = tables_[op].end;
+      if (size != 0) present_ |= labels.operators()[op].bit;
+      tables_[op].begin = tables_[op].first_old = tables_[op].end = words;
+      words += size;
+    }
+    rows_.resize(words);
+    open_group_.assign(tables_.size(), none);
+  }
+
+  void add_class(Store& store, const LabelTable& labels, std::span<const Word> members) {
+    const auto first = static_cast<Word>(groups_.size());
+    // Size the groups first. Fresh rows then fill each from the front, and old rows from the back.
+    for (const Word offset : members) {
+      const Word* node = store.at(offset);
+      const Word op = labels.operator_number(node[record::label]);
+      Group& table = tables_[op];
+      if (open_group_[op] == none || open_group_[op] < first) {
+        open_group_[op] = static_cast<Word>(groups_.size());
+        *groups_.extend(1) = {table.op, table.arity, table.end, table.end, table.end};
+      }
+      groups_[open_group_[op]].end = table.first_old = table.end += record::size(node);
+    }
+    for (const Word offset : members) {
+      Word* node = store.at(offset);
+      const Word op = labels.operator_number(node[record::label]);
+      const Word size = record::size(node);
+      const bool fresh = (node[record::state] & record::fresh) != 0;
+      fresh_ |= fresh ? labels.operators()[op].bit : 0;
+      Word& front = groups_[open_group_[op]].first_old;
+      Word* row = rows_.data() + (fresh ? (front += size) - size : tables_[op].first_old -= size);
+      for (Word i = 0; i < size; ++i) row[i] = node[i];
+      node[record::state] &= ~record::fresh;
+    }
+  }
+
+  Buffer<Word> rows_;
+  std::vector<Group> tables_;
+  Buffer<Group> groups_;
+  std::vector<Word> first_group_;  // by id
+  std::vector<Id> classes_;
+  OperatorMask present_ = 0;
+  OperatorMask fresh_ = 0;
+  Buffer<Word> by_class_;         // scratch: record offsets
+  std::vector<Word> open_group_;  // scratch: each operator's latest group
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_INDEX_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+#define ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+
+// The constexpr half of matcher compilation: a pattern becomes nested loops, one for each operation in it.
+
+#include <cstdint>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_RULE_HPP
+#define ISOMER_INCLUDED_EGRAPH_RULE_HPP
+
+// A rule is a constexpr value: two patterns, guards, and the table of their variables.
+
+#include <cstdint>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
+#define ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
+
+// Functions that rules call in guards and attributes, and the interpreter of expressions.
+
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
-namespace isomer {
-namespace detail::core {
+#ifndef ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
+#define ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
 
-template <class T>
-inline constexpr bool is_optional = false;
-template <class T>
-inline constexpr bool is_optional<std::optional<T>> = true;
+// Patterns denote e-classes: variables, and operators applied to patterns and attributes.
 
-template <class Op>
-concept DeclaresData = requires { typename Op::Data; };
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
 
-template <class Op>
-struct ClassDataOf {
-  using Type = typename Op::Value;
-};
-template <DeclaresData Op>
-struct ClassDataOf<Op> {
-  using Type = typename Op::Data;
-};
+#ifndef ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
+#define ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
 
-template <class T, class Value>
-constexpr decltype(auto) value_as(const Value& value) {
-  if constexpr (std::same_as<T, Value>) {
-    return (value);
-  } else if constexpr (requires { value.template as<T>(); }) {
-    return value.template as<T>();
-  } else {
-    return static_cast<T>(value);
-  }
-}
+// Expressions denote values: attribute variables, literals, arithmetic and function calls.
 
-template <class Value>
-constexpr bool is_true(const Value& value) {
-  if constexpr (std::is_constructible_v<bool, const Value&>) {
-    return static_cast<bool>(value);
-  } else {
-    return static_cast<bool>(value.template as<bool>());
-  }
-}
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
-template <class Value>
-std::uint64_t hash_value(const Value& value) {
-  if constexpr (std::floating_point<Value>) {
-    return std::bit_cast<std::uint64_t>(static_cast<double>(value));
-  } else if constexpr (std::integral<Value> || std::is_enum_v<Value>) {
-    return static_cast<std::uint64_t>(value);
-  } else {
-    return value.hash();
-  }
-}
-
-// Identity, for interning: NaN is itself, and the two zeros differ. A Value whose `==` is looser than
-// identity (1 == 1.0) says so with `is_identical_to`.
-template <class Value>
-bool same_value(const Value& a, const Value& b) {
-  if constexpr (std::floating_point<Value>) {
-    return hash_value(a) == hash_value(b);
-  } else if constexpr (requires { a.is_identical_to(b); }) {
-    return a.is_identical_to(b);
-  } else {
-    return is_true(a == b);
-  }
-}
-
-template <class To, class From>
-inline constexpr bool can_assign = requires(const From& from) { static_cast<To>(from); };
-template <class To, class From>
-  requires(!is_optional<To>)
-inline constexpr bool can_assign<To, std::optional<From>> = can_assign<To, From>;
-
-// Stores `from` in `to`, unless it is an empty optional.
-template <class To, class From>
-constexpr bool assign(To& to, const From& from) {
-  if constexpr (is_optional<From> && !is_optional<To>) {
-    if (!from) return false;
-    to = static_cast<To>(*from);
-  } else {
-    to = static_cast<To>(from);
-  }
-  return true;
-}
-
-}  // namespace detail::core
-
-/// What a function receives for a pattern: `Op::Data` if the language declares it, else the class's
-/// analysis data converted to `Op::Value`.
-template <class Op>
-using ClassData = typename detail::core::ClassDataOf<Op>::Type;
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_VALUE_HPP
 
 namespace isomer {
 namespace detail::core {
@@ -843,6 +1483,728 @@ std::optional<typename Op::Value> evaluate(PatternView<Op> expression, Bindings&
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
+
+namespace isomer {
+
+enum class Direction : std::uint8_t { forward, backward };
+
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::forward ? Direction::backward : Direction::forward;
+}
+
+enum class VariableSort : std::uint8_t { operand, attribute, op };
+
+template <class Op>
+class Rule {
+ public:
+  using Operator = Op;
+  using View = PatternView<Op>;
+
+  static constexpr int capacity = 224;  // nodes, in both sides and all guards
+  static constexpr int max_loops = 2;
+  static constexpr int max_variables = 32;
+
+  struct Variable {
+    std::string_view name;
+    VariableSort sort;
+  };
+  /// `variable` takes each of 0 to `count` - 1.
+  struct Loop {
+    View variable;
+    View count;
+  };
+
+  constexpr Rule(const char* name, const Pattern<Op>& left) : name_(name) { store(left.view()); }
+
+  /// The left side may become `right`.
+  constexpr Rule to(const Pattern<Op>& right) const {
+    if (has_right()) detail::core::mistake::rule_has_two_right_sides();
+    Rule next = *this;
+    next.right_ = next.store(right.view());
+    return next;
+  }
+  /// Each side may become the other.
+  constexpr Rule both_ways(const Pattern<Op>& right) const {
+    Rule next = to(right);
+    next.both_ways_ = true;
+    return next;
+  }
+  /// The rule holds only where `guard` is true, in either direction. Guards are tried in order.
+  constexpr Rule when(const Expression<Op>& guard) const {
+    if (guard_count_ == max_guards) detail::core::mistake::too_many_guards();
+    Rule next = *this;
+    next.guards_[next.guard_count_++] = next.store(guard.view());
+    return next;
+  }
+  /// The rule holds for real numbers, but may round differently in floating point.
+  constexpr Rule over_reals() const {
+    Rule next = *this;
+    next.over_reals_ = true;
+    return next;
+  }
+  /// Applies the rule with `variable` as each of 0 to `count` - 1. Where the match has already bound the
+  /// variable, it must lie in that range.
+  constexpr Rule for_each(const Expression<Op>& variable, const Expression<Op>& count) const {
+    if (variable.view().kind() != PatternKind::attribute_variable) {
+      detail::core::mistake::for_each_takes_an_attribute_variable();
+    }
+    if (loop_count_ == max_loops) detail::core::mistake::more_than_two_for_each();
+    Rule next = *this;
+    next.loops_[next.loop_count_++] = next.store(variable.view());
+    next.store(count.view());
+    return next;
+  }
+
+  constexpr std::string_view name() const { return name_; }
+  constexpr bool has_right() const { return right_ != 0; }
+  constexpr bool is_both_ways() const { return both_ways_; }
+  constexpr bool is_over_reals() const { return over_reals_; }
+  constexpr View left() const { return View(nodes_[0]); }
+  constexpr View right() const { return View(nodes_[right_]); }
+  /// The side that is matched, and the side that is built.
+  constexpr View source(Direction direction) const {
+    return direction == Direction::forward ? left() : right();
+  }
+  constexpr View target(Direction direction) const { return source(opposite(direction)); }
+  constexpr int guard_count() const { return guard_count_; }
+  constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
+  constexpr int loop_count() const { return loop_count_; }
+  constexpr Loop loop(int index) const {
+    return {View(nodes_[loops_[index]]), View(nodes_[loops_[index] + 1])};
+  }
+  constexpr int variable_count() const { return variable_count_; }
+  constexpr Variable variable(int slot) const {
+    const View first(nodes_[variables_[slot]]);
+    return {first.name(), sort_of(first.kind())};
+  }
+
+ private:
+  static constexpr int max_guards = 12;
+
+  static constexpr VariableSort sort_of(PatternKind kind) {
+    if (kind == PatternKind::operand_variable) return VariableSort::operand;
+    return kind == PatternKind::attribute_variable ? VariableSort::attribute : VariableSort::op;
+  }
+
+  static constexpr bool same_name(const char* a, const char* b) {
+    int i = 0;
+    while (a[i] != '\0' && a[i] == b[i]) ++i;
+    return a[i] == b[i];
+  }
+
+  constexpr std::uint8_t store(View tree) {
+    const int start = size_;
+    const int count = tree.size();
+    if (start + count > capacity) detail::core::mistake::pattern_is_too_large();
+    for (int i = 0; i < count; ++i) {
+      nodes_[start + i] = (&tree.node())[i];
+      if (View(nodes_[start + i]).is_variable()) nodes_[start + i].slot = slot_for(start + i);
+    }
+    size_ = start + count;
+    return static_cast<std::uint8_t>(start);
+  }
+
+  constexpr std::uint8_t slot_for(int position) {
+    const detail::core::TreeNode<Op>& node = nodes_[position];
+    for (std::uint8_t slot = 0; slot < variable_count_; ++slot) {
+      const detail::core::TreeNode<Op>& first = nodes_[variables_[slot]];
+      if (!same_name(first.name, node.name)) continue;
+      if (sort_of(first.kind) != sort_of(node.kind))
+        detail::core::mistake::one_name_for_two_kinds_of_variable();
+      if (node.kind == PatternKind::variable_operation) {
+        if (first.kind != node.kind) {
+          variables_[slot] = static_cast<std::uint8_t>(position);
+        } else if (first.operands != node.operands) {
+          detail::core::mistake::operator_variable_with_two_arities();
+        }
+      }
+      return slot;
+    }
+    if (variable_count_ == max_variables) detail::core::mistake::too_many_variables();
+    variables_[variable_count_] = static_cast<std::uint8_t>(position);
+    return variable_count_++;
+  }
+
+  const char* name_;
+  int size_ = 0;
+  bool both_ways_ = false;
+  bool over_reals_ = false;
+  std::uint8_t guard_count_ = 0;
+  std::uint8_t loop_count_ = 0;
+  std::uint8_t variable_count_ = 0;
+  // Positions in nodes_.
+  std::uint8_t right_ = 0;
+  std::uint8_t guards_[max_guards]{};
+  std::uint8_t loops_[max_loops]{};
+  std::uint8_t variables_[max_variables]{};
+  detail::core::TreeNode<Op> nodes_[capacity]{};
+};
+
+/// Starts a rule: `rule("commute", x + y).to(y + x)`.
+template <class Op>
+constexpr Rule<Op> rule(const char* name, const Pattern<Op>& left) {
+  return Rule<Op>(name, left);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_RULE_HPP
+
+namespace isomer::detail::core {
+
+// A match is a row of registers: the root's class, each variable's slot, and then each attribute that
+// has yet to be compared with an expression. Slots hold a class, a value's number or a label.
+inline constexpr int root_register = 0;
+inline constexpr int max_registers = 256;
+constexpr int slot_register(int slot) { return 1 + slot; }
+
+// Calls `visit` with each attribute of a matched pattern that is not a plain variable, in register order.
+template <class Op, class Visit>
+constexpr void for_each_deferred(PatternView<Op> pattern, Visit& visit) {
+  for (int i = 0; i < pattern.attribute_count(); ++i) {
+    if (!pattern.attribute(i).is_variable()) visit(pattern.attribute(i));
+  }
+  for (int i = 0; i < pattern.operand_count(); ++i) for_each_deferred(pattern.operand(i), visit);
+}
+
+// Copies a field of a row to a register, or compares the two.
+struct FieldStep {
+  enum Field : std::uint8_t { operand, attribute, label };
+
+  Field field;
+  std::uint8_t index;
+  std::uint8_t target;
+  bool compares;
+};
+
+// A loop over the rows of the class in a register; for the root register, of all classes.
+struct LoopHead {
+  static constexpr std::uint8_t any_operator = 255;
+
+  std::uint8_t eclass;
+  std::uint8_t arity;
+  std::uint8_t op;  // a position in Plan::operators
+  std::uint8_t step_count;
+};
+
+template <class Op>
+class Plan {
+  static constexpr int capacity = Tree<Op>::capacity;
+
+ public:
+  constexpr Plan(const Rule<Op>& rule, Direction direction) : width(slot_register(rule.variable_count())) {
+    const PatternView<Op> source = rule.source(direction);
+    next_deferred_ = width;
+    auto count = [this](PatternView<Op>) { ++width; };
+    for_each_deferred(source, count);
+    next_inner_ = width;
+    if (source.kind() == PatternKind::operand_variable) {
+      bound = 1U << source.slot();
+      root_copy = slot_register(source.slot());
+      has_wildcard = true;
+    } else {
+      add_loop(source, root_register);
+    }
+  }
+
+  LoopHead loops[capacity]{};  // outermost first; none if the pattern is a bare variable
+  int first_step[capacity]{};  // by loop
+  FieldStep steps[2 * capacity]{};
+  const void* operators[capacity]{};
+  int loop_count = 0;
+  int operator_count = 0;
+  int width;                      // registers in a match
+  int root_copy = root_register;  // the register of a bare variable
+  OperatorMask needed = 0;
+  bool has_wildcard = false;  // whether some loop is over all operators
+  std::uint32_t bound = 0;    // slots that the match fills
+
+ private:
+  static constexpr std::uint8_t narrow(int number) { return static_cast<std::uint8_t>(number); }
+
+  constexpr void add_step(FieldStep::Field field, int index, int target, bool compares = false) {
+    steps[step_count_++] = {field, narrow(index), narrow(target), compares};
+  }
+
+  constexpr void take(FieldStep::Field field, int index, PatternView<Op> variable) {
+    const std::uint32_t bit = 1U << variable.slot();
+    add_step(field, index, slot_register(variable.slot()), (bound & bit) != 0);
+    bound |= bit;
+  }
+
+  constexpr void add_loop(PatternView<Op> pattern, int eclass) {
+    const int first = step_count_;
+    int op = LoopHead::any_operator;
+    if (pattern.is_variable()) {
+      take(FieldStep::label, 0, pattern);
+      has_wildcard = true;
+    } else {
+      op = operator_count++;
+      operators[op] = &pattern.op();
+      needed |= operator_bit(pattern.name());
+    }
+    for (int i = 0; i < pattern.attribute_count(); ++i) {
+      if (pattern.attribute(i).is_variable()) {
+        take(FieldStep::attribute, i, pattern.attribute(i));
+      } else {
+        add_step(FieldStep::attribute, i, next_deferred_++);
+      }
+    }
+    // All that this row can tell is checked before any inner loop starts.
+    int inner[max_operands] = {};
+    for (int i = 0; i < pattern.operand_count(); ++i) {
+      if (pattern.operand(i).kind() == PatternKind::operand_variable) {
+        take(FieldStep::operand, i, pattern.operand(i));
+      } else {
+        add_step(FieldStep::operand, i, inner[i] = next_inner_++);
+      }
+    }
+    first_step[loop_count] = first;
+    loops[loop_count++] = {narrow(eclass), narrow(pattern.operand_count()), narrow(op),
+                           narrow(step_count_ - first)};
+    for (int i = 0; i < pattern.operand_count(); ++i) {
+      if (inner[i] != root_register) add_loop(pattern.operand(i), inner[i]);
+    }
+  }
+
+  int step_count_ = 0;
+  int next_deferred_ = 0;
+  int next_inner_ = 0;  // the classes of inner operations go in registers past the match
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+
+namespace isomer::detail::core {
+
+// One search of the e-graph for one pattern.
+struct Search {
+  const Index* index;
+  const LabelTable* labels;
+  const void* const* operators;  // the pattern's, in prefix order
+  Word* registers;
+  Word* out;
+  Word* out_end;
+  bool (*flush)(Search&);  // makes room in `out`; false ends the search
+  void* context;
+};
+
+struct Rows {
+  const Word* begin;
+  const Word* end;
+};
+
+inline Rows rows_of(const Index& index, const Group& group, bool with_old) {
+  return {index.rows() + group.begin, index.rows() + (with_old ? group.end : group.first_old)};
+}
+
+// These two stay out of line: every matcher calls them, and hundreds of copies are slow to compile.
+[[gnu::noinline]] inline Rows table_rows(const Search& search, const void* op) {
+  const Word number = search.labels->find_operator(op);
+  const std::span<const Group> tables = search.index->tables();
+  return number < tables.size() ? rows_of(*search.index, tables[number], true) : Rows{};
+}
+
+[[gnu::noinline]] inline Rows class_rows(const Search& search, const void* op, Id eclass, bool with_old) {
+  for (const Group& group : search.index->groups(eclass)) {
+    if (group.op == op) return rows_of(*search.index, group, with_old);
+  }
+  return {};
+}
+
+template <int Width>
+[[gnu::always_inline]] inline bool emit(Search& search) {
+  Word* const out = search.out;
+  // Word by word: a wider load would wait for the stores that have just filled the registers.
+#pragma GCC unroll 8
+  for (int i = 0; i < Width; ++i) out[i] = search.registers[i];
+  search.out = out + Width;
+  return search.out != search.out_end || search.flush(search);
+}
+
+template <FieldStep step>
+[[gnu::always_inline]] inline bool take(Search& search, const Word* row) {
+  Word field = row[step.field == FieldStep::operand ? record::operands + step.index : record::label];
+  if constexpr (step.field == FieldStep::attribute) field = search.labels->attribute(field, step.index);
+  if constexpr (step.compares) return search.registers[step.target] == field;
+  search.registers[step.target] = field;
+  return true;
+}
+
+template <LoopHead Head, FieldStep... Steps>
+struct Loop;
+
+// Runs the first loop with the others inside it. False ends the search. A match is new only if one of its
+// rows is fresh: so with none so far, the innermost loop reads fresh rows alone.
+template <int Width, class... Loops>
+struct Nest;
+
+template <int Width, LoopHead Head, FieldStep... Steps, class... Inner>
+struct Nest<Width, Loop<Head, Steps...>, Inner...> {
+  static constexpr bool is_root = Head.eclass == root_register;
+  static constexpr bool is_innermost = sizeof...(Inner) == 0;
+
+  static bool run(Search& search, bool fresh) {
+    [[maybe_unused]] const bool with_old = is_root || !is_innermost || fresh;
+    if constexpr (Head.op == LoopHead::any_operator) {
+      const Index& index = *search.index;
+      for (const Group& group : is_root ? index.tables() : index.groups(search.registers[Head.eclass])) {
+        if (group.arity == Head.arity && !visit(search, rows_of(index, group, with_old), fresh)) return false;
+      }
+      return true;
+    } else if constexpr (is_root) {
+      return visit(search, table_rows(search, search.operators[Head.op]), fresh);
+    } else {
+      return visit(search,
+                   class_rows(search, search.operators[Head.op], search.registers[Head.eclass], with_old),
+                   fresh);
+    }
+  }
+
+  [[gnu::always_inline]] static bool visit(Search& search, Rows rows, bool fresh) {
+    for (const Word* row = rows.begin; row != rows.end; row += record::operands + Head.arity) {
+      if constexpr (is_root) search.registers[root_register] = row[record::eclass];
+      if (!(take<Steps>(search, row) && ...)) continue;
+      const bool now_fresh = fresh | ((row[record::state] & record::fresh) != 0);
+      if constexpr (is_innermost) {
+        if ((now_fresh || !is_root) && !emit<Width>(search)) return false;
+      } else {
+        if (!Nest<Width, Inner...>::run(search, now_fresh)) return false;
+      }
+    }
+    return true;
+  }
+};
+
+// A bare variable matches every class.
+template <int Width, int Target>
+bool match_classes(Search& search, bool fresh) {
+  for (const Id id : search.index->classes()) {
+    bool is_new = true;
+    for (const Group& group : search.index->groups(id)) is_new &= group.first_old == group.end;
+    search.registers[root_register] = search.registers[Target] = id;
+    if ((fresh || is_new) && !emit<Width>(search)) return false;
+  }
+  return true;
+}
+
+// All that a run needs to search for one side of a rule.
+struct Matcher {
+  bool (*match)(Search&, bool all_fresh);  // false skips the matches that the previous iteration found
+  const void* const* operators;
+  OperatorMask needed;   // there is no match unless all of these are present
+  OperatorMask watched;  // and no new match unless one of these has fresh rows
+  std::uint32_t bound;
+  Word width;
+};
+
+template <const auto& TheRule, Direction direction>
+inline constexpr Plan plan_of{TheRule, direction};
+
+template <const auto& ThePlan, std::size_t L, std::size_t... S>
+Loop<ThePlan.loops[L], ThePlan.steps[ThePlan.first_step[L] + S]...> loop_of(std::index_sequence<S...>);
+
+template <const auto& ThePlan, std::size_t L>
+using LoopOf = decltype(loop_of<ThePlan, L>(std::make_index_sequence<ThePlan.loops[L].step_count>{}));
+
+template <const auto& ThePlan, class = std::make_index_sequence<ThePlan.loop_count>,
+          class = std::make_index_sequence<ThePlan.operator_count>>
+struct Compiled;
+
+template <const auto& ThePlan, std::size_t... L, std::size_t... O>
+struct Compiled<ThePlan, std::index_sequence<L...>, std::index_sequence<O...>> {
+  static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
+  static constexpr auto entry() {
+    if constexpr (sizeof...(L) == 0) {
+      return &match_classes<ThePlan.width, ThePlan.root_copy>;
+    } else {
+      return &Nest<ThePlan.width, LoopOf<ThePlan, L>...>::run;
+    }
+  }
+  static constexpr Matcher matcher{entry(),        operators,
+                                   ThePlan.needed, ThePlan.has_wildcard ? ~OperatorMask{0} : ThePlan.needed,
+                                   ThePlan.bound,  ThePlan.width};
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_TERM_HPP
+#define ISOMER_INCLUDED_EGRAPH_TERM_HPP
+
+// Nodes as callers see them, and terms: the graphs that go into an e-graph and come out of it.
+
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer {
+
+/// A rule in one direction. `rule` is null for what no rule did: the caller's own nodes and merges, and
+/// those of an analysis.
+template <class Op>
+struct RuleUse {
+  const Rule<Op>* rule = nullptr;
+  Direction direction = Direction::forward;
+
+  friend bool operator==(const RuleUse&, const RuleUse&) = default;
+};
+
+/// A view of one node, valid until its e-graph or term changes.
+template <class Op>
+struct ENode {
+  const Op* op;
+  std::span<const Id> operands;
+  std::span<const typename Op::Value> attributes;
+  RuleUse<Op> created_by = {};
+};
+
+namespace detail::core {
+
+template <class Op>
+void check_arity(const ENode<Op>& node) {
+  const auto fits = [](std::size_t given, int declared, int most) {
+    return given == static_cast<std::size_t>(declared) && declared <= most;
+  };
+  if (!fits(node.operands.size(), node.op->operand_count(), max_operands) ||
+      !fits(node.attributes.size(), node.op->attribute_count(), max_attributes)) {
+    throw std::invalid_argument("wrong number of operands or attributes for " + std::string(node.op->name));
+  }
+}
+
+}  // namespace detail::core
+
+/// A graph without cycles. Operands are the numbers of earlier nodes.
+template <class Op>
+class TermGraph {
+ public:
+  using Value = typename Op::Value;
+
+  /// `node` must not be a view of this term.
+  Id add(const ENode<Op>& node) {
+    detail::core::check_arity(node);
+    for (const Id operand : node.operands) {
+      if (operand >= size()) throw std::invalid_argument("a term's operand must precede its user");
+    }
+    nodes_.push_back({node.op, operands_.size(), attributes_.size(), node.created_by});
+    operands_.insert(operands_.end(), node.operands.begin(), node.operands.end());
+    attributes_.insert(attributes_.end(), node.attributes.begin(), node.attributes.end());
+    return size() - 1;
+  }
+
+  Id size() const { return static_cast<Id>(nodes_.size()); }
+
+  ENode<Op> operator[](Id id) const {
+    const Node& node = nodes_[id];
+    return {node.op,
+            {operands_.data() + node.first_operand, static_cast<std::size_t>(node.op->operand_count())},
+            {attributes_.data() + node.first_attribute, static_cast<std::size_t>(node.op->attribute_count())},
+            node.created_by};
+  }
+
+  /// The outputs.
+  std::vector<Id> roots;
+
+ private:
+  struct Node {
+    const Op* op;
+    std::size_t first_operand;
+    std::size_t first_attribute;
+    RuleUse<Op> created_by;
+  };
+
+  std::vector<Node> nodes_;
+  std::vector<Id> operands_;
+  std::vector<Value> attributes_;
+};
+
+namespace detail::core {
+
+// The bindings of a pattern without variables.
+template <class Op>
+struct NoBindings {
+  [[noreturn]] static void refuse(PatternView<Op> node) {
+    throw std::invalid_argument("a term cannot refer to the pattern or variable " + std::string(node.name()));
+  }
+  typename Op::Value attribute(PatternView<Op> node) { refuse(node); }
+  ClassData<Op> data(PatternView<Op> node) { refuse(node); }
+  const Op& op(PatternView<Op> node) { refuse(node); }
+};
+
+template <class Op>
+Id add_pattern(TermGraph<Op>& term, PatternView<Op> pattern) {
+  NoBindings<Op> bindings;
+  if (pattern.is_variable()) bindings.refuse(pattern);
+  std::vector<Id> operands;
+  std::vector<typename Op::Value> attributes;
+  for (int i = 0; i < pattern.operand_count(); ++i) operands.push_back(add_pattern(term, pattern.operand(i)));
+  for (int i = 0; i < pattern.attribute_count(); ++i) {
+    const auto value = evaluate(pattern.attribute(i), bindings);
+    if (!value)
+      throw std::invalid_argument("an attribute of " + std::string(pattern.name()) + " has no value");
+    attributes.push_back(*value);
+  }
+  return term.add({&pattern.op(), operands, attributes});
+}
+
+}  // namespace detail::core
+
+/// The term that a pattern without variables spells.
+template <class Op>
+TermGraph<Op> to_term(const Pattern<Op>& pattern) {
+  TermGraph<Op> term;
+  term.roots = {detail::core::add_pattern(term, pattern.view())};
+  return term;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_TERM_HPP
+
+namespace isomer {
+
+/// One direction of a rule, with its matcher.
+template <class Op>
+struct Rewrite : RuleUse<Op> {
+  detail::core::Matcher matcher;
+};
+
+/// A plain vector, to filter and shuffle like any other. A run tries its rewrites in order.
+template <class Op>
+class RuleSet : public std::vector<Rewrite<Op>> {
+ public:
+  using std::vector<Rewrite<Op>>::vector;
+
+  RuleSet& operator+=(const RuleSet& more) {
+    const std::size_t count = more.size();  // `more` may be this set
+    for (std::size_t i = 0; i < count; ++i) this->push_back(more[i]);
+    return *this;
+  }
+  friend RuleSet operator+(RuleSet first, const RuleSet& second) {
+    first += second;
+    return first;
+  }
+};
+
+namespace detail::core {
+
+enum class Flaw : std::uint8_t { absent, no_right_side, left, right, backward, guard, count };
+
+template <class Op>
+constexpr std::uint32_t used_slots(PatternView<Op> tree) {
+  std::uint32_t slots = 0;
+  for (int i = 0, size = tree.size(); i < size; ++i) {
+    if (tree[i].is_variable()) slots |= 1U << tree[i].slot();
+  }
+  return slots;
+}
+
+// `bound` holds the variables that matching binds. One that occurs only inside an expression is not among
+// them.
+template <class Op>
+constexpr Flaw find_flaw(const Rule<Op>& rule, Direction direction, std::uint32_t bound) {
+  if (!rule.has_right()) return Flaw::no_right_side;
+  const auto is_unbound = [&bound](PatternView<Op> tree) { return (used_slots(tree) & ~bound) != 0; };
+  const auto either = [direction](Flaw flaw) {
+    return direction == Direction::forward ? flaw : Flaw::backward;
+  };
+  for (int i = 0; i < rule.loop_count(); ++i) {
+    if (is_unbound(rule.loop(i).count)) return either(Flaw::count);
+    bound |= used_slots(rule.loop(i).variable);
+  }
+  if (is_unbound(rule.source(direction))) return either(Flaw::left);
+  if (is_unbound(rule.target(direction))) return either(Flaw::right);
+  for (int i = 0; i < rule.guard_count(); ++i) {
+    if (is_unbound(rule.guard(i))) return either(Flaw::guard);
+  }
+  return Flaw::absent;
+}
+
+template <const auto& TheRule>
+using OperatorOf = typename std::remove_cvref_t<decltype(TheRule)>::Operator;
+
+template <const auto& TheRule, Direction direction>
+struct Checked {
+  static constexpr Flaw flaw = find_flaw(TheRule, direction, plan_of<TheRule, direction>.bound);
+  static_assert(flaw != Flaw::no_right_side, "the rule has no right side: add .to() or .both_ways()");
+  static_assert(flaw != Flaw::left, "unbound variable in an expression on the left side");
+  static_assert(flaw != Flaw::right, "unbound variable on the right side");
+  static_assert(flaw != Flaw::guard, "unbound variable in a guard");
+  static_assert(flaw != Flaw::count, "unbound variable in the count of for_each");
+  static_assert(flaw != Flaw::backward,
+                "unbound variable in the reverse direction: use .to(), not .both_ways()");
+
+  static constexpr Rewrite<OperatorOf<TheRule>> rewrite{{&TheRule, direction},
+                                                        Compiled<plan_of<TheRule, direction>>::matcher};
+};
+
+// A rule's last direction: for a one-way rule, the same as its first.
+template <const auto& TheRule>
+using CheckedLast = Checked<TheRule, TheRule.is_both_ways() ? Direction::backward : Direction::forward>;
+
+template <class Op>
+RuleSet<Op> collect(const Rewrite<Op> (*pairs)[2], std::size_t count) {
+  RuleSet<Op> rules;
+  for (std::size_t i = 0; i < count; ++i) {
+    rules.push_back(pairs[i][0]);
+    if (pairs[i][1].direction == Direction::backward) rules.push_back(pairs[i][1]);
+  }
+  return rules;
+}
+
+// Not every compiler takes an array's element as a template argument.
+template <const auto& Array, std::size_t Index>
+inline constexpr auto rule_at = Array[Index];
+
+}  // namespace detail::core
+
+/// Checks and compiles rules: `rule_set<commute, associate>()`. Each must be a constexpr variable with
+/// static storage.
+template <const auto& First, const auto&... Rest>
+RuleSet<detail::core::OperatorOf<First>> rule_set() {
+  static constexpr Rewrite<detail::core::OperatorOf<First>> pairs[][2] = {
+      {detail::core::Checked<First, Direction::forward>::rewrite, detail::core::CheckedLast<First>::rewrite},
+      {detail::core::Checked<Rest, Direction::forward>::rewrite,
+       detail::core::CheckedLast<Rest>::rewrite}...};
+  return detail::core::collect(pairs, 1 + sizeof...(Rest));
+}
+
+/// The same for a constexpr array of rules, which then need no names of their own.
+template <const auto& Array>
+auto rule_set_from() {
+  return []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return rule_set<detail::core::rule_at<Array, Index>...>();
+  }(std::make_index_sequence<std::size(Array)>{});
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_HPP
+
+// The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
+
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+
+// What guards and attributes of tensor rules compute with. A function that has no answer, such as the
+// size of an axis that does not exist, declines the match. All of them run on symbolic sizes too.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#ifndef ISOMER_INCLUDED_IR_LEAVES_HPP
+#define ISOMER_INCLUDED_IR_LEAVES_HPP
+
+// The operators that every graph may hold, whatever its operator set.
+
 #ifndef ISOMER_INCLUDED_IR_OPERATOR_HPP
 #define ISOMER_INCLUDED_IR_OPERATOR_HPP
 
@@ -2923,6 +4285,4086 @@ constexpr Pattern<Operator> Operator::as_operand(const Expression<Operator>& val
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_IR_LEAVES_HPP
+#ifndef ISOMER_INCLUDED_OPS_SHAPES_HPP
+#define ISOMER_INCLUDED_OPS_SHAPES_HPP
+
+// Arithmetic on shapes that shape rules, rewrite rules and lowerings share. All of it works on symbols.
+
+#include <algorithm>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+/// False for a number so large that arithmetic on it could overflow. A symbol cannot overflow.
+constexpr bool is_modest(Int number) {
+  return number.is_symbolic() ||
+         (number.value() <= max_tensor_elements && number.value() >= -max_tensor_elements);
+}
+
+constexpr Bool is_size(Int number, Int least = 0) { return Bool(is_modest(number)) & (number >= least); }
+
+constexpr Bool are_sizes(const Ints& numbers, Int least = 0) {
+  Bool all = true;
+  for (const Int number : numbers) all = all & is_size(number, least);
+  return all;
+}
+
+/// Whether a tensor of this shape can exist.
+constexpr Bool is_shape(const Shape& shape) {
+  double count = 1;
+  for (const Int size : shape) count *= size.is_symbolic() ? 1 : static_cast<double>(max(size, 1).value());
+  return Bool(count <= static_cast<double>(max_tensor_elements)) & are_sizes(shape);
+}
+
+constexpr Bool is_permutation(const Ints& perm, int rank) {
+  Bool all = perm.size() == rank;
+  for (int axis = 0; axis < rank; ++axis) all = all & perm.contains(axis);
+  return all;
+}
+
+/// Item `perm[i]` at position i: the shape of a transpose. `permuted(p, q)` also composes transposes,
+/// first `p` and then `q`.
+constexpr Ints permuted(const Ints& items, const Ints& perm) {
+  Ints result;
+  for (const Int from : perm) result.push_back(items[from]);
+  return result;
+}
+
+constexpr Ints inverse_permutation(const Ints& perm) {
+  Ints result = perm;
+  for (int i = 0; i < perm.size(); ++i) result[perm[i]] = i;
+  return result;
+}
+
+/// The permutation that moves `axes` to the end.
+constexpr Ints moving_last(const Ints& axes, int rank) {
+  Ints others;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (!axes.contains(axis)) others.push_back(axis);
+  }
+  return others.followed_by(axes);
+}
+
+/// At least one axis, in ascending order.
+constexpr Bool are_axes(const Ints& axes, int rank) {
+  if (axes.empty()) return false;
+  Bool all = (axes[0] >= 0) & (axes.back() < rank);
+  for (int i = 1; i < axes.size(); ++i) all = all & (axes[i - 1] < axes[i]);
+  return all;
+}
+
+constexpr Shape reduced_shape(const Shape& shape, const Ints& axes, bool keepdims) {
+  Shape result;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (keepdims || !axes.contains(axis)) result.push_back(select(axes.contains(axis), 1, shape[axis]));
+  }
+  return result;
+}
+
+/// The axes after batch and channels.
+constexpr Shape spatial_part(const Shape& shape) { return shape.part(2, shape.size()); }
+
+/// `shape` with leading ones up to `rank`.
+constexpr Shape raised_to_rank(const Shape& shape, int rank) {
+  return Ints::filled(rank - shape.size(), 1).followed_by(shape);
+}
+
+constexpr Bool broadcasts_to(const Shape& from, const Shape& to) {
+  if (from.size() > to.size()) return false;
+  const Shape raised = raised_to_rank(from, to.size());
+  Bool all = true;
+  for (int axis = 0; axis < to.size(); ++axis) all = all & ((raised[axis] == to[axis]) | (raised[axis] == 1));
+  return all;
+}
+
+constexpr Int slice_length(Int start, Int end, Int step) { return (end - start + step - 1) / step; }
+
+/// How many elements a dilated kernel spans.
+constexpr Int window_span(Int kernel, Int dilation) { return (dilation * (kernel - 1)) + 1; }
+
+/// How many windows fit along one axis. In ceil mode the last may overhang the padding, but not start in it.
+constexpr Int window_count(Int size, Int span, Int stride, Int before, Int after, bool ceil_mode = false) {
+  const Int slack = size + before + after - span;
+  if (!ceil_mode) return (slack / stride) + 1;
+  const Int last = (slack + stride - 1) / stride;
+  return select(last * stride >= size + before, last, last + 1);
+}
+
+/// The padding, on both sides together, that leaves `size / stride` windows, rounded up.
+constexpr Int same_padding(Int size, Int span, Int stride) {
+  return max(((size - 1) / stride * stride) + span - size, 0);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_SHAPES_HPP
+
+namespace isomer::detail {
+
+template <class Lambda>
+constexpr Expression<Operator> call_function(const char* name, Lambda lambda, const auto&... arguments) {
+  return function<Operator>(name, lambda)(arguments...);
+}
+
+/// Negative positions count from the end.
+inline std::optional<Int> position_in(const Ints& items, Int position) {
+  if ((position < -items.size()) | (position >= items.size())) return std::nullopt;
+  return select(position < 0, position + items.size(), position);
+}
+
+inline std::optional<Int> item_of(const Ints& items, Int position) {
+  const std::optional<Int> at = position_in(items, position);
+  return at ? std::optional(items[*at]) : std::nullopt;
+}
+
+inline std::optional<Ints> items_of(const Ints& items, const Ints& positions) {
+  Ints result;
+  for (const Int position : positions) {
+    const std::optional<Int> item = item_of(items, position);
+    if (!item) return std::nullopt;
+    result.push_back(*item);
+  }
+  return result;
+}
+
+/// Whether every value of `narrow` is one of `wide`.
+constexpr bool holds_values(DType wide, DType narrow) {
+  if (facts(wide).digits < facts(narrow).digits) return false;
+  if (is_float(narrow)) return facts(wide).largest >= facts(narrow).largest;
+  return is_float(wide) || lowest_integer(wide) <= lowest_integer(narrow);
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::dsl {
+
+/// Denotes a tensor.
+using Term = Pattern<Operator>;
+/// Denotes an attribute, or the truth of a guard.
+using Value = Expression<Operator>;
+
+// Types.
+
+constexpr Value dtype(const Term& x) { return detail::dtype_of(x); }
+constexpr Value shape(const Term& x) {
+  return detail::call_function("shape", [](const Type& type) { return type.shape; }, x);
+}
+constexpr Value rank(const Term& x) {
+  return detail::call_function("rank", [](const Type& type) { return type.rank(); }, x);
+}
+/// The size of an axis; -1 is the last.
+constexpr Value dim(const Term& x, const Value& axis) {
+  return detail::call_function(
+      "dim", [](const Type& type, Int at) { return detail::item_of(type.shape, at); }, x, axis);
+}
+constexpr Value elements(const Term& x) {
+  return detail::call_function("elements", [](const Type& type) { return type.shape.product(); }, x);
+}
+
+// Dtypes.
+
+#define ISOMER_DTYPE_TEST(name, members)                                                        \
+  constexpr Value name(const Value& of) {                                                       \
+    return detail::call_function(#name, [](DType one) { return (members).contains(one); }, of); \
+  }                                                                                             \
+  constexpr Value name(const Term& x) { return name(dtype(x)); }
+ISOMER_DTYPE_TEST(is_bool, dtypes::booleans)
+ISOMER_DTYPE_TEST(is_integer, dtypes::integers)
+ISOMER_DTYPE_TEST(is_float, dtypes::floats)
+ISOMER_DTYPE_TEST(is_number, dtypes::numbers)
+ISOMER_DTYPE_TEST(is_signed, dtypes::signed_integers | dtypes::floats)
+#undef ISOMER_DTYPE_TEST
+
+/// Whether a cast from `narrow` to `wide` loses nothing.
+constexpr Value holds(const Value& wide, const Value& narrow) {
+  return detail::call_function(
+      "holds", [](DType to, DType from) { return detail::holds_values(to, from); }, wide, narrow);
+}
+/// The next dtype of the same kind that holds this one; booleans count as integers.
+constexpr Value wider(const Value& narrow) {
+  const auto next = [](DType from) -> std::optional<DType> {
+    for (const DType to : detail::all_dtypes) {
+      if (to != from && isomer::is_float(to) == isomer::is_float(from) && detail::holds_values(to, from))
+        return to;
+    }
+    return std::nullopt;
+  };
+  return detail::call_function("wider", next, narrow);
+}
+/// Whether the dtype holds every whole number from 0 to `count`.
+constexpr Value counts_to(const Value& of, const Value& count) {
+  const auto test = [](DType one, Int top) {
+    return top < (std::int64_t{1} << std::min(detail::facts(one).digits, 53));
+  };
+  return detail::call_function("counts_to", test, of, count);
+}
+/// Whether a real may be an attribute: frameworks keep those in float32.
+constexpr Value is_float32(const Value& real) {
+  return detail::call_function(
+      "is_float32", [](double one) { return detail::round_to(DType::f32, one) == one; }, real);
+}
+
+// Lists: shapes, permutations, axes and paddings.
+
+constexpr Value repeated(const Value& item, const Value& count) {
+  const auto fill = [](Int one, Int times) {
+    return times >= 0 && times <= max_rank ? std::optional(Ints::filled(times.value(), one)) : std::nullopt;
+  };
+  return detail::call_function("repeated", fill, item, count);
+}
+/// From `first` up to but not including `last`.
+constexpr Value range(const Value& first, const Value& last) {
+  const auto count = [](Int from, Int to) {
+    return to - from <= max_rank ? std::optional(Ints::range(from.value(), to.value())) : std::nullopt;
+  };
+  return detail::call_function("range", count, first, last);
+}
+constexpr Value joined(const Value& front, const Value& back) {
+  const auto join = [](const Ints& one, const Ints& other) {
+    return one.size() + other.size() <= max_rank ? std::optional(one.followed_by(other)) : std::nullopt;
+  };
+  return detail::call_function("joined", join, front, back);
+}
+constexpr Value list(const Value& item) {
+  return detail::call_function("list", [](Int one) { return Ints{one}; }, item);
+}
+constexpr Value list(const Value& first, const Value& second, const auto&... rest) {
+  return joined(list(first), list(second, rest...));
+}
+constexpr Value length(const Value& items) {
+  return detail::call_function("length", [](const Ints& all) { return all.size(); }, items);
+}
+constexpr Value item(const Value& items, const Value& position) {
+  return detail::call_function(
+      "item", [](const Ints& all, Int at) { return detail::item_of(all, at); }, items, position);
+}
+/// The items at `positions`, in that order.
+constexpr Value picked(const Value& items, const Value& positions) {
+  return detail::call_function(
+      "picked", [](const Ints& all, const Ints& at) { return detail::items_of(all, at); }, items, positions);
+}
+constexpr Value replaced(const Value& items, const Value& position, const Value& item) {
+  const auto replace = [](const Ints& all, Int where, Int one) {
+    const std::optional<Int> at = detail::position_in(all, where);
+    return at ? std::optional(all.with(*at, one)) : std::nullopt;
+  };
+  return detail::call_function("replaced", replace, items, position, item);
+}
+/// Item by item.
+constexpr Value added(const Value& left, const Value& right) {
+  const auto add = [](Ints one, const Ints& other) -> std::optional<Ints> {
+    if (one.size() != other.size()) return std::nullopt;
+    for (int i = 0; i < one.size(); ++i) one[i] += other[i];
+    return one;
+  };
+  return detail::call_function("added", add, left, right);
+}
+constexpr Value product(const Value& items) {
+  return detail::call_function("product", [](const Ints& all) { return all.product(); }, items);
+}
+constexpr Value contains(const Value& items, const Value& item) {
+  return detail::call_function(
+      "contains", [](const Ints& all, Int one) { return all.contains(one); }, items, item);
+}
+constexpr Value all_at_least(const Value& items, const Value& bound) {
+  const auto test = [](const Ints& all, Int least) { return detail::are_sizes(all, least); };
+  return detail::call_function("all_at_least", test, items, bound);
+}
+/// The axes among `items`, ascending and once each, as reductions take them.
+constexpr Value as_axes(const Value& items) {
+  const auto sort = [](const Ints& all) {
+    Ints result;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (all.contains(axis)) result.push_back(axis);
+    }
+    return result;
+  };
+  return detail::call_function("as_axes", sort, items);
+}
+
+// Permutations.
+
+/// One transpose that does `first` and then `second`.
+constexpr Value compose(const Value& first, const Value& second) { return picked(first, second); }
+constexpr Value inverse(const Value& permutation) {
+  const auto invert = [](const Ints& order) -> std::optional<Ints> {
+    if (!detail::is_permutation(order, order.size())) return std::nullopt;
+    return detail::inverse_permutation(order);
+  };
+  return detail::call_function("inverse", invert, permutation);
+}
+/// The permutation of `count` axes that takes axis `from` to position `to` and keeps the others in order.
+constexpr Value moving(const Value& count, const Value& from, const Value& to) {
+  const auto move = [](int size, Int source, Int target) -> std::optional<Ints> {
+    if (size > max_rank) return std::nullopt;
+    const Ints all = Ints::range(0, size);
+    const std::optional<Int> taken = detail::position_in(all, source);
+    const std::optional<Int> put = detail::position_in(all, target);
+    return taken && put ? std::optional(all.without(*taken).with_inserted(*put, *taken)) : std::nullopt;
+  };
+  return detail::call_function("moving", move, count, from, to);
+}
+
+// Operators.
+
+constexpr Value is_elementwise(const OperatorVariable<Operator>& f) {
+  return detail::call_function("is_elementwise", [](const Operator& op) { return op.is_elementwise(); }, f);
+}
+/// Whether an operator variable stands for `op`, which goes by its name.
+template <const Operator& Op>
+constexpr Value is(const OperatorVariable<Operator>& f) {
+  return detail::call_function(Op.name.data(), [](const Operator& op) { return &op == &Op; }, f);
+}
+
+}  // namespace isomer::dsl
+
+#endif  // ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
+
+// The standard operators as functions and as infix signs on tensor patterns.
+
+#include <concepts>
+
+#ifndef ISOMER_INCLUDED_OPS_STANDARD_HPP
+#define ISOMER_INCLUDED_OPS_STANDARD_HPP
+
+#ifndef ISOMER_INCLUDED_OPS_ACTIVATIONS_HPP
+#define ISOMER_INCLUDED_OPS_ACTIVATIONS_HPP
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#ifndef ISOMER_INCLUDED_OPS_MATH_HPP
+#define ISOMER_INCLUDED_OPS_MATH_HPP
+
+#include <array>
+#include <cmath>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_OPS_ELEMENTWISE_HPP
+#define ISOMER_INCLUDED_OPS_ELEMENTWISE_HPP
+
+// What elementwise operators share: broadcasting, and a one-line way to declare one.
+
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_OPS_DECLARING_HPP
+#define ISOMER_INCLUDED_OPS_DECLARING_HPP
+
+// What the declarations of the standard operators share.
+
+#include <cmath>
+#include <initializer_list>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_IR_DRAFT_HPP
+#define ISOMER_INCLUDED_IR_DRAFT_HPP
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer {
+
+/// What a generator may put in an operand's place.
+enum class Fit : std::uint8_t {
+  exact,      ///< Any value of this type.
+  broadcast,  ///< Also one that broadcasts with it, or a scalar.
+  weight,     ///< As `exact`, but most often a constant, as the parameters of a layer are.
+};
+
+/// A node in the making. The generator has chosen its first operand; `Operator::sample` adds the rest.
+/// The shape rule checks the outcome, so a sample that is now and then invalid does no harm.
+class Draft {
+ public:
+  struct Wanted {
+    Type type;
+    Fit fit;
+    std::optional<double> value = {};  ///< If set, the operand is best a scalar of this value.
+  };
+
+  /// `sizes` are the sizes in the graph so far; `allowed` the dtypes that it may use.
+  Draft(const Operator& op, const Type& first, Random& choices, std::span<const std::int64_t> sizes = {},
+        DTypes allowed = dtypes::any)
+      : random(choices),
+        op_(&op),
+        first_(first),
+        sizes_(sizes),
+        allowed_(allowed),
+        attributes_(static_cast<std::size_t>(op.attributes.size())) {}
+
+  Random& random;
+
+  /// Of the first operand; for an operator with none, the type to aim at.
+  const Type& type() const { return first_; }
+  const Shape& shape() const { return first_.shape; }
+  DType dtype() const { return first_.dtype; }
+  int rank() const { return first_.rank(); }
+  std::int64_t dim(Int axis) const { return first_.shape[axis].value(); }
+
+  /// For rank 1 or more. The last axis, which kernels vectorise, comes up most.
+  std::int64_t axis() { return random.chance(0.25) ? rank() - 1 : random.below(rank()); }
+
+  /// A size for a new axis: small, near a vector width, or one that the graph has already.
+  std::int64_t size() {
+    if (!sizes_.empty() && random.chance(0.4)) return random.pick(sizes_);
+    if (random.chance(0.75)) return random.between(1, 6);
+    const std::int64_t width = random.pick({8, 8, 16, 16, 32, 64});
+    return width + random.between(-1, 1);
+  }
+
+  /// One of `choices` that the graph may use, else the first operand's.
+  DType pick_dtype(DTypes choices) {
+    if ((choices & allowed_).empty()) return dtype();
+    while (true) {
+      const DType choice = random.pick(detail::all_dtypes);
+      if ((choices & allowed_).contains(choice)) return choice;
+    }
+  }
+
+  /// These return true, so that a sample can end with one.
+  bool set(std::string_view name, const Attribute& value) {
+    attributes_[op_->attributes.position(name)] = value;
+    return true;
+  }
+  bool operand(const Type& type, Fit fit = Fit::exact) {
+    operands_.push_back({type, fit});
+    return true;
+  }
+  bool operand(const Shape& shape, Fit fit = Fit::exact) { return operand(Type{dtype(), shape}, fit); }
+  bool scalar(double value) {
+    operands_.push_back({Type{dtype(), {}}, Fit::weight, value});
+    return true;
+  }
+
+  /// Runs the operator's `sample`. With none, further operands broadcast with the first.
+  bool complete() {
+    if (op_->operands > 0 && !(op_->ranks.contains(rank()) && op_->dtypes.contains(dtype()))) return false;
+    if (op_->sample != nullptr) return op_->sample(*this);
+    for (int i = 1; i < op_->operands; ++i) operand(first_, Fit::broadcast);
+    return op_->attributes.size() == 0;
+  }
+
+  const std::vector<Attribute>& attributes() const { return attributes_; }
+  /// From the second on.
+  const std::vector<Wanted>& operands() const { return operands_; }
+
+ private:
+  const Operator* op_;
+  Type first_;
+  std::span<const std::int64_t> sizes_;
+  DTypes allowed_;
+  std::vector<Attribute> attributes_;
+  std::vector<Wanted> operands_;
+};
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_IR_DRAFT_HPP
+
+namespace isomer::detail {
+
+constexpr AttributeName flag_named(std::string_view name) { return {name, Attribute::Kind::flag}; }
+constexpr AttributeName real_named(std::string_view name) { return {name, Attribute::Kind::real}; }
+constexpr AttributeName ints_named(std::string_view name) { return {name, Attribute::Kind::ints}; }
+inline constexpr AttributeName dtype_attribute{"dtype", Attribute::Kind::dtype};
+
+inline constexpr Mismatch no_such_axis{"the axis is out of range"};
+inline constexpr Mismatch dtypes_differ{"the operands' dtypes differ"};
+inline constexpr Mismatch no_such_shape{"a size is negative or the result is too large"};
+inline constexpr Mismatch value_not_held{"the dtype cannot hold the value"};
+inline constexpr Mismatch reals_not_single{"a real attribute is not a finite float32 value"};
+
+inline bool has_one_dtype(const Call& call) {
+  for (int i = 1; i < call.operand_count(); ++i) {
+    if (call.dtype(i) != call.dtype()) return false;
+  }
+  return true;
+}
+
+/// ONNX stores real attributes as float32, so any other value would differ from format to format.
+inline bool has_single_reals(const Call& call) {
+  return std::ranges::all_of(call.attributes(), [](const Attribute& attribute) {
+    if (attribute.kind() != Attribute::Kind::real) return true;
+    const auto value = attribute.as<double>();
+    return std::isfinite(value) && round_to(DType::f32, value) == value;
+  });
+}
+
+/// A float dtype takes any value, and rounds it.
+inline bool can_hold(DType dtype, double value) {
+  return is_float(dtype) || Number::of(dtype, value).centre() == value;
+}
+
+/// For a result that may be larger than the operands.
+inline Inferred if_it_can_exist(DType dtype, const Shape& shape) {
+  if (!is_shape(shape)) return no_such_shape;
+  return Type{dtype, shape};
+}
+
+inline Inferred same_type_along_axis(const Call& call) {
+  if (!call.type().has_axis(call.integer("axis"))) return no_such_axis;
+  return call.type();
+}
+
+inline bool sample_axis(Draft& draft) { return draft.set("axis", draft.axis()); }
+
+inline bool sample_flag(Draft& draft, std::string_view name, double probability = 0.5) {
+  return draft.set(name, draft.random.chance(probability));
+}
+
+inline bool sample_real(Draft& draft, std::string_view name, std::initializer_list<float> choices) {
+  return draft.set(name, static_cast<double>(draft.random.pick(choices)));
+}
+
+/// A value to fill with, which `dtype` can hold. Zero, which optimisers fold away, comes up most.
+inline double sample_fill(Random& random, DType dtype) {
+  const double value = random.pick({0.0, 0.0, 0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.5, 7.0});
+  return can_hold(dtype, value) ? value : 1;
+}
+
+/// `shape` with some sizes set to 1 and some leading axes dropped, so that it broadcasts back to `shape`.
+inline Shape sample_narrower(Random& random, const Shape& shape) {
+  Shape result = shape.part(random.chance(0.5) ? 0 : random.between(0, shape.size()), shape.size());
+  for (Int& size : result) size = random.chance(0.3) ? Int(1) : size;
+  return result;
+}
+
+/// One group, one for each channel, or a number in between that divides them.
+inline std::int64_t sample_groups(Random& random, std::int64_t channels) {
+  const auto groups = random.pick<std::int64_t>({1, 2, 2, 3, 4, 8, channels, channels});
+  return groups > 0 && channels % groups == 0 ? groups : 1;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_DECLARING_HPP
+
+namespace isomer {
+namespace detail {
+
+inline Inferred broadcast_operands(const Call& call, DType dtype) {
+  Type result{dtype, call.shape()};
+  for (int i = 1; i < call.operand_count(); ++i) {
+    const std::optional<Shape> shape = broadcast(result.shape, call.shape(i));
+    if (!shape) return Mismatch{"the operands' shapes do not broadcast"};
+    result.shape = *shape;
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// The shape rule of an operator whose operands have one dtype and broadcast together. Nothing promotes.
+inline Inferred broadcasting(const Call& call) {
+  if (!detail::has_one_dtype(call)) return detail::dtypes_differ;
+  return detail::broadcast_operands(call, call.dtype());
+}
+
+/// An operator with no attributes, from its formula for one element.
+constexpr Operator elementwise(std::string_view name, int operands, DTypes dtypes,
+                               Number (*formula)(const Number* x, const Call&),
+                               Domain (*domain)(const Call&, int operand) = nullptr) {
+  return {.name = name,
+          .operands = operands,
+          .dtypes = dtypes,
+          .infer = broadcasting,
+          .formula = formula,
+          .domain = domain};
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_OPS_ELEMENTWISE_HPP
+
+namespace isomer::detail {
+
+template <Number (*Function)(const Number&)>
+constexpr Operator float_function(std::string_view name, Domain (*domain)(const Call&, int) = nullptr) {
+  return elementwise(
+      name, 1, dtypes::floats, [](const Number* x, const Call&) { return Function(x[0]); }, domain);
+}
+
+inline Domain above_zero(const Call&, int) { return {.low = 0, .nonzero = true}; }
+inline Domain within_one(const Call&, int) { return {-1, 1}; }
+
+/// The largest whole number whose exponential the dtype holds.
+inline double largest_exponent(DType dtype) { return std::floor(std::log(facts(dtype).largest)); }
+
+inline Domain without_overflow(const Call& call, int) {
+  return {-largest_exponent(call.dtype()), largest_exponent(call.dtype())};
+}
+
+/// Eigen refines an estimate, which can miss even 1 / 1.
+inline Number one_over(const Number& x) { return rounded_again(1 / x, 2); }
+inline Number one_over_root(const Number& x) { return 1 / sqrt(x); }
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator reciprocal = detail::float_function<detail::one_over>(
+    "reciprocal", [](const Call&, int) { return Domain{.nonzero = true}; });
+inline constexpr Operator sqrt =
+    detail::float_function<isomer::sqrt>("sqrt", [](const Call&, int) { return Domain{.low = 0}; });
+inline constexpr Operator rsqrt = detail::float_function<detail::one_over_root>("rsqrt", detail::above_zero);
+
+inline constexpr Operator exp = detail::float_function<isomer::exp>(
+    "exp", [](const Call& call, int) { return Domain{.high = detail::largest_exponent(call.dtype())}; });
+inline constexpr Operator log = detail::float_function<isomer::log>("log", detail::above_zero);
+inline constexpr Operator log2 = detail::float_function<isomer::log2>("log2", detail::above_zero);
+inline constexpr Operator erf = detail::float_function<isomer::erf>("erf");
+
+inline constexpr Operator sin = detail::float_function<isomer::sin>("sin");
+inline constexpr Operator cos = detail::float_function<isomer::cos>("cos");
+inline constexpr Operator tan = detail::float_function<isomer::tan>("tan");
+inline constexpr Operator asin = detail::float_function<isomer::asin>("asin", detail::within_one);
+inline constexpr Operator acos = detail::float_function<isomer::acos>("acos", detail::within_one);
+inline constexpr Operator atan = detail::float_function<isomer::atan>("atan");
+
+inline constexpr Operator sinh = detail::float_function<isomer::sinh>("sinh", detail::without_overflow);
+inline constexpr Operator cosh = detail::float_function<isomer::cosh>("cosh", detail::without_overflow);
+inline constexpr Operator tanh = detail::float_function<isomer::tanh>("tanh");
+inline constexpr Operator asinh = detail::float_function<isomer::asinh>("asinh");
+inline constexpr Operator acosh =
+    detail::float_function<isomer::acosh>("acosh", [](const Call&, int) { return Domain{.low = 1}; });
+inline constexpr Operator atanh = detail::float_function<isomer::atanh>(
+    "atanh", [](const Call&, int) { return Domain{-0x0.fcp0, 0x0.fcp0}; });
+
+inline constexpr Operator floor = detail::float_function<isomer::floor>("floor");
+inline constexpr Operator ceil = detail::float_function<isomer::ceil>("ceil");
+inline constexpr Operator trunc = detail::float_function<isomer::trunc>("trunc");
+/// Ties go to the even neighbour.
+inline constexpr Operator round = detail::float_function<isomer::round>("round");
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array math_operators{
+    &ops::reciprocal, &ops::sqrt,  &ops::rsqrt, &ops::exp,   &ops::log,  &ops::log2,  &ops::erf,  &ops::sin,
+    &ops::cos,        &ops::tan,   &ops::asin,  &ops::acos,  &ops::atan, &ops::sinh,  &ops::cosh, &ops::tanh,
+    &ops::asinh,      &ops::acosh, &ops::atanh, &ops::floor, &ops::ceil, &ops::trunc, &ops::round};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_MATH_HPP
+
+namespace isomer::detail {
+
+inline Number positive_part(const Number& x) { return max(x, x.like(0)); }
+inline Number negative_part(const Number& x) { return min(x, x.like(0)); }
+inline Number saturated(const Number& x) { return min(positive_part(x), x.like(1)); }
+
+inline Number silu_of(const Number& x) { return x * sigmoid(x); }
+
+/// Kernels also write it `x * clip(x + 3, 0, 6) / 6`, which rounds even where the gate is 1.
+inline Number hard_swish_of(const Number& x) {
+  return by_way_of(rounded_again(x * saturated(x / 6 + 0.5), 4), x * 6);
+}
+
+inline Number softplus_of(const Number& x) {
+  // OpenVINO writes it `x + log(exp(-x) + 1)`, in float32 at least, which cancels until exp overflows.
+  const double cancelled = 3 * std::clamp(-x.low(), 0.0, 89.0) * std::min(x.rounding(), 0x1p-24);
+  const Number y =
+      monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
+                {.steps = 3, .scale = 1})
+          .widened(cancelled);
+  // Above a threshold it may return its argument: 20 in PyTorch, -log(epsilon) - 2 in TensorFlow.
+  const double linear_from = std::min(20.0, -std::log(2 * x.rounding()) - 2);
+  return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
+}
+
+inline Number gelu_of(const Number* x, const Call& call) {
+  constexpr double root_of_two_over_pi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  const Number gate = call.flag("approximate")
+                          ? tanh(root_of_two_over_pi * (x[0] + 0.044715 * x[0] * x[0] * x[0]))
+                          : erf(x[0] * (std::numbers::sqrt2 / 2));
+  return 0.5 * x[0] * (1 + gate);
+}
+
+inline Number elu_of(const Number* x, const Call& call) {
+  if (x[0].low() > 0) return x[0].closed();
+  return positive_part(x[0]) + call.real("alpha") * (exp(negative_part(x[0])) - 1);
+}
+
+inline Inferred same_type_with_reals(const Call& call) {
+  if (!has_single_reals(call)) return reals_not_single;
+  return call.type();
+}
+
+constexpr Operator activation(std::string_view name, const AttributeNames& attributes, bool (*sample)(Draft&),
+                              Number (*formula)(const Number* x, const Call&)) {
+  return {.name = name,
+          .attributes = attributes,
+          .dtypes = dtypes::floats,
+          .infer = same_type_with_reals,
+          .sample = sample,
+          .formula = formula};
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator relu = elementwise(
+    "relu", 1, dtypes::numbers, [](const Number* x, const Call&) { return detail::positive_part(x[0]); });
+inline constexpr Operator sigmoid = detail::float_function<isomer::sigmoid>("sigmoid");
+inline constexpr Operator silu = detail::float_function<detail::silu_of>("silu");
+inline constexpr Operator softplus = detail::float_function<detail::softplus_of>("softplus");
+inline constexpr Operator hard_swish = detail::float_function<detail::hard_swish_of>("hard_swish");
+
+/// `approximate` chooses the formula with tanh.
+inline constexpr Operator gelu = detail::activation(
+    "gelu", {detail::flag_named("approximate")},
+    [](Draft& draft) { return detail::sample_flag(draft, "approximate"); }, detail::gelu_of);
+
+inline constexpr Operator leaky_relu = detail::activation(
+    "leaky_relu", {detail::real_named("alpha")},
+    [](Draft& draft) {
+      return detail::sample_real(draft, "alpha", {0.01F, 0.01F, 0.2F, 0.5F, 0, 1, 2, -0.5F});
+    },
+    [](const Number* x, const Call& call) {
+      return detail::positive_part(x[0]) + call.real("alpha") * detail::negative_part(x[0]);
+    });
+
+inline constexpr Operator elu = detail::activation(
+    "elu", {detail::real_named("alpha")},
+    [](Draft& draft) { return detail::sample_real(draft, "alpha", {1, 1, 0.5F, 2, 0, -1}); }, detail::elu_of);
+
+/// `clip(alpha * x + beta, 0, 1)`.
+inline constexpr Operator hard_sigmoid = detail::activation(
+    "hard_sigmoid", {detail::real_named("alpha"), detail::real_named("beta")},
+    [](Draft& draft) {
+      return detail::sample_real(draft, "alpha", {0.2F, 1.0F / 6, 1.0F / 6, 0.25F, 1, -0.5F}) &&
+             detail::sample_real(draft, "beta", {0.5F, 0.5F, 0.5F, 0, 0.6F});
+    },
+    [](const Number* x, const Call& call) {
+      // Kernels also write the usual one `clip(x + 3, 0, 6) / 6`.
+      const Number line = call.real("alpha") * x[0] + call.real("beta");
+      return detail::saturated(call.real("alpha") == 1.0F / 6 ? detail::rounded_again(line, 2) : line);
+    });
+
+inline constexpr Operator prelu{
+    .name = "prelu",
+    .operands = 2,
+    .dtypes = dtypes::floats,
+    .infer = [](const Call& call) -> Inferred {
+      if (!detail::has_one_dtype(call)) return detail::dtypes_differ;
+      if (!detail::broadcasts_to(call.shape(1), call.shape()))
+        return Mismatch{"the slope does not broadcast to x"};
+      return call.type();
+    },
+    .sample =
+        [](Draft& draft) {
+          const bool per_channel = draft.rank() >= 2 && draft.random.chance(0.5);
+          return draft.operand(per_channel ? Ints::filled(draft.rank() - 1, 1).with(0, draft.dim(1))
+                                           : detail::sample_narrower(draft.random, draft.shape()),
+                               Fit::weight);
+        },
+    .formula = [](const Number* x,
+                  const Call&) { return detail::positive_part(x[0]) + x[1] * detail::negative_part(x[0]); },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array activation_operators{
+    &ops::relu, &ops::sigmoid,    &ops::silu, &ops::softplus,     &ops::hard_swish,
+    &ops::gelu, &ops::leaky_relu, &ops::elu,  &ops::hard_sigmoid, &ops::prelu};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_ACTIVATIONS_HPP
+#ifndef ISOMER_INCLUDED_OPS_ARITHMETIC_HPP
+#define ISOMER_INCLUDED_OPS_ARITHMETIC_HPP
+
+#include <array>
+#include <cmath>
+
+
+namespace isomer::detail {
+
+inline Domain nonzero_divisor(const Call&, int operand) { return {.nonzero = operand == 1}; }
+
+inline Number floored_quotient(const Number& a, const Number& b) {
+  const Number quotient = a / b;
+  if (a.is_float()) return floor(quotient);
+  const bool rounded_up = (a - quotient * b).integer() != 0 && (a.integer() < 0) != (b.integer() < 0);
+  return rounded_up ? quotient - 1 : quotient;
+}
+
+/// What a truncating division leaves, or a flooring one. Kernels compute it exactly, or from the quotient.
+inline Number remainder_of(const Number& a, const Number& b, bool floored) {
+  const Number quotient = trunc(a / b);
+  if (!a.is_float()) {
+    const Number rest = a - quotient * b;
+    return floored && rest.integer() != 0 && (rest.integer() < 0) != (b.integer() < 0) ? rest + b : rest;
+  }
+  double centre = std::fmod(a.centre(), b.centre());
+  if (floored && centre != 0 && (centre < 0) != (b.centre() < 0)) centre += b.centre();
+  const Number whole = floored ? floor(a / b) : quotient;
+  const Number rest = a - whole * b;
+  // An infinite divisor leaves the dividend as it is, but makes `rest` NaN.
+  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : rest.radius())
+      .at_most(rest.trust())
+      .at_most(undetermined_if(whole.radius() > 0));
+}
+
+inline Number sign_of(const Number& x) {
+  if (x.is_float())
+    return step(x, [](double v) { return v == 0 || std::isnan(v) ? v : std::copysign(1.0, v); });
+  return Number::whole(x.dtype(), std::clamp<std::int64_t>(x.integer(), -1, 1)).at_most(x.trust());
+}
+
+inline bool sample_power(Draft& draft) {
+  if (draft.random.chance(0.3)) return draft.operand(draft.type(), Fit::broadcast);
+  if (!is_float(draft.dtype())) return draft.scalar(draft.random.pick({2.0, 2.0, 3.0, 0.0, 1.0, 4.0}));
+  return draft.scalar(draft.random.pick({2.0, 2.0, 2.0, 0.5, -1.0, 3.0, 0.0, 1.0, -0.5, -2.0, 4.0, 1.5}));
+}
+
+inline Domain power_domain(const Call& call, int operand) {
+  if (is_float(call.dtype())) return operand == 0 ? Domain{0.125, 8} : Domain{-4, 4};
+  const double largest_base = facts(call.dtype()).bytes == 1 ? 3 : 13;
+  return operand == 0 ? Domain{-largest_base, largest_base} : Domain{0, 4};
+}
+
+inline bool sample_clip(Draft& draft) {
+  if (draft.random.chance(0.25)) return draft.operand(Shape{}) && draft.operand(Shape{});
+  const double low = draft.random.pick({0.0, 0.0, 0.0, -1.0, -2.0, 1.0, 0.5});
+  const double high = draft.random.pick({6.0, 6.0, 1.0, 1.0, 2.0, 0.0, -0.5});
+  return draft.scalar(can_hold(draft.dtype(), low) ? low : 0) &&
+         draft.scalar(can_hold(draft.dtype(), high) ? high : 3);
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator add =
+    elementwise("add", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] + x[1]; });
+inline constexpr Operator sub =
+    elementwise("sub", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] - x[1]; });
+inline constexpr Operator mul =
+    elementwise("mul", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] * x[1]; });
+
+/// Integers truncate toward zero.
+inline constexpr Operator div = elementwise(
+    "div", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] / x[1]; },
+    detail::nonzero_divisor);
+inline constexpr Operator floor_div = elementwise(
+    "floor_div", 2, dtypes::numbers,
+    [](const Number* x, const Call&) { return detail::floored_quotient(x[0], x[1]); },
+    detail::nonzero_divisor);
+
+/// Has the sign of the divisor.
+inline constexpr Operator mod = elementwise(
+    "mod", 2, dtypes::numbers,
+    [](const Number* x, const Call&) { return detail::remainder_of(x[0], x[1], true); },
+    detail::nonzero_divisor);
+
+/// Has the sign of the dividend.
+inline constexpr Operator fmod = elementwise(
+    "fmod", 2, dtypes::numbers,
+    [](const Number* x, const Call&) { return detail::remainder_of(x[0], x[1], false); },
+    detail::nonzero_divisor);
+
+inline constexpr Operator neg =
+    elementwise("neg", 1, dtypes::numbers, [](const Number* x, const Call&) { return -x[0]; });
+inline constexpr Operator abs =
+    elementwise("abs", 1, dtypes::numbers, [](const Number* x, const Call&) { return isomer::abs(x[0]); });
+inline constexpr Operator sign = elementwise(
+    "sign", 1, dtypes::numbers, [](const Number* x, const Call&) { return detail::sign_of(x[0]); });
+inline constexpr Operator maximum =
+    elementwise("maximum", 2, dtypes::numbers, [](const Number* x, const Call&) { return max(x[0], x[1]); });
+inline constexpr Operator minimum =
+    elementwise("minimum", 2, dtypes::numbers, [](const Number* x, const Call&) { return min(x[0], x[1]); });
+inline constexpr Operator squared_difference =
+    elementwise("squared_difference", 2, dtypes::numbers,
+                [](const Number* x, const Call&) { return (x[0] - x[1]) * (x[0] - x[1]); });
+
+inline constexpr Operator pow{
+    .name = "pow",
+    .operands = 2,
+    .dtypes = dtypes::numbers,
+    .infer = broadcasting,
+    .sample = detail::sample_power,
+    .formula = [](const Number* x, const Call&) { return isomer::pow(x[0], x[1]); },
+    .domain = detail::power_domain,
+};
+
+/// `minimum(maximum(x, low), high)`, with bounds of rank 0.
+inline constexpr Operator clip{
+    .name = "clip",
+    .operands = 3,
+    .dtypes = dtypes::numbers,
+    .infer = [](const Call& call) -> Inferred {
+      if (call.rank(1) != 0 || call.rank(2) != 0) return Mismatch{"a bound is not of rank 0"};
+      return broadcasting(call);
+    },
+    .sample = detail::sample_clip,
+    .formula = [](const Number* x, const Call&) { return min(max(x[0], x[1]), x[2]); },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array arithmetic_operators{&ops::add,
+                                                 &ops::sub,
+                                                 &ops::mul,
+                                                 &ops::div,
+                                                 &ops::floor_div,
+                                                 &ops::mod,
+                                                 &ops::fmod,
+                                                 &ops::neg,
+                                                 &ops::abs,
+                                                 &ops::sign,
+                                                 &ops::maximum,
+                                                 &ops::minimum,
+                                                 &ops::squared_difference,
+                                                 &ops::pow,
+                                                 &ops::clip};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_ARITHMETIC_HPP
+#ifndef ISOMER_INCLUDED_OPS_BITWISE_HPP
+#define ISOMER_INCLUDED_OPS_BITWISE_HPP
+
+#include <array>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+inline Number from_bits(const Number* x, std::int64_t bits) {
+  return Number::whole(x[0].dtype(), bits).at_most(worst(x[0], x[1]));
+}
+
+inline int largest_shift(DType dtype) { return (8 * facts(dtype).bytes) - 1; }
+
+inline Domain shift_domain(const Call& call, int operand) {
+  return operand == 0 ? Domain{} : Domain{0, static_cast<double>(largest_shift(call.dtype()))};
+}
+
+inline Number bits_shifted(const Number* x, bool left) {
+  const std::int64_t value = x[0].integer();
+  const std::int64_t count = x[1].integer();
+  if (count < 0 || count > largest_shift(x[0].dtype())) {
+    return from_bits(x, !left && value < 0 ? -1 : 0).at_most(Trust::undetermined);
+  }
+  const Number result = from_bits(x, left ? value << count : value >> count);
+  const bool overflowed = left && x[0].dtype() != DType::u8 && result.integer() >> count != value;
+  return overflowed ? result.at_most(Trust::disputed) : result;
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator bitwise_and = elementwise(
+    "bitwise_and", 2, dtypes::integers,
+    [](const Number* x, const Call&) { return detail::from_bits(x, x[0].integer() & x[1].integer()); });
+inline constexpr Operator bitwise_or = elementwise(
+    "bitwise_or", 2, dtypes::integers,
+    [](const Number* x, const Call&) { return detail::from_bits(x, x[0].integer() | x[1].integer()); });
+inline constexpr Operator bitwise_xor = elementwise(
+    "bitwise_xor", 2, dtypes::integers,
+    [](const Number* x, const Call&) { return detail::from_bits(x, x[0].integer() ^ x[1].integer()); });
+inline constexpr Operator bitwise_not =
+    elementwise("bitwise_not", 1, dtypes::integers, [](const Number* x, const Call&) {
+      return Number::whole(x[0].dtype(), ~x[0].integer()).at_most(x[0].trust());
+    });
+
+inline constexpr Operator shift_left = elementwise(
+    "shift_left", 2, dtypes::integers,
+    [](const Number* x, const Call&) { return detail::bits_shifted(x, true); }, detail::shift_domain);
+
+/// Keeps the sign.
+inline constexpr Operator shift_right = elementwise(
+    "shift_right", 2, dtypes::integers,
+    [](const Number* x, const Call&) { return detail::bits_shifted(x, false); }, detail::shift_domain);
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array bitwise_operators{&ops::bitwise_and, &ops::bitwise_or, &ops::bitwise_xor,
+                                              &ops::bitwise_not, &ops::shift_left, &ops::shift_right};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_BITWISE_HPP
+#ifndef ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
+#define ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
+
+// Channels first, with 1 to 3 spatial axes.
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_OPS_WINDOWS_HPP
+#define ISOMER_INCLUDED_OPS_WINDOWS_HPP
+
+// The sliding windows of convolution and pooling.
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_OPS_LANES_HPP
+#define ISOMER_INCLUDED_OPS_LANES_HPP
+
+// The loops that the references share. A lane is the elements along some axes at one position of the others.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+
+namespace isomer::detail {
+
+using Lane = std::span<const Number>;
+using LaneFold = Number (*)(Lane, const Call&);
+using LaneMap = void (*)(Lane, std::span<Number> result, const Call&);
+
+inline std::size_t to_size(Int number) { return static_cast<std::size_t>(number.value()); }
+
+/// Run `index` of the runs of `length` elements that make up `x`.
+inline Lane lane_of(const Numbers& x, std::size_t index, std::size_t length) {
+  return flat(x).subspan(index * length, length);
+}
+
+/// A shape seen as [outer, size, inner] around one axis.
+struct AroundAxis {
+  std::size_t outer;
+  std::size_t size;
+  std::size_t inner;
+
+  AroundAxis(const Shape& shape, Int axis)
+      : outer(to_size(shape.part(0, axis.value()).product())),
+        size(to_size(shape[axis])),
+        inner(to_size(shape.part(axis.value() + 1, shape.size()).product())) {}
+
+  /// The flat position of the first inner element.
+  std::size_t at(std::size_t block, std::size_t position) const {
+    return ((block * size) + position) * inner;
+  }
+};
+
+inline Numbers with_shape(const Numbers& x, const Shape& shape) {
+  Numbers result = filled(shape, {});
+  std::ranges::copy(flat(x), result.data());
+  return result;
+}
+
+inline Numbers with_axes_permuted(const Numbers& x, const Ints& perm) {
+  if (perm == Ints::range(0, perm.size())) return x;
+  const Shape shape = shape_of(x);
+  return strided(x, permuted(shape, perm), permuted(row_major_strides(shape), perm));
+}
+
+/// One element of the result from each lane.
+inline Numbers fold_lanes(const Numbers& x, const Ints& axes, const Call& call, LaneFold fold) {
+  const Numbers lanes = with_axes_permuted(x, moving_last(axes, call.rank()));
+  const std::size_t length = to_size(permuted(call.shape(), axes).product());
+  Numbers result = filled(call.result().shape, {});
+  for (std::size_t i = 0; i < result.size(); ++i) result.data()[i] = fold(lane_of(lanes, i, length), call);
+  return result;
+}
+
+/// One lane of the result from each lane along `axis`.
+inline Numbers map_lanes(const Numbers& x, Int axis, const Call& call, LaneMap map) {
+  const Ints perm = moving_last({axis}, call.rank());
+  const Numbers lanes = with_axes_permuted(x, perm);
+  Numbers result = filled(permuted(call.result().shape, perm), {});
+  const std::size_t from = to_size(call.shape()[axis]);
+  const std::size_t to = to_size(call.result().shape[axis]);
+  for (std::size_t i = 0; i * to < result.size(); ++i) {
+    map(lane_of(lanes, i, from), flat(result).subspan(i * to, to), call);
+  }
+  return with_axes_permuted(result, inverse_permutation(perm));
+}
+
+/// A position to read along an axis, and how far the choice of it can be trusted.
+struct Pick {
+  std::int64_t position = 0;
+  Trust trust = Trust::sure;
+};
+
+/// The slices of `x` at `picks` along `axis`. A position outside the axis gives `fill`.
+inline Numbers take_along(const Numbers& x, Int axis, const std::vector<Pick>& picks,
+                          const Number& fill = {}) {
+  const Shape shape = shape_of(x);
+  const AroundAxis around(shape, axis);
+  Numbers result = filled(shape.with(axis, picks.size()), {});
+  Number* next = result.data();
+  for (std::size_t block = 0; block < around.outer; ++block) {
+    for (const Pick& pick : picks) {
+      const auto position = static_cast<std::size_t>(pick.position);
+      for (std::size_t i = 0; i < around.inner; ++i) {
+        *next++ =
+            (position < around.size ? x.data()[around.at(block, position) + i] : fill).at_most(pick.trust);
+      }
+    }
+  }
+  return result;
+}
+
+/// `count` positions, `step` apart.
+inline std::vector<Pick> evenly_spaced(Int first, Int count, Int step = 1) {
+  std::vector<Pick> picks(to_size(count));
+  for (std::int64_t i = 0; Pick& pick : picks) pick.position = first.value() + (i++ * step.value());
+  return picks;
+}
+
+/// Writes the slices of `part` into `target` along `axis`, from `first` on and `step` apart.
+inline void put_along(Numbers& target, Int axis, const Numbers& part, Int first, Int step = 1) {
+  const AroundAxis to(shape_of(target), axis);
+  const AroundAxis from(shape_of(part), axis);
+  for (std::size_t block = 0; block < from.outer; ++block) {
+    for (std::size_t i = 0; i < from.size; ++i) {
+      std::copy_n(part.data() + from.at(block, i), from.inner,
+                  target.data() + to.at(block, to_size(first) + (i * to_size(step))));
+    }
+  }
+}
+
+inline Trust worst_in(Lane lane) {
+  Trust trust = Trust::sure;
+  for (const Number& x : lane) trust = std::max(trust, x.trust());
+  return trust;
+}
+
+inline Number sum_of(Lane lane, DType dtype) {
+  Number sum = Number::of(dtype, 0);
+  for (const Number& x : lane) sum += x;
+  return sum;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_LANES_HPP
+
+namespace isomer::detail {
+
+inline constexpr Ranks spatial_ranks{3, 5};
+
+/// Each member has an entry for each spatial axis.
+struct Windows {
+  /// What `taps` gives in place of a position: the padding, and what ceil mode reaches beyond it.
+  static constexpr std::int64_t in_padding = -1;
+  static constexpr std::int64_t past_padding = -2;
+
+  Shape input;
+  Shape kernel;
+  Ints strides;
+  Ints before;
+  Ints after;
+  Ints dilations;
+
+  static Windows of(const Call& call, const Shape& kernel) {
+    return {spatial_part(call.shape()), kernel, call.ints("strides"), call.ints("before"), call.ints("after"),
+            call.ints("dilations")};
+  }
+
+  Int span(int axis) const { return window_span(kernel[axis], dilations[axis]); }
+
+  Bool is_valid() const {
+    for (const Ints* member : {&kernel, &strides, &before, &after, &dilations}) {
+      if (member->size() != input.size()) return false;
+    }
+    return are_sizes(input, 1) & are_sizes(kernel, 1) & is_shape(kernel) & are_sizes(strides, 1) &
+           are_sizes(before) & are_sizes(after) & are_sizes(dilations, 1);
+  }
+
+  /// The result's type: `leading` and then the number of windows along each axis.
+  Inferred slid(DType dtype, Shape leading, bool ceil_mode = false) const {
+    if (!is_valid()) return invalid;
+    Bool fits = true;
+    for (int axis = 0; axis < input.size(); ++axis) {
+      fits = fits & (span(axis) <= input[axis] + before[axis] + after[axis]);
+      leading.push_back(
+          window_count(input[axis], span(axis), strides[axis], before[axis], after[axis], ceil_mode));
+    }
+    if (!fits) return Mismatch{"the kernel is larger than the padded input"};
+    return if_it_can_exist(dtype, leading);
+  }
+
+  /// For the flat `position` in a plane of shape `output`, the flat position in a plane of the input that
+  /// each element of the kernel meets.
+  std::vector<std::int64_t> taps(const Shape& output, Int position, bool transposed = false) const {
+    const Ints output_strides = row_major_strides(output);
+    std::vector<std::int64_t> result{0};
+    std::vector<std::int64_t> outer;
+    for (int axis = 0; axis < input.size(); ++axis) {
+      const std::int64_t at = (position / output_strides[axis] % output[axis]).value();
+      outer.swap(result);
+      result.clear();
+      for (const std::int64_t base : outer) {
+        for (std::int64_t k = 0; k < kernel[axis].value(); ++k) {
+          const std::int64_t source = transposed ? transposed_tap(axis, at, k) : tap(axis, at, k);
+          result.push_back(base < 0 || source < 0 ? std::min(base, source)
+                                                  : (base * input[axis].value()) + source);
+        }
+      }
+    }
+    return result;
+  }
+
+  static constexpr Mismatch invalid{"a window attribute or a spatial size is missing or out of range"};
+
+ private:
+  std::int64_t tap(int axis, std::int64_t at, std::int64_t k) const {
+    const Int source = (strides[axis] * at) + (dilations[axis] * k) - before[axis];
+    if (source >= input[axis] + after[axis]) return past_padding;
+    return source >= 0 && source < input[axis] ? source.value() : in_padding;
+  }
+
+  std::int64_t transposed_tap(int axis, std::int64_t at, std::int64_t k) const {
+    const Int offset = before[axis] + at - (dilations[axis] * k);
+    const Int source = offset / strides[axis];
+    return offset >= 0 && offset % strides[axis] == 0 && source < input[axis] ? source.value() : in_padding;
+  }
+};
+
+enum class WindowUse : std::uint8_t { convolution, transposed, pooling };
+
+/// Sets the strides, pads and dilations. Most often all axes get the same, as in real models, and the padding
+/// is none, even, or what keeps the size.
+inline Windows sample_windows(Draft& draft, WindowUse use) {
+  Random& random = draft.random;
+  Windows windows{.input = spatial_part(draft.shape())};
+  const bool square = random.chance(0.65);
+  const std::int64_t style = random.below(5);
+  const Random shared(random.bits());
+  for (const Int size : windows.input) {
+    Random choices = square ? shared : Random(random.bits());
+    Int kernel =
+        use == WindowUse::pooling ? choices.pick({1, 2, 2, 2, 3, 3, 4}) : choices.pick({1, 1, 2, 3, 3, 3, 5});
+    const Int stride = choices.pick<Int>({1, 1, 1, 2, 2, 3, use == WindowUse::pooling ? kernel : 1});
+    Int dilation = choices.pick({1, 1, 1, 1, 2, 2, 3});
+    const Int room =
+        use == WindowUse::transposed || (style >= 2 && use == WindowUse::convolution) ? size + 2 : size;
+    if (window_span(kernel, dilation) > room) dilation = 1;
+    kernel = max(min(kernel, room), 1);
+    const Int span = window_span(kernel, dilation);
+    const Int same = use == WindowUse::transposed ? max(span - stride, 0) : same_padding(size, span, stride);
+    const std::int64_t most = use == WindowUse::pooling ? kernel.value() / 2 : (span.value() + 1) / 2;
+    Int before = style < 2 ? 0 : choices.between(0, most);
+    Int after = style == 2 ? choices.between(0, most) : before;
+    const bool too_small = use == WindowUse::transposed ? before + after >= ((size - 1) * stride) + span
+                                                        : size + before + after < span;
+    if (too_small || (style == 3 && (use != WindowUse::pooling || dilation == 1)))
+      before = same / 2, after = same - before;
+    windows.kernel.push_back(kernel);
+    windows.strides.push_back(stride);
+    windows.before.push_back(before);
+    windows.after.push_back(after);
+    windows.dilations.push_back(dilation);
+  }
+  draft.set("strides", windows.strides);
+  draft.set("before", windows.before);
+  draft.set("after", windows.after);
+  draft.set("dilations", windows.dilations);
+  return windows;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_WINDOWS_HPP
+
+namespace isomer::detail {
+
+inline constexpr Mismatch weight_does_not_fit{"the weight's shape does not fit the channels and groups"};
+
+inline Inferred convolved_type(const Call& call) {
+  const Shape& weight = call.shape(1);
+  const Int groups = call.integer("groups");
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (weight.size() != call.rank() || !is_size(groups, 1) ||
+      ((weight[1] * groups != call.shape()[1]) | (weight[0] % groups != 0))) {
+    return weight_does_not_fit;
+  }
+  if (call.operand_count() == 3 && call.shape(2) != Shape{weight[0]}) {
+    return Mismatch{"the bias needs one element for each output channel"};
+  }
+  return Windows::of(call, spatial_part(weight)).slid(call.dtype(), {call.shape()[0], weight[0]});
+}
+
+inline Inferred transposed_convolved_type(const Call& call) {
+  const Shape& weight = call.shape(1);
+  const Int groups = call.integer("groups");
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (weight.size() != call.rank() || !is_size(groups, 1) ||
+      ((weight[0] != call.shape()[1]) | (weight[0] % groups != 0))) {
+    return weight_does_not_fit;
+  }
+  const Windows windows = Windows::of(call, spatial_part(weight));
+  const Ints extra = call.ints("output_padding");
+  if (extra.size() != windows.input.size() || !(windows.is_valid() & are_sizes(extra)))
+    return Windows::invalid;
+  Shape shape{call.shape()[0], weight[1] * groups};
+  Bool fits = true;
+  for (int axis = 0; axis < extra.size(); ++axis) {
+    shape.push_back(((windows.input[axis] - 1) * windows.strides[axis]) + windows.span(axis) + extra[axis] -
+                    windows.before[axis] - windows.after[axis]);
+    fits = fits & (shape.back() > 0) & (extra[axis] < max(windows.strides[axis], windows.dilations[axis]));
+  }
+  if (!fits)
+    return Mismatch{"the pads leave nothing, or the output padding is not below the stride or dilation"};
+  return if_it_can_exist(call.dtype(), shape);
+}
+
+/// Asks for the weight, and returns the number of output channels.
+inline Int sample_filters(Draft& draft, WindowUse use) {
+  Random& random = draft.random;
+  const Windows windows = sample_windows(draft, use);
+  const std::int64_t channels = draft.dim(1);
+  const std::int64_t groups = random.chance(0.4) ? 1 : sample_groups(random, channels);
+  const std::int64_t each =
+      groups == 1 ? std::min<std::int64_t>(draft.size(), 65) : random.pick({1, 1, 1, 2, 3, 4});
+  const bool transposed = use == WindowUse::transposed;
+  const Shape leading = transposed ? Shape{channels, each} : Shape{groups * each, channels / groups};
+  draft.operand(leading.followed_by(windows.kernel), Fit::weight);
+  draft.set("groups", groups);
+  if (transposed) {
+    Ints extra = windows.strides;
+    for (Int& size : extra) size = random.chance(0.5) ? 0 : random.below(size.value());
+    draft.set("output_padding", extra);
+  }
+  return groups * each;
+}
+
+/// `filters` is [output channels, input channels of a group, kernel...].
+inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& call, bool transposed) {
+  Numbers result = filled(call.result().shape, {});
+  if (result.size() == 0) return result;
+  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
+  const AroundAxis from(call.shape(), 1);
+  const AroundAxis to(call.result().shape, 1);
+  const std::size_t groups = to_size(call.integer("groups"));
+  const std::size_t inputs = from.size / groups;
+  const std::size_t outputs = to.size / groups;
+  const Number zero = Number::of(call.dtype(), 0);
+  std::vector<Number> patch(filters.size() / to.size);
+  for (std::size_t position = 0; position < to.inner; ++position) {
+    const std::vector<std::int64_t> taps =
+        windows.taps(spatial_part(call.result().shape), position, transposed);
+    for (std::size_t group = 0; group < from.outer * groups; ++group) {
+      Number* next = patch.data();
+      for (std::size_t plane = group * inputs; plane < (group + 1) * inputs; ++plane) {
+        for (const std::int64_t tap : taps) *next++ = tap < 0 ? zero : (x.data() + (plane * from.inner))[tap];
+      }
+      for (std::size_t plane = group * outputs; plane < (group + 1) * outputs; ++plane) {
+        result.data()[(plane * to.inner) + position] =
+            Number::dot(call.dtype(), patch, lane_of(filters, plane % to.size, patch.size()));
+      }
+    }
+  }
+  return result;
+}
+
+inline Numbers convolved_with_bias(Operands x, const Call& call) {
+  Numbers result = convolved(x[0], x[1], call, false);
+  const AroundAxis around(call.result().shape, 1);
+  for (std::size_t i = 0; i < result.size(); ++i)
+    result.data()[i] += x[2].data()[i / around.inner % around.size];
+  return result;
+}
+
+inline Numbers transposed_convolved(Operands x, const Call& call) {
+  const Shape& weight = call.shape(1);
+  const Int groups = call.integer("groups");
+  const Numbers grouped =
+      with_shape(x[1], {groups, weight[0] / groups, weight[1], spatial_part(weight).product()});
+  return convolved(x[0], with_axes_permuted(grouped, {0, 2, 1, 3}), call, true);
+}
+
+inline std::int64_t convolution_work(const Call& call) {
+  const Int patch = call.shape()[1] / call.integer("groups") * spatial_part(call.shape(1)).product();
+  return call.result().elements() * (patch.value() + 1);
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// The weight is [output channels, input channels / groups, kernel...].
+inline constexpr Operator conv{
+    .name = "conv",
+    .operands = 2,
+    .attributes = {detail::ints_named("strides"),
+                   detail::ints_named("before"),
+                   detail::ints_named("after"),
+                   detail::ints_named("dilations"),
+                   {"groups"}},
+    .dtypes = dtypes::floats,
+    .ranks = detail::spatial_ranks,
+    .infer = detail::convolved_type,
+    .sample = [](Draft& draft) -> bool {
+      return detail::sample_filters(draft, detail::WindowUse::convolution) > 0;
+    },
+    .evaluate = [](Operands x, const Call& call) { return detail::convolved(x[0], x[1], call, false); },
+    .work = detail::convolution_work,
+};
+
+inline constexpr Operator conv_bias{
+    .name = "conv_bias",
+    .operands = 3,
+    .attributes = conv.attributes,
+    .dtypes = dtypes::floats,
+    .ranks = detail::spatial_ranks,
+    .infer = detail::convolved_type,
+    .sample =
+        [](Draft& draft) {
+          return draft.operand(Shape{detail::sample_filters(draft, detail::WindowUse::convolution)},
+                               Fit::weight);
+        },
+    .evaluate = detail::convolved_with_bias,
+    .work = detail::convolution_work,
+};
+
+/// The weight is [input channels, output channels / groups, kernel...]. The pads crop the result.
+inline constexpr Operator conv_transpose{
+    .name = "conv_transpose",
+    .operands = 2,
+    .attributes = {detail::ints_named("strides"),
+                   detail::ints_named("before"),
+                   detail::ints_named("after"),
+                   detail::ints_named("dilations"),
+                   {"groups"},
+                   detail::ints_named("output_padding")},
+    .dtypes = dtypes::floats,
+    .ranks = detail::spatial_ranks,
+    .infer = detail::transposed_convolved_type,
+    .sample = [](Draft& draft) -> bool {
+      return detail::sample_filters(draft, detail::WindowUse::transposed) > 0;
+    },
+    .evaluate = detail::transposed_convolved,
+    .work = detail::convolution_work,
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array convolution_operators{&ops::conv, &ops::conv_bias, &ops::conv_transpose};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
+#ifndef ISOMER_INCLUDED_OPS_CREATION_HPP
+#define ISOMER_INCLUDED_OPS_CREATION_HPP
+
+// Operators that make a tensor from their attributes.
+
+#include <array>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+inline Inferred range_type(const Call& call) {
+  const auto dtype = call["dtype"].as<DType>();
+  const Int start = call.integer("start");
+  const Int count = call.integer("count");
+  const Int step = call.integer("step");
+  if (dtype == DType::boolean) return Mismatch{"it does not take this dtype"};
+  if (!is_size(count)) return no_such_shape;
+  if (!is_modest(step) || !is_modest(start / max_tensor_elements) || step == 0) {
+    return Mismatch{"the step is 0, or it or the start is too large"};
+  }
+  const Int last = start + (max(count - 1, 0) * step);
+  if (is_integer(dtype) && dtype != DType::i64 &&
+      ((min(start, last) < lowest_integer(dtype)) | (max(start, last) > highest_integer(dtype)))) {
+    return value_not_held;
+  }
+  return Type{dtype, {count}};
+}
+
+inline bool sample_range(Draft& draft) {
+  const std::int64_t count = draft.rank() > 0 ? draft.dim(draft.rank() - 1) : draft.size();
+  const std::int64_t step = draft.random.pick({1, 1, 1, 1, 2, 3, -1, -2});
+  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, draft.dtype() == DType::u8 ? 5 : -3});
+  return draft.set("start", step > 0 ? least : least - (step * count)) && draft.set("count", count) &&
+         draft.set("step", step) && draft.set("dtype", draft.dtype());
+}
+
+/// Kernels multiply or add step by step. Where the dtype is too narrow for that to be exact, each step
+/// rounds.
+inline Numbers range_of(Operands, const Call& call) {
+  const auto number = [&](Int value) {
+    return cast(Number::whole(DType::i64, value.value()), call.result().dtype);
+  };
+  const Int start = call.integer("start");
+  const Int step = call.integer("step");
+  Numbers result = filled(call.result().shape, {});
+  Number running = number(start);
+  for (std::int64_t i = 0; Number& x : flat(result)) {
+    x = number(start + (step * i++));
+    if (!x.is_float()) continue;
+    if (running.radius() > 0) x = x.widened(running.radius() + std::abs(running.centre() - x.centre()));
+    x = x.at_most(running.trust());
+    running += number(step);
+  }
+  return result;
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator full{
+    .name = "full",
+    .operands = 0,
+    .attributes = {detail::real_named("value"), detail::dtype_attribute, detail::ints_named("shape")},
+    .infer = [](const Call& call) -> Inferred {
+      const auto dtype = call["dtype"].as<DType>();
+      if (!detail::can_hold(dtype, call.real("value"))) return detail::value_not_held;
+      return detail::if_it_can_exist(dtype, call.ints("shape"));
+    },
+    .sample =
+        [](Draft& draft) {
+          return draft.set("value", detail::sample_fill(draft.random, draft.dtype())) &&
+                 draft.set("dtype", draft.dtype()) && draft.set("shape", draft.shape());
+        },
+    .evaluate =
+        [](Operands, const Call& call) {
+          return filled(call.result().shape, Number::of(call.result().dtype, call.real("value")));
+        },
+};
+
+/// `count` whole numbers from `start` on.
+inline constexpr Operator arange{
+    .name = "arange",
+    .operands = 0,
+    .attributes = {{"start"}, {"count"}, {"step"}, detail::dtype_attribute},
+    .dtypes = dtypes::numbers,
+    .infer = detail::range_type,
+    .sample = detail::sample_range,
+    .evaluate = detail::range_of,
+};
+
+/// Every element is the operand's size along `axis`, cast to `dtype`: how a dynamic size becomes data.
+inline constexpr Operator full_of_size{
+    .name = "full_of_size",
+    .attributes = {{"axis"}, detail::dtype_attribute, detail::ints_named("shape")},
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred {
+      if (!call.type().has_axis(call.integer("axis"))) return detail::no_such_axis;
+      return detail::if_it_can_exist(call["dtype"].as<DType>(), call.ints("shape"));
+    },
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_axis(draft) &&
+                 draft.set("dtype",
+                           draft.random.chance(0.4) ? draft.dtype() : draft.pick_dtype(dtypes::any)) &&
+                 draft.set("shape", detail::sample_narrower(draft.random, draft.shape()));
+        },
+    .evaluate =
+        [](Operands, const Call& call) {
+          const Number size = Number::whole(DType::i64, call.shape()[call.integer("axis")].value());
+          const Number value = isomer::cast(size, call.result().dtype);
+          // Frameworks wrap, saturate or refuse a fill value that an integer dtype cannot hold.
+          const bool wrapped = is_integer(value.dtype()) && value.integer() != size.integer();
+          return filled(call.result().shape, value.at_most(wrapped ? Trust::undefined : Trust::sure));
+        },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array creation_operators{&ops::full, &ops::arange, &ops::full_of_size};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_CREATION_HPP
+#ifndef ISOMER_INCLUDED_OPS_INDEXING_HPP
+#define ISOMER_INCLUDED_OPS_INDEXING_HPP
+
+// Gathers and scatters. Indices are int64 in [-size, size); any other index is undefined.
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline Pick pick_at(const Number& index, std::int64_t size) {
+  const std::int64_t position = index.integer();
+  if (position < -size || position >= size) return {0, Trust::undefined};
+  return {position < 0 ? position + size : position, index.trust()};
+}
+
+inline Domain index_domain(const Call& call, int operand) {
+  const auto size = static_cast<double>(call.shape()[call.integer("axis")].value());
+  return operand == 1 ? Domain{-size, size - 1} : Domain{};
+}
+
+/// The first operand's type, if the second can index it along the axis.
+inline Inferred indexed_type(const Call& call) {
+  const Int axis = call.integer("axis");
+  if (!call.type().has_axis(axis)) return no_such_axis;
+  if (call.dtype(1) != DType::i64) return Mismatch{"the indices are not int64"};
+  if ((call.shape()[axis] == 0) & !call.shape(1).contains(0)) return Mismatch{"the indexed axis is empty"};
+  return call.type();
+}
+
+inline Inferred gathered_type(const Call& call) {
+  if (const Inferred type = indexed_type(call); !type) return type;
+  if (call.rank() + call.rank(1) - 1 > max_rank) return Mismatch{"the result has too many axes"};
+  const std::int64_t axis = call.integer("axis").value();
+  const Shape& x = call.shape();
+  return if_it_can_exist(call.dtype(),
+                         x.part(0, axis).followed_by(call.shape(1)).followed_by(x.part(axis + 1, x.size())));
+}
+
+inline bool sample_gather(Draft& draft) {
+  Shape shape = Ints::filled(draft.random.pick({0, 1, 1, 1, 2}), 0);
+  for (Int& size : shape) size = shape.size() == 1 ? draft.size() : draft.random.between(1, 4);
+  return sample_axis(draft) && draft.operand({DType::i64, shape}, Fit::weight);
+}
+
+inline Numbers gathered(Operands x, const Call& call) {
+  const Int axis = call.integer("axis");
+  std::vector<Pick> picks;
+  for (const Number& index : flat(x[1])) picks.push_back(pick_at(index, call.shape()[axis].value()));
+  return with_shape(take_along(x[0], axis, picks), call.result().shape);
+}
+
+/// The type of the elements that the indices name, one each.
+inline Inferred elements_type(const Call& call) {
+  if (const Inferred type = indexed_type(call); !type) return type;
+  if (call.rank(1) != call.rank()) return Mismatch{"the indices' rank differs from the operand's"};
+  Bool inside = true;
+  for (int axis = 0; axis < call.rank(); ++axis) {
+    inside = inside & ((call.integer("axis") == axis) | (call.shape(1)[axis] <= call.shape()[axis]));
+  }
+  if (!inside) return Mismatch{"the indices are larger than the operand off the axis"};
+  return Type{call.dtype(), call.shape(1)};
+}
+
+/// Sets the axis, asks for the indices, and returns their shape.
+inline Shape sample_element_indices(Draft& draft, bool may_repeat) {
+  const std::int64_t axis = draft.axis();
+  Shape shape = draft.shape();
+  for (int i = 0; i < shape.size(); ++i) {
+    if (draft.dim(i) > 0 && draft.random.chance(i == axis ? 0.7 : 0.15)) {
+      shape[i] = i == axis && may_repeat ? draft.size() : draft.random.between(1, draft.dim(i));
+    }
+  }
+  draft.set("axis", axis);
+  draft.operand({DType::i64, shape}, Fit::weight);
+  return shape;
+}
+
+/// The lane of the first operand that one index chooses from, and its choice.
+struct IndexedLane {
+  std::int64_t first;
+  std::int64_t stride;
+  Pick pick;
+
+  std::int64_t chosen() const { return first + (pick.position * stride); }
+};
+
+inline std::vector<IndexedLane> indexed_lanes(const Numbers& indices, const Call& call) {
+  const Int axis = call.integer("axis");
+  const Ints strides = row_major_strides(call.shape());
+  std::vector<IndexedLane> lanes;
+  for (const Number& index : flat(indices)) {
+    Int rest = lanes.size();
+    Int first = 0;
+    for (int i = call.rank() - 1; i >= 0; --i) {
+      if (axis != i) first += rest % call.shape(1)[i] * strides[i];
+      rest = rest / call.shape(1)[i];
+    }
+    lanes.push_back({first.value(), strides[axis].value(), pick_at(index, call.shape()[axis].value())});
+  }
+  return lanes;
+}
+
+inline Numbers gathered_elements(Operands x, const Call& call) {
+  Numbers result = filled(call.result().shape, {});
+  for (Number* next = result.data(); const IndexedLane& lane : indexed_lanes(x[1], call)) {
+    *next++ = x[0].data()[lane.chosen()].at_most(lane.pick.trust);
+  }
+  return result;
+}
+
+inline Inferred scattered_type(const Call& call) {
+  const Inferred updates = elements_type(call);
+  if (!updates) return updates;
+  if (*updates != call.type(2))
+    return Mismatch{"the updates need the operand's dtype and the indices' shape"};
+  return call.type();
+}
+
+/// Of two updates to one place either may stay, which matters unless they are the same.
+inline Number later_update(const Number& earlier, const Number& later) {
+  const Number same = equal(earlier, later);
+  return later.at_most(same.integer() != 0 ? same.trust() : std::max(same.trust(), Trust::undetermined));
+}
+
+inline Numbers scattered(Operands x, const Call& call, bool adds) {
+  Numbers result = x[0];
+  std::vector<std::uint8_t> written(result.size());
+  std::vector<Trust> lane_trust(result.size());
+  const Number* update = x[2].data();
+  for (const IndexedLane& lane : indexed_lanes(x[1], call)) {
+    Number& target = result.data()[lane.chosen()];
+    const bool collides = std::exchange(written[to_size(lane.chosen())], 1) != 0;
+    if (adds) {
+      target += *update++;
+    } else {
+      target = collides ? later_update(target, *update++) : *update++;
+    }
+    lane_trust[to_size(lane.first)] = std::max(lane_trust[to_size(lane.first)], lane.pick.trust);
+  }
+  // A doubtful index may have hit any element of its lane.
+  const AroundAxis around(call.shape(), call.integer("axis"));
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const std::size_t first = around.at(i / (around.size * around.inner), 0) + (i % around.inner);
+    result.data()[i] = result.data()[i].at_most(lane_trust[first]);
+  }
+  return result;
+}
+
+inline std::int64_t scatter_work(const Call& call) {
+  return call.type().elements() + call.type(1).elements();
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// NumPy's `take`: the indices' shape stands in the place of the axis.
+inline constexpr Operator gather{
+    .name = "gather",
+    .operands = 2,
+    .attributes = {{"axis"}},
+    .ranks = {1},
+    .infer = detail::gathered_type,
+    .sample = detail::sample_gather,
+    .evaluate = detail::gathered,
+    .domain = detail::index_domain,
+    .moves_data = true,
+};
+
+/// NumPy's `take_along_axis`, without broadcasting.
+inline constexpr Operator gather_elements{
+    .name = "gather_elements",
+    .operands = 2,
+    .attributes = {{"axis"}},
+    .ranks = {1},
+    .infer = detail::elements_type,
+    .sample = [](Draft& draft) { return !detail::sample_element_indices(draft, true).empty(); },
+    .evaluate = detail::gathered_elements,
+    .domain = detail::index_domain,
+    .moves_data = true,
+};
+
+/// ONNX's ScatterElements. Where different updates collide, the result is undetermined.
+inline constexpr Operator scatter{
+    .name = "scatter",
+    .operands = 3,
+    .attributes = {{"axis"}},
+    .ranks = {1},
+    .infer = detail::scattered_type,
+    .sample = [](Draft& draft) { return draft.operand(detail::sample_element_indices(draft, false)); },
+    .evaluate = [](Operands x, const Call& call) { return detail::scattered(x, call, false); },
+    .domain =
+        [](const Call& call, int operand) {
+          // With no negative index, distinct indices name distinct places.
+          return operand == 1 ? Domain{.low = 0, .high = detail::index_domain(call, 1).high, .distinct = true}
+                              : Domain{};
+        },
+    .work = detail::scatter_work,
+    .moves_data = true,
+};
+
+inline constexpr Operator scatter_add{
+    .name = "scatter_add",
+    .operands = 3,
+    .attributes = {{"axis"}},
+    .dtypes = dtypes::numbers,
+    .ranks = {1},
+    .infer = detail::scattered_type,
+    .sample = [](Draft& draft) { return draft.operand(detail::sample_element_indices(draft, true)); },
+    .evaluate = [](Operands x, const Call& call) { return detail::scattered(x, call, true); },
+    .domain = detail::index_domain,
+    .work = detail::scatter_work,
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array indexing_operators{&ops::gather, &ops::gather_elements, &ops::scatter,
+                                               &ops::scatter_add};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_INDEXING_HPP
+#ifndef ISOMER_INCLUDED_OPS_LAYOUT_HPP
+#define ISOMER_INCLUDED_OPS_LAYOUT_HPP
+
+// Operators that rearrange, repeat or mask the elements of one operand.
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline Numbers same_elements(Operands x, const Call& call) { return with_shape(x[0], call.result().shape); }
+
+inline bool sample_transpose(Draft& draft) {
+  Ints perm = Ints::range(0, draft.rank());
+  const double kind = draft.random.fraction();
+  if (draft.rank() >= 2 && kind < 0.5) {
+    const std::int64_t first = kind < 0.25 ? draft.rank() - 2 : draft.axis();
+    std::swap(perm[first], perm[kind < 0.25 ? draft.rank() - 1 : draft.axis()]);
+  } else if (kind < 0.93) {
+    draft.random.shuffle(perm);
+  }
+  return draft.set("perm", perm);
+}
+
+/// A divisor of `size`, most often a proper one if it has a small one.
+inline std::int64_t sample_divisor(Random& random, std::int64_t size) {
+  std::vector<std::int64_t> divisors;
+  for (std::int64_t divisor = 2; divisor <= 64 && divisor < size; ++divisor) {
+    if (size % divisor == 0) divisors.push_back(divisor);
+  }
+  if (!divisors.empty() && random.chance(0.85)) return random.pick(divisors);
+  return size > 0 && random.chance(0.5) ? size : 1;
+}
+
+/// A few merges, splits and swaps of neighbouring sizes.
+inline bool sample_reshape(Draft& draft) {
+  Shape shape = draft.shape();
+  for (std::int64_t edits = draft.random.pick({0, 1, 1, 1, 1, 2, 2, 2, 3, 4}); edits > 0; --edits) {
+    if (shape.empty()) {
+      shape = {1};
+      continue;
+    }
+    const std::int64_t axis = draft.random.below(shape.size());
+    const bool has_next = axis + 1 < shape.size();
+    if (has_next && draft.random.chance(0.15)) {
+      std::swap(shape[axis], shape[axis + 1]);
+    } else if (has_next && draft.random.chance(0.55)) {
+      shape = shape.with(axis, shape[axis] * shape[axis + 1]).without(axis + 1);
+    } else if (shape[axis] == 1) {
+      shape = shape.without(axis);
+    } else if (shape.size() < 5) {
+      const std::int64_t part = sample_divisor(draft.random, shape[axis].value());
+      shape = shape.with(axis, shape[axis] / part).with_inserted(axis + draft.random.below(2), part);
+    }
+  }
+  return draft.set("shape", shape);
+}
+
+inline bool sample_squeeze(Draft& draft) {
+  Ints ones;
+  for (int axis = 0; axis < draft.rank(); ++axis) {
+    if (draft.dim(axis) == 1) ones.push_back(axis);
+  }
+  return !ones.empty() && draft.set("axis", draft.random.pick(ones));
+}
+
+inline Inferred flattened_type(const Call& call) {
+  const Int from = call.integer("first");
+  const Int to = call.integer("last");
+  if (!(call.type().has_axis(from) & call.type().has_axis(to) & (from <= to))) return no_such_axis;
+  const Shape& shape = call.shape();
+  const std::int64_t first = from.value();
+  const std::int64_t end = to.value() + 1;
+  return Type{call.dtype(), shape.part(0, first)
+                                .followed_by({shape.part(first, end).product()})
+                                .followed_by(shape.part(end, shape.size()))};
+}
+
+/// Grows one of the last four axes, adding it if need be, or now and then several.
+inline bool sample_expand(Draft& draft) {
+  const auto from_end = static_cast<int>(draft.random.between(1, 4));
+  const bool several = draft.random.chance(0.4);
+  Shape shape =
+      raised_to_rank(draft.shape(), several ? std::min(draft.rank() + (from_end % 2), max_rank) : from_end);
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1 && (several || axis == shape.size() - from_end)) shape[axis] = draft.size();
+  }
+  return draft.set("shape", shape);
+}
+
+inline Inferred tiled_type(const Call& call) {
+  Shape shape = call.ints("repeats");
+  if (shape.size() != call.rank() || !are_sizes(shape))
+    return Mismatch{"the repeats are not a count for each axis"};
+  for (int axis = 0; axis < shape.size(); ++axis) shape[axis] *= call.shape()[axis];
+  return if_it_can_exist(call.dtype(), shape);
+}
+
+inline Numbers tiled(Operands x, const Call& call) {
+  if (call.result().elements() == 0) return filled(call.result().shape, {});
+  Numbers result = x[0];
+  for (int axis = 0; axis < call.rank(); ++axis) {
+    std::vector<Pick> picks = evenly_spaced(0, call.result().shape[axis]);
+    for (Pick& pick : picks) pick.position %= call.shape()[axis].value();
+    result = take_along(result, axis, picks);
+  }
+  return result;
+}
+
+template <bool Lower>
+constexpr Operator triangle(std::string_view name) {
+  return {
+      .name = name,
+      .attributes = {{"diagonal"}},
+      .ranks = {2},
+      .infer = [](const Call& call) -> Inferred { return call.type(); },
+      .sample =
+          [](Draft& draft) {
+            return draft.set("diagonal", draft.random.pick({0, 0, 0, 1, -1, 2, -2, 5, -5}));
+          },
+      .evaluate =
+          [](Operands x, const Call& call) {
+            const std::int64_t rows = call.shape()[call.rank() - 2].value();
+            const std::int64_t columns = call.shape().back().value();
+            const std::int64_t diagonal = call.integer("diagonal").value();
+            Numbers result = x[0];
+            for (std::int64_t i = 0; i < std::ssize(result); ++i) {
+              const std::int64_t offset = (i % columns) - (i / columns % rows);
+              if (Lower ? offset > diagonal : offset < diagonal)
+                result.data()[i] = Number::of(call.dtype(), 0);
+            }
+            return result;
+          },
+      .moves_data = true,
+  };
+}
+
+inline constexpr Mismatch block_does_not_divide{"the block size does not divide the axes"};
+
+inline Inferred depth_to_space_type(const Call& call) {
+  const Int block = call.integer("block");
+  const Shape& x = call.shape();
+  if ((call.integer("mode") != 0) & (call.integer("mode") != 1)) return Mismatch{"the mode is not 0 or 1"};
+  if (!is_size(block, 1) || x[1] % (block * block) != 0) return block_does_not_divide;
+  return if_it_can_exist(call.dtype(), {x[0], x[1] / (block * block), x[2] * block, x[3] * block});
+}
+
+inline Inferred space_to_depth_type(const Call& call) {
+  const Int block = call.integer("block");
+  const Shape& x = call.shape();
+  if (!is_size(block, 1) || !is_modest(block * block) || ((x[2] % block != 0) | (x[3] % block != 0))) {
+    return block_does_not_divide;
+  }
+  return if_it_can_exist(call.dtype(), {x[0], x[1] * block * block, x[2] / block, x[3] / block});
+}
+
+/// Tries blocks of 2, 3 and 4 a few times before it settles for 1.
+inline bool sample_block(Draft& draft, bool of_depth) {
+  for (int tries = 0; tries < 4; ++tries) {
+    const std::int64_t block = draft.random.pick({2, 2, 3, 4});
+    if (of_depth ? draft.dim(1) % (block * block) == 0
+                 : draft.dim(2) % block == 0 && draft.dim(3) % block == 0) {
+      return draft.set("block", block);
+    }
+  }
+  return draft.set("block", 1);
+}
+
+/// Splits the axes as `parts`, transposes those, and merges them into the result's shape.
+inline Numbers shuffled(const Numbers& x, const Shape& parts, const Ints& perm, const Call& call) {
+  if (x.size() == 0) return filled(call.result().shape, {});
+  return with_shape(with_axes_permuted(with_shape(x, parts), perm), call.result().shape);
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Axis i of the result is axis `perm[i]` of the operand.
+inline constexpr Operator transpose{
+    .name = "transpose",
+    .attributes = {detail::ints_named("perm")},
+    .infer = [](const Call& call) -> Inferred {
+      const Ints perm = call.ints("perm");
+      if (!detail::is_permutation(perm, call.rank())) return Mismatch{"perm is no order of the axes"};
+      return Type{call.dtype(), detail::permuted(call.shape(), perm)};
+    },
+    .sample = detail::sample_transpose,
+    .evaluate = [](Operands x,
+                   const Call& call) { return detail::with_axes_permuted(x[0], call.ints("perm")); },
+    .moves_data = true,
+};
+
+inline constexpr Operator reshape{
+    .name = "reshape",
+    .attributes = {detail::ints_named("shape")},
+    .infer = [](const Call& call) -> Inferred {
+      const Shape shape = call.ints("shape");
+      if (!detail::is_shape(shape)) return detail::no_such_shape;
+      if (shape.product() != call.shape().product()) return Mismatch{"the number of elements changes"};
+      return Type{call.dtype(), shape};
+    },
+    .sample = detail::sample_reshape,
+    .evaluate = detail::same_elements,
+    .moves_data = true,
+};
+
+inline constexpr Operator squeeze{
+    .name = "squeeze",
+    .attributes = {{"axis"}},
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred {
+      const Int axis = call.integer("axis");
+      if (!call.type().has_axis(axis)) return detail::no_such_axis;
+      if (call.shape()[axis] != 1) return Mismatch{"the axis is not of size 1"};
+      return Type{call.dtype(), call.shape().without(axis)};
+    },
+    .sample = detail::sample_squeeze,
+    .evaluate = detail::same_elements,
+    .moves_data = true,
+};
+
+inline constexpr Operator unsqueeze{
+    .name = "unsqueeze",
+    .attributes = {{"axis"}},
+    .ranks = {0, max_rank - 1},
+    .infer = [](const Call& call) -> Inferred {
+      const Int axis = call.integer("axis");
+      if ((axis < 0) | (axis > call.rank())) return detail::no_such_axis;
+      return Type{call.dtype(), call.shape().with_inserted(axis, 1)};
+    },
+    .sample = [](Draft& draft) { return draft.set("axis", draft.random.between(0, draft.rank())); },
+    .evaluate = detail::same_elements,
+    .moves_data = true,
+};
+
+/// Merges the axes from `first` to `last`, both included.
+inline constexpr Operator flatten{
+    .name = "flatten",
+    .attributes = {{"first"}, {"last"}},
+    .ranks = {1},
+    .infer = detail::flattened_type,
+    .sample =
+        [](Draft& draft) {
+          const std::int64_t last = draft.random.chance(0.5) ? draft.rank() - 1 : draft.axis();
+          return draft.set("first", draft.random.between(0, last)) && draft.set("last", last);
+        },
+    .evaluate = detail::same_elements,
+    .moves_data = true,
+};
+
+inline constexpr Operator expand{
+    .name = "expand",
+    .attributes = {detail::ints_named("shape")},
+    .infer = [](const Call& call) -> Inferred {
+      const Shape shape = call.ints("shape");
+      if (!detail::broadcasts_to(call.shape(), shape))
+        return Mismatch{"the operand does not broadcast to the shape"};
+      return detail::if_it_can_exist(call.dtype(), shape);
+    },
+    .sample = detail::sample_expand,
+    .evaluate = [](Operands x, const Call& call) { return broadcast_to(x[0], call.result().shape); },
+    .moves_data = true,
+};
+
+inline constexpr Operator tile{
+    .name = "tile",
+    .attributes = {detail::ints_named("repeats")},
+    .infer = detail::tiled_type,
+    .sample =
+        [](Draft& draft) {
+          Ints repeats = draft.shape();
+          for (Int& count : repeats) count = draft.random.pick({1, 1, 1, 2, 2, 3});
+          return draft.set("repeats", repeats);
+        },
+    .evaluate = detail::tiled,
+    .moves_data = true,
+};
+
+inline constexpr Operator flip{
+    .name = "flip",
+    .attributes = {{"axis"}},
+    .ranks = {1},
+    .infer = detail::same_type_along_axis,
+    .sample = detail::sample_axis,
+    .evaluate =
+        [](Operands x, const Call& call) {
+          const Int size = call.shape()[call.integer("axis")];
+          return detail::take_along(x[0], call.integer("axis"), detail::evenly_spaced(size - 1, size, -1));
+        },
+    .moves_data = true,
+};
+
+/// Zero above, and below, a diagonal of the last two axes. Diagonal 1 is the one above the main one.
+inline constexpr Operator tril = detail::triangle<true>("tril");
+inline constexpr Operator triu = detail::triangle<false>("triu");
+
+/// Channels first. `mode` is 0 for ONNX's DCR and 1 for its CRD, which is PyTorch's pixel shuffle.
+inline constexpr Operator depth_to_space{
+    .name = "depth_to_space",
+    .attributes = {{"block"}, {"mode"}},
+    .ranks = {4, 4},
+    .infer = detail::depth_to_space_type,
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_block(draft, true) && draft.set("mode", draft.random.below(2));
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          const Int block = call.integer("block");
+          const Int depth = call.result().shape[1];
+          const Shape& from = call.shape();
+          return call.integer("mode") == 0
+                     ? detail::shuffled(x[0], {from[0], block, block, depth, from[2], from[3]},
+                                        {0, 3, 4, 1, 5, 2}, call)
+                     : detail::shuffled(x[0], {from[0], depth, block, block, from[2], from[3]},
+                                        {0, 1, 4, 2, 5, 3}, call);
+        },
+    .moves_data = true,
+};
+
+/// The inverse of `depth_to_space` in mode 0.
+inline constexpr Operator space_to_depth{
+    .name = "space_to_depth",
+    .attributes = {{"block"}},
+    .ranks = {4, 4},
+    .infer = detail::space_to_depth_type,
+    .sample = [](Draft& draft) { return detail::sample_block(draft, false); },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          const Int block = call.integer("block");
+          const Shape& to = call.result().shape;
+          return detail::shuffled(x[0], {to[0], call.shape()[1], to[2], block, to[3], block},
+                                  {0, 3, 5, 1, 2, 4}, call);
+        },
+    .moves_data = true,
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array layout_operators{&ops::transpose, &ops::reshape,        &ops::squeeze,
+                                             &ops::unsqueeze, &ops::flatten,        &ops::expand,
+                                             &ops::tile,      &ops::flip,           &ops::tril,
+                                             &ops::triu,      &ops::depth_to_space, &ops::space_to_depth};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_LAYOUT_HPP
+#ifndef ISOMER_INCLUDED_OPS_LINEAR_ALGEBRA_HPP
+#define ISOMER_INCLUDED_OPS_LINEAR_ALGEBRA_HPP
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_OPS_STATISTICS_HPP
+#define ISOMER_INCLUDED_OPS_STATISTICS_HPP
+
+// Summaries of a lane whose bounds must cover several algorithms, not just several orders of one.
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+
+namespace isomer::detail {
+
+/// Ascending order of the centres, with NaN last.
+inline bool sorts_before(const Number& a, const Number& b) {
+  if (!a.is_float()) return a.integer() < b.integer();
+  return a.centre() < b.centre() || (std::isnan(b.centre()) && !std::isnan(a.centre()));
+}
+
+inline bool may_tie(const Number& a, const Number& b) {
+  return (!sorts_before(a, b) && !sorts_before(b, a)) || (a.is_float() && too_close(a, b));
+}
+
+/// For a lane that is not empty. `sign` is 1 for the largest element and -1 for the smallest.
+inline Number extreme_of(Lane lane, int sign) {
+  Number best = lane[0];
+  for (const Number& x : lane.subspan(1)) best = extreme(best, x, sign);
+  return best;
+}
+
+/// Where `extreme_of` is first found.
+inline Pick position_of_extreme(Lane lane, int sign) {
+  const Number* best = lane.data();
+  for (const Number& x : lane) {
+    const bool better =
+        std::isnan(x.centre()) || (sign > 0 ? sorts_before(*best, x) : sorts_before(x, *best));
+    if (better && !std::isnan(best->centre())) best = &x;
+  }
+  const bool tied =
+      std::ranges::any_of(lane, [&](const Number& x) { return &x != best && may_tie(x, *best); });
+  return {best - lane.data(), std::max(worst_in(lane), undetermined_if(tied))};
+}
+
+/// In another order, a part of the product may overflow or underflow although the whole does not.
+inline Number product_of(Lane lane, DType dtype) {
+  Number product = Number::of(dtype, 1);
+  double large_part = 1;
+  double small_part = 1;
+  for (const Number& x : lane) {
+    product *= x.closed();
+    const double size = std::abs(x.centre());
+    if (std::isfinite(size)) large_part *= std::max(size + x.radius(), 1.0);
+    if (size > x.radius()) small_part *= std::min(size - x.radius(), 1.0);
+  }
+  if (!is_float(dtype)) return product;
+  if (large_part > facts(dtype).largest / 2) return product.at_most(Trust::undetermined);
+  const double smallest = power_of_two(facts(dtype).min_exponent);
+  return small_part < 2 * smallest ? product.widened(2 * smallest * large_part).closed() : product;
+}
+
+struct Moments {
+  Number mean;
+  Number variance;
+};
+
+/// Covers two passes, Welford's updates and E[x^2] - E[x]^2, whose error grows with the squares themselves.
+inline Moments moments_of(Lane lane, DType dtype, double correction = 0) {
+  const auto count = static_cast<double>(lane.size());
+  const Number mean = (rounded_again(sum_of(lane, dtype), 1) / count).closed();
+  double deviations = 0;
+  double squares = 0;
+  double magnitudes = 0;
+  double radii = 0;
+  for (const Number& x : lane) {
+    const double size = std::abs(x.centre()) + x.radius();
+    deviations += (x.centre() - mean.centre()) * (x.centre() - mean.centre());
+    squares += size * size;
+    magnitudes += size;
+    radii += x.radius() * x.radius();
+  }
+  // The root of the deviations is a Euclidean norm, so it moves no further than the lane does.
+  const double inherited = (2 * std::sqrt(deviations * radii)) + radii;
+  const double roundings = (count + 4) * mean.rounding();
+  const double own =
+      roundings * (squares + ((2 * std::abs(mean.centre()) + (roundings * magnitudes / count)) * magnitudes));
+  const double underflow = squares > 0 ? count * power_of_two(facts(dtype).min_exponent) : 0;
+  const Number sum = Number::around(dtype, deviations, inherited + own + underflow)
+                         .at_most(mean.trust())
+                         .at_most(Number::around(dtype, squares, own).trust());
+  return {mean, sum / (count - correction)};
+}
+
+/// The denominator of a softmax. Any shift gives the same quotients, so the shift carries no error.
+struct Exponentials {
+  Number shift;
+  Number sum;
+
+  Exponentials(Lane lane, DType dtype) : shift(Number::of(dtype, 0)), sum(shift) {
+    const double largest = lane.empty() ? 0 : extreme_of(lane, 1).centre();
+    if (std::isfinite(largest)) shift = Number::of(dtype, largest);
+    for (const Number& x : lane) sum += exp(shifted(x));
+    // An online softmax rescales its sum, by an exponential, each time that it meets a new maximum.
+    sum = sum.widened(2 * static_cast<double>(lane.size()) * library_rounding(sum) * sum.mass());
+  }
+
+  /// In float64 the centre of the sum drops terms far below 1, and they may be all that its logarithm holds.
+  Number logarithm(Lane lane) const {
+    double dropped = 0;
+    for (const Number& x : sum.centre() == 1 ? lane : Lane()) {
+      const double term = std::exp(x.centre() - shift.centre());
+      if (term <= 0x1p-53) dropped += term;
+    }
+    return dropped > 0 ? log(sum) + Number::around(sum.dtype(), dropped, 0) : log(sum);
+  }
+
+  /// Kernels may scale both terms by log2(e) before they subtract.
+  Number shifted(const Number& x) const {
+    const Number difference = x - shift;
+    return difference.widened(2 * library_rounding(x) * difference.mass());
+  }
+};
+
+inline void softmax_of(Lane lane, std::span<Number> result, const Call& call) {
+  const Exponentials all(lane, call.dtype());
+  for (std::size_t i = 0; i < lane.size(); ++i) result[i] = exp(all.shifted(lane[i])) / all.sum;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_STATISTICS_HPP
+
+namespace isomer::detail {
+
+inline constexpr Mismatch inner_sizes_differ{"the inner sizes differ"};
+
+/// The axes before the last two.
+constexpr Shape batch_part(const Shape& shape) { return shape.part(0, shape.size() - 2); }
+
+inline Numbers with_last_two_swapped(const Numbers& x) {
+  const auto rank = static_cast<int>(x.dimension());
+  return rank < 2 ? x : with_axes_permuted(x, moving_last({rank - 2}, rank));
+}
+
+/// Every row of `a` [batches, m, k] times every row of `b` [batches, n, k], as a tensor of type `type`.
+inline Numbers row_products(const Numbers& a, const Numbers& b, Int m, Int n, Int k, const Type& type) {
+  const std::size_t rows = to_size(m);
+  const std::size_t columns = to_size(n);
+  const std::size_t length = to_size(k);
+  Numbers result = filled(type.shape, {});
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const std::size_t row = i / columns;
+    const std::size_t column = (row / rows * columns) + (i % columns);
+    result.data()[i] = Number::dot(type.dtype, lane_of(a, row, length), lane_of(b, column, length));
+  }
+  return result;
+}
+
+inline Inferred matmul_type(const Call& call) {
+  const Shape& a = call.shape();
+  const Shape& b = call.shape(1);
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (b.empty() || a.back() != b[std::max(b.size() - 2, 0)]) return inner_sizes_differ;
+  std::optional<Shape> shape = broadcast(batch_part(a), batch_part(b));
+  if (!shape) return Mismatch{"the batch axes do not broadcast"};
+  if (a.size() > 1) shape->push_back(a[a.size() - 2]);
+  if (b.size() > 1) shape->push_back(b.back());
+  return if_it_can_exist(call.dtype(), *shape);
+}
+
+inline bool sample_matmul(Draft& draft) {
+  Random& random = draft.random;
+  const Int k = draft.shape().back();
+  const Fit fit = random.chance(0.4) ? Fit::weight : Fit::exact;
+  if (random.chance(0.15)) return draft.operand(Shape{k}, fit);
+  Shape batch = random.chance(0.4) ? Shape{} : batch_part(draft.shape());
+  if (random.chance(0.3)) batch = sample_narrower(random, batch);
+  if (draft.rank() <= 2 && random.chance(0.15)) batch = {random.between(1, 3)};
+  return draft.operand(batch.followed_by({k, k <= 64 && random.chance(0.25) ? k : draft.size()}), fit);
+}
+
+inline Numbers matrix_product(Operands x, const Call& call) {
+  const Int k = call.shape().back();
+  const Int m = call.rank() > 1 ? call.shape()[call.rank() - 2] : 1;
+  const Int n = call.rank(1) > 1 ? call.shape(1).back() : 1;
+  const Numbers columns = with_last_two_swapped(x[1]);
+  if (call.rank(1) <= 2)
+    return row_products(x[0], columns, call.shape().without(call.rank() - 1).product(), n, k, call.result());
+  const Shape batch = call.result().shape.part(0, std::max(call.rank(), call.rank(1)) - 2);
+  return row_products(broadcast_to(x[0], batch.followed_by({m, k})),
+                      broadcast_to(columns, batch.followed_by({n, k})), m, n, k, call.result());
+}
+
+inline std::int64_t product_work(const Call& call) {
+  return call.result().elements() * (call.shape().back().value() + 1);
+}
+
+inline Inferred linear_type(const Call& call) {
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (call.rank(1) != 2 || call.shape(1)[1] != call.shape().back()) return inner_sizes_differ;
+  const Int outputs = call.shape(1)[0];
+  if (call.shape(2) != Shape{outputs})
+    return Mismatch{"the bias needs one element for each row of the weight"};
+  return if_it_can_exist(call.dtype(), call.shape().with(call.rank() - 1, outputs));
+}
+
+inline Numbers affine_map(Operands x, const Call& call) {
+  Numbers result = row_products(x[0], x[1], call.shape().without(call.rank() - 1).product(), call.shape(1)[0],
+                                call.shape().back(), call.result());
+  for (std::size_t i = 0; i < result.size(); ++i) result.data()[i] += x[2].data()[i % x[2].size()];
+  return result;
+}
+
+inline Int gemm_depth(const Call& call) { return call.shape()[call.flag("transpose_a") ? 0 : 1]; }
+
+inline Inferred gemm_type(const Call& call) {
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (!has_single_reals(call)) return reals_not_single;
+  const int b_depth = call.flag("transpose_b") ? 1 : 0;
+  if (call.rank(1) != 2 || gemm_depth(call) != call.shape(1)[b_depth]) return inner_sizes_differ;
+  const Shape shape{call.shape()[call.flag("transpose_a") ? 1 : 0], call.shape(1)[1 - b_depth]};
+  if (!broadcasts_to(call.shape(2), shape)) return Mismatch{"c does not broadcast to the product"};
+  return if_it_can_exist(call.dtype(), shape);
+}
+
+inline bool sample_gemm(Draft& draft) {
+  const bool transpose_a = draft.random.chance(0.3);
+  const bool transpose_b = draft.random.chance(0.5);
+  const Int k = draft.dim(transpose_a ? 0 : 1);
+  const Int n = draft.size();
+  draft.operand(transpose_b ? Shape{n, k} : Shape{k, n}, Fit::weight);
+  draft.operand(sample_narrower(draft.random, {draft.dim(transpose_a ? 1 : 0), n}), Fit::weight);
+  return sample_real(draft, "alpha", {1, 1, 1, 0.5F, 2, -1, 0.3F, 0}) &&
+         sample_real(draft, "beta", {1, 1, 1, 0, 0.5F, 2, -1}) && draft.set("transpose_a", transpose_a) &&
+         draft.set("transpose_b", transpose_b);
+}
+
+inline Numbers general_product(Operands x, const Call& call) {
+  const Shape& shape = call.result().shape;
+  Numbers result = row_products(with_axes_permuted(x[0], call.flag("transpose_a") ? Ints{1, 0} : Ints{0, 1}),
+                                with_axes_permuted(x[1], call.flag("transpose_b") ? Ints{0, 1} : Ints{1, 0}),
+                                shape[0], shape[1], gemm_depth(call), call.result());
+  const Numbers c = broadcast_to(x[2], shape);
+  const double alpha = call.real("alpha");
+  const double beta = call.real("beta");
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    result.data()[i] = alpha * result.data()[i] + beta * c.data()[i];
+  }
+  return result;
+}
+
+inline Inferred attention_type(const Call& call) {
+  const Shape& q = call.shape();
+  const Shape& k = call.shape(1);
+  const Shape& v = call.shape(2);
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (!has_single_reals(call)) return reals_not_single;
+  if (k.size() != 4 || v.size() != 4 || ((k != q.with(2, k[2])) | (v != k.with(3, v[3])))) {
+    return Mismatch{"the shapes of q, k and v do not fit together"};
+  }
+  if (k[2] == 0) return Mismatch{"there are no keys"};
+  return if_it_can_exist(call.dtype(), q.with(3, v[3]));
+}
+
+inline bool sample_attention(Draft& draft) {
+  const bool like_queries = draft.dim(2) > 0 && draft.random.chance(0.6);
+  const Shape keys = like_queries ? draft.shape() : draft.shape().with(2, draft.size());
+  const auto usual =
+      static_cast<float>(1 / std::sqrt(static_cast<double>(std::max<std::int64_t>(draft.dim(3), 1))));
+  return draft.operand(keys) &&
+         draft.operand(draft.random.chance(0.75) ? keys : keys.with(3, draft.size())) &&
+         sample_real(draft, "scale", {usual, usual, usual, 1, 0.25F, 0.125F, 0.3F}) &&
+         sample_flag(draft, "causal", 0.35);
+}
+
+inline Numbers attended(Operands x, const Call& call) {
+  const Shape& q = call.shape();
+  const Int keys = call.shape(1)[2];
+  const std::size_t length = to_size(keys);
+  const double scale = call.real("scale");
+  Numbers scores = row_products(x[0], x[1], q[2], keys, q[3], {call.dtype(), q.with(3, keys)});
+  // Kernels may scale both q and k by the root of the scale, which rounds whatever the scale is.
+  for (Number& score : flat(scores)) score = rounded_again(score, 4) * scale;
+  Numbers weights = filled(q.with(3, keys), {});
+  for (std::size_t row = 0; row * length < scores.size(); ++row) {
+    const Lane lane = lane_of(scores, row, length);
+    const std::span<Number> result = flat(weights).subspan(row * length, length);
+    const std::size_t seen = call.flag("causal") ? std::min((row % to_size(q[2])) + 1, length) : length;
+    std::ranges::fill(result, Number::of(call.dtype(), 0).at_most(worst_in(lane)));
+    softmax_of(lane.first(seen), result, call);
+  }
+  return row_products(weights, with_last_two_swapped(x[2]), q[2], call.shape(2)[3], keys, call.result());
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// NumPy's: batch axes broadcast, and an operand of rank 1 is a vector.
+inline constexpr Operator matmul{
+    .name = "matmul",
+    .operands = 2,
+    .dtypes = dtypes::numbers,
+    .ranks = {1},
+    .infer = detail::matmul_type,
+    .sample = detail::sample_matmul,
+    .evaluate = detail::matrix_product,
+    .work = detail::product_work,
+};
+
+/// `x @ transpose(weight) + bias`.
+inline constexpr Operator linear{
+    .name = "linear",
+    .operands = 3,
+    .dtypes = dtypes::numbers,
+    .ranks = {1},
+    .infer = detail::linear_type,
+    .sample =
+        [](Draft& draft) {
+          const Int outputs = draft.size();
+          return draft.operand(Shape{outputs, draft.shape().back()}, Fit::weight) &&
+                 draft.operand(Shape{outputs}, Fit::weight);
+        },
+    .evaluate = detail::affine_map,
+    .work = detail::product_work,
+};
+
+/// `alpha * a @ b + beta * c`, on matrices.
+inline constexpr Operator gemm{
+    .name = "gemm",
+    .operands = 3,
+    .attributes = {detail::real_named("alpha"), detail::real_named("beta"), detail::flag_named("transpose_a"),
+                   detail::flag_named("transpose_b")},
+    .dtypes = dtypes::floats,
+    .ranks = {2, 2},
+    .infer = detail::gemm_type,
+    .sample = detail::sample_gemm,
+    .evaluate = detail::general_product,
+    .work =
+        [](const Call& call) { return call.result().elements() * (detail::gemm_depth(call).value() + 1); },
+};
+
+/// `softmax(scale * q @ transpose(k)) @ v` on [batch, heads, length, width]. If `causal`, query i sees keys 0
+/// to i.
+inline constexpr Operator attention{
+    .name = "attention",
+    .operands = 3,
+    .attributes = {detail::real_named("scale"), detail::flag_named("causal")},
+    .dtypes = dtypes::floats,
+    .ranks = {4, 4},
+    .infer = detail::attention_type,
+    .sample = detail::sample_attention,
+    .evaluate = detail::attended,
+    .work =
+        [](const Call& call) {
+          constexpr std::int64_t softmax_steps = 32;
+          const std::int64_t rows = call.shape().part(0, 3).product().value();
+          return ((rows * softmax_steps) + call.type().elements() + call.result().elements()) *
+                 call.shape(1)[2].value();
+        },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array linear_algebra_operators{&ops::matmul, &ops::linear, &ops::gemm, &ops::attention};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_LINEAR_ALGEBRA_HPP
+#ifndef ISOMER_INCLUDED_OPS_LOGIC_HPP
+#define ISOMER_INCLUDED_OPS_LOGIC_HPP
+
+// Comparisons, boolean logic, choice and casts.
+
+#include <array>
+#include <cmath>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+constexpr Operator predicate(std::string_view name, int operands, DTypes dtypes,
+                             Number (*formula)(const Number* x, const Call&)) {
+  Operator op = elementwise(name, operands, dtypes, formula);
+  op.infer = [](const Call& call) -> Inferred {
+    if (!has_one_dtype(call)) return dtypes_differ;
+    return broadcast_operands(call, DType::boolean);
+  };
+  return op;
+}
+
+inline Number negation_of(const Number& x) { return Number::truth(x.integer() == 0).at_most(x.trust()); }
+
+/// Not the negation of `less`, as both are false for NaN.
+inline Number less_or_equal(const Number& a, const Number& b) { return max(less(a, b), equal(a, b)); }
+
+/// Ordinary values fit 32 bits, but not always fewer.
+inline Domain cast_domain(const Call& call, int) {
+  const auto to = call["dtype"].as<DType>();
+  if (!is_float(call.dtype()) || !is_integer(to) || facts(to).bytes >= 4) return {};
+  return {static_cast<double>(lowest_integer(to)), static_cast<double>(highest_integer(to))};
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator equal = detail::predicate(
+    "equal", 2, dtypes::any, [](const Number* x, const Call&) { return isomer::equal(x[0], x[1]); });
+inline constexpr Operator not_equal = detail::predicate(
+    "not_equal", 2, dtypes::any,
+    [](const Number* x, const Call&) { return detail::negation_of(isomer::equal(x[0], x[1])); });
+inline constexpr Operator less = detail::predicate(
+    "less", 2, dtypes::numbers, [](const Number* x, const Call&) { return isomer::less(x[0], x[1]); });
+inline constexpr Operator less_equal =
+    detail::predicate("less_equal", 2, dtypes::numbers,
+                      [](const Number* x, const Call&) { return detail::less_or_equal(x[0], x[1]); });
+inline constexpr Operator greater = detail::predicate(
+    "greater", 2, dtypes::numbers, [](const Number* x, const Call&) { return isomer::less(x[1], x[0]); });
+inline constexpr Operator greater_equal =
+    detail::predicate("greater_equal", 2, dtypes::numbers,
+                      [](const Number* x, const Call&) { return detail::less_or_equal(x[1], x[0]); });
+
+inline constexpr Operator is_nan =
+    detail::predicate("is_nan", 1, dtypes::floats, [](const Number* x, const Call&) {
+      return Number::truth(std::isnan(x[0].centre())).at_most(x[0].trust());
+    });
+inline constexpr Operator is_inf =
+    detail::predicate("is_inf", 1, dtypes::floats, [](const Number* x, const Call&) {
+      return Number::truth(std::isinf(x[0].centre())).at_most(x[0].trust());
+    });
+
+inline constexpr Operator logical_and = elementwise(
+    "logical_and", 2, dtypes::booleans, [](const Number* x, const Call&) { return min(x[0], x[1]); });
+inline constexpr Operator logical_or = elementwise(
+    "logical_or", 2, dtypes::booleans, [](const Number* x, const Call&) { return max(x[0], x[1]); });
+inline constexpr Operator logical_xor = elementwise("logical_xor", 2, dtypes::booleans, not_equal.formula);
+inline constexpr Operator logical_not =
+    elementwise("logical_not", 1, dtypes::booleans,
+                [](const Number* x, const Call&) { return detail::negation_of(x[0]); });
+
+/// The first operand is the condition; the result has the dtype of the other two.
+inline constexpr Operator where{
+    .name = "where",
+    .operands = 3,
+    .dtypes = dtypes::booleans,
+    .infer = [](const Call& call) -> Inferred {
+      if (call.dtype(1) != call.dtype(2)) return detail::dtypes_differ;
+      return detail::broadcast_operands(call, call.dtype(1));
+    },
+    .sample =
+        [](Draft& draft) {
+          const Type type{draft.pick_dtype(dtypes::any), draft.shape()};
+          return draft.operand(type, Fit::broadcast) && draft.operand(type, Fit::broadcast);
+        },
+    .formula = [](const Number* x, const Call&) { return select(x[0], x[1], x[2]); },
+};
+
+inline constexpr Operator cast{
+    .name = "cast",
+    .attributes = {detail::dtype_attribute},
+    .infer = [](const Call& call) -> Inferred { return Type{call["dtype"].as<DType>(), call.shape()}; },
+    .sample = [](Draft& draft) { return draft.set("dtype", draft.pick_dtype(dtypes::any)); },
+    .formula = [](const Number* x, const Call& call) { return isomer::cast(x[0], call.result().dtype); },
+    .domain = detail::cast_domain,
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array logic_operators{
+    &ops::equal,         &ops::not_equal,   &ops::less,   &ops::less_equal,  &ops::greater,
+    &ops::greater_equal, &ops::is_nan,      &ops::is_inf, &ops::logical_and, &ops::logical_or,
+    &ops::logical_xor,   &ops::logical_not, &ops::where,  &ops::cast};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_LOGIC_HPP
+#ifndef ISOMER_INCLUDED_OPS_NORMALISATION_HPP
+#define ISOMER_INCLUDED_OPS_NORMALISATION_HPP
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+inline void log_softmax_of(Lane lane, std::span<Number> result, const Call& call) {
+  const Exponentials all(lane, call.dtype());
+  const Number logarithm = all.logarithm(lane);
+  for (std::size_t i = 0; i < lane.size(); ++i) result[i] = all.shifted(lane[i]) - logarithm;
+}
+
+template <LaneMap Map>
+constexpr Operator softmax_like(std::string_view name) {
+  return {.name = name,
+          .attributes = {{"axis"}},
+          .dtypes = dtypes::floats,
+          .ranks = {1},
+          .infer = same_type_along_axis,
+          .sample = sample_axis,
+          .evaluate = [](Operands x, const Call& call) {
+            return map_lanes(x[0], call.integer("axis"), call, Map);
+          }};
+}
+
+/// The first operand's type, if every other operand has the shape `parameters`.
+inline Inferred normalised_type(const Call& call, const Shape& parameters) {
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (!has_single_reals(call)) return reals_not_single;
+  if (call.real("epsilon") < 0) return Mismatch{"epsilon is negative"};
+  for (int i = 1; i < call.operand_count(); ++i) {
+    if (call.shape(i) != parameters) return Mismatch{"a parameter has the wrong shape"};
+  }
+  return call.type();
+}
+
+inline bool sample_parameters(Draft& draft, int count, const Shape& shape) {
+  for (int i = 0; i < count; ++i) draft.operand(shape, Fit::weight);
+  return sample_real(draft, "epsilon", {1e-5F, 1e-5F, 1e-6F, 1e-3F, 1e-12F, 0.1F, 0.5F});
+}
+
+inline Inferred layer_normalised_type(const Call& call) {
+  const Int axis = call.integer("axis");
+  if (!call.type().has_axis(axis)) return no_such_axis;
+  return normalised_type(call, call.shape().part(axis.value(), call.rank()));
+}
+
+inline bool sample_layer_parameters(Draft& draft, int count) {
+  const std::int64_t axis = draft.random.chance(0.6) ? draft.rank() - 1 : draft.axis();
+  return draft.set("axis", axis) && sample_parameters(draft, count, draft.shape().part(axis, draft.rank()));
+}
+
+/// Normalises each run of `length` elements. `repeat` neighbours share an element of the scale, and of the
+/// bias; with no bias, the mean is left in.
+inline Numbers normalised(Operands x, const Call& call, std::size_t length, std::size_t repeat) {
+  const bool centred = x.size() == 3;
+  Numbers result = x[0];
+  for (std::size_t run = 0; run * length < result.size(); ++run) {
+    const Lane lane = lane_of(x[0], run, length);
+    const Moments moments = centred
+                                ? moments_of(lane, call.dtype())
+                                : Moments{Number::of(call.dtype(), 0), Number::dot(call.dtype(), lane, lane) /
+                                                                           static_cast<double>(length)};
+    const Number factor = 1 / sqrt(moments.variance + call.real("epsilon"));
+    for (std::size_t i = run * length; i < (run + 1) * length; ++i) {
+      const std::size_t parameter = i / repeat % x[1].size();
+      Number& y = result.data()[i];
+      y = (y - moments.mean) * factor * x[1].data()[parameter];
+      // TensorFlow adds the mean's share to the bias first, and then x's.
+      if (centred) y = rounded_again(y + x[2].data()[parameter], 1);
+    }
+  }
+  return result;
+}
+
+inline Numbers layer_normalised(Operands x, const Call& call) { return normalised(x, call, x[1].size(), 1); }
+
+inline Numbers batch_normalised(Operands x, const Call& call) {
+  const AroundAxis around(call.shape(), 1);
+  Numbers result = x[0];
+  for (std::size_t channel = 0; channel < around.size; ++channel) {
+    const Number factor = x[1].data()[channel] / sqrt(x[4].data()[channel] + call.real("epsilon"));
+    for (std::size_t batch = 0; batch < around.outer; ++batch) {
+      for (Number& y : flat(result).subspan(around.at(batch, channel), around.inner)) {
+        // As kernels fold it, which rounds at the size of the bias twice.
+        y = y * factor + (x[2].data()[channel] - x[3].data()[channel] * factor);
+      }
+    }
+  }
+  return result;
+}
+
+inline Inferred response_normalised_type(const Call& call) {
+  if (!has_single_reals(call)) return reals_not_single;
+  if (!is_size(call.integer("size"), 1)) return Mismatch{"the size is out of range"};
+  return call.type();
+}
+
+inline void response_normalised(Lane lane, std::span<Number> result, const Call& call) {
+  const std::size_t size = to_size(call.integer("size"));
+  const Number bias = coefficient(call.dtype(), call.real("bias"));
+  const Number weight = coefficient(call.dtype(), call.real("alpha")) / static_cast<double>(size);
+  const Number exponent = coefficient(call.dtype(), -call.real("beta"));
+  // A kernel that slides one running sum over the channels keeps the rounding errors of all of them.
+  const Number all = bias + weight * Number::dot(call.dtype(), lane, lane);
+  const double drift = static_cast<double>((2 * lane.size()) + size) * library_rounding(all) * all.mass();
+  for (std::size_t i = 0; i < lane.size(); ++i) {
+    const std::size_t first = i - std::min(i, (size - 1) / 2);
+    const Lane near = lane.subspan(first, std::min(lane.size(), i + (size / 2) + 1) - first);
+    const Number base =
+        (bias + weight * Number::dot(call.dtype(), near, near)).widened(drift).at_most(all.trust());
+    result[i] = rounded_again(lane[i] * pow(base, exponent), 3);
+  }
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator softmax = detail::softmax_like<detail::softmax_of>("softmax");
+inline constexpr Operator log_softmax = detail::softmax_like<detail::log_softmax_of>("log_softmax");
+
+/// Over the axes from `axis` on, whose shape the scale and the bias have.
+inline constexpr Operator layer_norm{
+    .name = "layer_norm",
+    .operands = 3,
+    .attributes = {{"axis"}, detail::real_named("epsilon")},
+    .dtypes = dtypes::floats,
+    .ranks = {1},
+    .infer = detail::layer_normalised_type,
+    .sample = [](Draft& draft) { return detail::sample_layer_parameters(draft, 2); },
+    .evaluate = detail::layer_normalised,
+};
+
+/// As `layer_norm`, but it takes no mean away and adds no bias.
+inline constexpr Operator rms_norm{
+    .name = "rms_norm",
+    .operands = 2,
+    .attributes = layer_norm.attributes,
+    .dtypes = dtypes::floats,
+    .ranks = {1},
+    .infer = detail::layer_normalised_type,
+    .sample = [](Draft& draft) { return detail::sample_layer_parameters(draft, 1); },
+    .evaluate = detail::layer_normalised,
+};
+
+/// Inference, with channels on axis 1: x, scale, bias, mean, variance.
+inline constexpr Operator batch_norm{
+    .name = "batch_norm",
+    .operands = 5,
+    .attributes = {detail::real_named("epsilon")},
+    .dtypes = dtypes::floats,
+    .ranks = {2},
+    .infer = [](const Call& call) { return detail::normalised_type(call, {call.shape()[1]}); },
+    .sample = [](Draft& draft) { return detail::sample_parameters(draft, 4, {draft.dim(1)}); },
+    .evaluate = detail::batch_normalised,
+    .domain = [](const Call&,
+                 int operand) { return operand == 4 ? Domain{.low = 0, .nonzero = true} : Domain{}; },
+};
+
+/// The scale and the bias have an element for each channel.
+inline constexpr Operator group_norm{
+    .name = "group_norm",
+    .operands = 3,
+    .attributes = {{"groups"}, detail::real_named("epsilon")},
+    .dtypes = dtypes::floats,
+    .ranks = {2},
+    .infer = [](const Call& call) -> Inferred {
+      const Int groups = call.integer("groups");
+      if (!detail::is_size(groups, 1) || call.shape()[1] % groups != 0)
+        return Mismatch{"the groups do not divide the channels"};
+      return detail::normalised_type(call, {call.shape()[1]});
+    },
+    .sample =
+        [](Draft& draft) {
+          return draft.set("groups", detail::sample_groups(draft.random, draft.dim(1))) &&
+                 detail::sample_parameters(draft, 2, {draft.dim(1)});
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          const detail::AroundAxis around(call.shape(), 1);
+          const std::size_t length = around.size / detail::to_size(call.integer("groups")) * around.inner;
+          return detail::normalised(x, call, length, around.inner);
+        },
+};
+
+/// ONNX's LRN: `x / (bias + alpha / size * s) ^ beta`, where s sums the squares of `size` channels.
+inline constexpr Operator local_response_norm{
+    .name = "local_response_norm",
+    .attributes = {{"size"},
+                   detail::real_named("alpha"),
+                   detail::real_named("beta"),
+                   detail::real_named("bias")},
+    .dtypes = dtypes::floats,
+    .ranks = {3},
+    .infer = detail::response_normalised_type,
+    .sample =
+        [](Draft& draft) {
+          return draft.set("size", draft.random.pick({1, 2, 3, 3, 3, 5, 5})) &&
+                 detail::sample_real(draft, "alpha", {1e-4F, 0.01F, 0.5F, 1}) &&
+                 detail::sample_real(draft, "beta", {0.75F, 0.75F, 0.5F, 1, 2}) &&
+                 detail::sample_real(draft, "bias", {1, 1, 2, 0.5F});
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::map_lanes(x[0], 1, call, detail::response_normalised);
+        },
+    .work = [](const Call& call) { return call.result().elements() * call.integer("size").value(); },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array normalisation_operators{
+    &ops::softmax,    &ops::log_softmax, &ops::layer_norm,         &ops::rms_norm,
+    &ops::batch_norm, &ops::group_norm,  &ops::local_response_norm};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_NORMALISATION_HPP
+#ifndef ISOMER_INCLUDED_OPS_POOLING_HPP
+#define ISOMER_INCLUDED_OPS_POOLING_HPP
+
+// Channels first, with 1 to 3 spatial axes. A window that holds only padding has no maximum and, unless the
+// padding counts, no mean: its result is undetermined.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// The elements of one window that lie in the input, and their flat positions in its plane.
+struct PoolWindow {
+  std::vector<Number> values;
+  std::vector<std::int64_t> positions;
+  std::int64_t padding = 0;
+};
+
+using PoolFold = Number (*)(const PoolWindow&, const Call&);
+
+inline Numbers pooled(const Numbers& x, const Call& call, PoolFold fold) {
+  const Windows windows = Windows::of(call, call.ints("kernel"));
+  const AroundAxis from(call.shape(), 1);
+  const AroundAxis to(call.result().shape, 1);
+  Numbers result =
+      filled(call.result().shape, Number::of(call.result().dtype, 0).at_most(Trust::undetermined));
+  PoolWindow window;
+  for (std::size_t position = 0; position < to.inner; ++position) {
+    window.positions = windows.taps(spatial_part(call.result().shape), position);
+    window.padding = std::ranges::count(window.positions, Windows::in_padding);
+    std::erase_if(window.positions, [](std::int64_t tap) { return tap < 0; });
+    for (std::size_t plane = 0; plane < to.outer * to.size; ++plane) {
+      window.values.clear();
+      for (const std::int64_t tap : window.positions)
+        window.values.push_back((x.data() + (plane * from.inner))[tap]);
+      result.data()[(plane * to.inner) + position] = fold(window, call);
+    }
+  }
+  return result;
+}
+
+inline Number of_empty_window(const Call& call) {
+  return Number::of(call.result().dtype, 0).at_most(Trust::undetermined);
+}
+
+inline Number window_maximum(const PoolWindow& window, const Call& call) {
+  return window.values.empty() ? of_empty_window(call) : extreme_of(window.values, 1);
+}
+
+inline Number window_argmax(const PoolWindow& window, const Call& call) {
+  if (window.values.empty()) return of_empty_window(call);
+  const Pick pick = position_of_extreme(window.values, 1);
+  return Number::whole(DType::i64, window.positions[to_size(pick.position)]).at_most(pick.trust);
+}
+
+inline Number window_mean(const PoolWindow& window, const Call& call) {
+  const std::int64_t count = std::ssize(window.values) + (call.flag("count_pad") ? window.padding : 0);
+  return count == 0 ? of_empty_window(call)
+                    : sum_of(window.values, call.dtype()) / static_cast<double>(count);
+}
+
+inline Inferred pooled_type(const Call& call, DType dtype) {
+  return Windows::of(call, call.ints("kernel")).slid(dtype, call.shape().part(0, 2), call.flag("ceil_mode"));
+}
+
+inline bool sample_pooling(Draft& draft) {
+  Shape kernel = sample_windows(draft, WindowUse::pooling).kernel;
+  if (draft.random.chance(0.08)) {  // A global pool, which compilers turn into a reduction.
+    kernel = spatial_part(draft.shape());
+    for (const std::string_view name : {"strides", "dilations"})
+      draft.set(name, Ints::filled(kernel.size(), 1));
+    for (const std::string_view name : {"before", "after"}) draft.set(name, Ints::filled(kernel.size(), 0));
+  }
+  return draft.set("kernel", kernel) && sample_flag(draft, "ceil_mode", 0.3);
+}
+
+inline std::int64_t pooling_work(const Call& call) {
+  return call.result().elements() * call.ints("kernel").product().value();
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator max_pool{
+    .name = "max_pool",
+    .attributes = {detail::ints_named("kernel"), detail::ints_named("strides"), detail::ints_named("before"),
+                   detail::ints_named("after"), detail::ints_named("dilations"),
+                   detail::flag_named("ceil_mode")},
+    .dtypes = dtypes::numbers,
+    .ranks = detail::spatial_ranks,
+    .infer = [](const Call& call) { return detail::pooled_type(call, call.dtype()); },
+    .sample = detail::sample_pooling,
+    .evaluate = [](Operands x,
+                   const Call& call) { return detail::pooled(x[0], call, detail::window_maximum); },
+    .work = detail::pooling_work,
+};
+
+/// Where each maximum is in its channel's plane, as a flat position. Ties are undetermined.
+inline constexpr Operator max_pool_indices{
+    .name = "max_pool_indices",
+    .attributes = max_pool.attributes,
+    .dtypes = dtypes::numbers,
+    .ranks = detail::spatial_ranks,
+    .infer = [](const Call& call) { return detail::pooled_type(call, DType::i64); },
+    .sample = detail::sample_pooling,
+    .evaluate = [](Operands x,
+                   const Call& call) { return detail::pooled(x[0], call, detail::window_argmax); },
+    .work = detail::pooling_work,
+};
+
+/// With `count_pad` the divisor counts the padding, but never what ceil mode reaches beyond it.
+inline constexpr Operator avg_pool{
+    .name = "avg_pool",
+    .attributes = {detail::ints_named("kernel"), detail::ints_named("strides"), detail::ints_named("before"),
+                   detail::ints_named("after"), detail::ints_named("dilations"),
+                   detail::flag_named("ceil_mode"), detail::flag_named("count_pad")},
+    .dtypes = dtypes::floats,
+    .ranks = detail::spatial_ranks,
+    .infer = max_pool.infer,
+    .sample =
+        [](Draft& draft) { return detail::sample_pooling(draft) && detail::sample_flag(draft, "count_pad"); },
+    .evaluate = [](Operands x, const Call& call) { return detail::pooled(x[0], call, detail::window_mean); },
+    .work = detail::pooling_work,
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array pooling_operators{&ops::max_pool, &ops::max_pool_indices, &ops::avg_pool};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_POOLING_HPP
+#ifndef ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
+#define ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+inline Inferred reduced_type(const Call& call) {
+  const Ints axes = call.ints("axes");
+  if (!are_axes(axes, call.rank())) return Mismatch{"the axes are not ascending and in range"};
+  return Type{call.dtype(), reduced_shape(call.shape(), axes, call.flag("keepdims"))};
+}
+
+inline constexpr Mismatch nothing_to_reduce{"a reduced axis is empty"};
+
+/// For a reduction that has no identity.
+inline Inferred reduced_type_of_some(const Call& call) {
+  const Inferred type = reduced_type(call);
+  if (type && permuted(call.shape(), call.ints("axes")).contains(0)) return nothing_to_reduce;
+  return type;
+}
+
+inline bool sample_reduction(Draft& draft) {
+  const std::int64_t chosen = draft.axis();
+  const double others = draft.random.pick({0.0, 0.0, 0.0, 0.5, 0.5, 1.0});
+  Ints axes;
+  for (int axis = 0; axis < draft.rank(); ++axis) {
+    if (axis == chosen || draft.random.chance(others)) axes.push_back(axis);
+  }
+  return draft.set("axes", axes) && sample_flag(draft, "keepdims");
+}
+
+inline std::int64_t one_pass(const Call& call) { return call.type().elements() + call.result().elements(); }
+
+template <LaneFold Fold>
+constexpr Operator reduction(std::string_view name, DTypes dtypes, Inferred (*infer)(const Call&),
+                             const AttributeNames& attributes = {ints_named("axes"), flag_named("keepdims")},
+                             bool (*sample)(Draft&) = sample_reduction) {
+  return {.name = name,
+          .attributes = attributes,
+          .dtypes = dtypes,
+          .ranks = {1},
+          .infer = infer,
+          .sample = sample,
+          .evaluate = [](Operands x,
+                         const Call& call) { return fold_lanes(x[0], call.ints("axes"), call, Fold); },
+          .work = one_pass};
+}
+
+inline Number fold_sum(Lane lane, const Call& call) { return sum_of(lane, call.dtype()); }
+inline Number fold_product(Lane lane, const Call& call) { return product_of(lane, call.dtype()); }
+inline Number fold_max(Lane lane, const Call&) { return extreme_of(lane, 1); }
+inline Number fold_min(Lane lane, const Call&) { return extreme_of(lane, -1); }
+
+/// Kernels add first and scale once, so the mean of an exact sum stays within a few roundings.
+inline Number fold_mean(Lane lane, const Call& call) {
+  return sum_of(lane, call.dtype()).closed() / static_cast<double>(lane.size());
+}
+
+inline Number fold_l2(Lane lane, const Call& call) {
+  return root_of_squares(Number::dot(call.dtype(), lane, lane));
+}
+
+inline Number fold_logsumexp(Lane lane, const Call& call) {
+  const Exponentials all(lane, call.dtype());
+  return all.shift + all.logarithm(lane);
+}
+
+inline Number fold_variance(Lane lane, const Call& call) {
+  return moments_of(lane, call.dtype(), call.real("correction")).variance;
+}
+
+inline Inferred variance_type(const Call& call) {
+  const Inferred type = reduced_type(call);
+  if (!type) return type;
+  const Int correction = call.integer("correction");
+  if ((correction < 0) | (permuted(call.shape(), call.ints("axes")).product() <= correction)) {
+    return Mismatch{"the correction is negative or leaves no degree of freedom"};
+  }
+  return type;
+}
+
+inline bool sample_variance(Draft& draft) {
+  sample_reduction(draft);
+  const bool several = permuted(draft.shape(), draft.attributes()[0].as<Ints>()).product() > 1;
+  return draft.set("correction", several ? draft.random.between(0, 1) : 0);
+}
+
+template <int Sign>
+constexpr Operator index_reduction(std::string_view name) {
+  return {
+      .name = name,
+      .attributes = {{"axis"}, flag_named("keepdims")},
+      .dtypes = dtypes::numbers,
+      .ranks = {1},
+      .infer = [](const Call& call) -> Inferred {
+        const Int axis = call.integer("axis");
+        if (!call.type().has_axis(axis)) return no_such_axis;
+        if (call.shape()[axis] == 0) return nothing_to_reduce;
+        return Type{DType::i64, reduced_shape(call.shape(), {axis}, call.flag("keepdims"))};
+      },
+      .sample = [](Draft& draft) { return sample_axis(draft) && sample_flag(draft, "keepdims"); },
+      .evaluate =
+          [](Operands x, const Call& call) {
+            return fold_lanes(x[0], {call.integer("axis")}, call, [](Lane lane, const Call&) {
+              const Pick pick = position_of_extreme(lane, Sign);
+              return Number::whole(DType::i64, pick.position).at_most(pick.trust);
+            });
+          },
+      .work = one_pass,
+  };
+}
+
+inline void running_sums(Lane lane, std::span<Number> result, const Call& call) {
+  const bool exclusive = call.flag("exclusive");
+  const bool reverse = call.flag("reverse");
+  Number sum = Number::of(call.dtype(), 0);
+  for (std::size_t count = 0; count < lane.size(); ++count) {
+    const std::size_t i = reverse ? lane.size() - 1 - count : count;
+    const Number before = sum;
+    sum += lane[i];
+    result[i] = exclusive ? before : sum;
+  }
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator reduce_sum =
+    detail::reduction<detail::fold_sum>("reduce_sum", dtypes::numbers, detail::reduced_type);
+inline constexpr Operator reduce_prod =
+    detail::reduction<detail::fold_product>("reduce_prod", dtypes::numbers, detail::reduced_type);
+inline constexpr Operator reduce_mean =
+    detail::reduction<detail::fold_mean>("reduce_mean", dtypes::floats, detail::reduced_type_of_some);
+inline constexpr Operator reduce_l2 =
+    detail::reduction<detail::fold_l2>("reduce_l2", dtypes::floats, detail::reduced_type);
+inline constexpr Operator reduce_logsumexp =
+    detail::reduction<detail::fold_logsumexp>("reduce_logsumexp", dtypes::floats, detail::reduced_type);
+
+/// On booleans these are "any" and "all".
+inline constexpr Operator reduce_max =
+    detail::reduction<detail::fold_max>("reduce_max", dtypes::any, detail::reduced_type_of_some);
+inline constexpr Operator reduce_min =
+    detail::reduction<detail::fold_min>("reduce_min", dtypes::any, detail::reduced_type_of_some);
+
+/// Divides by the count less `correction`.
+inline constexpr Operator variance = detail::reduction<detail::fold_variance>(
+    "variance", dtypes::floats, detail::variance_type,
+    {detail::ints_named("axes"), detail::flag_named("keepdims"), {"correction"}}, detail::sample_variance);
+
+/// The first such index. Where there are several, the result is undetermined.
+inline constexpr Operator argmax = detail::index_reduction<1>("argmax");
+inline constexpr Operator argmin = detail::index_reduction<-1>("argmin");
+
+inline constexpr Operator cumsum{
+    .name = "cumsum",
+    .attributes = {{"axis"}, detail::flag_named("exclusive"), detail::flag_named("reverse")},
+    .dtypes = dtypes::numbers,
+    .ranks = {1},
+    .infer = detail::same_type_along_axis,
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_axis(draft) && detail::sample_flag(draft, "exclusive", 0.25) &&
+                 detail::sample_flag(draft, "reverse", 0.25);
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::map_lanes(x[0], call.integer("axis"), call, detail::running_sums);
+        },
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array reduction_operators{
+    &ops::reduce_sum,       &ops::reduce_prod, &ops::reduce_mean, &ops::reduce_l2,
+    &ops::reduce_logsumexp, &ops::reduce_max,  &ops::reduce_min,  &ops::variance,
+    &ops::argmax,           &ops::argmin,      &ops::cumsum};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
+#ifndef ISOMER_INCLUDED_OPS_RESIZING_HPP
+#define ISOMER_INCLUDED_OPS_RESIZING_HPP
+
+// Channels first, with 1 to 3 spatial axes. Kernels compute coordinates in float32, whatever the dtype.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline Inferred resized_type(const Call& call) {
+  const Shape sizes = call.ints("sizes");
+  if (sizes.size() != call.rank() - 2 || !(are_sizes(sizes, 1) & are_sizes(spatial_part(call.shape()), 1))) {
+    return Mismatch{"each spatial axis needs a positive size, before and after"};
+  }
+  return if_it_can_exist(call.dtype(), call.shape().part(0, 2).followed_by(sizes));
+}
+
+inline bool sample_sizes(Draft& draft) {
+  Shape sizes = spatial_part(draft.shape());
+  const std::int64_t halves = draft.random.pick({4, 4, 4, 1, 2, 3, 6, 0, 0, 0, 0});
+  for (Int& size : sizes) {
+    size = halves > 0 ? max(size * halves / 2, 1) : Int(draft.random.between(1, (2 * size.value()) + 2));
+  }
+  return draft.set("sizes", sizes);
+}
+
+inline bool sample_interpolation(Draft& draft) {
+  return sample_sizes(draft) && sample_flag(draft, "align_corners", 0.35);
+}
+
+/// Whether `position * from / to` has the floor `source` however a kernel scales in this precision.
+template <std::floating_point Real>
+bool every_scaling_gives(std::int64_t source, Real position, Real from, Real to) {
+  const Real scale = to / from;
+  return std::ranges::all_of(
+      std::array{position * (from / to), position / scale, position * (1 / scale), position * from / to},
+      [&](Real coordinate) { return static_cast<std::int64_t>(coordinate) == source; });
+}
+
+inline Numbers resized_to_nearest(Operands x, const Call& call) {
+  Numbers result = x[0];
+  for (int axis = 2; axis < call.rank(); ++axis) {
+    const std::int64_t from = call.shape()[axis].value();
+    const std::int64_t to = call.result().shape[axis].value();
+    std::vector<Pick> picks = evenly_spaced(0, to);
+    for (Pick& pick : picks) {
+      const std::int64_t source = pick.position * from / to;
+      const auto gives_source = [&]<std::floating_point Real>(Real) {
+        return every_scaling_gives(source, static_cast<Real>(pick.position), static_cast<Real>(from),
+                                   static_cast<Real>(to));
+      };
+      pick = {source, undetermined_if(!gives_source(0.0F) || !gives_source(0.0))};
+    }
+    result = take_along(result, axis, picks);
+  }
+  return result;
+}
+
+/// The weight of a neighbour as a function of its distance.
+struct Interpolation {
+  double (*weight)(double distance);
+  double reach;
+  double steepest;
+  double roundings;  ///< Of 1, in evaluating a weight: its terms cancel.
+};
+
+inline constexpr Interpolation linear_interpolation{[](double d) { return std::max(1 - d, 0.0); }, 1, 1, 2};
+
+inline constexpr Interpolation cubic_interpolation{[](double d) {
+                                                     constexpr double a = -0.75;
+                                                     if (d <= 1)
+                                                       return ((((a + 2) * d) - (a + 3)) * d * d) + 1;
+                                                     return d < 2 ? a * (((((d - 5) * d) + 8) * d) - 4) : 0;
+                                                   },
+                                                   2, 1.35, 24};
+
+inline Numbers interpolated_along(const Numbers& x, int axis, const Call& call, const Interpolation& method) {
+  const Shape shape = shape_of(x).with(axis, call.result().shape[axis]);
+  const AroundAxis from(shape_of(x), axis);
+  const AroundAxis to(shape, axis);
+  const Number zero = Number::of(call.dtype(), 0);
+  const auto old_size = static_cast<double>(from.size);
+  const auto new_size = static_cast<double>(to.size);
+  Numbers result = filled(shape, zero);
+  for (std::size_t i = 0; i < to.size; ++i) {
+    const auto position = static_cast<double>(i);
+    const double coordinate = call.flag("align_corners")
+                                  ? position * (old_size - 1) / std::max(new_size - 1, 1.0)
+                                  : ((position + 0.5) * old_size / new_size) - 0.5;
+    const double doubt = 4 * 0x1p-24 * (std::abs(coordinate) + 1);
+    const double error = (method.steepest * doubt) + (method.roundings * 0x1p-24) + (2 * zero.rounding());
+    const auto last = static_cast<std::int64_t>(std::floor(coordinate + method.reach + doubt));
+    for (auto tap = static_cast<std::int64_t>(std::ceil(coordinate - method.reach - doubt)); tap <= last;
+         ++tap) {
+      const Number weight =
+          Number::around(call.dtype(), method.weight(std::abs(coordinate - static_cast<double>(tap))), error);
+      const std::size_t source = std::min(to_size(max(tap, 0)), from.size - 1);
+      for (std::size_t block = 0; block < to.outer; ++block) {
+        for (std::size_t k = 0; k < to.inner; ++k) {
+          result.data()[to.at(block, i) + k] += weight * x.data()[from.at(block, source) + k];
+        }
+      }
+    }
+  }
+  return result;
+}
+
+inline Numbers interpolated(Numbers x, const Call& call, const Interpolation& method) {
+  // A kernel may multiply by dense matrices of weights, whose zeros then meet any NaN or infinity.
+  const Trust trust = std::min(worst_in(flat(x)), Trust::disputed);
+  for (int axis = 2; axis < call.rank(); ++axis) {
+    x = interpolated_along(x, axis, call, method);
+    for (Number& y : flat(x)) y = rounded_again(y, 1).closed().at_most(trust);
+  }
+  return x;
+}
+
+inline std::int64_t interpolation_work(const Call& call) {
+  return 8 * (call.type().elements() + call.result().elements());
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Position i reads `floor(i * old size / new size)`, and is undetermined where rounding could read another.
+inline constexpr Operator resize_nearest{
+    .name = "resize_nearest",
+    .attributes = {detail::ints_named("sizes")},
+    .dtypes = dtypes::floats,
+    .ranks = detail::spatial_ranks,
+    .infer = detail::resized_type,
+    .sample = detail::sample_sizes,
+    .evaluate = detail::resized_to_nearest,
+    .moves_data = true,
+};
+
+/// Aligns the centres of the corner elements if `align_corners`, and otherwise their outer edges.
+inline constexpr Operator resize_linear{
+    .name = "resize_linear",
+    .attributes = {detail::ints_named("sizes"), detail::flag_named("align_corners")},
+    .dtypes = dtypes::floats,
+    .ranks = detail::spatial_ranks,
+    .infer = detail::resized_type,
+    .sample = detail::sample_interpolation,
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::interpolated(x[0], call, detail::linear_interpolation);
+        },
+    .work = detail::interpolation_work,
+};
+
+/// Keys's cubic with a = -0.75, on two axes.
+inline constexpr Operator resize_cubic{
+    .name = "resize_cubic",
+    .attributes = resize_linear.attributes,
+    .dtypes = dtypes::floats,
+    .ranks = {4, 4},
+    .infer = detail::resized_type,
+    .sample = detail::sample_interpolation,
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::interpolated(x[0], call, detail::cubic_interpolation);
+        },
+    .work = detail::interpolation_work,
+};
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array resizing_operators{&ops::resize_nearest, &ops::resize_linear, &ops::resize_cubic};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_RESIZING_HPP
+#ifndef ISOMER_INCLUDED_OPS_SLICING_HPP
+#define ISOMER_INCLUDED_OPS_SLICING_HPP
+
+// Slices, concatenation and padding.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline constexpr AttributeNames slice_attributes{{"axis"}, {"start"}, {"end"}, {"step"}};
+
+inline Inferred sliced_type(const Call& call) {
+  const Int axis = call.integer("axis");
+  const Int start = call.integer("start");
+  const Int end = call.integer("end");
+  const Int step = call.integer("step");
+  if (!call.type().has_axis(axis)) return no_such_axis;
+  if (!((start >= 0) & (start <= end) & (end <= call.shape()[axis]) & is_size(step, 1))) {
+    return Mismatch{"it needs 0 <= start <= end <= size and step >= 1"};
+  }
+  return Type{call.dtype(), call.shape().with(axis, slice_length(start, end, step))};
+}
+
+/// Sets the attributes of a slice, and returns its shape. Either end is often that of the axis.
+inline Shape sample_slice(Draft& draft) {
+  Random& random = draft.random;
+  const std::int64_t axis = draft.axis();
+  const std::int64_t size = draft.dim(axis);
+  const std::int64_t least = size == 0 || random.chance(0.02) ? 0 : 1;
+  const std::int64_t inside = random.chance(0.4) ? 1 : random.between(0, size);
+  const std::int64_t start = random.chance(0.45) ? 0 : std::min(inside, size - least);
+  const std::int64_t short_of = random.chance(0.4) ? size - 1 : random.between(start, size);
+  const std::int64_t end = random.chance(0.45) ? size : std::max(short_of, start + least);
+  const std::int64_t step = random.pick({1, 1, 1, 1, 1, 2, 2, 3, 4});
+  draft.set("axis", axis);
+  draft.set("start", start);
+  draft.set("end", end);
+  draft.set("step", step);
+  return draft.shape().with(axis, slice_length(start, end, step));
+}
+
+inline Inferred split_type(const Call& call) {
+  const Int axis = call.integer("axis");
+  const Int at = call.integer("at");
+  const Int part = call.integer("part");
+  if (!call.type().has_axis(axis)) return no_such_axis;
+  const Int size = call.shape()[axis];
+  if (!((at >= 0) & (at <= size) & (part >= 0) & (part <= 1)))
+    return Mismatch{"it needs 0 <= at <= size and part 0 or 1"};
+  return Type{call.dtype(), call.shape().with(axis, select(part == 0, at, size - at))};
+}
+
+inline bool sample_split(Draft& draft) {
+  const std::int64_t axis = draft.axis();
+  const std::int64_t size = draft.dim(axis);
+  if (size < 2) return false;
+  return draft.set("axis", axis) && draft.set("part", draft.random.below(2)) &&
+         draft.set("at", draft.random.chance(0.5) ? size / 2 : draft.random.between(1, size - 1));
+}
+
+inline Inferred concatenated_type(const Call& call) {
+  const Int axis = call.integer("axis");
+  if (!call.type().has_axis(axis)) return no_such_axis;
+  if (!has_one_dtype(call)) return dtypes_differ;
+  Shape shape = call.shape();
+  for (int i = 1; i < call.operand_count(); ++i) {
+    if (call.rank(i) != call.rank() || call.shape(i).without(axis) != shape.without(axis)) {
+      return Mismatch{"the operands' shapes differ off the axis"};
+    }
+    shape[axis] += call.shape(i)[axis];
+  }
+  return if_it_can_exist(call.dtype(), shape);
+}
+
+inline Numbers concatenated(Operands x, const Call& call) {
+  const Int axis = call.integer("axis");
+  Numbers result = filled(call.result().shape, {});
+  Int first = 0;
+  for (int i = 0; i < x.size(); ++i) {
+    put_along(result, axis, x[i], first);
+    first += call.shape(i)[axis];
+  }
+  return result;
+}
+
+inline bool sample_concatenation(Draft& draft, int operands) {
+  const std::int64_t axis = draft.axis();
+  for (int i = 1; i < operands; ++i) {
+    draft.operand(draft.random.chance(0.6) ? draft.shape() : draft.shape().with(axis, draft.size()));
+  }
+  return draft.set("axis", axis);
+}
+
+template <int Count>
+constexpr Operator concatenation(std::string_view name) {
+  return {.name = name,
+          .operands = Count,
+          .attributes = {{"axis"}},
+          .ranks = {1},
+          .infer = concatenated_type,
+          .sample = [](Draft& draft) { return sample_concatenation(draft, Count); },
+          .evaluate = concatenated,
+          .moves_data = true};
+}
+
+enum class Border : std::uint8_t { constant, reflect, edge, wrap };
+
+inline Bool fits_border(Border border, Int size, Int before, Int after) {
+  const Bool grows = (before >= 0) & (after >= 0);
+  const Int widest = max(before, after);
+  switch (border) {
+    case Border::constant:
+      return size + min(before, 0) + min(after, 0) >= 0;
+    case Border::reflect:
+      return grows & ((widest < size) | (widest == 0));
+    case Border::edge:
+      return grows & ((size > 0) | (widest == 0));
+    default:
+      return grows & (widest <= size);
+  }
+}
+
+inline Inferred padded_type(const Call& call, Border border) {
+  const Ints before = call.ints("before");
+  const Ints after = call.ints("after");
+  if (before.size() != call.rank() || after.size() != call.rank())
+    return Mismatch{"it needs two pads for each axis"};
+  if (border == Border::constant && !can_hold(call.dtype(), call.real("value"))) return value_not_held;
+  Shape shape = call.shape();
+  Bool fits = true;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!is_modest(before[axis]) || !is_modest(after[axis])) return no_such_shape;
+    fits = fits & fits_border(border, shape[axis], before[axis], after[axis]);
+    shape[axis] += before[axis] + after[axis];
+  }
+  if (!fits) return Mismatch{"a pad is out of range for its axis"};
+  return if_it_can_exist(call.dtype(), shape);
+}
+
+/// Pads the last few axes, as frameworks do best; evenly or not, and now and then by nothing.
+inline bool sample_padding(Draft& draft, Border border) {
+  Random& random = draft.random;
+  Ints before = Ints::filled(draft.rank(), 0);
+  Ints after = before;
+  const std::int64_t count = random.pick({1, 1, 2, 2, 2, 3, max_rank});
+  const bool even = random.chance(0.4);
+  const std::int64_t least = border == Border::constant && random.chance(0.2) ? -2 : 0;
+  for (std::int64_t axis = std::max<std::int64_t>(draft.rank() - count, 0); axis < draft.rank(); ++axis) {
+    const std::int64_t first = random.between(least, 2);
+    const std::int64_t last = even ? first : random.between(least, 3);
+    if (fits_border(border, draft.dim(axis), first, last)) before[axis] = first, after[axis] = last;
+  }
+  if (border == Border::constant) draft.set("value", sample_fill(random, draft.dtype()));
+  return draft.set("before", before) && draft.set("after", after);
+}
+
+/// Where a position beyond an axis reads from.
+inline std::int64_t border_source(Border border, std::int64_t position, std::int64_t size) {
+  switch (border) {
+    case Border::constant:
+      return position;
+    case Border::reflect:
+      return size - 1 - std::abs(size - 1 - std::abs(position));
+    case Border::edge:
+      return std::clamp<std::int64_t>(position, 0, size - 1);
+    default:
+      return (position + size) % size;
+  }
+}
+
+inline Numbers with_border(const Numbers& x, const Call& call, Border border) {
+  const Number fill = Number::of(call.dtype(), border == Border::constant ? call.real("value") : 0);
+  const Ints before = call.ints("before");
+  Numbers result = x;
+  for (int axis = 0; axis < call.rank(); ++axis) {
+    if (before[axis] == 0 && call.shape()[axis] == call.result().shape[axis]) continue;
+    std::vector<Pick> picks = evenly_spaced(-before[axis], call.result().shape[axis]);
+    for (Pick& pick : picks) pick.position = border_source(border, pick.position, call.shape()[axis].value());
+    result = take_along(result, axis, picks, fill);
+  }
+  return result;
+}
+
+template <Border Kind>
+constexpr Operator padding(std::string_view name,
+                           const AttributeNames& attributes = {ints_named("before"), ints_named("after")}) {
+  return {.name = name,
+          .attributes = attributes,
+          .ranks = {1},
+          .infer = [](const Call& call) { return padded_type(call, Kind); },
+          .sample = [](Draft& draft) { return sample_padding(draft, Kind); },
+          .evaluate = [](Operands x, const Call& call) { return with_border(x[0], call, Kind); },
+          .moves_data = true};
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+inline constexpr Operator slice{
+    .name = "slice",
+    .attributes = detail::slice_attributes,
+    .ranks = {1},
+    .infer = detail::sliced_type,
+    .sample =
+        [](Draft& draft) {
+          detail::sample_slice(draft);
+          return true;
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          const Int axis = call.integer("axis");
+          return detail::take_along(
+              x[0], axis,
+              detail::evenly_spaced(call.integer("start"), call.result().shape[axis], call.integer("step")));
+        },
+    .moves_data = true,
+};
+
+/// The first operand with a slice replaced by the second.
+inline constexpr Operator slice_update{
+    .name = "slice_update",
+    .operands = 2,
+    .attributes = detail::slice_attributes,
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred {
+      const Inferred part = detail::sliced_type(call);
+      if (!part) return part;
+      if (*part != call.type(1)) return Mismatch{"the update does not have the slice's type"};
+      return call.type();
+    },
+    .sample = [](Draft& draft) { return draft.operand(detail::sample_slice(draft)); },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          Numbers result = x[0];
+          detail::put_along(result, call.integer("axis"), x[1], call.integer("start"), call.integer("step"));
+          return result;
+        },
+    .moves_data = true,
+};
+
+/// One result of a two-way split: part 0 ends before `at`, where part 1 starts.
+inline constexpr Operator split{
+    .name = "split",
+    .attributes = {{"axis"}, {"at"}, {"part"}},
+    .ranks = {1},
+    .infer = detail::split_type,
+    .sample = detail::sample_split,
+    .evaluate =
+        [](Operands x, const Call& call) {
+          const Int axis = call.integer("axis");
+          return detail::take_along(
+              x[0], axis,
+              detail::evenly_spaced(call.integer("part") * call.integer("at"), call.result().shape[axis]));
+        },
+    .moves_data = true,
+};
+
+/// Each is lowered as one concatenation of that many operands.
+inline constexpr Operator concat1 = detail::concatenation<1>("concat1");
+inline constexpr Operator concat = detail::concatenation<2>("concat");
+inline constexpr Operator concat3 = detail::concatenation<3>("concat3");
+inline constexpr Operator concat4 = detail::concatenation<4>("concat4");
+inline constexpr Operator concat5 = detail::concatenation<5>("concat5");
+
+/// A negative pad crops.
+inline constexpr Operator pad = detail::padding<detail::Border::constant>(
+    "pad", {detail::ints_named("before"), detail::ints_named("after"), detail::real_named("value")});
+inline constexpr Operator pad_reflect = detail::padding<detail::Border::reflect>("pad_reflect");
+inline constexpr Operator pad_edge = detail::padding<detail::Border::edge>("pad_edge");
+inline constexpr Operator pad_wrap = detail::padding<detail::Border::wrap>("pad_wrap");
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array slicing_operators{
+    &ops::slice,   &ops::slice_update, &ops::split, &ops::concat1,     &ops::concat,   &ops::concat3,
+    &ops::concat4, &ops::concat5,      &ops::pad,   &ops::pad_reflect, &ops::pad_edge, &ops::pad_wrap};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_SLICING_HPP
+#ifndef ISOMER_INCLUDED_OPS_SORTING_HPP
+#define ISOMER_INCLUDED_OPS_SORTING_HPP
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// Equal elements keep their order.
+inline std::vector<const Number*> in_order(Lane lane, bool descending) {
+  std::vector<const Number*> order;
+  for (const Number& x : lane) order.push_back(&x);
+  std::sort(order.begin(), order.end(), [descending](const Number* a, const Number* b) {
+    if (sorts_before(*a, *b)) return !descending;
+    return sorts_before(*b, *a) ? descending : a < b;
+  });
+  return order;
+}
+
+/// The flag is the last attribute: `descending` of a sort, `largest` of a top-k.
+inline bool sorts_downward(const Call& call) { return call.attributes().back().as<bool>(); }
+
+/// For each place in `order`, the ends of the range that its value may have: no lower than every bound from
+/// there to the top, no higher than every bound from the bottom to there.
+struct Envelope {
+  std::vector<double> low;
+  std::vector<double> high;
+
+  /// Multiplying by `sign` makes the order ascend.
+  Envelope(const std::vector<const Number*>& order, double sign)
+      : low(order.size() + 1, HUGE_VAL), high(order.size() + 1, -HUGE_VAL) {
+    for (std::size_t i = 0, j = order.size(); j-- > 0; ++i) {
+      high[i + 1] = std::fmax(high[i], (sign * order[i]->centre()) + order[i]->radius());
+      low[j] = std::fmin(low[j + 1], (sign * order[j]->centre()) - order[j]->radius());
+    }
+  }
+};
+
+inline void sorted_values(Lane lane, std::span<Number> result, const Call& call) {
+  const double sign = sorts_downward(call) ? -1 : 1;
+  const std::vector<const Number*> order = in_order(lane, sign < 0);
+  const Envelope envelope(order, sign);
+  const Trust trust = worst_in(lane);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    Number x = *order[i];
+    if (x.is_float() && std::isfinite(x.centre())) {
+      const double centre = sign * x.centre();
+      x = Number::around(x.dtype(), x.centre(),
+                         std::max(centre - envelope.low[i], envelope.high[i + 1] - centre));
+    }
+    result[i] = x.at_most(trust);
+  }
+}
+
+inline void sorted_positions(Lane lane, std::span<Number> result, const Call& call) {
+  const double sign = sorts_downward(call) ? -1 : 1;
+  const std::vector<const Number*> order = in_order(lane, sign < 0);
+  const Envelope envelope(order, sign);
+  const Trust trust = worst_in(lane);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const Number& x = *order[i];
+    const double centre = sign * x.centre();
+    const bool tied =
+        (i > 0 && may_tie(x, *order[i - 1])) || (i + 1 < order.size() && may_tie(x, *order[i + 1]));
+    const bool overlaps =
+        x.is_float() && std::isfinite(centre) &&
+        (centre - x.radius() <= envelope.high[i] || centre + x.radius() >= envelope.low[i + 1]);
+    result[i] =
+        Number::whole(DType::i64, &x - lane.data()).at_most(trust).at_most(undetermined_if(tied || overlaps));
+  }
+}
+
+inline Inferred sorted_type(const Call& call, bool top, bool positions) {
+  const Int axis = call.integer("axis");
+  if (!call.type().has_axis(axis)) return no_such_axis;
+  const Int kept = top ? call.integer("k") : call.shape()[axis];
+  if (top && ((kept < 0) | (kept > call.shape()[axis]))) return Mismatch{"k is out of range"};
+  return Type{positions ? DType::i64 : call.dtype(), call.shape().with(axis, kept)};
+}
+
+inline bool sample_sort(Draft& draft) { return sample_axis(draft) && sample_flag(draft, "descending"); }
+
+inline bool sample_top(Draft& draft) {
+  const std::int64_t axis = draft.axis();
+  const std::int64_t size = draft.dim(axis);
+  const std::int64_t any = 1 + draft.random.below(size + 1);
+  const std::int64_t k = std::min(size, draft.random.pick<std::int64_t>({1, 2, any, any, size}));
+  return draft.set("axis", axis) && draft.set("k", k) && sample_flag(draft, "largest", 0.6);
+}
+
+inline std::int64_t sort_work(const Call& call) {
+  const auto depth = static_cast<std::int64_t>(std::bit_width(to_size(call.shape()[call.integer("axis")])));
+  return call.type().elements() * (1 + depth);
+}
+
+template <bool Top, bool Positions>
+constexpr Operator sorting(std::string_view name) {
+  return {.name = name,
+          .attributes = Top ? AttributeNames{{"axis"}, {"k"}, flag_named("largest")}
+                            : AttributeNames{{"axis"}, flag_named("descending")},
+          .dtypes = dtypes::numbers,
+          .ranks = {1},
+          .infer = [](const Call& call) { return sorted_type(call, Top, Positions); },
+          .sample = Top ? sample_top : sample_sort,
+          .evaluate =
+              [](Operands x, const Call& call) {
+                return map_lanes(x[0], call.integer("axis"), call,
+                                 Positions ? sorted_positions : sorted_values);
+              },
+          .work = sort_work};
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// NaN counts as the largest value. The indices of tied elements are undetermined.
+inline constexpr Operator sort = detail::sorting<false, false>("sort");
+inline constexpr Operator argsort = detail::sorting<false, true>("argsort");
+
+/// The first `k` of a sort.
+inline constexpr Operator topk = detail::sorting<true, false>("topk");
+inline constexpr Operator topk_indices = detail::sorting<true, true>("topk_indices");
+
+}  // namespace isomer::ops
+
+namespace isomer::detail {
+
+inline constexpr std::array sorting_operators{&ops::sort, &ops::argsort, &ops::topk, &ops::topk_indices};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_SORTING_HPP
+
+namespace isomer::ops {
+
+/// Every standard operator, leaves aside.
+inline const OperatorSet& standard() {
+  static const OperatorSet all =
+      OperatorSet(detail::arithmetic_operators) + detail::math_operators + detail::activation_operators +
+      detail::logic_operators + detail::bitwise_operators + detail::reduction_operators +
+      detail::layout_operators + detail::slicing_operators + detail::indexing_operators +
+      detail::sorting_operators + detail::creation_operators + detail::linear_algebra_operators +
+      detail::normalisation_operators + detail::convolution_operators + detail::pooling_operators +
+      detail::resizing_operators;
+  return all;
+}
+
+}  // namespace isomer::ops
+
+#endif  // ISOMER_INCLUDED_OPS_STANDARD_HPP
+
+namespace isomer::dsl {
+
+/// Arguments among which is a tensor. A number or Value in an operand's place is a scalar of its dtype.
+template <class... Arguments>
+concept WithTerm = (std::same_as<Arguments, Term> || ...);
+
+using ops::arange;
+
+constexpr Term scalar(const Value& value, const Value& of) { return ops::scalar(detail::as_real(value), of); }
+constexpr Term full(const Value& value, const Value& of, const Value& sizes) {
+  return ops::full(detail::as_real(value), of, sizes);
+}
+
+// Functions overload with C's exp, abs and div, where the operators themselves would clash with them.
+#define ISOMER_NAMED(op)                             \
+  template <class... Arguments>                      \
+    requires WithTerm<Arguments...>                  \
+  constexpr Term op(const Arguments&... arguments) { \
+    return make_pattern(ops::op, arguments...);      \
+  }
+// clang-format off
+ISOMER_NAMED(add) ISOMER_NAMED(sub) ISOMER_NAMED(mul) ISOMER_NAMED(div) ISOMER_NAMED(neg) ISOMER_NAMED(abs)
+ISOMER_NAMED(sign) ISOMER_NAMED(maximum) ISOMER_NAMED(minimum) ISOMER_NAMED(floor_div) ISOMER_NAMED(mod)
+ISOMER_NAMED(fmod) ISOMER_NAMED(squared_difference) ISOMER_NAMED(pow) ISOMER_NAMED(clip)
+ISOMER_NAMED(reciprocal) ISOMER_NAMED(sqrt) ISOMER_NAMED(rsqrt) ISOMER_NAMED(exp) ISOMER_NAMED(log)
+ISOMER_NAMED(log2) ISOMER_NAMED(sin) ISOMER_NAMED(cos) ISOMER_NAMED(tan) ISOMER_NAMED(asin) ISOMER_NAMED(acos)
+ISOMER_NAMED(atan) ISOMER_NAMED(sinh) ISOMER_NAMED(cosh) ISOMER_NAMED(asinh) ISOMER_NAMED(acosh)
+ISOMER_NAMED(atanh) ISOMER_NAMED(tanh) ISOMER_NAMED(erf) ISOMER_NAMED(floor) ISOMER_NAMED(ceil)
+ISOMER_NAMED(round) ISOMER_NAMED(trunc) ISOMER_NAMED(relu) ISOMER_NAMED(sigmoid) ISOMER_NAMED(silu)
+ISOMER_NAMED(softplus) ISOMER_NAMED(hard_swish) ISOMER_NAMED(gelu) ISOMER_NAMED(leaky_relu) ISOMER_NAMED(elu)
+ISOMER_NAMED(hard_sigmoid) ISOMER_NAMED(prelu) ISOMER_NAMED(equal) ISOMER_NAMED(not_equal) ISOMER_NAMED(less)
+ISOMER_NAMED(less_equal) ISOMER_NAMED(greater) ISOMER_NAMED(greater_equal) ISOMER_NAMED(is_nan)
+ISOMER_NAMED(is_inf) ISOMER_NAMED(logical_and) ISOMER_NAMED(logical_or) ISOMER_NAMED(logical_xor)
+ISOMER_NAMED(logical_not) ISOMER_NAMED(where) ISOMER_NAMED(cast) ISOMER_NAMED(bitwise_and)
+ISOMER_NAMED(bitwise_or) ISOMER_NAMED(bitwise_xor) ISOMER_NAMED(bitwise_not) ISOMER_NAMED(shift_left)
+ISOMER_NAMED(shift_right) ISOMER_NAMED(reduce_sum) ISOMER_NAMED(reduce_prod) ISOMER_NAMED(reduce_mean)
+ISOMER_NAMED(reduce_l2) ISOMER_NAMED(reduce_logsumexp) ISOMER_NAMED(reduce_max) ISOMER_NAMED(reduce_min)
+ISOMER_NAMED(variance) ISOMER_NAMED(argmax) ISOMER_NAMED(argmin) ISOMER_NAMED(cumsum) ISOMER_NAMED(transpose)
+ISOMER_NAMED(reshape) ISOMER_NAMED(squeeze) ISOMER_NAMED(unsqueeze) ISOMER_NAMED(flatten) ISOMER_NAMED(expand)
+ISOMER_NAMED(tile) ISOMER_NAMED(flip) ISOMER_NAMED(tril) ISOMER_NAMED(triu) ISOMER_NAMED(depth_to_space)
+ISOMER_NAMED(space_to_depth) ISOMER_NAMED(slice) ISOMER_NAMED(slice_update) ISOMER_NAMED(split)
+ISOMER_NAMED(concat) ISOMER_NAMED(concat1) ISOMER_NAMED(concat3) ISOMER_NAMED(concat4) ISOMER_NAMED(concat5)
+ISOMER_NAMED(pad) ISOMER_NAMED(pad_reflect) ISOMER_NAMED(pad_edge) ISOMER_NAMED(pad_wrap) ISOMER_NAMED(gather)
+ISOMER_NAMED(gather_elements) ISOMER_NAMED(scatter) ISOMER_NAMED(scatter_add) ISOMER_NAMED(sort)
+ISOMER_NAMED(argsort) ISOMER_NAMED(topk) ISOMER_NAMED(topk_indices) ISOMER_NAMED(full_of_size)
+ISOMER_NAMED(matmul) ISOMER_NAMED(linear) ISOMER_NAMED(gemm) ISOMER_NAMED(attention) ISOMER_NAMED(softmax)
+ISOMER_NAMED(log_softmax) ISOMER_NAMED(layer_norm) ISOMER_NAMED(rms_norm) ISOMER_NAMED(batch_norm)
+ISOMER_NAMED(group_norm) ISOMER_NAMED(local_response_norm) ISOMER_NAMED(conv) ISOMER_NAMED(conv_bias)
+ISOMER_NAMED(conv_transpose) ISOMER_NAMED(max_pool) ISOMER_NAMED(max_pool_indices) ISOMER_NAMED(avg_pool)
+ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cubic)
+// clang-format on
+#undef ISOMER_NAMED
+
+#define ISOMER_INFIX(symbol, op)                                        \
+  template <class Left, WithTerm<Left> Right>                           \
+  constexpr Term operator symbol(const Left& one, const Right& other) { \
+    return make_pattern(ops::op, one, other);                           \
+  }
+                                                                        ISOMER_INFIX(+, add) ISOMER_INFIX(
+                                                                            -, sub) ISOMER_INFIX(*, mul)
+                                                                            ISOMER_INFIX(/, div) ISOMER_INFIX(==, equal) ISOMER_INFIX(
+                                                                                !=,
+                                                                                not_equal) ISOMER_INFIX(<, less)
+                                                                                ISOMER_INFIX(<=, less_equal) ISOMER_INFIX(
+                                                                                    >,
+                                                                                    greater) ISOMER_INFIX(>=, greater_equal)
+                                                                                    ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(
+                                                                                        ||,
+                                                                                        logical_or) ISOMER_INFIX(&, bitwise_and)
+                                                                                        ISOMER_INFIX(
+                                                                                            |, bitwise_or)
+                                                                                            ISOMER_INFIX(
+                                                                                                ^,
+                                                                                                bitwise_xor)
+                                                                                                ISOMER_INFIX(
+                                                                                                    <<,
+                                                                                                       shift_left)
+                                                                                                    ISOMER_INFIX(
+                                                                                                        >>,
+                                                                                                        shift_right)
+#undef ISOMER_INFIX
+
+                                                                                                        constexpr Term
+                                                                                                        operator-(
+                                                                                                            const Term&
+                                                                                                                x) {
+  return neg(x);
+}
+constexpr Term operator!(const Term& x) { return logical_not(x); }
+constexpr Term operator~(const Term& x) { return bitwise_not(x); }
+
+/// A scalar of `x`'s dtype. A bare number takes its dtype from the whole of the other operand, which
+/// doubles the pattern; in a long formula this keeps it small.
+constexpr Term like(const Term& x, const Value& value) { return scalar(value, dtype(x)); }
+constexpr Term full_like(const Term& x, const Value& value) { return full(value, dtype(x), shape(x)); }
+
+/// With the last two axes exchanged.
+constexpr Term transposed(const Term& x) { return transpose(x, moving(rank(x), -1, -2)); }
+
+}  // namespace isomer::dsl
+
+#endif  // ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
+
+namespace isomer::dsl {
+
+using isomer::DType;
+using isomer::rule;
+
+using TensorRule = Rule<Operator>;
+
+constexpr Term tensor(const char* name) { return variable<Operator>(name); }
+constexpr Value attribute(const char* name) { return attribute_variable<Operator>(name); }
+
+// Any variable may stand for anything of its sort; the comments give the habit.
+inline constexpr Term x = tensor("x"), y = tensor("y"), z = tensor("z"), w = tensor("w"), u = tensor("u"),
+                      v = tensor("v");
+inline constexpr Term c = tensor("c");                          // A condition.
+inline constexpr Value a = attribute("a"), b = attribute("b");  // Axes.
+inline constexpr Value p = attribute("p"), q = attribute("q");  // Permutations.
+inline constexpr Value s = attribute("s"), t = attribute("t");  // Shapes.
+inline constexpr Value d = attribute("d"), e = attribute("e");  // Dtypes.
+inline constexpr Value k = attribute("k"), l = attribute("l"), m = attribute("m"), n = attribute("n");
+inline constexpr Value axes = attribute("axes"), keep = attribute("keep"), step = attribute("step");
+inline constexpr Value alpha = attribute("alpha"), beta = attribute("beta"), epsilon = attribute("epsilon");
+inline constexpr auto f = operator_variable<Operator>("f"), g = operator_variable<Operator>("g");
+
+}  // namespace isomer::dsl
+
+#endif  // ISOMER_INCLUDED_REWRITE_DSL_HPP
+
+#ifndef ISOMER_RULES_ONLY
+#ifndef ISOMER_INCLUDED_CLI_COMMAND_LINE_HPP
+#define ISOMER_INCLUDED_CLI_COMMAND_LINE_HPP
+
+#include <algorithm>
+#include <csignal>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
+#define ISOMER_INCLUDED_CLI_ACCURACY_COMMANDS_HPP
+
+// isomer dump, compare and perturb.
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_CLI_MODELS_HPP
+#define ISOMER_INCLUDED_CLI_MODELS_HPP
+
+// The model that a command works on, with its inputs.
+
+#include <string>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_CLI_INVOCATION_HPP
+#define ISOMER_INCLUDED_CLI_INVOCATION_HPP
+
+// The words of a command line, sorted into settings, flags and operands.
+
+#include <cstdio>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_LABORATORY_HPP
+#define ISOMER_INCLUDED_FUZZ_LABORATORY_HPP
+
+// The compiler under test, with everything that makes cases for it and judges them.
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_BACKENDS_REGISTRY_HPP
+#define ISOMER_INCLUDED_BACKENDS_REGISTRY_HPP
+
+// The backends and model formats that settings can name.
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_BACKENDS_ISOLATE_HPP
+#define ISOMER_INCLUDED_BACKENDS_ISOLATE_HPP
+
+// A C++ backend, run in a fork of this process.
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_BACKENDS_BACKEND_HPP
+#define ISOMER_INCLUDED_BACKENDS_BACKEND_HPP
+
+#include <concepts>
+#include <stdexcept>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_IR_GRAPH_HPP
+#define ISOMER_INCLUDED_IR_GRAPH_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
 
 namespace isomer {
 
@@ -3174,12 +8616,14 @@ struct Mode {
   std::optional<bool> threaded = {};
 };
 
+inline constexpr Seconds usual_timeout{60};
+
 struct CompilerOptions {
   std::string type = "onnxruntime";  ///< A backend's name, or the path of a Python driver.
   std::string model = {};            ///< Empty for the backend's own form.
   std::string python = {};
   std::string target = "cpu";
-  Seconds timeout{60};                              ///< For one graph.
+  Seconds timeout = usual_timeout;                  ///< For one graph.
   std::int64_t memory_cap = std::int64_t{8} << 30;  ///< The worker's resident bytes; 0 for no cap.
   bool cache_support = true;
   bool gradients = false;  ///< An operator is supported only if its gradient is.
@@ -3385,6 +8829,18 @@ inline std::optional<std::string> contents(const std::string& path) {
   return bytes;
 }
 
+/// Of a process and all that its main thread has started, such as a C++ compiler.
+inline std::int64_t resident_bytes(std::int64_t process) {
+  const std::string sizes = contents(cat("/proc/", process, "/statm")).value_or("");
+  const std::size_t second = sizes.find(' ');
+  if (second == std::string::npos) return 0;
+  std::int64_t total = std::strtoll(&sizes[second], nullptr, 10) * ::sysconf(_SC_PAGESIZE);
+  std::string children = contents(cat("/proc/", process, "/task/", process, "/children")).value_or("");
+  for (char* next = children.data(); const std::int64_t child = std::strtoll(next, &next, 10);)
+    total += resident_bytes(child);
+  return total;
+}
+
 /// One write at the end of the file, so that the lines of several processes do not mix.
 inline bool append_to(const std::string& path, std::string_view bytes) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
@@ -3465,12 +8921,7 @@ class Process {
   /// False too in a fork of the process that started it, which needs a worker of its own.
   bool is_usable() const { return owner_ == ::getpid() && worker_ > 0 && !has_ended(); }
 
-  std::int64_t resident_bytes() const {
-    const std::string sizes = posix::contents(cat("/proc/", worker_, "/statm")).value_or("");
-    const std::size_t second = sizes.find(' ');
-    return second == std::string::npos ? 0
-                                       : std::strtoll(&sizes[second], nullptr, 10) * ::sysconf(_SC_PAGESIZE);
-  }
+  std::int64_t resident_bytes() const { return posix::resident_bytes(worker_); }
 
   Reply ask(std::string_view request, Seconds timeout) {
     const std::string frame = framed(request);
@@ -3657,112 +9108,6 @@ class Process {
 #include <string_view>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_IR_DRAFT_HPP
-#define ISOMER_INCLUDED_IR_DRAFT_HPP
-
-#include <cstdint>
-#include <optional>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer {
-
-/// What a generator may put in an operand's place.
-enum class Fit : std::uint8_t {
-  exact,      ///< Any value of this type.
-  broadcast,  ///< Also one that broadcasts with it, or a scalar.
-  weight,     ///< As `exact`, but most often a constant, as the parameters of a layer are.
-};
-
-/// A node in the making. The generator has chosen its first operand; `Operator::sample` adds the rest.
-/// The shape rule checks the outcome, so a sample that is now and then invalid does no harm.
-class Draft {
- public:
-  struct Wanted {
-    Type type;
-    Fit fit;
-    std::optional<double> value = {};  ///< If set, the operand is best a scalar of this value.
-  };
-
-  /// `sizes` are the sizes in the graph so far; `allowed` the dtypes that it may use.
-  Draft(const Operator& op, const Type& first, Random& choices, std::span<const std::int64_t> sizes = {},
-        DTypes allowed = dtypes::any)
-      : random(choices),
-        op_(&op),
-        first_(first),
-        sizes_(sizes),
-        allowed_(allowed),
-        attributes_(static_cast<std::size_t>(op.attributes.size())) {}
-
-  Random& random;
-
-  /// Of the first operand; for an operator with none, the type to aim at.
-  const Type& type() const { return first_; }
-  const Shape& shape() const { return first_.shape; }
-  DType dtype() const { return first_.dtype; }
-  int rank() const { return first_.rank(); }
-  std::int64_t dim(Int axis) const { return first_.shape[axis].value(); }
-
-  /// For rank 1 or more. The last axis, which kernels vectorise, comes up most.
-  std::int64_t axis() { return random.chance(0.25) ? rank() - 1 : random.below(rank()); }
-
-  /// A size for a new axis: small, near a vector width, or one that the graph has already.
-  std::int64_t size() {
-    if (!sizes_.empty() && random.chance(0.4)) return random.pick(sizes_);
-    if (random.chance(0.75)) return random.between(1, 6);
-    const std::int64_t width = random.pick({8, 8, 16, 16, 32, 64});
-    return width + random.between(-1, 1);
-  }
-
-  /// One of `choices` that the graph may use, else the first operand's.
-  DType pick_dtype(DTypes choices) {
-    if ((choices & allowed_).empty()) return dtype();
-    while (true) {
-      const DType choice = random.pick(detail::all_dtypes);
-      if ((choices & allowed_).contains(choice)) return choice;
-    }
-  }
-
-  /// These return true, so that a sample can end with one.
-  bool set(std::string_view name, const Attribute& value) {
-    attributes_[op_->attributes.position(name)] = value;
-    return true;
-  }
-  bool operand(const Type& type, Fit fit = Fit::exact) {
-    operands_.push_back({type, fit});
-    return true;
-  }
-  bool operand(const Shape& shape, Fit fit = Fit::exact) { return operand(Type{dtype(), shape}, fit); }
-  bool scalar(double value) {
-    operands_.push_back({Type{dtype(), {}}, Fit::weight, value});
-    return true;
-  }
-
-  /// Runs the operator's `sample`. With none, further operands broadcast with the first.
-  bool complete() {
-    if (op_->operands > 0 && !(op_->ranks.contains(rank()) && op_->dtypes.contains(dtype()))) return false;
-    if (op_->sample != nullptr) return op_->sample(*this);
-    for (int i = 1; i < op_->operands; ++i) operand(first_, Fit::broadcast);
-    return op_->attributes.size() == 0;
-  }
-
-  const std::vector<Attribute>& attributes() const { return attributes_; }
-  /// From the second on.
-  const std::vector<Wanted>& operands() const { return operands_; }
-
- private:
-  const Operator* op_;
-  Type first_;
-  std::span<const std::int64_t> sizes_;
-  DTypes allowed_;
-  std::vector<Attribute> attributes_;
-  std::vector<Wanted> operands_;
-};
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_IR_DRAFT_HPP
 #ifndef ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
 #define ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
 
@@ -3867,334 +9212,6 @@ inline bool is_beyond_reference(const Graph& graph) { return work_of(graph) > st
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
-#ifndef ISOMER_INCLUDED_OPS_CREATION_HPP
-#define ISOMER_INCLUDED_OPS_CREATION_HPP
-
-// Operators that make a tensor from their attributes.
-
-#include <array>
-#include <cstdint>
-
-#ifndef ISOMER_INCLUDED_OPS_DECLARING_HPP
-#define ISOMER_INCLUDED_OPS_DECLARING_HPP
-
-// What the declarations of the standard operators share.
-
-#include <cmath>
-#include <initializer_list>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_OPS_SHAPES_HPP
-#define ISOMER_INCLUDED_OPS_SHAPES_HPP
-
-// Arithmetic on shapes that shape rules, rewrite rules and lowerings share. All of it works on symbols.
-
-#include <algorithm>
-#include <cstdint>
-
-
-namespace isomer::detail {
-
-/// False for a number so large that arithmetic on it could overflow. A symbol cannot overflow.
-constexpr bool is_modest(Int number) {
-  return number.is_symbolic() ||
-         (number.value() <= max_tensor_elements && number.value() >= -max_tensor_elements);
-}
-
-constexpr Bool is_size(Int number, Int least = 0) { return Bool(is_modest(number)) & (number >= least); }
-
-constexpr Bool are_sizes(const Ints& numbers, Int least = 0) {
-  Bool all = true;
-  for (const Int number : numbers) all = all & is_size(number, least);
-  return all;
-}
-
-/// Whether a tensor of this shape can exist.
-constexpr Bool is_shape(const Shape& shape) {
-  double count = 1;
-  for (const Int size : shape) count *= size.is_symbolic() ? 1 : static_cast<double>(max(size, 1).value());
-  return Bool(count <= static_cast<double>(max_tensor_elements)) & are_sizes(shape);
-}
-
-constexpr Bool is_permutation(const Ints& perm, int rank) {
-  Bool all = perm.size() == rank;
-  for (int axis = 0; axis < rank; ++axis) all = all & perm.contains(axis);
-  return all;
-}
-
-/// Item `perm[i]` at position i: the shape of a transpose. `permuted(p, q)` also composes transposes,
-/// first `p` and then `q`.
-constexpr Ints permuted(const Ints& items, const Ints& perm) {
-  Ints result;
-  for (const Int from : perm) result.push_back(items[from]);
-  return result;
-}
-
-constexpr Ints inverse_permutation(const Ints& perm) {
-  Ints result = perm;
-  for (int i = 0; i < perm.size(); ++i) result[perm[i]] = i;
-  return result;
-}
-
-/// The permutation that moves `axes` to the end.
-constexpr Ints moving_last(const Ints& axes, int rank) {
-  Ints others;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (!axes.contains(axis)) others.push_back(axis);
-  }
-  return others.followed_by(axes);
-}
-
-/// At least one axis, in ascending order.
-constexpr Bool are_axes(const Ints& axes, int rank) {
-  if (axes.empty()) return false;
-  Bool all = (axes[0] >= 0) & (axes.back() < rank);
-  for (int i = 1; i < axes.size(); ++i) all = all & (axes[i - 1] < axes[i]);
-  return all;
-}
-
-constexpr Shape reduced_shape(const Shape& shape, const Ints& axes, bool keepdims) {
-  Shape result;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (keepdims || !axes.contains(axis)) result.push_back(select(axes.contains(axis), 1, shape[axis]));
-  }
-  return result;
-}
-
-/// The axes after batch and channels.
-constexpr Shape spatial_part(const Shape& shape) { return shape.part(2, shape.size()); }
-
-/// `shape` with leading ones up to `rank`.
-constexpr Shape raised_to_rank(const Shape& shape, int rank) {
-  return Ints::filled(rank - shape.size(), 1).followed_by(shape);
-}
-
-constexpr Bool broadcasts_to(const Shape& from, const Shape& to) {
-  if (from.size() > to.size()) return false;
-  const Shape raised = raised_to_rank(from, to.size());
-  Bool all = true;
-  for (int axis = 0; axis < to.size(); ++axis) all = all & ((raised[axis] == to[axis]) | (raised[axis] == 1));
-  return all;
-}
-
-constexpr Int slice_length(Int start, Int end, Int step) { return (end - start + step - 1) / step; }
-
-/// How many elements a dilated kernel spans.
-constexpr Int window_span(Int kernel, Int dilation) { return (dilation * (kernel - 1)) + 1; }
-
-/// How many windows fit along one axis. In ceil mode the last may overhang the padding, but not start in it.
-constexpr Int window_count(Int size, Int span, Int stride, Int before, Int after, bool ceil_mode = false) {
-  const Int slack = size + before + after - span;
-  if (!ceil_mode) return (slack / stride) + 1;
-  const Int last = (slack + stride - 1) / stride;
-  return select(last * stride >= size + before, last, last + 1);
-}
-
-/// The padding, on both sides together, that leaves `size / stride` windows, rounded up.
-constexpr Int same_padding(Int size, Int span, Int stride) {
-  return max(((size - 1) / stride * stride) + span - size, 0);
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_SHAPES_HPP
-
-namespace isomer::detail {
-
-constexpr AttributeName flag_named(std::string_view name) { return {name, Attribute::Kind::flag}; }
-constexpr AttributeName real_named(std::string_view name) { return {name, Attribute::Kind::real}; }
-constexpr AttributeName ints_named(std::string_view name) { return {name, Attribute::Kind::ints}; }
-inline constexpr AttributeName dtype_attribute{"dtype", Attribute::Kind::dtype};
-
-inline constexpr Mismatch no_such_axis{"the axis is out of range"};
-inline constexpr Mismatch dtypes_differ{"the operands' dtypes differ"};
-inline constexpr Mismatch no_such_shape{"a size is negative or the result is too large"};
-inline constexpr Mismatch value_not_held{"the dtype cannot hold the value"};
-inline constexpr Mismatch reals_not_single{"a real attribute is not a finite float32 value"};
-
-inline bool has_one_dtype(const Call& call) {
-  for (int i = 1; i < call.operand_count(); ++i) {
-    if (call.dtype(i) != call.dtype()) return false;
-  }
-  return true;
-}
-
-/// ONNX stores real attributes as float32, so any other value would differ from format to format.
-inline bool has_single_reals(const Call& call) {
-  return std::ranges::all_of(call.attributes(), [](const Attribute& attribute) {
-    if (attribute.kind() != Attribute::Kind::real) return true;
-    const auto value = attribute.as<double>();
-    return std::isfinite(value) && round_to(DType::f32, value) == value;
-  });
-}
-
-/// A float dtype takes any value, and rounds it.
-inline bool can_hold(DType dtype, double value) {
-  return is_float(dtype) || Number::of(dtype, value).centre() == value;
-}
-
-/// For a result that may be larger than the operands.
-inline Inferred if_it_can_exist(DType dtype, const Shape& shape) {
-  if (!is_shape(shape)) return no_such_shape;
-  return Type{dtype, shape};
-}
-
-inline Inferred same_type_along_axis(const Call& call) {
-  if (!call.type().has_axis(call.integer("axis"))) return no_such_axis;
-  return call.type();
-}
-
-inline bool sample_axis(Draft& draft) { return draft.set("axis", draft.axis()); }
-
-inline bool sample_flag(Draft& draft, std::string_view name, double probability = 0.5) {
-  return draft.set(name, draft.random.chance(probability));
-}
-
-inline bool sample_real(Draft& draft, std::string_view name, std::initializer_list<float> choices) {
-  return draft.set(name, static_cast<double>(draft.random.pick(choices)));
-}
-
-/// A value to fill with, which `dtype` can hold. Zero, which optimisers fold away, comes up most.
-inline double sample_fill(Random& random, DType dtype) {
-  const double value = random.pick({0.0, 0.0, 0.0, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -2.5, 7.0});
-  return can_hold(dtype, value) ? value : 1;
-}
-
-/// `shape` with some sizes set to 1 and some leading axes dropped, so that it broadcasts back to `shape`.
-inline Shape sample_narrower(Random& random, const Shape& shape) {
-  Shape result = shape.part(random.chance(0.5) ? 0 : random.between(0, shape.size()), shape.size());
-  for (Int& size : result) size = random.chance(0.3) ? Int(1) : size;
-  return result;
-}
-
-/// One group, one for each channel, or a number in between that divides them.
-inline std::int64_t sample_groups(Random& random, std::int64_t channels) {
-  const auto groups = random.pick<std::int64_t>({1, 2, 2, 3, 4, 8, channels, channels});
-  return groups > 0 && channels % groups == 0 ? groups : 1;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_DECLARING_HPP
-
-namespace isomer::detail {
-
-inline Inferred range_type(const Call& call) {
-  const auto dtype = call["dtype"].as<DType>();
-  const Int start = call.integer("start");
-  const Int count = call.integer("count");
-  const Int step = call.integer("step");
-  if (dtype == DType::boolean) return Mismatch{"it does not take this dtype"};
-  if (!is_size(count)) return no_such_shape;
-  if (!is_modest(step) || !is_modest(start / max_tensor_elements) || step == 0) {
-    return Mismatch{"the step is 0, or it or the start is too large"};
-  }
-  const Int last = start + (max(count - 1, 0) * step);
-  if (is_integer(dtype) && dtype != DType::i64 &&
-      ((min(start, last) < lowest_integer(dtype)) | (max(start, last) > highest_integer(dtype)))) {
-    return value_not_held;
-  }
-  return Type{dtype, {count}};
-}
-
-inline bool sample_range(Draft& draft) {
-  const std::int64_t count = draft.rank() > 0 ? draft.dim(draft.rank() - 1) : draft.size();
-  const std::int64_t step = draft.random.pick({1, 1, 1, 1, 2, 3, -1, -2});
-  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, draft.dtype() == DType::u8 ? 5 : -3});
-  return draft.set("start", step > 0 ? least : least - (step * count)) && draft.set("count", count) &&
-         draft.set("step", step) && draft.set("dtype", draft.dtype());
-}
-
-/// Kernels multiply or add step by step. Where the dtype is too narrow for that to be exact, each step
-/// rounds.
-inline Numbers range_of(Operands, const Call& call) {
-  const auto number = [&](Int value) {
-    return cast(Number::whole(DType::i64, value.value()), call.result().dtype);
-  };
-  const Int start = call.integer("start");
-  const Int step = call.integer("step");
-  Numbers result = filled(call.result().shape, {});
-  Number running = number(start);
-  for (std::int64_t i = 0; Number& x : flat(result)) {
-    x = number(start + (step * i++));
-    if (!x.is_float()) continue;
-    if (running.radius() > 0) x = x.widened(running.radius() + std::abs(running.centre() - x.centre()));
-    x = x.at_most(running.trust());
-    running += number(step);
-  }
-  return result;
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator full{
-    .name = "full",
-    .operands = 0,
-    .attributes = {detail::real_named("value"), detail::dtype_attribute, detail::ints_named("shape")},
-    .infer = [](const Call& call) -> Inferred {
-      const auto dtype = call["dtype"].as<DType>();
-      if (!detail::can_hold(dtype, call.real("value"))) return detail::value_not_held;
-      return detail::if_it_can_exist(dtype, call.ints("shape"));
-    },
-    .sample =
-        [](Draft& draft) {
-          return draft.set("value", detail::sample_fill(draft.random, draft.dtype())) &&
-                 draft.set("dtype", draft.dtype()) && draft.set("shape", draft.shape());
-        },
-    .evaluate =
-        [](Operands, const Call& call) {
-          return filled(call.result().shape, Number::of(call.result().dtype, call.real("value")));
-        },
-};
-
-/// `count` whole numbers from `start` on.
-inline constexpr Operator arange{
-    .name = "arange",
-    .operands = 0,
-    .attributes = {{"start"}, {"count"}, {"step"}, detail::dtype_attribute},
-    .dtypes = dtypes::numbers,
-    .infer = detail::range_type,
-    .sample = detail::sample_range,
-    .evaluate = detail::range_of,
-};
-
-/// Every element is the operand's size along `axis`, cast to `dtype`: how a dynamic size becomes data.
-inline constexpr Operator full_of_size{
-    .name = "full_of_size",
-    .attributes = {{"axis"}, detail::dtype_attribute, detail::ints_named("shape")},
-    .ranks = {1},
-    .infer = [](const Call& call) -> Inferred {
-      if (!call.type().has_axis(call.integer("axis"))) return detail::no_such_axis;
-      return detail::if_it_can_exist(call["dtype"].as<DType>(), call.ints("shape"));
-    },
-    .sample =
-        [](Draft& draft) {
-          return detail::sample_axis(draft) &&
-                 draft.set("dtype",
-                           draft.random.chance(0.4) ? draft.dtype() : draft.pick_dtype(dtypes::any)) &&
-                 draft.set("shape", detail::sample_narrower(draft.random, draft.shape()));
-        },
-    .evaluate =
-        [](Operands, const Call& call) {
-          const Number size = Number::whole(DType::i64, call.shape()[call.integer("axis")].value());
-          const Number value = isomer::cast(size, call.result().dtype);
-          // Frameworks wrap, saturate or refuse a fill value that an integer dtype cannot hold.
-          const bool wrapped = is_integer(value.dtype()) && value.integer() != size.integer();
-          return filled(call.result().shape, value.at_most(wrapped ? Trust::undefined : Trust::sure));
-        },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array creation_operators{&ops::full, &ops::arange, &ops::full_of_size};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_CREATION_HPP
 
 namespace isomer::detail {
 
@@ -6466,3198 +11483,6 @@ inline OnnxValue interpolate(OnnxNode& n, const char* mode) {
 }  // namespace isomer::detail::to_onnx
 
 #endif  // ISOMER_INCLUDED_FORMATS_ONNX_IDIOMS_HPP
-#ifndef ISOMER_INCLUDED_OPS_STANDARD_HPP
-#define ISOMER_INCLUDED_OPS_STANDARD_HPP
-
-#ifndef ISOMER_INCLUDED_OPS_ACTIVATIONS_HPP
-#define ISOMER_INCLUDED_OPS_ACTIVATIONS_HPP
-
-#include <array>
-#include <cmath>
-#include <numbers>
-
-#ifndef ISOMER_INCLUDED_OPS_MATH_HPP
-#define ISOMER_INCLUDED_OPS_MATH_HPP
-
-#include <array>
-#include <cmath>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_OPS_ELEMENTWISE_HPP
-#define ISOMER_INCLUDED_OPS_ELEMENTWISE_HPP
-
-// What elementwise operators share: broadcasting, and a one-line way to declare one.
-
-#include <string_view>
-
-
-namespace isomer {
-namespace detail {
-
-inline Inferred broadcast_operands(const Call& call, DType dtype) {
-  Type result{dtype, call.shape()};
-  for (int i = 1; i < call.operand_count(); ++i) {
-    const std::optional<Shape> shape = broadcast(result.shape, call.shape(i));
-    if (!shape) return Mismatch{"the operands' shapes do not broadcast"};
-    result.shape = *shape;
-  }
-  return result;
-}
-
-}  // namespace detail
-
-/// The shape rule of an operator whose operands have one dtype and broadcast together. Nothing promotes.
-inline Inferred broadcasting(const Call& call) {
-  if (!detail::has_one_dtype(call)) return detail::dtypes_differ;
-  return detail::broadcast_operands(call, call.dtype());
-}
-
-/// An operator with no attributes, from its formula for one element.
-constexpr Operator elementwise(std::string_view name, int operands, DTypes dtypes,
-                               Number (*formula)(const Number* x, const Call&),
-                               Domain (*domain)(const Call&, int operand) = nullptr) {
-  return {.name = name,
-          .operands = operands,
-          .dtypes = dtypes,
-          .infer = broadcasting,
-          .formula = formula,
-          .domain = domain};
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_OPS_ELEMENTWISE_HPP
-
-namespace isomer::detail {
-
-template <Number (*Function)(const Number&)>
-constexpr Operator float_function(std::string_view name, Domain (*domain)(const Call&, int) = nullptr) {
-  return elementwise(
-      name, 1, dtypes::floats, [](const Number* x, const Call&) { return Function(x[0]); }, domain);
-}
-
-inline Domain above_zero(const Call&, int) { return {.low = 0, .nonzero = true}; }
-inline Domain within_one(const Call&, int) { return {-1, 1}; }
-
-/// The largest whole number whose exponential the dtype holds.
-inline double largest_exponent(DType dtype) { return std::floor(std::log(facts(dtype).largest)); }
-
-inline Domain without_overflow(const Call& call, int) {
-  return {-largest_exponent(call.dtype()), largest_exponent(call.dtype())};
-}
-
-/// Eigen refines an estimate, which can miss even 1 / 1.
-inline Number one_over(const Number& x) { return rounded_again(1 / x, 2); }
-inline Number one_over_root(const Number& x) { return 1 / sqrt(x); }
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator reciprocal = detail::float_function<detail::one_over>(
-    "reciprocal", [](const Call&, int) { return Domain{.nonzero = true}; });
-inline constexpr Operator sqrt =
-    detail::float_function<isomer::sqrt>("sqrt", [](const Call&, int) { return Domain{.low = 0}; });
-inline constexpr Operator rsqrt = detail::float_function<detail::one_over_root>("rsqrt", detail::above_zero);
-
-inline constexpr Operator exp = detail::float_function<isomer::exp>(
-    "exp", [](const Call& call, int) { return Domain{.high = detail::largest_exponent(call.dtype())}; });
-inline constexpr Operator log = detail::float_function<isomer::log>("log", detail::above_zero);
-inline constexpr Operator log2 = detail::float_function<isomer::log2>("log2", detail::above_zero);
-inline constexpr Operator erf = detail::float_function<isomer::erf>("erf");
-
-inline constexpr Operator sin = detail::float_function<isomer::sin>("sin");
-inline constexpr Operator cos = detail::float_function<isomer::cos>("cos");
-inline constexpr Operator tan = detail::float_function<isomer::tan>("tan");
-inline constexpr Operator asin = detail::float_function<isomer::asin>("asin", detail::within_one);
-inline constexpr Operator acos = detail::float_function<isomer::acos>("acos", detail::within_one);
-inline constexpr Operator atan = detail::float_function<isomer::atan>("atan");
-
-inline constexpr Operator sinh = detail::float_function<isomer::sinh>("sinh", detail::without_overflow);
-inline constexpr Operator cosh = detail::float_function<isomer::cosh>("cosh", detail::without_overflow);
-inline constexpr Operator tanh = detail::float_function<isomer::tanh>("tanh");
-inline constexpr Operator asinh = detail::float_function<isomer::asinh>("asinh");
-inline constexpr Operator acosh =
-    detail::float_function<isomer::acosh>("acosh", [](const Call&, int) { return Domain{.low = 1}; });
-inline constexpr Operator atanh = detail::float_function<isomer::atanh>(
-    "atanh", [](const Call&, int) { return Domain{-0x0.fcp0, 0x0.fcp0}; });
-
-inline constexpr Operator floor = detail::float_function<isomer::floor>("floor");
-inline constexpr Operator ceil = detail::float_function<isomer::ceil>("ceil");
-inline constexpr Operator trunc = detail::float_function<isomer::trunc>("trunc");
-/// Ties go to the even neighbour.
-inline constexpr Operator round = detail::float_function<isomer::round>("round");
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array math_operators{
-    &ops::reciprocal, &ops::sqrt,  &ops::rsqrt, &ops::exp,   &ops::log,  &ops::log2,  &ops::erf,  &ops::sin,
-    &ops::cos,        &ops::tan,   &ops::asin,  &ops::acos,  &ops::atan, &ops::sinh,  &ops::cosh, &ops::tanh,
-    &ops::asinh,      &ops::acosh, &ops::atanh, &ops::floor, &ops::ceil, &ops::trunc, &ops::round};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_MATH_HPP
-
-namespace isomer::detail {
-
-inline Number positive_part(const Number& x) { return max(x, x.like(0)); }
-inline Number negative_part(const Number& x) { return min(x, x.like(0)); }
-inline Number saturated(const Number& x) { return min(positive_part(x), x.like(1)); }
-
-inline Number silu_of(const Number& x) { return x * sigmoid(x); }
-
-/// Kernels also write it `x * clip(x + 3, 0, 6) / 6`, which rounds even where the gate is 1.
-inline Number hard_swish_of(const Number& x) {
-  return by_way_of(rounded_again(x * saturated(x / 6 + 0.5), 4), x * 6);
-}
-
-inline Number softplus_of(const Number& x) {
-  // OpenVINO writes it `x + log(exp(-x) + 1)`, in float32 at least, which cancels until exp overflows.
-  const double cancelled = 3 * std::clamp(-x.low(), 0.0, 89.0) * std::min(x.rounding(), 0x1p-24);
-  const Number y =
-      monotonic(x, [](double v) { return std::max(v, 0.0) + std::log1p(std::exp(-std::abs(v))); },
-                {.steps = 3, .scale = 1})
-          .widened(cancelled);
-  // Above a threshold it may return its argument: 20 in PyTorch, -log(epsilon) - 2 in TensorFlow.
-  const double linear_from = std::min(20.0, -std::log(2 * x.rounding()) - 2);
-  return x.high() > linear_from ? y.widened(std::exp(-std::max(x.low(), linear_from))) : y;
-}
-
-inline Number gelu_of(const Number* x, const Call& call) {
-  constexpr double root_of_two_over_pi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  const Number gate = call.flag("approximate")
-                          ? tanh(root_of_two_over_pi * (x[0] + 0.044715 * x[0] * x[0] * x[0]))
-                          : erf(x[0] * (std::numbers::sqrt2 / 2));
-  return 0.5 * x[0] * (1 + gate);
-}
-
-inline Number elu_of(const Number* x, const Call& call) {
-  if (x[0].low() > 0) return x[0].closed();
-  return positive_part(x[0]) + call.real("alpha") * (exp(negative_part(x[0])) - 1);
-}
-
-inline Inferred same_type_with_reals(const Call& call) {
-  if (!has_single_reals(call)) return reals_not_single;
-  return call.type();
-}
-
-constexpr Operator activation(std::string_view name, const AttributeNames& attributes, bool (*sample)(Draft&),
-                              Number (*formula)(const Number* x, const Call&)) {
-  return {.name = name,
-          .attributes = attributes,
-          .dtypes = dtypes::floats,
-          .infer = same_type_with_reals,
-          .sample = sample,
-          .formula = formula};
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator relu = elementwise(
-    "relu", 1, dtypes::numbers, [](const Number* x, const Call&) { return detail::positive_part(x[0]); });
-inline constexpr Operator sigmoid = detail::float_function<isomer::sigmoid>("sigmoid");
-inline constexpr Operator silu = detail::float_function<detail::silu_of>("silu");
-inline constexpr Operator softplus = detail::float_function<detail::softplus_of>("softplus");
-inline constexpr Operator hard_swish = detail::float_function<detail::hard_swish_of>("hard_swish");
-
-/// `approximate` chooses the formula with tanh.
-inline constexpr Operator gelu = detail::activation(
-    "gelu", {detail::flag_named("approximate")},
-    [](Draft& draft) { return detail::sample_flag(draft, "approximate"); }, detail::gelu_of);
-
-inline constexpr Operator leaky_relu = detail::activation(
-    "leaky_relu", {detail::real_named("alpha")},
-    [](Draft& draft) {
-      return detail::sample_real(draft, "alpha", {0.01F, 0.01F, 0.2F, 0.5F, 0, 1, 2, -0.5F});
-    },
-    [](const Number* x, const Call& call) {
-      return detail::positive_part(x[0]) + call.real("alpha") * detail::negative_part(x[0]);
-    });
-
-inline constexpr Operator elu = detail::activation(
-    "elu", {detail::real_named("alpha")},
-    [](Draft& draft) { return detail::sample_real(draft, "alpha", {1, 1, 0.5F, 2, 0, -1}); }, detail::elu_of);
-
-/// `clip(alpha * x + beta, 0, 1)`.
-inline constexpr Operator hard_sigmoid = detail::activation(
-    "hard_sigmoid", {detail::real_named("alpha"), detail::real_named("beta")},
-    [](Draft& draft) {
-      return detail::sample_real(draft, "alpha", {0.2F, 1.0F / 6, 1.0F / 6, 0.25F, 1, -0.5F}) &&
-             detail::sample_real(draft, "beta", {0.5F, 0.5F, 0.5F, 0, 0.6F});
-    },
-    [](const Number* x, const Call& call) {
-      // Kernels also write the usual one `clip(x + 3, 0, 6) / 6`.
-      const Number line = call.real("alpha") * x[0] + call.real("beta");
-      return detail::saturated(call.real("alpha") == 1.0F / 6 ? detail::rounded_again(line, 2) : line);
-    });
-
-inline constexpr Operator prelu{
-    .name = "prelu",
-    .operands = 2,
-    .dtypes = dtypes::floats,
-    .infer = [](const Call& call) -> Inferred {
-      if (!detail::has_one_dtype(call)) return detail::dtypes_differ;
-      if (!detail::broadcasts_to(call.shape(1), call.shape()))
-        return Mismatch{"the slope does not broadcast to x"};
-      return call.type();
-    },
-    .sample =
-        [](Draft& draft) {
-          const bool per_channel = draft.rank() >= 2 && draft.random.chance(0.5);
-          return draft.operand(per_channel ? Ints::filled(draft.rank() - 1, 1).with(0, draft.dim(1))
-                                           : detail::sample_narrower(draft.random, draft.shape()),
-                               Fit::weight);
-        },
-    .formula = [](const Number* x,
-                  const Call&) { return detail::positive_part(x[0]) + x[1] * detail::negative_part(x[0]); },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array activation_operators{
-    &ops::relu, &ops::sigmoid,    &ops::silu, &ops::softplus,     &ops::hard_swish,
-    &ops::gelu, &ops::leaky_relu, &ops::elu,  &ops::hard_sigmoid, &ops::prelu};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_ACTIVATIONS_HPP
-#ifndef ISOMER_INCLUDED_OPS_ARITHMETIC_HPP
-#define ISOMER_INCLUDED_OPS_ARITHMETIC_HPP
-
-#include <array>
-#include <cmath>
-
-
-namespace isomer::detail {
-
-inline Domain nonzero_divisor(const Call&, int operand) { return {.nonzero = operand == 1}; }
-
-inline Number floored_quotient(const Number& a, const Number& b) {
-  const Number quotient = a / b;
-  if (a.is_float()) return floor(quotient);
-  const bool rounded_up = (a - quotient * b).integer() != 0 && (a.integer() < 0) != (b.integer() < 0);
-  return rounded_up ? quotient - 1 : quotient;
-}
-
-/// What a truncating division leaves, or a flooring one. Kernels compute it exactly, or from the quotient.
-inline Number remainder_of(const Number& a, const Number& b, bool floored) {
-  const Number quotient = trunc(a / b);
-  if (!a.is_float()) {
-    const Number rest = a - quotient * b;
-    return floored && rest.integer() != 0 && (rest.integer() < 0) != (b.integer() < 0) ? rest + b : rest;
-  }
-  double centre = std::fmod(a.centre(), b.centre());
-  if (floored && centre != 0 && (centre < 0) != (b.centre() < 0)) centre += b.centre();
-  const Number whole = floored ? floor(a / b) : quotient;
-  const Number rest = a - whole * b;
-  // An infinite divisor leaves the dividend as it is, but makes `rest` NaN.
-  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : rest.radius())
-      .at_most(rest.trust())
-      .at_most(undetermined_if(whole.radius() > 0));
-}
-
-inline Number sign_of(const Number& x) {
-  if (x.is_float())
-    return step(x, [](double v) { return v == 0 || std::isnan(v) ? v : std::copysign(1.0, v); });
-  return Number::whole(x.dtype(), std::clamp<std::int64_t>(x.integer(), -1, 1)).at_most(x.trust());
-}
-
-inline bool sample_power(Draft& draft) {
-  if (draft.random.chance(0.3)) return draft.operand(draft.type(), Fit::broadcast);
-  if (!is_float(draft.dtype())) return draft.scalar(draft.random.pick({2.0, 2.0, 3.0, 0.0, 1.0, 4.0}));
-  return draft.scalar(draft.random.pick({2.0, 2.0, 2.0, 0.5, -1.0, 3.0, 0.0, 1.0, -0.5, -2.0, 4.0, 1.5}));
-}
-
-inline Domain power_domain(const Call& call, int operand) {
-  if (is_float(call.dtype())) return operand == 0 ? Domain{0.125, 8} : Domain{-4, 4};
-  const double largest_base = facts(call.dtype()).bytes == 1 ? 3 : 13;
-  return operand == 0 ? Domain{-largest_base, largest_base} : Domain{0, 4};
-}
-
-inline bool sample_clip(Draft& draft) {
-  if (draft.random.chance(0.25)) return draft.operand(Shape{}) && draft.operand(Shape{});
-  const double low = draft.random.pick({0.0, 0.0, 0.0, -1.0, -2.0, 1.0, 0.5});
-  const double high = draft.random.pick({6.0, 6.0, 1.0, 1.0, 2.0, 0.0, -0.5});
-  return draft.scalar(can_hold(draft.dtype(), low) ? low : 0) &&
-         draft.scalar(can_hold(draft.dtype(), high) ? high : 3);
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator add =
-    elementwise("add", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] + x[1]; });
-inline constexpr Operator sub =
-    elementwise("sub", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] - x[1]; });
-inline constexpr Operator mul =
-    elementwise("mul", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] * x[1]; });
-
-/// Integers truncate toward zero.
-inline constexpr Operator div = elementwise(
-    "div", 2, dtypes::numbers, [](const Number* x, const Call&) { return x[0] / x[1]; },
-    detail::nonzero_divisor);
-inline constexpr Operator floor_div = elementwise(
-    "floor_div", 2, dtypes::numbers,
-    [](const Number* x, const Call&) { return detail::floored_quotient(x[0], x[1]); },
-    detail::nonzero_divisor);
-
-/// Has the sign of the divisor.
-inline constexpr Operator mod = elementwise(
-    "mod", 2, dtypes::numbers,
-    [](const Number* x, const Call&) { return detail::remainder_of(x[0], x[1], true); },
-    detail::nonzero_divisor);
-
-/// Has the sign of the dividend.
-inline constexpr Operator fmod = elementwise(
-    "fmod", 2, dtypes::numbers,
-    [](const Number* x, const Call&) { return detail::remainder_of(x[0], x[1], false); },
-    detail::nonzero_divisor);
-
-inline constexpr Operator neg =
-    elementwise("neg", 1, dtypes::numbers, [](const Number* x, const Call&) { return -x[0]; });
-inline constexpr Operator abs =
-    elementwise("abs", 1, dtypes::numbers, [](const Number* x, const Call&) { return isomer::abs(x[0]); });
-inline constexpr Operator sign = elementwise(
-    "sign", 1, dtypes::numbers, [](const Number* x, const Call&) { return detail::sign_of(x[0]); });
-inline constexpr Operator maximum =
-    elementwise("maximum", 2, dtypes::numbers, [](const Number* x, const Call&) { return max(x[0], x[1]); });
-inline constexpr Operator minimum =
-    elementwise("minimum", 2, dtypes::numbers, [](const Number* x, const Call&) { return min(x[0], x[1]); });
-inline constexpr Operator squared_difference =
-    elementwise("squared_difference", 2, dtypes::numbers,
-                [](const Number* x, const Call&) { return (x[0] - x[1]) * (x[0] - x[1]); });
-
-inline constexpr Operator pow{
-    .name = "pow",
-    .operands = 2,
-    .dtypes = dtypes::numbers,
-    .infer = broadcasting,
-    .sample = detail::sample_power,
-    .formula = [](const Number* x, const Call&) { return isomer::pow(x[0], x[1]); },
-    .domain = detail::power_domain,
-};
-
-/// `minimum(maximum(x, low), high)`, with bounds of rank 0.
-inline constexpr Operator clip{
-    .name = "clip",
-    .operands = 3,
-    .dtypes = dtypes::numbers,
-    .infer = [](const Call& call) -> Inferred {
-      if (call.rank(1) != 0 || call.rank(2) != 0) return Mismatch{"a bound is not of rank 0"};
-      return broadcasting(call);
-    },
-    .sample = detail::sample_clip,
-    .formula = [](const Number* x, const Call&) { return min(max(x[0], x[1]), x[2]); },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array arithmetic_operators{&ops::add,
-                                                 &ops::sub,
-                                                 &ops::mul,
-                                                 &ops::div,
-                                                 &ops::floor_div,
-                                                 &ops::mod,
-                                                 &ops::fmod,
-                                                 &ops::neg,
-                                                 &ops::abs,
-                                                 &ops::sign,
-                                                 &ops::maximum,
-                                                 &ops::minimum,
-                                                 &ops::squared_difference,
-                                                 &ops::pow,
-                                                 &ops::clip};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_ARITHMETIC_HPP
-#ifndef ISOMER_INCLUDED_OPS_BITWISE_HPP
-#define ISOMER_INCLUDED_OPS_BITWISE_HPP
-
-#include <array>
-#include <cstdint>
-
-
-namespace isomer::detail {
-
-inline Number from_bits(const Number* x, std::int64_t bits) {
-  return Number::whole(x[0].dtype(), bits).at_most(worst(x[0], x[1]));
-}
-
-inline int largest_shift(DType dtype) { return (8 * facts(dtype).bytes) - 1; }
-
-inline Domain shift_domain(const Call& call, int operand) {
-  return operand == 0 ? Domain{} : Domain{0, static_cast<double>(largest_shift(call.dtype()))};
-}
-
-inline Number bits_shifted(const Number* x, bool left) {
-  const std::int64_t value = x[0].integer();
-  const std::int64_t count = x[1].integer();
-  if (count < 0 || count > largest_shift(x[0].dtype())) {
-    return from_bits(x, !left && value < 0 ? -1 : 0).at_most(Trust::undetermined);
-  }
-  const Number result = from_bits(x, left ? value << count : value >> count);
-  const bool overflowed = left && x[0].dtype() != DType::u8 && result.integer() >> count != value;
-  return overflowed ? result.at_most(Trust::disputed) : result;
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator bitwise_and = elementwise(
-    "bitwise_and", 2, dtypes::integers,
-    [](const Number* x, const Call&) { return detail::from_bits(x, x[0].integer() & x[1].integer()); });
-inline constexpr Operator bitwise_or = elementwise(
-    "bitwise_or", 2, dtypes::integers,
-    [](const Number* x, const Call&) { return detail::from_bits(x, x[0].integer() | x[1].integer()); });
-inline constexpr Operator bitwise_xor = elementwise(
-    "bitwise_xor", 2, dtypes::integers,
-    [](const Number* x, const Call&) { return detail::from_bits(x, x[0].integer() ^ x[1].integer()); });
-inline constexpr Operator bitwise_not =
-    elementwise("bitwise_not", 1, dtypes::integers, [](const Number* x, const Call&) {
-      return Number::whole(x[0].dtype(), ~x[0].integer()).at_most(x[0].trust());
-    });
-
-inline constexpr Operator shift_left = elementwise(
-    "shift_left", 2, dtypes::integers,
-    [](const Number* x, const Call&) { return detail::bits_shifted(x, true); }, detail::shift_domain);
-
-/// Keeps the sign.
-inline constexpr Operator shift_right = elementwise(
-    "shift_right", 2, dtypes::integers,
-    [](const Number* x, const Call&) { return detail::bits_shifted(x, false); }, detail::shift_domain);
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array bitwise_operators{&ops::bitwise_and, &ops::bitwise_or, &ops::bitwise_xor,
-                                              &ops::bitwise_not, &ops::shift_left, &ops::shift_right};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_BITWISE_HPP
-#ifndef ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
-#define ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
-
-// Channels first, with 1 to 3 spatial axes.
-
-#include <array>
-#include <cstdint>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_OPS_WINDOWS_HPP
-#define ISOMER_INCLUDED_OPS_WINDOWS_HPP
-
-// The sliding windows of convolution and pooling.
-
-#include <algorithm>
-#include <cstdint>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_OPS_LANES_HPP
-#define ISOMER_INCLUDED_OPS_LANES_HPP
-
-// The loops that the references share. A lane is the elements along some axes at one position of the others.
-
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <vector>
-
-
-namespace isomer::detail {
-
-using Lane = std::span<const Number>;
-using LaneFold = Number (*)(Lane, const Call&);
-using LaneMap = void (*)(Lane, std::span<Number> result, const Call&);
-
-inline std::size_t to_size(Int number) { return static_cast<std::size_t>(number.value()); }
-
-/// Run `index` of the runs of `length` elements that make up `x`.
-inline Lane lane_of(const Numbers& x, std::size_t index, std::size_t length) {
-  return flat(x).subspan(index * length, length);
-}
-
-/// A shape seen as [outer, size, inner] around one axis.
-struct AroundAxis {
-  std::size_t outer;
-  std::size_t size;
-  std::size_t inner;
-
-  AroundAxis(const Shape& shape, Int axis)
-      : outer(to_size(shape.part(0, axis.value()).product())),
-        size(to_size(shape[axis])),
-        inner(to_size(shape.part(axis.value() + 1, shape.size()).product())) {}
-
-  /// The flat position of the first inner element.
-  std::size_t at(std::size_t block, std::size_t position) const {
-    return ((block * size) + position) * inner;
-  }
-};
-
-inline Numbers with_shape(const Numbers& x, const Shape& shape) {
-  Numbers result = filled(shape, {});
-  std::ranges::copy(flat(x), result.data());
-  return result;
-}
-
-inline Numbers with_axes_permuted(const Numbers& x, const Ints& perm) {
-  if (perm == Ints::range(0, perm.size())) return x;
-  const Shape shape = shape_of(x);
-  return strided(x, permuted(shape, perm), permuted(row_major_strides(shape), perm));
-}
-
-/// One element of the result from each lane.
-inline Numbers fold_lanes(const Numbers& x, const Ints& axes, const Call& call, LaneFold fold) {
-  const Numbers lanes = with_axes_permuted(x, moving_last(axes, call.rank()));
-  const std::size_t length = to_size(permuted(call.shape(), axes).product());
-  Numbers result = filled(call.result().shape, {});
-  for (std::size_t i = 0; i < result.size(); ++i) result.data()[i] = fold(lane_of(lanes, i, length), call);
-  return result;
-}
-
-/// One lane of the result from each lane along `axis`.
-inline Numbers map_lanes(const Numbers& x, Int axis, const Call& call, LaneMap map) {
-  const Ints perm = moving_last({axis}, call.rank());
-  const Numbers lanes = with_axes_permuted(x, perm);
-  Numbers result = filled(permuted(call.result().shape, perm), {});
-  const std::size_t from = to_size(call.shape()[axis]);
-  const std::size_t to = to_size(call.result().shape[axis]);
-  for (std::size_t i = 0; i * to < result.size(); ++i) {
-    map(lane_of(lanes, i, from), flat(result).subspan(i * to, to), call);
-  }
-  return with_axes_permuted(result, inverse_permutation(perm));
-}
-
-/// A position to read along an axis, and how far the choice of it can be trusted.
-struct Pick {
-  std::int64_t position = 0;
-  Trust trust = Trust::sure;
-};
-
-/// The slices of `x` at `picks` along `axis`. A position outside the axis gives `fill`.
-inline Numbers take_along(const Numbers& x, Int axis, const std::vector<Pick>& picks,
-                          const Number& fill = {}) {
-  const Shape shape = shape_of(x);
-  const AroundAxis around(shape, axis);
-  Numbers result = filled(shape.with(axis, picks.size()), {});
-  Number* next = result.data();
-  for (std::size_t block = 0; block < around.outer; ++block) {
-    for (const Pick& pick : picks) {
-      const auto position = static_cast<std::size_t>(pick.position);
-      for (std::size_t i = 0; i < around.inner; ++i) {
-        *next++ =
-            (position < around.size ? x.data()[around.at(block, position) + i] : fill).at_most(pick.trust);
-      }
-    }
-  }
-  return result;
-}
-
-/// `count` positions, `step` apart.
-inline std::vector<Pick> evenly_spaced(Int first, Int count, Int step = 1) {
-  std::vector<Pick> picks(to_size(count));
-  for (std::int64_t i = 0; Pick& pick : picks) pick.position = first.value() + (i++ * step.value());
-  return picks;
-}
-
-/// Writes the slices of `part` into `target` along `axis`, from `first` on and `step` apart.
-inline void put_along(Numbers& target, Int axis, const Numbers& part, Int first, Int step = 1) {
-  const AroundAxis to(shape_of(target), axis);
-  const AroundAxis from(shape_of(part), axis);
-  for (std::size_t block = 0; block < from.outer; ++block) {
-    for (std::size_t i = 0; i < from.size; ++i) {
-      std::copy_n(part.data() + from.at(block, i), from.inner,
-                  target.data() + to.at(block, to_size(first) + (i * to_size(step))));
-    }
-  }
-}
-
-inline Trust worst_in(Lane lane) {
-  Trust trust = Trust::sure;
-  for (const Number& x : lane) trust = std::max(trust, x.trust());
-  return trust;
-}
-
-inline Number sum_of(Lane lane, DType dtype) {
-  Number sum = Number::of(dtype, 0);
-  for (const Number& x : lane) sum += x;
-  return sum;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_LANES_HPP
-
-namespace isomer::detail {
-
-inline constexpr Ranks spatial_ranks{3, 5};
-
-/// Each member has an entry for each spatial axis.
-struct Windows {
-  /// What `taps` gives in place of a position: the padding, and what ceil mode reaches beyond it.
-  static constexpr std::int64_t in_padding = -1;
-  static constexpr std::int64_t past_padding = -2;
-
-  Shape input;
-  Shape kernel;
-  Ints strides;
-  Ints before;
-  Ints after;
-  Ints dilations;
-
-  static Windows of(const Call& call, const Shape& kernel) {
-    return {spatial_part(call.shape()), kernel, call.ints("strides"), call.ints("before"), call.ints("after"),
-            call.ints("dilations")};
-  }
-
-  Int span(int axis) const { return window_span(kernel[axis], dilations[axis]); }
-
-  Bool is_valid() const {
-    for (const Ints* member : {&kernel, &strides, &before, &after, &dilations}) {
-      if (member->size() != input.size()) return false;
-    }
-    return are_sizes(input, 1) & are_sizes(kernel, 1) & is_shape(kernel) & are_sizes(strides, 1) &
-           are_sizes(before) & are_sizes(after) & are_sizes(dilations, 1);
-  }
-
-  /// The result's type: `leading` and then the number of windows along each axis.
-  Inferred slid(DType dtype, Shape leading, bool ceil_mode = false) const {
-    if (!is_valid()) return invalid;
-    Bool fits = true;
-    for (int axis = 0; axis < input.size(); ++axis) {
-      fits = fits & (span(axis) <= input[axis] + before[axis] + after[axis]);
-      leading.push_back(
-          window_count(input[axis], span(axis), strides[axis], before[axis], after[axis], ceil_mode));
-    }
-    if (!fits) return Mismatch{"the kernel is larger than the padded input"};
-    return if_it_can_exist(dtype, leading);
-  }
-
-  /// For the flat `position` in a plane of shape `output`, the flat position in a plane of the input that
-  /// each element of the kernel meets.
-  std::vector<std::int64_t> taps(const Shape& output, Int position, bool transposed = false) const {
-    const Ints output_strides = row_major_strides(output);
-    std::vector<std::int64_t> result{0};
-    std::vector<std::int64_t> outer;
-    for (int axis = 0; axis < input.size(); ++axis) {
-      const std::int64_t at = (position / output_strides[axis] % output[axis]).value();
-      outer.swap(result);
-      result.clear();
-      for (const std::int64_t base : outer) {
-        for (std::int64_t k = 0; k < kernel[axis].value(); ++k) {
-          const std::int64_t source = transposed ? transposed_tap(axis, at, k) : tap(axis, at, k);
-          result.push_back(base < 0 || source < 0 ? std::min(base, source)
-                                                  : (base * input[axis].value()) + source);
-        }
-      }
-    }
-    return result;
-  }
-
-  static constexpr Mismatch invalid{"a window attribute or a spatial size is missing or out of range"};
-
- private:
-  std::int64_t tap(int axis, std::int64_t at, std::int64_t k) const {
-    const Int source = (strides[axis] * at) + (dilations[axis] * k) - before[axis];
-    if (source >= input[axis] + after[axis]) return past_padding;
-    return source >= 0 && source < input[axis] ? source.value() : in_padding;
-  }
-
-  std::int64_t transposed_tap(int axis, std::int64_t at, std::int64_t k) const {
-    const Int offset = before[axis] + at - (dilations[axis] * k);
-    const Int source = offset / strides[axis];
-    return offset >= 0 && offset % strides[axis] == 0 && source < input[axis] ? source.value() : in_padding;
-  }
-};
-
-enum class WindowUse : std::uint8_t { convolution, transposed, pooling };
-
-/// Sets the strides, pads and dilations. Most often all axes get the same, as in real models, and the padding
-/// is none, even, or what keeps the size.
-inline Windows sample_windows(Draft& draft, WindowUse use) {
-  Random& random = draft.random;
-  Windows windows{.input = spatial_part(draft.shape())};
-  const bool square = random.chance(0.65);
-  const std::int64_t style = random.below(5);
-  const Random shared(random.bits());
-  for (const Int size : windows.input) {
-    Random choices = square ? shared : Random(random.bits());
-    Int kernel =
-        use == WindowUse::pooling ? choices.pick({1, 2, 2, 2, 3, 3, 4}) : choices.pick({1, 1, 2, 3, 3, 3, 5});
-    const Int stride = choices.pick<Int>({1, 1, 1, 2, 2, 3, use == WindowUse::pooling ? kernel : 1});
-    Int dilation = choices.pick({1, 1, 1, 1, 2, 2, 3});
-    const Int room =
-        use == WindowUse::transposed || (style >= 2 && use == WindowUse::convolution) ? size + 2 : size;
-    if (window_span(kernel, dilation) > room) dilation = 1;
-    kernel = max(min(kernel, room), 1);
-    const Int span = window_span(kernel, dilation);
-    const Int same = use == WindowUse::transposed ? max(span - stride, 0) : same_padding(size, span, stride);
-    const std::int64_t most = use == WindowUse::pooling ? kernel.value() / 2 : (span.value() + 1) / 2;
-    Int before = style < 2 ? 0 : choices.between(0, most);
-    Int after = style == 2 ? choices.between(0, most) : before;
-    const bool too_small = use == WindowUse::transposed ? before + after >= ((size - 1) * stride) + span
-                                                        : size + before + after < span;
-    if (too_small || (style == 3 && (use != WindowUse::pooling || dilation == 1)))
-      before = same / 2, after = same - before;
-    windows.kernel.push_back(kernel);
-    windows.strides.push_back(stride);
-    windows.before.push_back(before);
-    windows.after.push_back(after);
-    windows.dilations.push_back(dilation);
-  }
-  draft.set("strides", windows.strides);
-  draft.set("before", windows.before);
-  draft.set("after", windows.after);
-  draft.set("dilations", windows.dilations);
-  return windows;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_WINDOWS_HPP
-
-namespace isomer::detail {
-
-inline constexpr Mismatch weight_does_not_fit{"the weight's shape does not fit the channels and groups"};
-
-inline Inferred convolved_type(const Call& call) {
-  const Shape& weight = call.shape(1);
-  const Int groups = call.integer("groups");
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (weight.size() != call.rank() || !is_size(groups, 1) ||
-      ((weight[1] * groups != call.shape()[1]) | (weight[0] % groups != 0))) {
-    return weight_does_not_fit;
-  }
-  if (call.operand_count() == 3 && call.shape(2) != Shape{weight[0]}) {
-    return Mismatch{"the bias needs one element for each output channel"};
-  }
-  return Windows::of(call, spatial_part(weight)).slid(call.dtype(), {call.shape()[0], weight[0]});
-}
-
-inline Inferred transposed_convolved_type(const Call& call) {
-  const Shape& weight = call.shape(1);
-  const Int groups = call.integer("groups");
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (weight.size() != call.rank() || !is_size(groups, 1) ||
-      ((weight[0] != call.shape()[1]) | (weight[0] % groups != 0))) {
-    return weight_does_not_fit;
-  }
-  const Windows windows = Windows::of(call, spatial_part(weight));
-  const Ints extra = call.ints("output_padding");
-  if (extra.size() != windows.input.size() || !(windows.is_valid() & are_sizes(extra)))
-    return Windows::invalid;
-  Shape shape{call.shape()[0], weight[1] * groups};
-  Bool fits = true;
-  for (int axis = 0; axis < extra.size(); ++axis) {
-    shape.push_back(((windows.input[axis] - 1) * windows.strides[axis]) + windows.span(axis) + extra[axis] -
-                    windows.before[axis] - windows.after[axis]);
-    fits = fits & (shape.back() > 0) & (extra[axis] < max(windows.strides[axis], windows.dilations[axis]));
-  }
-  if (!fits)
-    return Mismatch{"the pads leave nothing, or the output padding is not below the stride or dilation"};
-  return if_it_can_exist(call.dtype(), shape);
-}
-
-/// Asks for the weight, and returns the number of output channels.
-inline Int sample_filters(Draft& draft, WindowUse use) {
-  Random& random = draft.random;
-  const Windows windows = sample_windows(draft, use);
-  const std::int64_t channels = draft.dim(1);
-  const std::int64_t groups = random.chance(0.4) ? 1 : sample_groups(random, channels);
-  const std::int64_t each =
-      groups == 1 ? std::min<std::int64_t>(draft.size(), 65) : random.pick({1, 1, 1, 2, 3, 4});
-  const bool transposed = use == WindowUse::transposed;
-  const Shape leading = transposed ? Shape{channels, each} : Shape{groups * each, channels / groups};
-  draft.operand(leading.followed_by(windows.kernel), Fit::weight);
-  draft.set("groups", groups);
-  if (transposed) {
-    Ints extra = windows.strides;
-    for (Int& size : extra) size = random.chance(0.5) ? 0 : random.below(size.value());
-    draft.set("output_padding", extra);
-  }
-  return groups * each;
-}
-
-/// `filters` is [output channels, input channels of a group, kernel...].
-inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& call, bool transposed) {
-  Numbers result = filled(call.result().shape, {});
-  if (result.size() == 0) return result;
-  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
-  const AroundAxis from(call.shape(), 1);
-  const AroundAxis to(call.result().shape, 1);
-  const std::size_t groups = to_size(call.integer("groups"));
-  const std::size_t inputs = from.size / groups;
-  const std::size_t outputs = to.size / groups;
-  const Number zero = Number::of(call.dtype(), 0);
-  std::vector<Number> patch(filters.size() / to.size);
-  for (std::size_t position = 0; position < to.inner; ++position) {
-    const std::vector<std::int64_t> taps =
-        windows.taps(spatial_part(call.result().shape), position, transposed);
-    for (std::size_t group = 0; group < from.outer * groups; ++group) {
-      Number* next = patch.data();
-      for (std::size_t plane = group * inputs; plane < (group + 1) * inputs; ++plane) {
-        for (const std::int64_t tap : taps) *next++ = tap < 0 ? zero : (x.data() + (plane * from.inner))[tap];
-      }
-      for (std::size_t plane = group * outputs; plane < (group + 1) * outputs; ++plane) {
-        result.data()[(plane * to.inner) + position] =
-            Number::dot(call.dtype(), patch, lane_of(filters, plane % to.size, patch.size()));
-      }
-    }
-  }
-  return result;
-}
-
-inline Numbers convolved_with_bias(Operands x, const Call& call) {
-  Numbers result = convolved(x[0], x[1], call, false);
-  const AroundAxis around(call.result().shape, 1);
-  for (std::size_t i = 0; i < result.size(); ++i)
-    result.data()[i] += x[2].data()[i / around.inner % around.size];
-  return result;
-}
-
-inline Numbers transposed_convolved(Operands x, const Call& call) {
-  const Shape& weight = call.shape(1);
-  const Int groups = call.integer("groups");
-  const Numbers grouped =
-      with_shape(x[1], {groups, weight[0] / groups, weight[1], spatial_part(weight).product()});
-  return convolved(x[0], with_axes_permuted(grouped, {0, 2, 1, 3}), call, true);
-}
-
-inline std::int64_t convolution_work(const Call& call) {
-  const Int patch = call.shape()[1] / call.integer("groups") * spatial_part(call.shape(1)).product();
-  return call.result().elements() * (patch.value() + 1);
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-/// The weight is [output channels, input channels / groups, kernel...].
-inline constexpr Operator conv{
-    .name = "conv",
-    .operands = 2,
-    .attributes = {detail::ints_named("strides"),
-                   detail::ints_named("before"),
-                   detail::ints_named("after"),
-                   detail::ints_named("dilations"),
-                   {"groups"}},
-    .dtypes = dtypes::floats,
-    .ranks = detail::spatial_ranks,
-    .infer = detail::convolved_type,
-    .sample = [](Draft& draft) -> bool {
-      return detail::sample_filters(draft, detail::WindowUse::convolution) > 0;
-    },
-    .evaluate = [](Operands x, const Call& call) { return detail::convolved(x[0], x[1], call, false); },
-    .work = detail::convolution_work,
-};
-
-inline constexpr Operator conv_bias{
-    .name = "conv_bias",
-    .operands = 3,
-    .attributes = conv.attributes,
-    .dtypes = dtypes::floats,
-    .ranks = detail::spatial_ranks,
-    .infer = detail::convolved_type,
-    .sample =
-        [](Draft& draft) {
-          return draft.operand(Shape{detail::sample_filters(draft, detail::WindowUse::convolution)},
-                               Fit::weight);
-        },
-    .evaluate = detail::convolved_with_bias,
-    .work = detail::convolution_work,
-};
-
-/// The weight is [input channels, output channels / groups, kernel...]. The pads crop the result.
-inline constexpr Operator conv_transpose{
-    .name = "conv_transpose",
-    .operands = 2,
-    .attributes = {detail::ints_named("strides"),
-                   detail::ints_named("before"),
-                   detail::ints_named("after"),
-                   detail::ints_named("dilations"),
-                   {"groups"},
-                   detail::ints_named("output_padding")},
-    .dtypes = dtypes::floats,
-    .ranks = detail::spatial_ranks,
-    .infer = detail::transposed_convolved_type,
-    .sample = [](Draft& draft) -> bool {
-      return detail::sample_filters(draft, detail::WindowUse::transposed) > 0;
-    },
-    .evaluate = detail::transposed_convolved,
-    .work = detail::convolution_work,
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array convolution_operators{&ops::conv, &ops::conv_bias, &ops::conv_transpose};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_CONVOLUTION_HPP
-#ifndef ISOMER_INCLUDED_OPS_INDEXING_HPP
-#define ISOMER_INCLUDED_OPS_INDEXING_HPP
-
-// Gathers and scatters. Indices are int64 in [-size, size); any other index is undefined.
-
-#include <array>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-inline Pick pick_at(const Number& index, std::int64_t size) {
-  const std::int64_t position = index.integer();
-  if (position < -size || position >= size) return {0, Trust::undefined};
-  return {position < 0 ? position + size : position, index.trust()};
-}
-
-inline Domain index_domain(const Call& call, int operand) {
-  const auto size = static_cast<double>(call.shape()[call.integer("axis")].value());
-  return operand == 1 ? Domain{-size, size - 1} : Domain{};
-}
-
-/// The first operand's type, if the second can index it along the axis.
-inline Inferred indexed_type(const Call& call) {
-  const Int axis = call.integer("axis");
-  if (!call.type().has_axis(axis)) return no_such_axis;
-  if (call.dtype(1) != DType::i64) return Mismatch{"the indices are not int64"};
-  if ((call.shape()[axis] == 0) & !call.shape(1).contains(0)) return Mismatch{"the indexed axis is empty"};
-  return call.type();
-}
-
-inline Inferred gathered_type(const Call& call) {
-  if (const Inferred type = indexed_type(call); !type) return type;
-  if (call.rank() + call.rank(1) - 1 > max_rank) return Mismatch{"the result has too many axes"};
-  const std::int64_t axis = call.integer("axis").value();
-  const Shape& x = call.shape();
-  return if_it_can_exist(call.dtype(),
-                         x.part(0, axis).followed_by(call.shape(1)).followed_by(x.part(axis + 1, x.size())));
-}
-
-inline bool sample_gather(Draft& draft) {
-  Shape shape = Ints::filled(draft.random.pick({0, 1, 1, 1, 2}), 0);
-  for (Int& size : shape) size = shape.size() == 1 ? draft.size() : draft.random.between(1, 4);
-  return sample_axis(draft) && draft.operand({DType::i64, shape}, Fit::weight);
-}
-
-inline Numbers gathered(Operands x, const Call& call) {
-  const Int axis = call.integer("axis");
-  std::vector<Pick> picks;
-  for (const Number& index : flat(x[1])) picks.push_back(pick_at(index, call.shape()[axis].value()));
-  return with_shape(take_along(x[0], axis, picks), call.result().shape);
-}
-
-/// The type of the elements that the indices name, one each.
-inline Inferred elements_type(const Call& call) {
-  if (const Inferred type = indexed_type(call); !type) return type;
-  if (call.rank(1) != call.rank()) return Mismatch{"the indices' rank differs from the operand's"};
-  Bool inside = true;
-  for (int axis = 0; axis < call.rank(); ++axis) {
-    inside = inside & ((call.integer("axis") == axis) | (call.shape(1)[axis] <= call.shape()[axis]));
-  }
-  if (!inside) return Mismatch{"the indices are larger than the operand off the axis"};
-  return Type{call.dtype(), call.shape(1)};
-}
-
-/// Sets the axis, asks for the indices, and returns their shape.
-inline Shape sample_element_indices(Draft& draft, bool may_repeat) {
-  const std::int64_t axis = draft.axis();
-  Shape shape = draft.shape();
-  for (int i = 0; i < shape.size(); ++i) {
-    if (draft.dim(i) > 0 && draft.random.chance(i == axis ? 0.7 : 0.15)) {
-      shape[i] = i == axis && may_repeat ? draft.size() : draft.random.between(1, draft.dim(i));
-    }
-  }
-  draft.set("axis", axis);
-  draft.operand({DType::i64, shape}, Fit::weight);
-  return shape;
-}
-
-/// The lane of the first operand that one index chooses from, and its choice.
-struct IndexedLane {
-  std::int64_t first;
-  std::int64_t stride;
-  Pick pick;
-
-  std::int64_t chosen() const { return first + (pick.position * stride); }
-};
-
-inline std::vector<IndexedLane> indexed_lanes(const Numbers& indices, const Call& call) {
-  const Int axis = call.integer("axis");
-  const Ints strides = row_major_strides(call.shape());
-  std::vector<IndexedLane> lanes;
-  for (const Number& index : flat(indices)) {
-    Int rest = lanes.size();
-    Int first = 0;
-    for (int i = call.rank() - 1; i >= 0; --i) {
-      if (axis != i) first += rest % call.shape(1)[i] * strides[i];
-      rest = rest / call.shape(1)[i];
-    }
-    lanes.push_back({first.value(), strides[axis].value(), pick_at(index, call.shape()[axis].value())});
-  }
-  return lanes;
-}
-
-inline Numbers gathered_elements(Operands x, const Call& call) {
-  Numbers result = filled(call.result().shape, {});
-  for (Number* next = result.data(); const IndexedLane& lane : indexed_lanes(x[1], call)) {
-    *next++ = x[0].data()[lane.chosen()].at_most(lane.pick.trust);
-  }
-  return result;
-}
-
-inline Inferred scattered_type(const Call& call) {
-  const Inferred updates = elements_type(call);
-  if (!updates) return updates;
-  if (*updates != call.type(2))
-    return Mismatch{"the updates need the operand's dtype and the indices' shape"};
-  return call.type();
-}
-
-/// Of two updates to one place either may stay, which matters unless they are the same.
-inline Number later_update(const Number& earlier, const Number& later) {
-  const Number same = equal(earlier, later);
-  return later.at_most(same.integer() != 0 ? same.trust() : std::max(same.trust(), Trust::undetermined));
-}
-
-inline Numbers scattered(Operands x, const Call& call, bool adds) {
-  Numbers result = x[0];
-  std::vector<std::uint8_t> written(result.size());
-  std::vector<Trust> lane_trust(result.size());
-  const Number* update = x[2].data();
-  for (const IndexedLane& lane : indexed_lanes(x[1], call)) {
-    Number& target = result.data()[lane.chosen()];
-    const bool collides = std::exchange(written[to_size(lane.chosen())], 1) != 0;
-    if (adds) {
-      target += *update++;
-    } else {
-      target = collides ? later_update(target, *update++) : *update++;
-    }
-    lane_trust[to_size(lane.first)] = std::max(lane_trust[to_size(lane.first)], lane.pick.trust);
-  }
-  // A doubtful index may have hit any element of its lane.
-  const AroundAxis around(call.shape(), call.integer("axis"));
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const std::size_t first = around.at(i / (around.size * around.inner), 0) + (i % around.inner);
-    result.data()[i] = result.data()[i].at_most(lane_trust[first]);
-  }
-  return result;
-}
-
-inline std::int64_t scatter_work(const Call& call) {
-  return call.type().elements() + call.type(1).elements();
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-/// NumPy's `take`: the indices' shape stands in the place of the axis.
-inline constexpr Operator gather{
-    .name = "gather",
-    .operands = 2,
-    .attributes = {{"axis"}},
-    .ranks = {1},
-    .infer = detail::gathered_type,
-    .sample = detail::sample_gather,
-    .evaluate = detail::gathered,
-    .domain = detail::index_domain,
-    .moves_data = true,
-};
-
-/// NumPy's `take_along_axis`, without broadcasting.
-inline constexpr Operator gather_elements{
-    .name = "gather_elements",
-    .operands = 2,
-    .attributes = {{"axis"}},
-    .ranks = {1},
-    .infer = detail::elements_type,
-    .sample = [](Draft& draft) { return !detail::sample_element_indices(draft, true).empty(); },
-    .evaluate = detail::gathered_elements,
-    .domain = detail::index_domain,
-    .moves_data = true,
-};
-
-/// ONNX's ScatterElements. Where different updates collide, the result is undetermined.
-inline constexpr Operator scatter{
-    .name = "scatter",
-    .operands = 3,
-    .attributes = {{"axis"}},
-    .ranks = {1},
-    .infer = detail::scattered_type,
-    .sample = [](Draft& draft) { return draft.operand(detail::sample_element_indices(draft, false)); },
-    .evaluate = [](Operands x, const Call& call) { return detail::scattered(x, call, false); },
-    .domain =
-        [](const Call& call, int operand) {
-          // With no negative index, distinct indices name distinct places.
-          return operand == 1 ? Domain{.low = 0, .high = detail::index_domain(call, 1).high, .distinct = true}
-                              : Domain{};
-        },
-    .work = detail::scatter_work,
-    .moves_data = true,
-};
-
-inline constexpr Operator scatter_add{
-    .name = "scatter_add",
-    .operands = 3,
-    .attributes = {{"axis"}},
-    .dtypes = dtypes::numbers,
-    .ranks = {1},
-    .infer = detail::scattered_type,
-    .sample = [](Draft& draft) { return draft.operand(detail::sample_element_indices(draft, true)); },
-    .evaluate = [](Operands x, const Call& call) { return detail::scattered(x, call, true); },
-    .domain = detail::index_domain,
-    .work = detail::scatter_work,
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array indexing_operators{&ops::gather, &ops::gather_elements, &ops::scatter,
-                                               &ops::scatter_add};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_INDEXING_HPP
-#ifndef ISOMER_INCLUDED_OPS_LAYOUT_HPP
-#define ISOMER_INCLUDED_OPS_LAYOUT_HPP
-
-// Operators that rearrange, repeat or mask the elements of one operand.
-
-#include <array>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-inline Numbers same_elements(Operands x, const Call& call) { return with_shape(x[0], call.result().shape); }
-
-inline bool sample_transpose(Draft& draft) {
-  Ints perm = Ints::range(0, draft.rank());
-  const double kind = draft.random.fraction();
-  if (draft.rank() >= 2 && kind < 0.5) {
-    const std::int64_t first = kind < 0.25 ? draft.rank() - 2 : draft.axis();
-    std::swap(perm[first], perm[kind < 0.25 ? draft.rank() - 1 : draft.axis()]);
-  } else if (kind < 0.93) {
-    draft.random.shuffle(perm);
-  }
-  return draft.set("perm", perm);
-}
-
-/// A divisor of `size`, most often a proper one if it has a small one.
-inline std::int64_t sample_divisor(Random& random, std::int64_t size) {
-  std::vector<std::int64_t> divisors;
-  for (std::int64_t divisor = 2; divisor <= 64 && divisor < size; ++divisor) {
-    if (size % divisor == 0) divisors.push_back(divisor);
-  }
-  if (!divisors.empty() && random.chance(0.85)) return random.pick(divisors);
-  return size > 0 && random.chance(0.5) ? size : 1;
-}
-
-/// A few merges, splits and swaps of neighbouring sizes.
-inline bool sample_reshape(Draft& draft) {
-  Shape shape = draft.shape();
-  for (std::int64_t edits = draft.random.pick({0, 1, 1, 1, 1, 2, 2, 2, 3, 4}); edits > 0; --edits) {
-    if (shape.empty()) {
-      shape = {1};
-      continue;
-    }
-    const std::int64_t axis = draft.random.below(shape.size());
-    const bool has_next = axis + 1 < shape.size();
-    if (has_next && draft.random.chance(0.15)) {
-      std::swap(shape[axis], shape[axis + 1]);
-    } else if (has_next && draft.random.chance(0.55)) {
-      shape = shape.with(axis, shape[axis] * shape[axis + 1]).without(axis + 1);
-    } else if (shape[axis] == 1) {
-      shape = shape.without(axis);
-    } else if (shape.size() < 5) {
-      const std::int64_t part = sample_divisor(draft.random, shape[axis].value());
-      shape = shape.with(axis, shape[axis] / part).with_inserted(axis + draft.random.below(2), part);
-    }
-  }
-  return draft.set("shape", shape);
-}
-
-inline bool sample_squeeze(Draft& draft) {
-  Ints ones;
-  for (int axis = 0; axis < draft.rank(); ++axis) {
-    if (draft.dim(axis) == 1) ones.push_back(axis);
-  }
-  return !ones.empty() && draft.set("axis", draft.random.pick(ones));
-}
-
-inline Inferred flattened_type(const Call& call) {
-  const Int from = call.integer("first");
-  const Int to = call.integer("last");
-  if (!(call.type().has_axis(from) & call.type().has_axis(to) & (from <= to))) return no_such_axis;
-  const Shape& shape = call.shape();
-  const std::int64_t first = from.value();
-  const std::int64_t end = to.value() + 1;
-  return Type{call.dtype(), shape.part(0, first)
-                                .followed_by({shape.part(first, end).product()})
-                                .followed_by(shape.part(end, shape.size()))};
-}
-
-/// Grows one of the last four axes, adding it if need be, or now and then several.
-inline bool sample_expand(Draft& draft) {
-  const auto from_end = static_cast<int>(draft.random.between(1, 4));
-  const bool several = draft.random.chance(0.4);
-  Shape shape =
-      raised_to_rank(draft.shape(), several ? std::min(draft.rank() + (from_end % 2), max_rank) : from_end);
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1 && (several || axis == shape.size() - from_end)) shape[axis] = draft.size();
-  }
-  return draft.set("shape", shape);
-}
-
-inline Inferred tiled_type(const Call& call) {
-  Shape shape = call.ints("repeats");
-  if (shape.size() != call.rank() || !are_sizes(shape))
-    return Mismatch{"the repeats are not a count for each axis"};
-  for (int axis = 0; axis < shape.size(); ++axis) shape[axis] *= call.shape()[axis];
-  return if_it_can_exist(call.dtype(), shape);
-}
-
-inline Numbers tiled(Operands x, const Call& call) {
-  if (call.result().elements() == 0) return filled(call.result().shape, {});
-  Numbers result = x[0];
-  for (int axis = 0; axis < call.rank(); ++axis) {
-    std::vector<Pick> picks = evenly_spaced(0, call.result().shape[axis]);
-    for (Pick& pick : picks) pick.position %= call.shape()[axis].value();
-    result = take_along(result, axis, picks);
-  }
-  return result;
-}
-
-template <bool Lower>
-constexpr Operator triangle(std::string_view name) {
-  return {
-      .name = name,
-      .attributes = {{"diagonal"}},
-      .ranks = {2},
-      .infer = [](const Call& call) -> Inferred { return call.type(); },
-      .sample =
-          [](Draft& draft) {
-            return draft.set("diagonal", draft.random.pick({0, 0, 0, 1, -1, 2, -2, 5, -5}));
-          },
-      .evaluate =
-          [](Operands x, const Call& call) {
-            const std::int64_t rows = call.shape()[call.rank() - 2].value();
-            const std::int64_t columns = call.shape().back().value();
-            const std::int64_t diagonal = call.integer("diagonal").value();
-            Numbers result = x[0];
-            for (std::int64_t i = 0; i < std::ssize(result); ++i) {
-              const std::int64_t offset = (i % columns) - (i / columns % rows);
-              if (Lower ? offset > diagonal : offset < diagonal)
-                result.data()[i] = Number::of(call.dtype(), 0);
-            }
-            return result;
-          },
-      .moves_data = true,
-  };
-}
-
-inline constexpr Mismatch block_does_not_divide{"the block size does not divide the axes"};
-
-inline Inferred depth_to_space_type(const Call& call) {
-  const Int block = call.integer("block");
-  const Shape& x = call.shape();
-  if ((call.integer("mode") != 0) & (call.integer("mode") != 1)) return Mismatch{"the mode is not 0 or 1"};
-  if (!is_size(block, 1) || x[1] % (block * block) != 0) return block_does_not_divide;
-  return if_it_can_exist(call.dtype(), {x[0], x[1] / (block * block), x[2] * block, x[3] * block});
-}
-
-inline Inferred space_to_depth_type(const Call& call) {
-  const Int block = call.integer("block");
-  const Shape& x = call.shape();
-  if (!is_size(block, 1) || !is_modest(block * block) || ((x[2] % block != 0) | (x[3] % block != 0))) {
-    return block_does_not_divide;
-  }
-  return if_it_can_exist(call.dtype(), {x[0], x[1] * block * block, x[2] / block, x[3] / block});
-}
-
-/// Tries blocks of 2, 3 and 4 a few times before it settles for 1.
-inline bool sample_block(Draft& draft, bool of_depth) {
-  for (int tries = 0; tries < 4; ++tries) {
-    const std::int64_t block = draft.random.pick({2, 2, 3, 4});
-    if (of_depth ? draft.dim(1) % (block * block) == 0
-                 : draft.dim(2) % block == 0 && draft.dim(3) % block == 0) {
-      return draft.set("block", block);
-    }
-  }
-  return draft.set("block", 1);
-}
-
-/// Splits the axes as `parts`, transposes those, and merges them into the result's shape.
-inline Numbers shuffled(const Numbers& x, const Shape& parts, const Ints& perm, const Call& call) {
-  if (x.size() == 0) return filled(call.result().shape, {});
-  return with_shape(with_axes_permuted(with_shape(x, parts), perm), call.result().shape);
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-/// Axis i of the result is axis `perm[i]` of the operand.
-inline constexpr Operator transpose{
-    .name = "transpose",
-    .attributes = {detail::ints_named("perm")},
-    .infer = [](const Call& call) -> Inferred {
-      const Ints perm = call.ints("perm");
-      if (!detail::is_permutation(perm, call.rank())) return Mismatch{"perm is no order of the axes"};
-      return Type{call.dtype(), detail::permuted(call.shape(), perm)};
-    },
-    .sample = detail::sample_transpose,
-    .evaluate = [](Operands x,
-                   const Call& call) { return detail::with_axes_permuted(x[0], call.ints("perm")); },
-    .moves_data = true,
-};
-
-inline constexpr Operator reshape{
-    .name = "reshape",
-    .attributes = {detail::ints_named("shape")},
-    .infer = [](const Call& call) -> Inferred {
-      const Shape shape = call.ints("shape");
-      if (!detail::is_shape(shape)) return detail::no_such_shape;
-      if (shape.product() != call.shape().product()) return Mismatch{"the number of elements changes"};
-      return Type{call.dtype(), shape};
-    },
-    .sample = detail::sample_reshape,
-    .evaluate = detail::same_elements,
-    .moves_data = true,
-};
-
-inline constexpr Operator squeeze{
-    .name = "squeeze",
-    .attributes = {{"axis"}},
-    .ranks = {1},
-    .infer = [](const Call& call) -> Inferred {
-      const Int axis = call.integer("axis");
-      if (!call.type().has_axis(axis)) return detail::no_such_axis;
-      if (call.shape()[axis] != 1) return Mismatch{"the axis is not of size 1"};
-      return Type{call.dtype(), call.shape().without(axis)};
-    },
-    .sample = detail::sample_squeeze,
-    .evaluate = detail::same_elements,
-    .moves_data = true,
-};
-
-inline constexpr Operator unsqueeze{
-    .name = "unsqueeze",
-    .attributes = {{"axis"}},
-    .ranks = {0, max_rank - 1},
-    .infer = [](const Call& call) -> Inferred {
-      const Int axis = call.integer("axis");
-      if ((axis < 0) | (axis > call.rank())) return detail::no_such_axis;
-      return Type{call.dtype(), call.shape().with_inserted(axis, 1)};
-    },
-    .sample = [](Draft& draft) { return draft.set("axis", draft.random.between(0, draft.rank())); },
-    .evaluate = detail::same_elements,
-    .moves_data = true,
-};
-
-/// Merges the axes from `first` to `last`, both included.
-inline constexpr Operator flatten{
-    .name = "flatten",
-    .attributes = {{"first"}, {"last"}},
-    .ranks = {1},
-    .infer = detail::flattened_type,
-    .sample =
-        [](Draft& draft) {
-          const std::int64_t last = draft.random.chance(0.5) ? draft.rank() - 1 : draft.axis();
-          return draft.set("first", draft.random.between(0, last)) && draft.set("last", last);
-        },
-    .evaluate = detail::same_elements,
-    .moves_data = true,
-};
-
-inline constexpr Operator expand{
-    .name = "expand",
-    .attributes = {detail::ints_named("shape")},
-    .infer = [](const Call& call) -> Inferred {
-      const Shape shape = call.ints("shape");
-      if (!detail::broadcasts_to(call.shape(), shape))
-        return Mismatch{"the operand does not broadcast to the shape"};
-      return detail::if_it_can_exist(call.dtype(), shape);
-    },
-    .sample = detail::sample_expand,
-    .evaluate = [](Operands x, const Call& call) { return broadcast_to(x[0], call.result().shape); },
-    .moves_data = true,
-};
-
-inline constexpr Operator tile{
-    .name = "tile",
-    .attributes = {detail::ints_named("repeats")},
-    .infer = detail::tiled_type,
-    .sample =
-        [](Draft& draft) {
-          Ints repeats = draft.shape();
-          for (Int& count : repeats) count = draft.random.pick({1, 1, 1, 2, 2, 3});
-          return draft.set("repeats", repeats);
-        },
-    .evaluate = detail::tiled,
-    .moves_data = true,
-};
-
-inline constexpr Operator flip{
-    .name = "flip",
-    .attributes = {{"axis"}},
-    .ranks = {1},
-    .infer = detail::same_type_along_axis,
-    .sample = detail::sample_axis,
-    .evaluate =
-        [](Operands x, const Call& call) {
-          const Int size = call.shape()[call.integer("axis")];
-          return detail::take_along(x[0], call.integer("axis"), detail::evenly_spaced(size - 1, size, -1));
-        },
-    .moves_data = true,
-};
-
-/// Zero above, and below, a diagonal of the last two axes. Diagonal 1 is the one above the main one.
-inline constexpr Operator tril = detail::triangle<true>("tril");
-inline constexpr Operator triu = detail::triangle<false>("triu");
-
-/// Channels first. `mode` is 0 for ONNX's DCR and 1 for its CRD, which is PyTorch's pixel shuffle.
-inline constexpr Operator depth_to_space{
-    .name = "depth_to_space",
-    .attributes = {{"block"}, {"mode"}},
-    .ranks = {4, 4},
-    .infer = detail::depth_to_space_type,
-    .sample =
-        [](Draft& draft) {
-          return detail::sample_block(draft, true) && draft.set("mode", draft.random.below(2));
-        },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          const Int block = call.integer("block");
-          const Int depth = call.result().shape[1];
-          const Shape& from = call.shape();
-          return call.integer("mode") == 0
-                     ? detail::shuffled(x[0], {from[0], block, block, depth, from[2], from[3]},
-                                        {0, 3, 4, 1, 5, 2}, call)
-                     : detail::shuffled(x[0], {from[0], depth, block, block, from[2], from[3]},
-                                        {0, 1, 4, 2, 5, 3}, call);
-        },
-    .moves_data = true,
-};
-
-/// The inverse of `depth_to_space` in mode 0.
-inline constexpr Operator space_to_depth{
-    .name = "space_to_depth",
-    .attributes = {{"block"}},
-    .ranks = {4, 4},
-    .infer = detail::space_to_depth_type,
-    .sample = [](Draft& draft) { return detail::sample_block(draft, false); },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          const Int block = call.integer("block");
-          const Shape& to = call.result().shape;
-          return detail::shuffled(x[0], {to[0], call.shape()[1], to[2], block, to[3], block},
-                                  {0, 3, 5, 1, 2, 4}, call);
-        },
-    .moves_data = true,
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array layout_operators{&ops::transpose, &ops::reshape,        &ops::squeeze,
-                                             &ops::unsqueeze, &ops::flatten,        &ops::expand,
-                                             &ops::tile,      &ops::flip,           &ops::tril,
-                                             &ops::triu,      &ops::depth_to_space, &ops::space_to_depth};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_LAYOUT_HPP
-#ifndef ISOMER_INCLUDED_OPS_LINEAR_ALGEBRA_HPP
-#define ISOMER_INCLUDED_OPS_LINEAR_ALGEBRA_HPP
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstdint>
-#include <optional>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_OPS_STATISTICS_HPP
-#define ISOMER_INCLUDED_OPS_STATISTICS_HPP
-
-// Summaries of a lane whose bounds must cover several algorithms, not just several orders of one.
-
-#include <algorithm>
-#include <cmath>
-#include <span>
-
-
-namespace isomer::detail {
-
-/// Ascending order of the centres, with NaN last.
-inline bool sorts_before(const Number& a, const Number& b) {
-  if (!a.is_float()) return a.integer() < b.integer();
-  return a.centre() < b.centre() || (std::isnan(b.centre()) && !std::isnan(a.centre()));
-}
-
-inline bool may_tie(const Number& a, const Number& b) {
-  return (!sorts_before(a, b) && !sorts_before(b, a)) || (a.is_float() && too_close(a, b));
-}
-
-/// For a lane that is not empty. `sign` is 1 for the largest element and -1 for the smallest.
-inline Number extreme_of(Lane lane, int sign) {
-  Number best = lane[0];
-  for (const Number& x : lane.subspan(1)) best = extreme(best, x, sign);
-  return best;
-}
-
-/// Where `extreme_of` is first found.
-inline Pick position_of_extreme(Lane lane, int sign) {
-  const Number* best = lane.data();
-  for (const Number& x : lane) {
-    const bool better =
-        std::isnan(x.centre()) || (sign > 0 ? sorts_before(*best, x) : sorts_before(x, *best));
-    if (better && !std::isnan(best->centre())) best = &x;
-  }
-  const bool tied =
-      std::ranges::any_of(lane, [&](const Number& x) { return &x != best && may_tie(x, *best); });
-  return {best - lane.data(), std::max(worst_in(lane), undetermined_if(tied))};
-}
-
-/// In another order, a part of the product may overflow or underflow although the whole does not.
-inline Number product_of(Lane lane, DType dtype) {
-  Number product = Number::of(dtype, 1);
-  double large_part = 1;
-  double small_part = 1;
-  for (const Number& x : lane) {
-    product *= x.closed();
-    const double size = std::abs(x.centre());
-    if (std::isfinite(size)) large_part *= std::max(size + x.radius(), 1.0);
-    if (size > x.radius()) small_part *= std::min(size - x.radius(), 1.0);
-  }
-  if (!is_float(dtype)) return product;
-  if (large_part > facts(dtype).largest / 2) return product.at_most(Trust::undetermined);
-  const double smallest = power_of_two(facts(dtype).min_exponent);
-  return small_part < 2 * smallest ? product.widened(2 * smallest * large_part).closed() : product;
-}
-
-struct Moments {
-  Number mean;
-  Number variance;
-};
-
-/// Covers two passes, Welford's updates and E[x^2] - E[x]^2, whose error grows with the squares themselves.
-inline Moments moments_of(Lane lane, DType dtype, double correction = 0) {
-  const auto count = static_cast<double>(lane.size());
-  const Number mean = (rounded_again(sum_of(lane, dtype), 1) / count).closed();
-  double deviations = 0;
-  double squares = 0;
-  double magnitudes = 0;
-  double radii = 0;
-  for (const Number& x : lane) {
-    const double size = std::abs(x.centre()) + x.radius();
-    deviations += (x.centre() - mean.centre()) * (x.centre() - mean.centre());
-    squares += size * size;
-    magnitudes += size;
-    radii += x.radius() * x.radius();
-  }
-  // The root of the deviations is a Euclidean norm, so it moves no further than the lane does.
-  const double inherited = (2 * std::sqrt(deviations * radii)) + radii;
-  const double roundings = (count + 4) * mean.rounding();
-  const double own =
-      roundings * (squares + ((2 * std::abs(mean.centre()) + (roundings * magnitudes / count)) * magnitudes));
-  const double underflow = squares > 0 ? count * power_of_two(facts(dtype).min_exponent) : 0;
-  const Number sum = Number::around(dtype, deviations, inherited + own + underflow)
-                         .at_most(mean.trust())
-                         .at_most(Number::around(dtype, squares, own).trust());
-  return {mean, sum / (count - correction)};
-}
-
-/// The denominator of a softmax. Any shift gives the same quotients, so the shift carries no error.
-struct Exponentials {
-  Number shift;
-  Number sum;
-
-  Exponentials(Lane lane, DType dtype) : shift(Number::of(dtype, 0)), sum(shift) {
-    const double largest = lane.empty() ? 0 : extreme_of(lane, 1).centre();
-    if (std::isfinite(largest)) shift = Number::of(dtype, largest);
-    for (const Number& x : lane) sum += exp(shifted(x));
-    // An online softmax rescales its sum, by an exponential, each time that it meets a new maximum.
-    sum = sum.widened(2 * static_cast<double>(lane.size()) * library_rounding(sum) * sum.mass());
-  }
-
-  /// In float64 the centre of the sum drops terms far below 1, and they may be all that its logarithm holds.
-  Number logarithm(Lane lane) const {
-    double dropped = 0;
-    for (const Number& x : sum.centre() == 1 ? lane : Lane()) {
-      const double term = std::exp(x.centre() - shift.centre());
-      if (term <= 0x1p-53) dropped += term;
-    }
-    return dropped > 0 ? log(sum) + Number::around(sum.dtype(), dropped, 0) : log(sum);
-  }
-
-  /// Kernels may scale both terms by log2(e) before they subtract.
-  Number shifted(const Number& x) const {
-    const Number difference = x - shift;
-    return difference.widened(2 * library_rounding(x) * difference.mass());
-  }
-};
-
-inline void softmax_of(Lane lane, std::span<Number> result, const Call& call) {
-  const Exponentials all(lane, call.dtype());
-  for (std::size_t i = 0; i < lane.size(); ++i) result[i] = exp(all.shifted(lane[i])) / all.sum;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_STATISTICS_HPP
-
-namespace isomer::detail {
-
-inline constexpr Mismatch inner_sizes_differ{"the inner sizes differ"};
-
-/// The axes before the last two.
-constexpr Shape batch_part(const Shape& shape) { return shape.part(0, shape.size() - 2); }
-
-inline Numbers with_last_two_swapped(const Numbers& x) {
-  const auto rank = static_cast<int>(x.dimension());
-  return rank < 2 ? x : with_axes_permuted(x, moving_last({rank - 2}, rank));
-}
-
-/// Every row of `a` [batches, m, k] times every row of `b` [batches, n, k], as a tensor of type `type`.
-inline Numbers row_products(const Numbers& a, const Numbers& b, Int m, Int n, Int k, const Type& type) {
-  const std::size_t rows = to_size(m);
-  const std::size_t columns = to_size(n);
-  const std::size_t length = to_size(k);
-  Numbers result = filled(type.shape, {});
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const std::size_t row = i / columns;
-    const std::size_t column = (row / rows * columns) + (i % columns);
-    result.data()[i] = Number::dot(type.dtype, lane_of(a, row, length), lane_of(b, column, length));
-  }
-  return result;
-}
-
-inline Inferred matmul_type(const Call& call) {
-  const Shape& a = call.shape();
-  const Shape& b = call.shape(1);
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (b.empty() || a.back() != b[std::max(b.size() - 2, 0)]) return inner_sizes_differ;
-  std::optional<Shape> shape = broadcast(batch_part(a), batch_part(b));
-  if (!shape) return Mismatch{"the batch axes do not broadcast"};
-  if (a.size() > 1) shape->push_back(a[a.size() - 2]);
-  if (b.size() > 1) shape->push_back(b.back());
-  return if_it_can_exist(call.dtype(), *shape);
-}
-
-inline bool sample_matmul(Draft& draft) {
-  Random& random = draft.random;
-  const Int k = draft.shape().back();
-  const Fit fit = random.chance(0.4) ? Fit::weight : Fit::exact;
-  if (random.chance(0.15)) return draft.operand(Shape{k}, fit);
-  Shape batch = random.chance(0.4) ? Shape{} : batch_part(draft.shape());
-  if (random.chance(0.3)) batch = sample_narrower(random, batch);
-  if (draft.rank() <= 2 && random.chance(0.15)) batch = {random.between(1, 3)};
-  return draft.operand(batch.followed_by({k, k <= 64 && random.chance(0.25) ? k : draft.size()}), fit);
-}
-
-inline Numbers matrix_product(Operands x, const Call& call) {
-  const Int k = call.shape().back();
-  const Int m = call.rank() > 1 ? call.shape()[call.rank() - 2] : 1;
-  const Int n = call.rank(1) > 1 ? call.shape(1).back() : 1;
-  const Numbers columns = with_last_two_swapped(x[1]);
-  if (call.rank(1) <= 2)
-    return row_products(x[0], columns, call.shape().without(call.rank() - 1).product(), n, k, call.result());
-  const Shape batch = call.result().shape.part(0, std::max(call.rank(), call.rank(1)) - 2);
-  return row_products(broadcast_to(x[0], batch.followed_by({m, k})),
-                      broadcast_to(columns, batch.followed_by({n, k})), m, n, k, call.result());
-}
-
-inline std::int64_t product_work(const Call& call) {
-  return call.result().elements() * (call.shape().back().value() + 1);
-}
-
-inline Inferred linear_type(const Call& call) {
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (call.rank(1) != 2 || call.shape(1)[1] != call.shape().back()) return inner_sizes_differ;
-  const Int outputs = call.shape(1)[0];
-  if (call.shape(2) != Shape{outputs})
-    return Mismatch{"the bias needs one element for each row of the weight"};
-  return if_it_can_exist(call.dtype(), call.shape().with(call.rank() - 1, outputs));
-}
-
-inline Numbers affine_map(Operands x, const Call& call) {
-  Numbers result = row_products(x[0], x[1], call.shape().without(call.rank() - 1).product(), call.shape(1)[0],
-                                call.shape().back(), call.result());
-  for (std::size_t i = 0; i < result.size(); ++i) result.data()[i] += x[2].data()[i % x[2].size()];
-  return result;
-}
-
-inline Int gemm_depth(const Call& call) { return call.shape()[call.flag("transpose_a") ? 0 : 1]; }
-
-inline Inferred gemm_type(const Call& call) {
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (!has_single_reals(call)) return reals_not_single;
-  const int b_depth = call.flag("transpose_b") ? 1 : 0;
-  if (call.rank(1) != 2 || gemm_depth(call) != call.shape(1)[b_depth]) return inner_sizes_differ;
-  const Shape shape{call.shape()[call.flag("transpose_a") ? 1 : 0], call.shape(1)[1 - b_depth]};
-  if (!broadcasts_to(call.shape(2), shape)) return Mismatch{"c does not broadcast to the product"};
-  return if_it_can_exist(call.dtype(), shape);
-}
-
-inline bool sample_gemm(Draft& draft) {
-  const bool transpose_a = draft.random.chance(0.3);
-  const bool transpose_b = draft.random.chance(0.5);
-  const Int k = draft.dim(transpose_a ? 0 : 1);
-  const Int n = draft.size();
-  draft.operand(transpose_b ? Shape{n, k} : Shape{k, n}, Fit::weight);
-  draft.operand(sample_narrower(draft.random, {draft.dim(transpose_a ? 1 : 0), n}), Fit::weight);
-  return sample_real(draft, "alpha", {1, 1, 1, 0.5F, 2, -1, 0.3F, 0}) &&
-         sample_real(draft, "beta", {1, 1, 1, 0, 0.5F, 2, -1}) && draft.set("transpose_a", transpose_a) &&
-         draft.set("transpose_b", transpose_b);
-}
-
-inline Numbers general_product(Operands x, const Call& call) {
-  const Shape& shape = call.result().shape;
-  Numbers result = row_products(with_axes_permuted(x[0], call.flag("transpose_a") ? Ints{1, 0} : Ints{0, 1}),
-                                with_axes_permuted(x[1], call.flag("transpose_b") ? Ints{0, 1} : Ints{1, 0}),
-                                shape[0], shape[1], gemm_depth(call), call.result());
-  const Numbers c = broadcast_to(x[2], shape);
-  const double alpha = call.real("alpha");
-  const double beta = call.real("beta");
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    result.data()[i] = alpha * result.data()[i] + beta * c.data()[i];
-  }
-  return result;
-}
-
-inline Inferred attention_type(const Call& call) {
-  const Shape& q = call.shape();
-  const Shape& k = call.shape(1);
-  const Shape& v = call.shape(2);
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (!has_single_reals(call)) return reals_not_single;
-  if (k.size() != 4 || v.size() != 4 || ((k != q.with(2, k[2])) | (v != k.with(3, v[3])))) {
-    return Mismatch{"the shapes of q, k and v do not fit together"};
-  }
-  if (k[2] == 0) return Mismatch{"there are no keys"};
-  return if_it_can_exist(call.dtype(), q.with(3, v[3]));
-}
-
-inline bool sample_attention(Draft& draft) {
-  const bool like_queries = draft.dim(2) > 0 && draft.random.chance(0.6);
-  const Shape keys = like_queries ? draft.shape() : draft.shape().with(2, draft.size());
-  const auto usual =
-      static_cast<float>(1 / std::sqrt(static_cast<double>(std::max<std::int64_t>(draft.dim(3), 1))));
-  return draft.operand(keys) &&
-         draft.operand(draft.random.chance(0.75) ? keys : keys.with(3, draft.size())) &&
-         sample_real(draft, "scale", {usual, usual, usual, 1, 0.25F, 0.125F, 0.3F}) &&
-         sample_flag(draft, "causal", 0.35);
-}
-
-inline Numbers attended(Operands x, const Call& call) {
-  const Shape& q = call.shape();
-  const Int keys = call.shape(1)[2];
-  const std::size_t length = to_size(keys);
-  const double scale = call.real("scale");
-  Numbers scores = row_products(x[0], x[1], q[2], keys, q[3], {call.dtype(), q.with(3, keys)});
-  // Kernels may scale both q and k by the root of the scale, which rounds whatever the scale is.
-  for (Number& score : flat(scores)) score = rounded_again(score, 4) * scale;
-  Numbers weights = filled(q.with(3, keys), {});
-  for (std::size_t row = 0; row * length < scores.size(); ++row) {
-    const Lane lane = lane_of(scores, row, length);
-    const std::span<Number> result = flat(weights).subspan(row * length, length);
-    const std::size_t seen = call.flag("causal") ? std::min((row % to_size(q[2])) + 1, length) : length;
-    std::ranges::fill(result, Number::of(call.dtype(), 0).at_most(worst_in(lane)));
-    softmax_of(lane.first(seen), result, call);
-  }
-  return row_products(weights, with_last_two_swapped(x[2]), q[2], call.shape(2)[3], keys, call.result());
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-/// NumPy's: batch axes broadcast, and an operand of rank 1 is a vector.
-inline constexpr Operator matmul{
-    .name = "matmul",
-    .operands = 2,
-    .dtypes = dtypes::numbers,
-    .ranks = {1},
-    .infer = detail::matmul_type,
-    .sample = detail::sample_matmul,
-    .evaluate = detail::matrix_product,
-    .work = detail::product_work,
-};
-
-/// `x @ transpose(weight) + bias`.
-inline constexpr Operator linear{
-    .name = "linear",
-    .operands = 3,
-    .dtypes = dtypes::numbers,
-    .ranks = {1},
-    .infer = detail::linear_type,
-    .sample =
-        [](Draft& draft) {
-          const Int outputs = draft.size();
-          return draft.operand(Shape{outputs, draft.shape().back()}, Fit::weight) &&
-                 draft.operand(Shape{outputs}, Fit::weight);
-        },
-    .evaluate = detail::affine_map,
-    .work = detail::product_work,
-};
-
-/// `alpha * a @ b + beta * c`, on matrices.
-inline constexpr Operator gemm{
-    .name = "gemm",
-    .operands = 3,
-    .attributes = {detail::real_named("alpha"), detail::real_named("beta"), detail::flag_named("transpose_a"),
-                   detail::flag_named("transpose_b")},
-    .dtypes = dtypes::floats,
-    .ranks = {2, 2},
-    .infer = detail::gemm_type,
-    .sample = detail::sample_gemm,
-    .evaluate = detail::general_product,
-    .work =
-        [](const Call& call) { return call.result().elements() * (detail::gemm_depth(call).value() + 1); },
-};
-
-/// `softmax(scale * q @ transpose(k)) @ v` on [batch, heads, length, width]. If `causal`, query i sees keys 0
-/// to i.
-inline constexpr Operator attention{
-    .name = "attention",
-    .operands = 3,
-    .attributes = {detail::real_named("scale"), detail::flag_named("causal")},
-    .dtypes = dtypes::floats,
-    .ranks = {4, 4},
-    .infer = detail::attention_type,
-    .sample = detail::sample_attention,
-    .evaluate = detail::attended,
-    .work =
-        [](const Call& call) {
-          constexpr std::int64_t softmax_steps = 32;
-          const std::int64_t rows = call.shape().part(0, 3).product().value();
-          return ((rows * softmax_steps) + call.type().elements() + call.result().elements()) *
-                 call.shape(1)[2].value();
-        },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array linear_algebra_operators{&ops::matmul, &ops::linear, &ops::gemm, &ops::attention};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_LINEAR_ALGEBRA_HPP
-#ifndef ISOMER_INCLUDED_OPS_LOGIC_HPP
-#define ISOMER_INCLUDED_OPS_LOGIC_HPP
-
-// Comparisons, boolean logic, choice and casts.
-
-#include <array>
-#include <cmath>
-#include <string_view>
-
-
-namespace isomer::detail {
-
-constexpr Operator predicate(std::string_view name, int operands, DTypes dtypes,
-                             Number (*formula)(const Number* x, const Call&)) {
-  Operator op = elementwise(name, operands, dtypes, formula);
-  op.infer = [](const Call& call) -> Inferred {
-    if (!has_one_dtype(call)) return dtypes_differ;
-    return broadcast_operands(call, DType::boolean);
-  };
-  return op;
-}
-
-inline Number negation_of(const Number& x) { return Number::truth(x.integer() == 0).at_most(x.trust()); }
-
-/// Not the negation of `less`, as both are false for NaN.
-inline Number less_or_equal(const Number& a, const Number& b) { return max(less(a, b), equal(a, b)); }
-
-/// Ordinary values fit 32 bits, but not always fewer.
-inline Domain cast_domain(const Call& call, int) {
-  const auto to = call["dtype"].as<DType>();
-  if (!is_float(call.dtype()) || !is_integer(to) || facts(to).bytes >= 4) return {};
-  return {static_cast<double>(lowest_integer(to)), static_cast<double>(highest_integer(to))};
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator equal = detail::predicate(
-    "equal", 2, dtypes::any, [](const Number* x, const Call&) { return isomer::equal(x[0], x[1]); });
-inline constexpr Operator not_equal = detail::predicate(
-    "not_equal", 2, dtypes::any,
-    [](const Number* x, const Call&) { return detail::negation_of(isomer::equal(x[0], x[1])); });
-inline constexpr Operator less = detail::predicate(
-    "less", 2, dtypes::numbers, [](const Number* x, const Call&) { return isomer::less(x[0], x[1]); });
-inline constexpr Operator less_equal =
-    detail::predicate("less_equal", 2, dtypes::numbers,
-                      [](const Number* x, const Call&) { return detail::less_or_equal(x[0], x[1]); });
-inline constexpr Operator greater = detail::predicate(
-    "greater", 2, dtypes::numbers, [](const Number* x, const Call&) { return isomer::less(x[1], x[0]); });
-inline constexpr Operator greater_equal =
-    detail::predicate("greater_equal", 2, dtypes::numbers,
-                      [](const Number* x, const Call&) { return detail::less_or_equal(x[1], x[0]); });
-
-inline constexpr Operator is_nan =
-    detail::predicate("is_nan", 1, dtypes::floats, [](const Number* x, const Call&) {
-      return Number::truth(std::isnan(x[0].centre())).at_most(x[0].trust());
-    });
-inline constexpr Operator is_inf =
-    detail::predicate("is_inf", 1, dtypes::floats, [](const Number* x, const Call&) {
-      return Number::truth(std::isinf(x[0].centre())).at_most(x[0].trust());
-    });
-
-inline constexpr Operator logical_and = elementwise(
-    "logical_and", 2, dtypes::booleans, [](const Number* x, const Call&) { return min(x[0], x[1]); });
-inline constexpr Operator logical_or = elementwise(
-    "logical_or", 2, dtypes::booleans, [](const Number* x, const Call&) { return max(x[0], x[1]); });
-inline constexpr Operator logical_xor = elementwise("logical_xor", 2, dtypes::booleans, not_equal.formula);
-inline constexpr Operator logical_not =
-    elementwise("logical_not", 1, dtypes::booleans,
-                [](const Number* x, const Call&) { return detail::negation_of(x[0]); });
-
-/// The first operand is the condition; the result has the dtype of the other two.
-inline constexpr Operator where{
-    .name = "where",
-    .operands = 3,
-    .dtypes = dtypes::booleans,
-    .infer = [](const Call& call) -> Inferred {
-      if (call.dtype(1) != call.dtype(2)) return detail::dtypes_differ;
-      return detail::broadcast_operands(call, call.dtype(1));
-    },
-    .sample =
-        [](Draft& draft) {
-          const Type type{draft.pick_dtype(dtypes::any), draft.shape()};
-          return draft.operand(type, Fit::broadcast) && draft.operand(type, Fit::broadcast);
-        },
-    .formula = [](const Number* x, const Call&) { return select(x[0], x[1], x[2]); },
-};
-
-inline constexpr Operator cast{
-    .name = "cast",
-    .attributes = {detail::dtype_attribute},
-    .infer = [](const Call& call) -> Inferred { return Type{call["dtype"].as<DType>(), call.shape()}; },
-    .sample = [](Draft& draft) { return draft.set("dtype", draft.pick_dtype(dtypes::any)); },
-    .formula = [](const Number* x, const Call& call) { return isomer::cast(x[0], call.result().dtype); },
-    .domain = detail::cast_domain,
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array logic_operators{
-    &ops::equal,         &ops::not_equal,   &ops::less,   &ops::less_equal,  &ops::greater,
-    &ops::greater_equal, &ops::is_nan,      &ops::is_inf, &ops::logical_and, &ops::logical_or,
-    &ops::logical_xor,   &ops::logical_not, &ops::where,  &ops::cast};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_LOGIC_HPP
-#ifndef ISOMER_INCLUDED_OPS_NORMALISATION_HPP
-#define ISOMER_INCLUDED_OPS_NORMALISATION_HPP
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <string_view>
-
-
-namespace isomer::detail {
-
-inline void log_softmax_of(Lane lane, std::span<Number> result, const Call& call) {
-  const Exponentials all(lane, call.dtype());
-  const Number logarithm = all.logarithm(lane);
-  for (std::size_t i = 0; i < lane.size(); ++i) result[i] = all.shifted(lane[i]) - logarithm;
-}
-
-template <LaneMap Map>
-constexpr Operator softmax_like(std::string_view name) {
-  return {.name = name,
-          .attributes = {{"axis"}},
-          .dtypes = dtypes::floats,
-          .ranks = {1},
-          .infer = same_type_along_axis,
-          .sample = sample_axis,
-          .evaluate = [](Operands x, const Call& call) {
-            return map_lanes(x[0], call.integer("axis"), call, Map);
-          }};
-}
-
-/// The first operand's type, if every other operand has the shape `parameters`.
-inline Inferred normalised_type(const Call& call, const Shape& parameters) {
-  if (!has_one_dtype(call)) return dtypes_differ;
-  if (!has_single_reals(call)) return reals_not_single;
-  if (call.real("epsilon") < 0) return Mismatch{"epsilon is negative"};
-  for (int i = 1; i < call.operand_count(); ++i) {
-    if (call.shape(i) != parameters) return Mismatch{"a parameter has the wrong shape"};
-  }
-  return call.type();
-}
-
-inline bool sample_parameters(Draft& draft, int count, const Shape& shape) {
-  for (int i = 0; i < count; ++i) draft.operand(shape, Fit::weight);
-  return sample_real(draft, "epsilon", {1e-5F, 1e-5F, 1e-6F, 1e-3F, 1e-12F, 0.1F, 0.5F});
-}
-
-inline Inferred layer_normalised_type(const Call& call) {
-  const Int axis = call.integer("axis");
-  if (!call.type().has_axis(axis)) return no_such_axis;
-  return normalised_type(call, call.shape().part(axis.value(), call.rank()));
-}
-
-inline bool sample_layer_parameters(Draft& draft, int count) {
-  const std::int64_t axis = draft.random.chance(0.6) ? draft.rank() - 1 : draft.axis();
-  return draft.set("axis", axis) && sample_parameters(draft, count, draft.shape().part(axis, draft.rank()));
-}
-
-/// Normalises each run of `length` elements. `repeat` neighbours share an element of the scale, and of the
-/// bias; with no bias, the mean is left in.
-inline Numbers normalised(Operands x, const Call& call, std::size_t length, std::size_t repeat) {
-  const bool centred = x.size() == 3;
-  Numbers result = x[0];
-  for (std::size_t run = 0; run * length < result.size(); ++run) {
-    const Lane lane = lane_of(x[0], run, length);
-    const Moments moments = centred
-                                ? moments_of(lane, call.dtype())
-                                : Moments{Number::of(call.dtype(), 0), Number::dot(call.dtype(), lane, lane) /
-                                                                           static_cast<double>(length)};
-    const Number factor = 1 / sqrt(moments.variance + call.real("epsilon"));
-    for (std::size_t i = run * length; i < (run + 1) * length; ++i) {
-      const std::size_t parameter = i / repeat % x[1].size();
-      Number& y = result.data()[i];
-      y = (y - moments.mean) * factor * x[1].data()[parameter];
-      // TensorFlow adds the mean's share to the bias first, and then x's.
-      if (centred) y = rounded_again(y + x[2].data()[parameter], 1);
-    }
-  }
-  return result;
-}
-
-inline Numbers layer_normalised(Operands x, const Call& call) { return normalised(x, call, x[1].size(), 1); }
-
-inline Numbers batch_normalised(Operands x, const Call& call) {
-  const AroundAxis around(call.shape(), 1);
-  Numbers result = x[0];
-  for (std::size_t channel = 0; channel < around.size; ++channel) {
-    const Number factor = x[1].data()[channel] / sqrt(x[4].data()[channel] + call.real("epsilon"));
-    for (std::size_t batch = 0; batch < around.outer; ++batch) {
-      for (Number& y : flat(result).subspan(around.at(batch, channel), around.inner)) {
-        // As kernels fold it, which rounds at the size of the bias twice.
-        y = y * factor + (x[2].data()[channel] - x[3].data()[channel] * factor);
-      }
-    }
-  }
-  return result;
-}
-
-inline Inferred response_normalised_type(const Call& call) {
-  if (!has_single_reals(call)) return reals_not_single;
-  if (!is_size(call.integer("size"), 1)) return Mismatch{"the size is out of range"};
-  return call.type();
-}
-
-inline void response_normalised(Lane lane, std::span<Number> result, const Call& call) {
-  const std::size_t size = to_size(call.integer("size"));
-  const Number bias = coefficient(call.dtype(), call.real("bias"));
-  const Number weight = coefficient(call.dtype(), call.real("alpha")) / static_cast<double>(size);
-  const Number exponent = coefficient(call.dtype(), -call.real("beta"));
-  // A kernel that slides one running sum over the channels keeps the rounding errors of all of them.
-  const Number all = bias + weight * Number::dot(call.dtype(), lane, lane);
-  const double drift = static_cast<double>((2 * lane.size()) + size) * library_rounding(all) * all.mass();
-  for (std::size_t i = 0; i < lane.size(); ++i) {
-    const std::size_t first = i - std::min(i, (size - 1) / 2);
-    const Lane near = lane.subspan(first, std::min(lane.size(), i + (size / 2) + 1) - first);
-    const Number base =
-        (bias + weight * Number::dot(call.dtype(), near, near)).widened(drift).at_most(all.trust());
-    result[i] = rounded_again(lane[i] * pow(base, exponent), 3);
-  }
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator softmax = detail::softmax_like<detail::softmax_of>("softmax");
-inline constexpr Operator log_softmax = detail::softmax_like<detail::log_softmax_of>("log_softmax");
-
-/// Over the axes from `axis` on, whose shape the scale and the bias have.
-inline constexpr Operator layer_norm{
-    .name = "layer_norm",
-    .operands = 3,
-    .attributes = {{"axis"}, detail::real_named("epsilon")},
-    .dtypes = dtypes::floats,
-    .ranks = {1},
-    .infer = detail::layer_normalised_type,
-    .sample = [](Draft& draft) { return detail::sample_layer_parameters(draft, 2); },
-    .evaluate = detail::layer_normalised,
-};
-
-/// As `layer_norm`, but it takes no mean away and adds no bias.
-inline constexpr Operator rms_norm{
-    .name = "rms_norm",
-    .operands = 2,
-    .attributes = layer_norm.attributes,
-    .dtypes = dtypes::floats,
-    .ranks = {1},
-    .infer = detail::layer_normalised_type,
-    .sample = [](Draft& draft) { return detail::sample_layer_parameters(draft, 1); },
-    .evaluate = detail::layer_normalised,
-};
-
-/// Inference, with channels on axis 1: x, scale, bias, mean, variance.
-inline constexpr Operator batch_norm{
-    .name = "batch_norm",
-    .operands = 5,
-    .attributes = {detail::real_named("epsilon")},
-    .dtypes = dtypes::floats,
-    .ranks = {2},
-    .infer = [](const Call& call) { return detail::normalised_type(call, {call.shape()[1]}); },
-    .sample = [](Draft& draft) { return detail::sample_parameters(draft, 4, {draft.dim(1)}); },
-    .evaluate = detail::batch_normalised,
-    .domain = [](const Call&,
-                 int operand) { return operand == 4 ? Domain{.low = 0, .nonzero = true} : Domain{}; },
-};
-
-/// The scale and the bias have an element for each channel.
-inline constexpr Operator group_norm{
-    .name = "group_norm",
-    .operands = 3,
-    .attributes = {{"groups"}, detail::real_named("epsilon")},
-    .dtypes = dtypes::floats,
-    .ranks = {2},
-    .infer = [](const Call& call) -> Inferred {
-      const Int groups = call.integer("groups");
-      if (!detail::is_size(groups, 1) || call.shape()[1] % groups != 0)
-        return Mismatch{"the groups do not divide the channels"};
-      return detail::normalised_type(call, {call.shape()[1]});
-    },
-    .sample =
-        [](Draft& draft) {
-          return draft.set("groups", detail::sample_groups(draft.random, draft.dim(1))) &&
-                 detail::sample_parameters(draft, 2, {draft.dim(1)});
-        },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          const detail::AroundAxis around(call.shape(), 1);
-          const std::size_t length = around.size / detail::to_size(call.integer("groups")) * around.inner;
-          return detail::normalised(x, call, length, around.inner);
-        },
-};
-
-/// ONNX's LRN: `x / (bias + alpha / size * s) ^ beta`, where s sums the squares of `size` channels.
-inline constexpr Operator local_response_norm{
-    .name = "local_response_norm",
-    .attributes = {{"size"},
-                   detail::real_named("alpha"),
-                   detail::real_named("beta"),
-                   detail::real_named("bias")},
-    .dtypes = dtypes::floats,
-    .ranks = {3},
-    .infer = detail::response_normalised_type,
-    .sample =
-        [](Draft& draft) {
-          return draft.set("size", draft.random.pick({1, 2, 3, 3, 3, 5, 5})) &&
-                 detail::sample_real(draft, "alpha", {1e-4F, 0.01F, 0.5F, 1}) &&
-                 detail::sample_real(draft, "beta", {0.75F, 0.75F, 0.5F, 1, 2}) &&
-                 detail::sample_real(draft, "bias", {1, 1, 2, 0.5F});
-        },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          return detail::map_lanes(x[0], 1, call, detail::response_normalised);
-        },
-    .work = [](const Call& call) { return call.result().elements() * call.integer("size").value(); },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array normalisation_operators{
-    &ops::softmax,    &ops::log_softmax, &ops::layer_norm,         &ops::rms_norm,
-    &ops::batch_norm, &ops::group_norm,  &ops::local_response_norm};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_NORMALISATION_HPP
-#ifndef ISOMER_INCLUDED_OPS_POOLING_HPP
-#define ISOMER_INCLUDED_OPS_POOLING_HPP
-
-// Channels first, with 1 to 3 spatial axes. A window that holds only padding has no maximum and, unless the
-// padding counts, no mean: its result is undetermined.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-/// The elements of one window that lie in the input, and their flat positions in its plane.
-struct PoolWindow {
-  std::vector<Number> values;
-  std::vector<std::int64_t> positions;
-  std::int64_t padding = 0;
-};
-
-using PoolFold = Number (*)(const PoolWindow&, const Call&);
-
-inline Numbers pooled(const Numbers& x, const Call& call, PoolFold fold) {
-  const Windows windows = Windows::of(call, call.ints("kernel"));
-  const AroundAxis from(call.shape(), 1);
-  const AroundAxis to(call.result().shape, 1);
-  Numbers result =
-      filled(call.result().shape, Number::of(call.result().dtype, 0).at_most(Trust::undetermined));
-  PoolWindow window;
-  for (std::size_t position = 0; position < to.inner; ++position) {
-    window.positions = windows.taps(spatial_part(call.result().shape), position);
-    window.padding = std::ranges::count(window.positions, Windows::in_padding);
-    std::erase_if(window.positions, [](std::int64_t tap) { return tap < 0; });
-    for (std::size_t plane = 0; plane < to.outer * to.size; ++plane) {
-      window.values.clear();
-      for (const std::int64_t tap : window.positions)
-        window.values.push_back((x.data() + (plane * from.inner))[tap]);
-      result.data()[(plane * to.inner) + position] = fold(window, call);
-    }
-  }
-  return result;
-}
-
-inline Number of_empty_window(const Call& call) {
-  return Number::of(call.result().dtype, 0).at_most(Trust::undetermined);
-}
-
-inline Number window_maximum(const PoolWindow& window, const Call& call) {
-  return window.values.empty() ? of_empty_window(call) : extreme_of(window.values, 1);
-}
-
-inline Number window_argmax(const PoolWindow& window, const Call& call) {
-  if (window.values.empty()) return of_empty_window(call);
-  const Pick pick = position_of_extreme(window.values, 1);
-  return Number::whole(DType::i64, window.positions[to_size(pick.position)]).at_most(pick.trust);
-}
-
-inline Number window_mean(const PoolWindow& window, const Call& call) {
-  const std::int64_t count = std::ssize(window.values) + (call.flag("count_pad") ? window.padding : 0);
-  return count == 0 ? of_empty_window(call)
-                    : sum_of(window.values, call.dtype()) / static_cast<double>(count);
-}
-
-inline Inferred pooled_type(const Call& call, DType dtype) {
-  return Windows::of(call, call.ints("kernel")).slid(dtype, call.shape().part(0, 2), call.flag("ceil_mode"));
-}
-
-inline bool sample_pooling(Draft& draft) {
-  Shape kernel = sample_windows(draft, WindowUse::pooling).kernel;
-  if (draft.random.chance(0.08)) {  // A global pool, which compilers turn into a reduction.
-    kernel = spatial_part(draft.shape());
-    for (const std::string_view name : {"strides", "dilations"})
-      draft.set(name, Ints::filled(kernel.size(), 1));
-    for (const std::string_view name : {"before", "after"}) draft.set(name, Ints::filled(kernel.size(), 0));
-  }
-  return draft.set("kernel", kernel) && sample_flag(draft, "ceil_mode", 0.3);
-}
-
-inline std::int64_t pooling_work(const Call& call) {
-  return call.result().elements() * call.ints("kernel").product().value();
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator max_pool{
-    .name = "max_pool",
-    .attributes = {detail::ints_named("kernel"), detail::ints_named("strides"), detail::ints_named("before"),
-                   detail::ints_named("after"), detail::ints_named("dilations"),
-                   detail::flag_named("ceil_mode")},
-    .dtypes = dtypes::numbers,
-    .ranks = detail::spatial_ranks,
-    .infer = [](const Call& call) { return detail::pooled_type(call, call.dtype()); },
-    .sample = detail::sample_pooling,
-    .evaluate = [](Operands x,
-                   const Call& call) { return detail::pooled(x[0], call, detail::window_maximum); },
-    .work = detail::pooling_work,
-};
-
-/// Where each maximum is in its channel's plane, as a flat position. Ties are undetermined.
-inline constexpr Operator max_pool_indices{
-    .name = "max_pool_indices",
-    .attributes = max_pool.attributes,
-    .dtypes = dtypes::numbers,
-    .ranks = detail::spatial_ranks,
-    .infer = [](const Call& call) { return detail::pooled_type(call, DType::i64); },
-    .sample = detail::sample_pooling,
-    .evaluate = [](Operands x,
-                   const Call& call) { return detail::pooled(x[0], call, detail::window_argmax); },
-    .work = detail::pooling_work,
-};
-
-/// With `count_pad` the divisor counts the padding, but never what ceil mode reaches beyond it.
-inline constexpr Operator avg_pool{
-    .name = "avg_pool",
-    .attributes = {detail::ints_named("kernel"), detail::ints_named("strides"), detail::ints_named("before"),
-                   detail::ints_named("after"), detail::ints_named("dilations"),
-                   detail::flag_named("ceil_mode"), detail::flag_named("count_pad")},
-    .dtypes = dtypes::floats,
-    .ranks = detail::spatial_ranks,
-    .infer = max_pool.infer,
-    .sample =
-        [](Draft& draft) { return detail::sample_pooling(draft) && detail::sample_flag(draft, "count_pad"); },
-    .evaluate = [](Operands x, const Call& call) { return detail::pooled(x[0], call, detail::window_mean); },
-    .work = detail::pooling_work,
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array pooling_operators{&ops::max_pool, &ops::max_pool_indices, &ops::avg_pool};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_POOLING_HPP
-#ifndef ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
-#define ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
-
-#include <array>
-#include <cstdint>
-#include <string_view>
-
-
-namespace isomer::detail {
-
-inline Inferred reduced_type(const Call& call) {
-  const Ints axes = call.ints("axes");
-  if (!are_axes(axes, call.rank())) return Mismatch{"the axes are not ascending and in range"};
-  return Type{call.dtype(), reduced_shape(call.shape(), axes, call.flag("keepdims"))};
-}
-
-inline constexpr Mismatch nothing_to_reduce{"a reduced axis is empty"};
-
-/// For a reduction that has no identity.
-inline Inferred reduced_type_of_some(const Call& call) {
-  const Inferred type = reduced_type(call);
-  if (type && permuted(call.shape(), call.ints("axes")).contains(0)) return nothing_to_reduce;
-  return type;
-}
-
-inline bool sample_reduction(Draft& draft) {
-  const std::int64_t chosen = draft.axis();
-  const double others = draft.random.pick({0.0, 0.0, 0.0, 0.5, 0.5, 1.0});
-  Ints axes;
-  for (int axis = 0; axis < draft.rank(); ++axis) {
-    if (axis == chosen || draft.random.chance(others)) axes.push_back(axis);
-  }
-  return draft.set("axes", axes) && sample_flag(draft, "keepdims");
-}
-
-inline std::int64_t one_pass(const Call& call) { return call.type().elements() + call.result().elements(); }
-
-template <LaneFold Fold>
-constexpr Operator reduction(std::string_view name, DTypes dtypes, Inferred (*infer)(const Call&),
-                             const AttributeNames& attributes = {ints_named("axes"), flag_named("keepdims")},
-                             bool (*sample)(Draft&) = sample_reduction) {
-  return {.name = name,
-          .attributes = attributes,
-          .dtypes = dtypes,
-          .ranks = {1},
-          .infer = infer,
-          .sample = sample,
-          .evaluate = [](Operands x,
-                         const Call& call) { return fold_lanes(x[0], call.ints("axes"), call, Fold); },
-          .work = one_pass};
-}
-
-inline Number fold_sum(Lane lane, const Call& call) { return sum_of(lane, call.dtype()); }
-inline Number fold_product(Lane lane, const Call& call) { return product_of(lane, call.dtype()); }
-inline Number fold_max(Lane lane, const Call&) { return extreme_of(lane, 1); }
-inline Number fold_min(Lane lane, const Call&) { return extreme_of(lane, -1); }
-
-/// Kernels add first and scale once, so the mean of an exact sum stays within a few roundings.
-inline Number fold_mean(Lane lane, const Call& call) {
-  return sum_of(lane, call.dtype()).closed() / static_cast<double>(lane.size());
-}
-
-inline Number fold_l2(Lane lane, const Call& call) {
-  return root_of_squares(Number::dot(call.dtype(), lane, lane));
-}
-
-inline Number fold_logsumexp(Lane lane, const Call& call) {
-  const Exponentials all(lane, call.dtype());
-  return all.shift + all.logarithm(lane);
-}
-
-inline Number fold_variance(Lane lane, const Call& call) {
-  return moments_of(lane, call.dtype(), call.real("correction")).variance;
-}
-
-inline Inferred variance_type(const Call& call) {
-  const Inferred type = reduced_type(call);
-  if (!type) return type;
-  const Int correction = call.integer("correction");
-  if ((correction < 0) | (permuted(call.shape(), call.ints("axes")).product() <= correction)) {
-    return Mismatch{"the correction is negative or leaves no degree of freedom"};
-  }
-  return type;
-}
-
-inline bool sample_variance(Draft& draft) {
-  sample_reduction(draft);
-  const bool several = permuted(draft.shape(), draft.attributes()[0].as<Ints>()).product() > 1;
-  return draft.set("correction", several ? draft.random.between(0, 1) : 0);
-}
-
-template <int Sign>
-constexpr Operator index_reduction(std::string_view name) {
-  return {
-      .name = name,
-      .attributes = {{"axis"}, flag_named("keepdims")},
-      .dtypes = dtypes::numbers,
-      .ranks = {1},
-      .infer = [](const Call& call) -> Inferred {
-        const Int axis = call.integer("axis");
-        if (!call.type().has_axis(axis)) return no_such_axis;
-        if (call.shape()[axis] == 0) return nothing_to_reduce;
-        return Type{DType::i64, reduced_shape(call.shape(), {axis}, call.flag("keepdims"))};
-      },
-      .sample = [](Draft& draft) { return sample_axis(draft) && sample_flag(draft, "keepdims"); },
-      .evaluate =
-          [](Operands x, const Call& call) {
-            return fold_lanes(x[0], {call.integer("axis")}, call, [](Lane lane, const Call&) {
-              const Pick pick = position_of_extreme(lane, Sign);
-              return Number::whole(DType::i64, pick.position).at_most(pick.trust);
-            });
-          },
-      .work = one_pass,
-  };
-}
-
-inline void running_sums(Lane lane, std::span<Number> result, const Call& call) {
-  const bool exclusive = call.flag("exclusive");
-  const bool reverse = call.flag("reverse");
-  Number sum = Number::of(call.dtype(), 0);
-  for (std::size_t count = 0; count < lane.size(); ++count) {
-    const std::size_t i = reverse ? lane.size() - 1 - count : count;
-    const Number before = sum;
-    sum += lane[i];
-    result[i] = exclusive ? before : sum;
-  }
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator reduce_sum =
-    detail::reduction<detail::fold_sum>("reduce_sum", dtypes::numbers, detail::reduced_type);
-inline constexpr Operator reduce_prod =
-    detail::reduction<detail::fold_product>("reduce_prod", dtypes::numbers, detail::reduced_type);
-inline constexpr Operator reduce_mean =
-    detail::reduction<detail::fold_mean>("reduce_mean", dtypes::floats, detail::reduced_type_of_some);
-inline constexpr Operator reduce_l2 =
-    detail::reduction<detail::fold_l2>("reduce_l2", dtypes::floats, detail::reduced_type);
-inline constexpr Operator reduce_logsumexp =
-    detail::reduction<detail::fold_logsumexp>("reduce_logsumexp", dtypes::floats, detail::reduced_type);
-
-/// On booleans these are "any" and "all".
-inline constexpr Operator reduce_max =
-    detail::reduction<detail::fold_max>("reduce_max", dtypes::any, detail::reduced_type_of_some);
-inline constexpr Operator reduce_min =
-    detail::reduction<detail::fold_min>("reduce_min", dtypes::any, detail::reduced_type_of_some);
-
-/// Divides by the count less `correction`.
-inline constexpr Operator variance = detail::reduction<detail::fold_variance>(
-    "variance", dtypes::floats, detail::variance_type,
-    {detail::ints_named("axes"), detail::flag_named("keepdims"), {"correction"}}, detail::sample_variance);
-
-/// The first such index. Where there are several, the result is undetermined.
-inline constexpr Operator argmax = detail::index_reduction<1>("argmax");
-inline constexpr Operator argmin = detail::index_reduction<-1>("argmin");
-
-inline constexpr Operator cumsum{
-    .name = "cumsum",
-    .attributes = {{"axis"}, detail::flag_named("exclusive"), detail::flag_named("reverse")},
-    .dtypes = dtypes::numbers,
-    .ranks = {1},
-    .infer = detail::same_type_along_axis,
-    .sample =
-        [](Draft& draft) {
-          return detail::sample_axis(draft) && detail::sample_flag(draft, "exclusive", 0.25) &&
-                 detail::sample_flag(draft, "reverse", 0.25);
-        },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          return detail::map_lanes(x[0], call.integer("axis"), call, detail::running_sums);
-        },
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array reduction_operators{
-    &ops::reduce_sum,       &ops::reduce_prod, &ops::reduce_mean, &ops::reduce_l2,
-    &ops::reduce_logsumexp, &ops::reduce_max,  &ops::reduce_min,  &ops::variance,
-    &ops::argmax,           &ops::argmin,      &ops::cumsum};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
-#ifndef ISOMER_INCLUDED_OPS_RESIZING_HPP
-#define ISOMER_INCLUDED_OPS_RESIZING_HPP
-
-// Channels first, with 1 to 3 spatial axes. Kernels compute coordinates in float32, whatever the dtype.
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <concepts>
-#include <cstdint>
-#include <vector>
-
-
-namespace isomer::detail {
-
-inline Inferred resized_type(const Call& call) {
-  const Shape sizes = call.ints("sizes");
-  if (sizes.size() != call.rank() - 2 || !(are_sizes(sizes, 1) & are_sizes(spatial_part(call.shape()), 1))) {
-    return Mismatch{"each spatial axis needs a positive size, before and after"};
-  }
-  return if_it_can_exist(call.dtype(), call.shape().part(0, 2).followed_by(sizes));
-}
-
-inline bool sample_sizes(Draft& draft) {
-  Shape sizes = spatial_part(draft.shape());
-  const std::int64_t halves = draft.random.pick({4, 4, 4, 1, 2, 3, 6, 0, 0, 0, 0});
-  for (Int& size : sizes) {
-    size = halves > 0 ? max(size * halves / 2, 1) : Int(draft.random.between(1, (2 * size.value()) + 2));
-  }
-  return draft.set("sizes", sizes);
-}
-
-inline bool sample_interpolation(Draft& draft) {
-  return sample_sizes(draft) && sample_flag(draft, "align_corners", 0.35);
-}
-
-/// Whether `position * from / to` has the floor `source` however a kernel scales in this precision.
-template <std::floating_point Real>
-bool every_scaling_gives(std::int64_t source, Real position, Real from, Real to) {
-  const Real scale = to / from;
-  return std::ranges::all_of(
-      std::array{position * (from / to), position / scale, position * (1 / scale), position * from / to},
-      [&](Real coordinate) { return static_cast<std::int64_t>(coordinate) == source; });
-}
-
-inline Numbers resized_to_nearest(Operands x, const Call& call) {
-  Numbers result = x[0];
-  for (int axis = 2; axis < call.rank(); ++axis) {
-    const std::int64_t from = call.shape()[axis].value();
-    const std::int64_t to = call.result().shape[axis].value();
-    std::vector<Pick> picks = evenly_spaced(0, to);
-    for (Pick& pick : picks) {
-      const std::int64_t source = pick.position * from / to;
-      const auto gives_source = [&]<std::floating_point Real>(Real) {
-        return every_scaling_gives(source, static_cast<Real>(pick.position), static_cast<Real>(from),
-                                   static_cast<Real>(to));
-      };
-      pick = {source, undetermined_if(!gives_source(0.0F) || !gives_source(0.0))};
-    }
-    result = take_along(result, axis, picks);
-  }
-  return result;
-}
-
-/// The weight of a neighbour as a function of its distance.
-struct Interpolation {
-  double (*weight)(double distance);
-  double reach;
-  double steepest;
-  double roundings;  ///< Of 1, in evaluating a weight: its terms cancel.
-};
-
-inline constexpr Interpolation linear_interpolation{[](double d) { return std::max(1 - d, 0.0); }, 1, 1, 2};
-
-inline constexpr Interpolation cubic_interpolation{[](double d) {
-                                                     constexpr double a = -0.75;
-                                                     if (d <= 1)
-                                                       return ((((a + 2) * d) - (a + 3)) * d * d) + 1;
-                                                     return d < 2 ? a * (((((d - 5) * d) + 8) * d) - 4) : 0;
-                                                   },
-                                                   2, 1.35, 24};
-
-inline Numbers interpolated_along(const Numbers& x, int axis, const Call& call, const Interpolation& method) {
-  const Shape shape = shape_of(x).with(axis, call.result().shape[axis]);
-  const AroundAxis from(shape_of(x), axis);
-  const AroundAxis to(shape, axis);
-  const Number zero = Number::of(call.dtype(), 0);
-  const auto old_size = static_cast<double>(from.size);
-  const auto new_size = static_cast<double>(to.size);
-  Numbers result = filled(shape, zero);
-  for (std::size_t i = 0; i < to.size; ++i) {
-    const auto position = static_cast<double>(i);
-    const double coordinate = call.flag("align_corners")
-                                  ? position * (old_size - 1) / std::max(new_size - 1, 1.0)
-                                  : ((position + 0.5) * old_size / new_size) - 0.5;
-    const double doubt = 4 * 0x1p-24 * (std::abs(coordinate) + 1);
-    const double error = (method.steepest * doubt) + (method.roundings * 0x1p-24) + (2 * zero.rounding());
-    const auto last = static_cast<std::int64_t>(std::floor(coordinate + method.reach + doubt));
-    for (auto tap = static_cast<std::int64_t>(std::ceil(coordinate - method.reach - doubt)); tap <= last;
-         ++tap) {
-      const Number weight =
-          Number::around(call.dtype(), method.weight(std::abs(coordinate - static_cast<double>(tap))), error);
-      const std::size_t source = std::min(to_size(max(tap, 0)), from.size - 1);
-      for (std::size_t block = 0; block < to.outer; ++block) {
-        for (std::size_t k = 0; k < to.inner; ++k) {
-          result.data()[to.at(block, i) + k] += weight * x.data()[from.at(block, source) + k];
-        }
-      }
-    }
-  }
-  return result;
-}
-
-inline Numbers interpolated(Numbers x, const Call& call, const Interpolation& method) {
-  // A kernel may multiply by dense matrices of weights, whose zeros then meet any NaN or infinity.
-  const Trust trust = std::min(worst_in(flat(x)), Trust::disputed);
-  for (int axis = 2; axis < call.rank(); ++axis) {
-    x = interpolated_along(x, axis, call, method);
-    for (Number& y : flat(x)) y = rounded_again(y, 1).closed().at_most(trust);
-  }
-  return x;
-}
-
-inline std::int64_t interpolation_work(const Call& call) {
-  return 8 * (call.type().elements() + call.result().elements());
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-/// Position i reads `floor(i * old size / new size)`, and is undetermined where rounding could read another.
-inline constexpr Operator resize_nearest{
-    .name = "resize_nearest",
-    .attributes = {detail::ints_named("sizes")},
-    .dtypes = dtypes::floats,
-    .ranks = detail::spatial_ranks,
-    .infer = detail::resized_type,
-    .sample = detail::sample_sizes,
-    .evaluate = detail::resized_to_nearest,
-    .moves_data = true,
-};
-
-/// Aligns the centres of the corner elements if `align_corners`, and otherwise their outer edges.
-inline constexpr Operator resize_linear{
-    .name = "resize_linear",
-    .attributes = {detail::ints_named("sizes"), detail::flag_named("align_corners")},
-    .dtypes = dtypes::floats,
-    .ranks = detail::spatial_ranks,
-    .infer = detail::resized_type,
-    .sample = detail::sample_interpolation,
-    .evaluate =
-        [](Operands x, const Call& call) {
-          return detail::interpolated(x[0], call, detail::linear_interpolation);
-        },
-    .work = detail::interpolation_work,
-};
-
-/// Keys's cubic with a = -0.75, on two axes.
-inline constexpr Operator resize_cubic{
-    .name = "resize_cubic",
-    .attributes = resize_linear.attributes,
-    .dtypes = dtypes::floats,
-    .ranks = {4, 4},
-    .infer = detail::resized_type,
-    .sample = detail::sample_interpolation,
-    .evaluate =
-        [](Operands x, const Call& call) {
-          return detail::interpolated(x[0], call, detail::cubic_interpolation);
-        },
-    .work = detail::interpolation_work,
-};
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array resizing_operators{&ops::resize_nearest, &ops::resize_linear, &ops::resize_cubic};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_RESIZING_HPP
-#ifndef ISOMER_INCLUDED_OPS_SLICING_HPP
-#define ISOMER_INCLUDED_OPS_SLICING_HPP
-
-// Slices, concatenation and padding.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-inline constexpr AttributeNames slice_attributes{{"axis"}, {"start"}, {"end"}, {"step"}};
-
-inline Inferred sliced_type(const Call& call) {
-  const Int axis = call.integer("axis");
-  const Int start = call.integer("start");
-  const Int end = call.integer("end");
-  const Int step = call.integer("step");
-  if (!call.type().has_axis(axis)) return no_such_axis;
-  if (!((start >= 0) & (start <= end) & (end <= call.shape()[axis]) & is_size(step, 1))) {
-    return Mismatch{"it needs 0 <= start <= end <= size and step >= 1"};
-  }
-  return Type{call.dtype(), call.shape().with(axis, slice_length(start, end, step))};
-}
-
-/// Sets the attributes of a slice, and returns its shape. Either end is often that of the axis.
-inline Shape sample_slice(Draft& draft) {
-  Random& random = draft.random;
-  const std::int64_t axis = draft.axis();
-  const std::int64_t size = draft.dim(axis);
-  const std::int64_t least = size == 0 || random.chance(0.02) ? 0 : 1;
-  const std::int64_t inside = random.chance(0.4) ? 1 : random.between(0, size);
-  const std::int64_t start = random.chance(0.45) ? 0 : std::min(inside, size - least);
-  const std::int64_t short_of = random.chance(0.4) ? size - 1 : random.between(start, size);
-  const std::int64_t end = random.chance(0.45) ? size : std::max(short_of, start + least);
-  const std::int64_t step = random.pick({1, 1, 1, 1, 1, 2, 2, 3, 4});
-  draft.set("axis", axis);
-  draft.set("start", start);
-  draft.set("end", end);
-  draft.set("step", step);
-  return draft.shape().with(axis, slice_length(start, end, step));
-}
-
-inline Inferred split_type(const Call& call) {
-  const Int axis = call.integer("axis");
-  const Int at = call.integer("at");
-  const Int part = call.integer("part");
-  if (!call.type().has_axis(axis)) return no_such_axis;
-  const Int size = call.shape()[axis];
-  if (!((at >= 0) & (at <= size) & (part >= 0) & (part <= 1)))
-    return Mismatch{"it needs 0 <= at <= size and part 0 or 1"};
-  return Type{call.dtype(), call.shape().with(axis, select(part == 0, at, size - at))};
-}
-
-inline bool sample_split(Draft& draft) {
-  const std::int64_t axis = draft.axis();
-  const std::int64_t size = draft.dim(axis);
-  if (size < 2) return false;
-  return draft.set("axis", axis) && draft.set("part", draft.random.below(2)) &&
-         draft.set("at", draft.random.chance(0.5) ? size / 2 : draft.random.between(1, size - 1));
-}
-
-inline Inferred concatenated_type(const Call& call) {
-  const Int axis = call.integer("axis");
-  if (!call.type().has_axis(axis)) return no_such_axis;
-  if (!has_one_dtype(call)) return dtypes_differ;
-  Shape shape = call.shape();
-  for (int i = 1; i < call.operand_count(); ++i) {
-    if (call.rank(i) != call.rank() || call.shape(i).without(axis) != shape.without(axis)) {
-      return Mismatch{"the operands' shapes differ off the axis"};
-    }
-    shape[axis] += call.shape(i)[axis];
-  }
-  return if_it_can_exist(call.dtype(), shape);
-}
-
-inline Numbers concatenated(Operands x, const Call& call) {
-  const Int axis = call.integer("axis");
-  Numbers result = filled(call.result().shape, {});
-  Int first = 0;
-  for (int i = 0; i < x.size(); ++i) {
-    put_along(result, axis, x[i], first);
-    first += call.shape(i)[axis];
-  }
-  return result;
-}
-
-inline bool sample_concatenation(Draft& draft, int operands) {
-  const std::int64_t axis = draft.axis();
-  for (int i = 1; i < operands; ++i) {
-    draft.operand(draft.random.chance(0.6) ? draft.shape() : draft.shape().with(axis, draft.size()));
-  }
-  return draft.set("axis", axis);
-}
-
-template <int Count>
-constexpr Operator concatenation(std::string_view name) {
-  return {.name = name,
-          .operands = Count,
-          .attributes = {{"axis"}},
-          .ranks = {1},
-          .infer = concatenated_type,
-          .sample = [](Draft& draft) { return sample_concatenation(draft, Count); },
-          .evaluate = concatenated,
-          .moves_data = true};
-}
-
-enum class Border : std::uint8_t { constant, reflect, edge, wrap };
-
-inline Bool fits_border(Border border, Int size, Int before, Int after) {
-  const Bool grows = (before >= 0) & (after >= 0);
-  const Int widest = max(before, after);
-  switch (border) {
-    case Border::constant:
-      return size + min(before, 0) + min(after, 0) >= 0;
-    case Border::reflect:
-      return grows & ((widest < size) | (widest == 0));
-    case Border::edge:
-      return grows & ((size > 0) | (widest == 0));
-    default:
-      return grows & (widest <= size);
-  }
-}
-
-inline Inferred padded_type(const Call& call, Border border) {
-  const Ints before = call.ints("before");
-  const Ints after = call.ints("after");
-  if (before.size() != call.rank() || after.size() != call.rank())
-    return Mismatch{"it needs two pads for each axis"};
-  if (border == Border::constant && !can_hold(call.dtype(), call.real("value"))) return value_not_held;
-  Shape shape = call.shape();
-  Bool fits = true;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (!is_modest(before[axis]) || !is_modest(after[axis])) return no_such_shape;
-    fits = fits & fits_border(border, shape[axis], before[axis], after[axis]);
-    shape[axis] += before[axis] + after[axis];
-  }
-  if (!fits) return Mismatch{"a pad is out of range for its axis"};
-  return if_it_can_exist(call.dtype(), shape);
-}
-
-/// Pads the last few axes, as frameworks do best; evenly or not, and now and then by nothing.
-inline bool sample_padding(Draft& draft, Border border) {
-  Random& random = draft.random;
-  Ints before = Ints::filled(draft.rank(), 0);
-  Ints after = before;
-  const std::int64_t count = random.pick({1, 1, 2, 2, 2, 3, max_rank});
-  const bool even = random.chance(0.4);
-  const std::int64_t least = border == Border::constant && random.chance(0.2) ? -2 : 0;
-  for (std::int64_t axis = std::max<std::int64_t>(draft.rank() - count, 0); axis < draft.rank(); ++axis) {
-    const std::int64_t first = random.between(least, 2);
-    const std::int64_t last = even ? first : random.between(least, 3);
-    if (fits_border(border, draft.dim(axis), first, last)) before[axis] = first, after[axis] = last;
-  }
-  if (border == Border::constant) draft.set("value", sample_fill(random, draft.dtype()));
-  return draft.set("before", before) && draft.set("after", after);
-}
-
-/// Where a position beyond an axis reads from.
-inline std::int64_t border_source(Border border, std::int64_t position, std::int64_t size) {
-  switch (border) {
-    case Border::constant:
-      return position;
-    case Border::reflect:
-      return size - 1 - std::abs(size - 1 - std::abs(position));
-    case Border::edge:
-      return std::clamp<std::int64_t>(position, 0, size - 1);
-    default:
-      return (position + size) % size;
-  }
-}
-
-inline Numbers with_border(const Numbers& x, const Call& call, Border border) {
-  const Number fill = Number::of(call.dtype(), border == Border::constant ? call.real("value") : 0);
-  const Ints before = call.ints("before");
-  Numbers result = x;
-  for (int axis = 0; axis < call.rank(); ++axis) {
-    if (before[axis] == 0 && call.shape()[axis] == call.result().shape[axis]) continue;
-    std::vector<Pick> picks = evenly_spaced(-before[axis], call.result().shape[axis]);
-    for (Pick& pick : picks) pick.position = border_source(border, pick.position, call.shape()[axis].value());
-    result = take_along(result, axis, picks, fill);
-  }
-  return result;
-}
-
-template <Border Kind>
-constexpr Operator padding(std::string_view name,
-                           const AttributeNames& attributes = {ints_named("before"), ints_named("after")}) {
-  return {.name = name,
-          .attributes = attributes,
-          .ranks = {1},
-          .infer = [](const Call& call) { return padded_type(call, Kind); },
-          .sample = [](Draft& draft) { return sample_padding(draft, Kind); },
-          .evaluate = [](Operands x, const Call& call) { return with_border(x[0], call, Kind); },
-          .moves_data = true};
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-inline constexpr Operator slice{
-    .name = "slice",
-    .attributes = detail::slice_attributes,
-    .ranks = {1},
-    .infer = detail::sliced_type,
-    .sample =
-        [](Draft& draft) {
-          detail::sample_slice(draft);
-          return true;
-        },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          const Int axis = call.integer("axis");
-          return detail::take_along(
-              x[0], axis,
-              detail::evenly_spaced(call.integer("start"), call.result().shape[axis], call.integer("step")));
-        },
-    .moves_data = true,
-};
-
-/// The first operand with a slice replaced by the second.
-inline constexpr Operator slice_update{
-    .name = "slice_update",
-    .operands = 2,
-    .attributes = detail::slice_attributes,
-    .ranks = {1},
-    .infer = [](const Call& call) -> Inferred {
-      const Inferred part = detail::sliced_type(call);
-      if (!part) return part;
-      if (*part != call.type(1)) return Mismatch{"the update does not have the slice's type"};
-      return call.type();
-    },
-    .sample = [](Draft& draft) { return draft.operand(detail::sample_slice(draft)); },
-    .evaluate =
-        [](Operands x, const Call& call) {
-          Numbers result = x[0];
-          detail::put_along(result, call.integer("axis"), x[1], call.integer("start"), call.integer("step"));
-          return result;
-        },
-    .moves_data = true,
-};
-
-/// One result of a two-way split: part 0 ends before `at`, where part 1 starts.
-inline constexpr Operator split{
-    .name = "split",
-    .attributes = {{"axis"}, {"at"}, {"part"}},
-    .ranks = {1},
-    .infer = detail::split_type,
-    .sample = detail::sample_split,
-    .evaluate =
-        [](Operands x, const Call& call) {
-          const Int axis = call.integer("axis");
-          return detail::take_along(
-              x[0], axis,
-              detail::evenly_spaced(call.integer("part") * call.integer("at"), call.result().shape[axis]));
-        },
-    .moves_data = true,
-};
-
-/// Each is lowered as one concatenation of that many operands.
-inline constexpr Operator concat1 = detail::concatenation<1>("concat1");
-inline constexpr Operator concat = detail::concatenation<2>("concat");
-inline constexpr Operator concat3 = detail::concatenation<3>("concat3");
-inline constexpr Operator concat4 = detail::concatenation<4>("concat4");
-inline constexpr Operator concat5 = detail::concatenation<5>("concat5");
-
-/// A negative pad crops.
-inline constexpr Operator pad = detail::padding<detail::Border::constant>(
-    "pad", {detail::ints_named("before"), detail::ints_named("after"), detail::real_named("value")});
-inline constexpr Operator pad_reflect = detail::padding<detail::Border::reflect>("pad_reflect");
-inline constexpr Operator pad_edge = detail::padding<detail::Border::edge>("pad_edge");
-inline constexpr Operator pad_wrap = detail::padding<detail::Border::wrap>("pad_wrap");
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array slicing_operators{
-    &ops::slice,   &ops::slice_update, &ops::split, &ops::concat1,     &ops::concat,   &ops::concat3,
-    &ops::concat4, &ops::concat5,      &ops::pad,   &ops::pad_reflect, &ops::pad_edge, &ops::pad_wrap};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_SLICING_HPP
-#ifndef ISOMER_INCLUDED_OPS_SORTING_HPP
-#define ISOMER_INCLUDED_OPS_SORTING_HPP
-
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer::detail {
-
-/// Equal elements keep their order.
-inline std::vector<const Number*> in_order(Lane lane, bool descending) {
-  std::vector<const Number*> order;
-  for (const Number& x : lane) order.push_back(&x);
-  std::sort(order.begin(), order.end(), [descending](const Number* a, const Number* b) {
-    if (sorts_before(*a, *b)) return !descending;
-    return sorts_before(*b, *a) ? descending : a < b;
-  });
-  return order;
-}
-
-/// The flag is the last attribute: `descending` of a sort, `largest` of a top-k.
-inline bool sorts_downward(const Call& call) { return call.attributes().back().as<bool>(); }
-
-/// For each place in `order`, the ends of the range that its value may have: no lower than every bound from
-/// there to the top, no higher than every bound from the bottom to there.
-struct Envelope {
-  std::vector<double> low;
-  std::vector<double> high;
-
-  /// Multiplying by `sign` makes the order ascend.
-  Envelope(const std::vector<const Number*>& order, double sign)
-      : low(order.size() + 1, HUGE_VAL), high(order.size() + 1, -HUGE_VAL) {
-    for (std::size_t i = 0, j = order.size(); j-- > 0; ++i) {
-      high[i + 1] = std::fmax(high[i], (sign * order[i]->centre()) + order[i]->radius());
-      low[j] = std::fmin(low[j + 1], (sign * order[j]->centre()) - order[j]->radius());
-    }
-  }
-};
-
-inline void sorted_values(Lane lane, std::span<Number> result, const Call& call) {
-  const double sign = sorts_downward(call) ? -1 : 1;
-  const std::vector<const Number*> order = in_order(lane, sign < 0);
-  const Envelope envelope(order, sign);
-  const Trust trust = worst_in(lane);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    Number x = *order[i];
-    if (x.is_float() && std::isfinite(x.centre())) {
-      const double centre = sign * x.centre();
-      x = Number::around(x.dtype(), x.centre(),
-                         std::max(centre - envelope.low[i], envelope.high[i + 1] - centre));
-    }
-    result[i] = x.at_most(trust);
-  }
-}
-
-inline void sorted_positions(Lane lane, std::span<Number> result, const Call& call) {
-  const double sign = sorts_downward(call) ? -1 : 1;
-  const std::vector<const Number*> order = in_order(lane, sign < 0);
-  const Envelope envelope(order, sign);
-  const Trust trust = worst_in(lane);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const Number& x = *order[i];
-    const double centre = sign * x.centre();
-    const bool tied =
-        (i > 0 && may_tie(x, *order[i - 1])) || (i + 1 < order.size() && may_tie(x, *order[i + 1]));
-    const bool overlaps =
-        x.is_float() && std::isfinite(centre) &&
-        (centre - x.radius() <= envelope.high[i] || centre + x.radius() >= envelope.low[i + 1]);
-    result[i] =
-        Number::whole(DType::i64, &x - lane.data()).at_most(trust).at_most(undetermined_if(tied || overlaps));
-  }
-}
-
-inline Inferred sorted_type(const Call& call, bool top, bool positions) {
-  const Int axis = call.integer("axis");
-  if (!call.type().has_axis(axis)) return no_such_axis;
-  const Int kept = top ? call.integer("k") : call.shape()[axis];
-  if (top && ((kept < 0) | (kept > call.shape()[axis]))) return Mismatch{"k is out of range"};
-  return Type{positions ? DType::i64 : call.dtype(), call.shape().with(axis, kept)};
-}
-
-inline bool sample_sort(Draft& draft) { return sample_axis(draft) && sample_flag(draft, "descending"); }
-
-inline bool sample_top(Draft& draft) {
-  const std::int64_t axis = draft.axis();
-  const std::int64_t size = draft.dim(axis);
-  const std::int64_t any = 1 + draft.random.below(size + 1);
-  const std::int64_t k = std::min(size, draft.random.pick<std::int64_t>({1, 2, any, any, size}));
-  return draft.set("axis", axis) && draft.set("k", k) && sample_flag(draft, "largest", 0.6);
-}
-
-inline std::int64_t sort_work(const Call& call) {
-  const auto depth = static_cast<std::int64_t>(std::bit_width(to_size(call.shape()[call.integer("axis")])));
-  return call.type().elements() * (1 + depth);
-}
-
-template <bool Top, bool Positions>
-constexpr Operator sorting(std::string_view name) {
-  return {.name = name,
-          .attributes = Top ? AttributeNames{{"axis"}, {"k"}, flag_named("largest")}
-                            : AttributeNames{{"axis"}, flag_named("descending")},
-          .dtypes = dtypes::numbers,
-          .ranks = {1},
-          .infer = [](const Call& call) { return sorted_type(call, Top, Positions); },
-          .sample = Top ? sample_top : sample_sort,
-          .evaluate =
-              [](Operands x, const Call& call) {
-                return map_lanes(x[0], call.integer("axis"), call,
-                                 Positions ? sorted_positions : sorted_values);
-              },
-          .work = sort_work};
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::ops {
-
-/// NaN counts as the largest value. The indices of tied elements are undetermined.
-inline constexpr Operator sort = detail::sorting<false, false>("sort");
-inline constexpr Operator argsort = detail::sorting<false, true>("argsort");
-
-/// The first `k` of a sort.
-inline constexpr Operator topk = detail::sorting<true, false>("topk");
-inline constexpr Operator topk_indices = detail::sorting<true, true>("topk_indices");
-
-}  // namespace isomer::ops
-
-namespace isomer::detail {
-
-inline constexpr std::array sorting_operators{&ops::sort, &ops::argsort, &ops::topk, &ops::topk_indices};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_SORTING_HPP
-
-namespace isomer::ops {
-
-/// Every standard operator, leaves aside.
-inline const OperatorSet& standard() {
-  static const OperatorSet all =
-      OperatorSet(detail::arithmetic_operators) + detail::math_operators + detail::activation_operators +
-      detail::logic_operators + detail::bitwise_operators + detail::reduction_operators +
-      detail::layout_operators + detail::slicing_operators + detail::indexing_operators +
-      detail::sorting_operators + detail::creation_operators + detail::linear_algebra_operators +
-      detail::normalisation_operators + detail::convolution_operators + detail::pooling_operators +
-      detail::resizing_operators;
-  return all;
-}
-
-}  // namespace isomer::ops
-
-#endif  // ISOMER_INCLUDED_OPS_STANDARD_HPP
 
 namespace isomer {
 namespace detail {
@@ -10429,6 +12254,9 @@ class Job(NamedTuple):
     data: dict[str, Array]  # The large constants of a model in Python source.
     inputs: list[Input]
 
+    def fresh_inputs(self) -> dict[str, Array]:
+        return {given.name: given.fresh() for given in self.inputs}
+
 
 class Reader:
     def __init__(self, message: bytes) -> None:
@@ -10650,9 +12478,10 @@ class Reproducer:
         self.data: dict[str, Any] = {}
         self.beside: dict[str, bytes] = {}
 
-    def files(self, driver: Any, driver_path: Path, version: str) -> dict[str, bytes]:
+    def files(self, driver: Any, driver_path: Path, version: str, model: Any) -> dict[str, bytes]:
+        """`model` is the failing one, as the driver takes it."""
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path, model), self._verdict()]
         body = "\n\n".join(part.strip() for part in parts)
         is_import = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
         imports = dict.fromkeys(["import numpy as np", *map(str.strip, is_import.findall(body))])
@@ -10704,14 +12533,17 @@ class Reproducer:
         items = "".join(self._input(i, given) for i, given in enumerate(self.failing.inputs))
         return f"def inputs():\n    return {{\n{items}    }}"
 
-    def _runner(self, driver: Any, driver_path: Path) -> str:
+    def _runner(self, driver: Any, driver_path: Path, model: Any) -> str:
         settings = self.failing.settings
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
             unknown = not self.expected
             differentiates = not self.reads_onnx and b", forward=" in self.failing.model
             script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
-            return str(script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown))
+            source: str = script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown)
+            if hasattr(driver, "adapt_script"):
+                source = driver.adapt_script(source, model, self.failing.fresh_inputs(), settings)
+            return source
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
         runner = _THROUGH_DRIVER.format(", ".join(f"{name}={value}" for name, value in fields.items()))
@@ -11108,6 +12940,7 @@ import contextlib
 import ctypes
 import functools
 import gc
+import itertools
 import os
 import re
 import shutil
@@ -11215,6 +13048,34 @@ def _compile(model: Model, settings: Settings) -> Any:
     return torch.compile(model, fullgraph=True, dynamic=settings.dynamic, options=_options(settings))
 
 
+def _resized(values: Array, sizes: dict[int, int]) -> Array:
+    """Repeats or cuts each axis, and keeps the layout. `script` has the same in short."""
+    result = np.empty_like(values, shape=[sizes.get(size, size) for size in values.shape])
+    result[...] = values[np.ix_(*(np.arange(new) % old for new, old in zip(result.shape, values.shape)))]
+    return result
+
+
+def _first_sizes(model: Model, inputs: dict[str, Array], settings: Settings) -> dict[int, int]:
+    """Other sizes for the inputs' axes, as far as eager PyTorch runs the model with them."""
+    own = {size for values in inputs.values() for size in values.shape}
+    sizes: dict[int, int] = {}
+    # Dynamo takes 0 and 1 for constants, and equal sizes for one symbol.
+    for size in sorted(own - {0, 1}, reverse=True) if settings.dynamic else ():
+        taken = own | set(sizes.values())
+        start = size + 17 if size < 8 and not sizes else size + 1 if size < 24 else size // 2 + 1
+        wider = sizes | {size: next(other for other in itertools.count(start) if other not in taken)}
+        with contextlib.suppress(Exception):
+            _call(model, {name: _resized(values, wider) for name, values in inputs.items()}, settings)
+            sizes = wider
+    return sizes
+
+
+def _calls(model: Model, inputs: dict[str, Array], settings: Settings) -> list[dict[str, Array]]:
+    """A dynamic graph is compiled by a call at other sizes, so that the real one finds code made for those."""
+    sizes = _first_sizes(model, inputs, settings)
+    return [{name: _resized(values, sizes) for name, values in inputs.items()}] * bool(sizes) + [inputs]
+
+
 def _compilations() -> int:
     from torch._dynamo.utils import counters
 
@@ -11230,7 +13091,8 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     PyCodeCache.cache_clear()  # Its modules may call the kernels of a batch.
     before = _compilations()
     try:
-        outputs = _call(_compile(model, settings), inputs, settings)
+        compiled = _compile(model, settings)
+        *_, outputs = (_call(compiled, given, settings) for given in _calls(model, inputs, settings))
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
     if _compilations() == before:
@@ -11312,8 +13174,9 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
         if settings.target != "cpu" or zlib.crc32(model.__code__.co_code) % _ONE_STOCK_IN == 0:
             return None
         compiled, before = _compile(model, settings), _compilations()
-        with contextlib.suppress(Exception):  # It shows again when the graph is run.
-            _call(compiled, inputs, settings)
+        for given in _calls(model, inputs, settings):
+            with contextlib.suppress(Exception):  # It shows again when the graph is run.
+                _call(compiled, given, settings)
         return functools.partial(_call_compiled, compiled, settings) if _compilations() > before else None
 
     torch.compiler.reset()
@@ -11324,6 +13187,25 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
         results = [lower(*job) for job in jobs]
     _build(list(kernels.values()))
     return results
+
+
+_AT_FIRST_SIZES = """\
+def resized(x):
+    y = np.empty_like(x, shape=[{sizes}.get(n, n) for n in x.shape])
+    y[...] = x[np.ix_(*(np.arange(new) % old for new, old in zip(y.shape, x.shape)))]
+    return y
+
+def run(model, inputs, optimise):
+    call(model, {{name: resized(x) for name, x in inputs.items()}}, optimise)  # Compiles it for any size.
+    return call(model, inputs, optimise)
+"""
+
+
+def adapt_script(source: str, model: Model, inputs: dict[str, Array], settings: Settings) -> str:
+    sizes = _first_sizes(model, inputs, settings) if settings.optimise else {}
+    if not sizes:
+        return source
+    return f"{source.replace('def run(', 'def call(')}\n\n{_AT_FIRST_SIZES.format(sizes=sizes)}"
 
 
 def script(settings: Settings, bfloat16: bool, gradients: bool = False) -> str:
@@ -11680,10 +13562,6 @@ def describe(error: BaseException) -> str:
     return message if len(message) <= _LONGEST_MESSAGE else f"{message[:half]}\n...\n{message[-half:]}"
 
 
-def fresh_inputs(job: Job) -> dict[str, Array]:
-    return {given.name: given.fresh() for given in job.inputs}
-
-
 def compilation_key(job: Job) -> object:
     inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
     data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
@@ -11724,10 +13602,10 @@ class Worker:
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
         if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
-            inputs = fresh_inputs(job)
+            inputs = job.fresh_inputs()
             with contextlib.suppress(Exception):
                 return inputs, compiled(inputs)
-        inputs = fresh_inputs(job)
+        inputs = job.fresh_inputs()
         return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
 
     def run(self, request: Reader) -> bytes:
@@ -11749,16 +13627,16 @@ class Worker:
         jobs = [request.job(self.target) for _ in request.each()]
         self.prepared.clear()
         with contextlib.suppress(Exception):  # Each is then compiled when it is run.
-            models = [(self.model_of(job), fresh_inputs(job), job.settings) for job in jobs]
+            models = [(self.model_of(job), job.fresh_inputs(), job.settings) for job in jobs]
             self.prepared = dict(zip(map(compilation_key, jobs), self.driver.compile_many(models)))
         return b""
 
     def reproduce(self, request: Reader) -> bytes:
         from isomer_reproducer import Reproducer
 
-        files = Reproducer(request, self.target, self.reads_onnx).files(
-            self.driver, self.driver_path, self.version
-        )
+        reproducer = Reproducer(request, self.target, self.reads_onnx)
+        model = self.model_of(reproducer.failing)
+        files = reproducer.files(self.driver, self.driver_path, self.version, model)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
 
@@ -11909,7 +13787,7 @@ struct Framework {
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
-  Seconds timeout = CompilerOptions{}.timeout;
+  Seconds timeout = usual_timeout;
   /// The pass that is not meant for this graph, if there is one.
   std::string_view (*unfit_pass)(const Graph&) = nullptr;
 };
@@ -13033,7 +14911,7 @@ inline constexpr std::string_view magic = "\x93NUMPY";
 inline constexpr std::array<std::string_view, all_dtypes.size()> codes{"b1", "u1", "i1", "i2", "i4",
                                                                        "i8", "f2", "V2", "f4", "f8"};
 
-inline std::string_view trimmed(std::string_view text, std::string_view blanks) {
+inline std::string_view skipping(std::string_view text, std::string_view blanks) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
 }
 
@@ -13041,12 +14919,12 @@ inline std::string_view trimmed(std::string_view text, std::string_view blanks) 
 inline std::string_view value_of(std::string_view header, std::string_view key) {
   const std::size_t at = header.find(key);
   if (at == std::string_view::npos) throw Error(cat("its header has no '", key, "'"));
-  return trimmed(header.substr(at + key.size()), "'\": ");
+  return skipping(header.substr(at + key.size()), "'\": ");
 }
 
 inline DType read_dtype(std::string_view descr) {
   if (descr.starts_with('[')) throw Error("it holds records, which Isomer lacks");
-  const std::string_view code = trimmed(descr.substr(0, descr.find_first_of("'\"")), "<>|=").substr(0, 20);
+  const std::string_view code = skipping(descr.substr(0, descr.find_first_of("'\"")), "<>|=").substr(0, 20);
   for (const DType dtype : all_dtypes) {
     if (code == codes[static_cast<std::size_t>(dtype)]) return dtype;
   }
@@ -13059,7 +14937,7 @@ inline DType read_dtype(std::string_view descr) {
 
 inline Shape read_shape(std::string_view tuple) {
   Shape shape;
-  for (tuple = trimmed(tuple, "( "); !tuple.starts_with(')'); tuple = trimmed(tuple, "L, ")) {
+  for (tuple = skipping(tuple, "( "); !tuple.starts_with(')'); tuple = skipping(tuple, "L, ")) {
     std::int64_t size = 0;
     const auto [end, error] = std::from_chars(tuple.data(), tuple.data() + tuple.size(), size);
     if (error != std::errc()) throw Error("its shape is not a tuple of sizes");
@@ -13111,7 +14989,7 @@ inline Tensor from_npy(std::string_view file, bool uint16_is_bfloat16 = false) {
   const std::size_t start = version == 1 ? 10 : 12;
   const std::string_view header = zip::part(file, start, zip::number(file, 8, start - 8));
   const std::string_view descr = npy::value_of(header, "descr");
-  const bool raw = uint16_is_bfloat16 && npy::trimmed(descr, "<>=").starts_with("u2");
+  const bool raw = uint16_is_bfloat16 && npy::skipping(descr, "<>=").starts_with("u2");
   const Type type{raw ? DType::bf16 : npy::read_dtype(descr),
                   npy::read_shape(npy::value_of(header, "shape"))};
   const auto width = static_cast<std::size_t>(facts(type.dtype).bytes);
@@ -15240,7 +17118,7 @@ inline std::string default_model(std::string_view type) {
 
 inline Seconds default_timeout(std::string_view type) {
   const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
-  return found != frameworks.end() ? found->timeout : CompilerOptions{}.timeout;
+  return found != frameworks.end() ? found->timeout : usual_timeout;
 }
 
 /// The graph as files in a format: model.onnx, or model.py and its large constants.
@@ -15315,6 +17193,253 @@ inline std::unique_ptr<Compiler> make_compiler(const CompilerOptions& given) {
 #include <string>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+#define ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+
+// What a generator may build, once the user's settings are resolved.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+#define ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+
+// NNSmith's operator names, which `mgen.include` and `mgen.exclude` accept. Each stands for the uses of one
+// general operator that meet a condition. Names with NHWC stand for the channels-first operator.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+struct NnsmithName {
+  std::string_view name;
+  const Operator* op;
+  Ranks ranks = {};  ///< Of the first operand, on top of the operator's own.
+  /// Asked only of a valid call that has its result. `Operator::sample` meets it within a few dozen tries.
+  bool (*accepts)(const Call&) = nullptr;
+  std::optional<DType> result = {};
+
+  bool matches(const Call& call) const {
+    return &call.op() == op && ranks.contains(call.rank()) && (!result || call.result().dtype == *result) &&
+           (accepts == nullptr || accepts(call));
+  }
+};
+
+namespace nnsmith {
+
+inline bool is_all(const Call& call, std::string_view attribute, Int value) {
+  return call.ints(attribute) == Ints::filled(call.rank() - 2, value);
+}
+
+inline bool is_ungrouped(const Call& call) { return call.integer("groups") == 1; }
+inline bool is_plain(const Call& call) { return is_ungrouped(call) && is_all(call, "dilations", 1); }
+inline bool is_atrous(const Call& call) { return is_ungrouped(call) && !is_all(call, "dilations", 1); }
+inline bool is_depthwise(const Call& call) { return call.integer("groups") == call.shape()[1]; }
+
+template <bool (*Kind)(const Call&)>
+bool unpadded(const Call& call) {
+  return Kind(call) && is_all(call, "before", 0) && is_all(call, "after", 0);
+}
+
+/// TensorFlow's SAME: the stride alone changes the size, and an odd element of padding goes after.
+template <bool (*Kind)(const Call&)>
+bool same_padded(const Call& call) {
+  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
+  for (int axis = 0; axis < windows.input.size(); ++axis) {
+    const Int total = &call.op() == &ops::conv_transpose
+                          ? max(windows.span(axis) - windows.strides[axis], 0)
+                          : same_padding(windows.input[axis], windows.span(axis), windows.strides[axis]);
+    if (windows.before[axis] != total / 2 || windows.after[axis] != total - (total / 2)) return false;
+  }
+  return Kind(call);
+}
+
+/// No axis changes but that one, counted from the end, which is added if the operand lacks it.
+template <int FromEnd>
+bool expands(const Call& call) {
+  const Shape from = raised_to_rank(call.shape(), FromEnd);
+  const Shape& to = call.result().shape;
+  return from.size() == to.size() && from.without(to.size() - FromEnd) == to.without(to.size() - FromEnd);
+}
+
+inline bool is_depth_first(const Call& call) { return call.integer("mode") == 0; }
+
+inline constexpr Ranks one_axis{3, 3};
+inline constexpr Ranks two_axes{4, 4};
+inline constexpr Ranks three_axes{5, 5};
+
+inline constexpr auto names = std::to_array<NnsmithName>({
+    {"core.Abs", &ops::abs},
+    {"core.Acos", &ops::acos},
+    {"core.Add", &ops::add},
+    {"core.And", &ops::logical_and},
+    {"core.ArgMax", &ops::argmax},
+    {"core.ArgMin", &ops::argmin},
+    {"core.Asin", &ops::asin},
+    {"core.Atan", &ops::atan},
+    {"core.AvgPool2d", &ops::avg_pool, two_axes},
+    {"core.BatchNorm2d", &ops::batch_norm, two_axes},
+    {"core.BicubicInterp", &ops::resize_cubic},
+    {"core.BilinearInterp", &ops::resize_linear, two_axes},
+    {"core.CastBool", &ops::cast, {}, nullptr, DType::boolean},
+    {"core.CastF32", &ops::cast, {}, nullptr, DType::f32},
+    {"core.CastF64", &ops::cast, {}, nullptr, DType::f64},
+    {"core.CastI32", &ops::cast, {}, nullptr, DType::i32},
+    {"core.CastI64", &ops::cast, {}, nullptr, DType::i64},
+    {"core.Ceil", &ops::ceil},
+    {"core.Clip", &ops::clip},
+    {"core.Concat1", &ops::concat1},
+    {"core.Concat2", &ops::concat},
+    {"core.Concat3", &ops::concat3},
+    {"core.Concat4", &ops::concat4},
+    {"core.Concat5", &ops::concat5},
+    {"core.ConstPad", &ops::pad},
+    {"core.Conv1d", &ops::conv_bias, one_axis},
+    {"core.Cos", &ops::cos},
+    {"core.Div", &ops::div},
+    {"core.Equal", &ops::equal},
+    {"core.ExpandLast1", &ops::expand, {}, expands<1>},
+    {"core.ExpandLast2", &ops::expand, {}, expands<2>},
+    {"core.ExpandLast3", &ops::expand, {}, expands<3>},
+    {"core.ExpandLast4", &ops::expand, {}, expands<4>},
+    {"core.Floor", &ops::floor},
+    {"core.GELU", &ops::gelu},
+    {"core.Greater", &ops::greater},
+    {"core.LeakyReLU", &ops::leaky_relu},
+    {"core.Less", &ops::less},
+    {"core.LinearInterp", &ops::resize_linear, one_axis},
+    {"core.Log2", &ops::log2},
+    {"core.Max", &ops::maximum},
+    {"core.MaxPool2d", &ops::max_pool, two_axes},
+    {"core.Min", &ops::minimum},
+    {"core.Mul", &ops::mul},
+    {"core.NCHWConv2d", &ops::conv_bias, two_axes},
+    {"core.NearestInterp", &ops::resize_nearest},
+    {"core.Neg", &ops::neg},
+    {"core.Or", &ops::logical_or},
+    {"core.PReLU", &ops::prelu},
+    {"core.Pow", &ops::pow},
+    {"core.ReLU", &ops::relu},
+    {"core.ReduceMax", &ops::reduce_max},
+    {"core.ReduceMean", &ops::reduce_mean},
+    {"core.ReduceMin", &ops::reduce_min},
+    {"core.ReduceProd", &ops::reduce_prod},
+    {"core.ReduceSum", &ops::reduce_sum},
+    {"core.ReflectPad", &ops::pad_reflect},
+    {"core.ReplicatePad", &ops::pad_edge},
+    {"core.Reshape", &ops::reshape},
+    {"core.Round", &ops::round},
+    {"core.Sigmoid", &ops::sigmoid},
+    {"core.Sin", &ops::sin},
+    {"core.Slice", &ops::slice},
+    {"core.Softmax", &ops::softmax},
+    {"core.Split2", &ops::split},
+    {"core.Sqrt", &ops::sqrt},
+    {"core.Squeeze", &ops::squeeze},
+    {"core.Sub", &ops::sub},
+    {"core.Tan", &ops::tan},
+    {"core.Transpose", &ops::transpose},
+    {"core.Tril", &ops::tril},
+    {"core.TrilinearInterp", &ops::resize_linear, three_axes},
+    {"core.Triu", &ops::triu},
+    {"core.Unsqueeze", &ops::unsqueeze},
+    {"core.Where", &ops::where},
+    {"core.Xor", &ops::logical_xor},
+    {"torch.Flatten", &ops::flatten},
+    {"torch.Linear", &ops::linear},
+    {"torch.PTMatMul", &ops::matmul},
+    {"torch.TorchReduceSum", &ops::reduce_sum},
+    {"tensorflow.Dense", &ops::linear},
+    {"tensorflow.Gather", &ops::gather},
+    {"tensorflow.LocalRespNorm", &ops::local_response_norm, two_axes},
+    {"tensorflow.NHWCConv2dSamePad", &ops::conv, two_axes, same_padded<is_plain>},
+    {"tensorflow.NHWCConv2dValidPad", &ops::conv, two_axes, unpadded<is_plain>},
+    {"tensorflow.NHWCAtrousConv2dSamePad", &ops::conv, two_axes, same_padded<is_atrous>},
+    {"tensorflow.NHWCAtrousConv2dValidPad", &ops::conv, two_axes, unpadded<is_atrous>},
+    {"tensorflow.NHWCConv2dTransposeSamePad", &ops::conv_transpose, two_axes, same_padded<is_plain>},
+    {"tensorflow.NHWCConv2dTransposeValidPad", &ops::conv_transpose, two_axes, unpadded<is_plain>},
+    {"tensorflow.NHWCDepthwiseConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
+    {"tensorflow.NHWCDepthwiseConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
+    // A separable convolution is two operators; its names stand for the first.
+    {"tensorflow.NHWCSeparableConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
+    {"tensorflow.NHWCSeparableConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
+    {"tensorflow.NHWCDepthToSpace", &ops::depth_to_space, {}, is_depth_first},
+    {"tensorflow.NHWCSpaceToDepth", &ops::space_to_depth},
+    {"tensorflow.Reverse", &ops::flip},
+    {"tensorflow.SquaredDifference", &ops::squared_difference},
+    {"tensorflow.TFMatMul", &ops::matmul},
+});
+
+}  // namespace nnsmith
+
+/// Null if NNSmith has no such name.
+inline const NnsmithName* find_nnsmith_name(std::string_view name) {
+  const auto* found = std::ranges::find(nnsmith::names, name, &NnsmithName::name);
+  return found == nnsmith::names.end() ? nullptr : found;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+
+namespace isomer::detail {
+
+/// An operator to draw, perhaps only in the form that one of NNSmith's names stands for.
+struct Choice {
+  const Operator* op = nullptr;
+  const NnsmithName* form = nullptr;
+
+  Ranks ranks() const { return form != nullptr ? form->ranks : Ranks{}; }
+  bool matches(const Call& call) const {
+    return &call.op() == op && (form == nullptr || form->matches(call));
+  }
+};
+
+struct Topology {
+  int max_inputs = 6;
+  int max_rank = 5;
+  std::int64_t max_elements = std::int64_t{1} << 20;
+  int max_constants = 3;
+  double depth_factor = 2;
+  bool half = false;
+};
+
+struct Recipe {
+  int max_nodes = 10;
+  std::int64_t max_elements = std::int64_t{1} << 18;
+  std::vector<Choice> choices;
+  OperatorSet operators;   ///< Those of `choices`; the generator fills it in.
+  std::vector<int> ranks;  ///< Empty for any.
+  DTypes dtypes = dtypes::any;
+  /// The user's constraint and the backend's support, on every operator node.
+  std::function<bool(const Call&)> admits;
+  double motif_share = 0.6;
+  /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
+  double large_share = 0.01;
+  /// Non-contiguous inputs and in-place updates, for frameworks that have them.
+  bool strides = false;
+  Topology topology = {};
+
+  /// `elements` is the most that a tensor of this graph may have, and bounds the reference's work too.
+  bool allows(const Call& call, std::int64_t elements) const {
+    constexpr std::int64_t steps_an_element = 8;
+    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
+    return call.work() <= steps_an_element * elements && std::ranges::any_of(choices, is_chosen) &&
+           (!admits || admits(call));
+  }
+
+  bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_RECIPE_HPP
 #ifndef ISOMER_INCLUDED_TRIAGE_FINDING_HPP
 #define ISOMER_INCLUDED_TRIAGE_FINDING_HPP
 
@@ -15428,12 +17553,12 @@ struct Settings {
   std::optional<std::uint64_t> graph_seed = {};
   int count = 1;
   std::string graphs_dir = {};
-  int topology_inputs = 6;
-  int topology_rank = 5;
-  std::int64_t topology_elements = std::int64_t{1} << 20;
-  int topology_constants = 3;
-  double topology_depth = 2;
-  bool topology_half = false;
+  int topology_inputs = detail::Topology{}.max_inputs;
+  int topology_rank = detail::Topology{}.max_rank;
+  std::int64_t topology_elements = detail::Topology{}.max_elements;
+  int topology_constants = detail::Topology{}.max_constants;
+  double topology_depth = detail::Topology{}.depth_factor;
+  bool topology_half = detail::Topology{}.half;
   /// Only nodes that it accepts are generated.
   std::function<bool(const Call&)> constraint = {};
 
@@ -15709,706 +17834,6 @@ inline std::string suggestion(std::string_view wrong, const std::vector<std::str
 #include <span>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_EGRAPH_INDEX_HPP
-#define ISOMER_INCLUDED_EGRAPH_INDEX_HPP
-
-// A snapshot of the e-graph laid out for matching. Rules read it while they change the store, so matches
-// can be applied as they are found.
-
-#include <span>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_LABELS_HPP
-#define ISOMER_INCLUDED_EGRAPH_LABELS_HPP
-
-// A label is an operator with its attributes, interned to one word so that nodes compare as integers.
-
-#include <cstdint>
-#include <span>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
-#define ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
-
-// The one hash table of the core: it maps a hash to the 32-bit position of a key that lives elsewhere.
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
-#define ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
-
-// Storage for the large arrays. Unlike std::vector it does not zero what it hands out, and it grows with
-// realloc, which can move pages without copying them or holding the old and the new block at once.
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdlib>
-#include <new>
-#include <type_traits>
-#include <utility>
-
-namespace isomer::detail::core {
-
-template <class T>
-  requires std::is_trivially_copyable_v<T>
-class Buffer {
- public:
-  Buffer() = default;
-  Buffer(const Buffer& other) {
-    resize(other.size_);
-    std::copy_n(other.data_, size_, data_);
-  }
-  Buffer(Buffer&& other) noexcept { swap(other); }
-  Buffer& operator=(Buffer other) noexcept {
-    swap(other);
-    return *this;
-  }
-  ~Buffer() { std::free(data_); }
-
-  std::size_t size() const { return size_; }
-  T* data() { return data_; }
-  const T* data() const { return data_; }
-  T& operator[](std::size_t index) { return data_[index]; }
-  const T& operator[](std::size_t index) const { return data_[index]; }
-
-  /// New elements are uninitialised.
-  void resize(std::size_t size) {
-    if (size > capacity_) grow(size);
-    size_ = size;
-  }
-  /// Returns the first of `count` new elements.
-  T* extend(std::size_t count) {
-    resize(size_ + count);
-    return data_ + size_ - count;
-  }
-
- private:
-  void swap(Buffer& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    std::swap(capacity_, other.capacity_);
-  }
-
-  [[gnu::noinline]] void grow(std::size_t size) {
-    const std::size_t capacity = std::max({size, 2 * capacity_, std::size_t{256}});
-    void* const block = std::realloc(data_, capacity * sizeof(T));
-    if (block == nullptr) throw std::bad_alloc();
-    data_ = static_cast<T*>(block);
-    capacity_ = capacity;
-  }
-
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
-
-namespace isomer {
-
-/// Names an e-class, or a node of a TermGraph.
-using Id = std::uint32_t;
-
-namespace detail::core {
-
-using Word = std::uint32_t;
-inline constexpr Word none = ~Word{0};
-
-constexpr std::uint64_t hash_step(std::uint64_t state, std::uint64_t word) {
-  return (state + word) * 0x9e3779b97f4a7c15;
-}
-constexpr Word hash_finish(std::uint64_t state) {
-  return static_cast<Word>(((state ^ (state >> 32)) * 0xd6e8feb86659fd93) >> 32);
-}
-inline Word hash_words(std::uint64_t head, const Word* words, std::size_t count) {
-  std::uint64_t state = hash_step(0, head);
-  for (std::size_t i = 0; i < count; ++i) state = hash_step(state, words[i]);
-  return hash_finish(state);
-}
-// Not std::equal, which calls memcmp for two or three words.
-inline bool same_words(const Word* a, const Word* b, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) {
-    if (a[i] != b[i]) return false;
-  }
-  return true;
-}
-
-// Linear probing. A small table is kept emptier than a large one, since there it costs little memory.
-class HashIndex {
- public:
-  HashIndex() { clear(); }
-
-  std::size_t size() const { return size_; }
-
-  template <class IsKey>
-  [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
-    for (Word i = hash & mask_;; i = (i + 1) & mask_) {
-      const Slot slot = slots_[i];
-      if (slot.position == none || (slot.hash == hash && is_key(slot.position))) return slot.position;
-    }
-  }
-
-  void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
-
-  void insert(Word hash, Word position) {
-    if (++size_ > limit_) grow();
-    place({hash, position});
-  }
-
-  void erase(Word hash, Word position) {
-    Word hole = hash & mask_;
-    while (slots_[hole].position != position) hole = (hole + 1) & mask_;
-    for (Word i = (hole + 1) & mask_; slots_[i].position != none; i = (i + 1) & mask_) {
-      if (((i - slots_[i].hash) & mask_) < ((i - hole) & mask_)) continue;
-      slots_[hole] = slots_[i];
-      hole = i;
-    }
-    slots_[hole] = empty;
-    --size_;
-  }
-
-  /// Empties the table. It keeps room for `expected` keys, but not so much more that it is slow to wipe.
-  void clear(std::size_t expected = 0) {
-    std::size_t count = std::max<std::size_t>(slots_.size(), 64);
-    while (count > always_kept && count / 16 > expected) count /= 2;
-    set_slots(0, count);
-    size_ = 0;
-  }
-
- private:
-  struct Slot {
-    Word hash;
-    Word position;
-  };
-  static constexpr Slot empty{none, none};
-  static constexpr std::size_t always_kept = 4096;
-  static constexpr std::size_t small = std::size_t{1} << 18;
-
-  void set_slots(std::size_t kept, std::size_t count) {
-    slots_.resize(count);
-    std::fill(slots_.data() + kept, slots_.data() + count, empty);
-    mask_ = static_cast<Word>(count - 1);
-    limit_ = static_cast<Word>(count < small ? count / 4 : count / 8 * 5);
-  }
-
-  void place(Slot slot) {
-    Word i = slot.hash & mask_;
-    while (slots_[i].position != none) i = (i + 1) & mask_;
-    slots_[i] = slot;
-  }
-
-  // In place. Taken in order, a key lands at or before its old slot, or in the new half. Only the run that
-  // wraps round the end breaks that order, so the keys at the start are set aside until last.
-  [[gnu::noinline]] void grow() {
-    const std::size_t count = slots_.size();
-    set_slots(count, 2 * count);
-    std::size_t wrapped = 0;
-    while (slots_[wrapped].position != none) ++wrapped;
-    Buffer<Slot> aside;
-    for (std::size_t i = 0; i < wrapped; ++i) *aside.extend(1) = std::exchange(slots_[i], empty);
-    for (std::size_t i = wrapped; i < count; ++i) {
-      if (slots_[i].position != none) place(std::exchange(slots_[i], empty));
-    }
-    for (std::size_t i = 0; i < wrapped; ++i) place(aside[i]);
-  }
-
-  Buffer<Slot> slots_;
-  Word mask_ = 0;
-  Word size_ = 0;
-  Word limit_ = 0;
-};
-
-}  // namespace detail::core
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
-
-namespace isomer::detail::core {
-
-// A set of operators as a Bloom filter over their names, which a rule can compute at compile time.
-using OperatorMask = std::uint64_t;
-
-constexpr OperatorMask operator_bit(std::string_view name) {
-  std::uint64_t state = 0;
-  for (const char letter : name) state = hash_step(state, static_cast<unsigned char>(letter));
-  return OperatorMask{1} << (hash_finish(state) % 64);
-}
-
-// The part that does not depend on the language, and is all that matchers see.
-class LabelTable {
- public:
-  struct Operator {
-    const void* address;
-    Word arity;
-    Word attribute_count;
-    OperatorMask bit;
-  };
-
-  const std::vector<Operator>& operators() const { return operators_; }
-  Word find_operator(const void* address) const {
-    return operator_index_.find(hash_of(address), [&](Word i) { return operators_[i].address == address; });
-  }
-  Word operator_number(Word label) const { return labels_[label].op; }
-  const Operator& operator_of(Word label) const { return operators_[operator_number(label)]; }
-  /// The number of an interned value: equal attributes have equal numbers.
-  Word attribute(Word label, Word index) const { return attributes_[labels_[label].first_attribute + index]; }
-
- protected:
-  struct Label {
-    Word op;
-    Word first_attribute;
-  };
-
-  static Word hash_of(const void* address, const Word* attributes = nullptr, Word count = 0) {
-    return hash_words(reinterpret_cast<std::uintptr_t>(address), attributes, count);
-  }
-
-  Word find_label(const void* address, const Word* attributes, Word count) const {
-    return label_index_.find(hash_of(address, attributes, count), [&](Word label) {
-      return operator_of(label).address == address &&
-             same_words(attributes_.data() + labels_[label].first_attribute, attributes, count);
-    });
-  }
-
-  Word add_label(const Operator& op, const Word* attributes) {
-    Word number = find_operator(op.address);
-    if (number == none) {
-      number = static_cast<Word>(operators_.size());
-      operators_.push_back(op);
-      operator_index_.insert(hash_of(op.address), number);
-    }
-    const auto label = static_cast<Word>(labels_.size());
-    labels_.push_back({number, static_cast<Word>(attributes_.size())});
-    attributes_.insert(attributes_.end(), attributes, attributes + op.attribute_count);
-    label_index_.insert(hash_of(op.address, attributes, op.attribute_count), label);
-    return label;
-  }
-
-  Word first_attribute(Word label) const { return labels_[label].first_attribute; }
-
-  void clear_labels() {
-    operators_.clear();
-    labels_.clear();
-    attributes_.clear();
-    operator_index_.clear();
-    label_index_.clear();
-  }
-
- private:
-  std::vector<Operator> operators_;
-  std::vector<Label> labels_;
-  std::vector<Word> attributes_;
-  HashIndex operator_index_;
-  HashIndex label_index_;
-};
-
-template <class Op>
-class Labels : public LabelTable {
- public:
-  using Value = typename Op::Value;
-
-  Word intern_value(const Value& value) {
-    const Word hash = hash_finish(hash_step(0, hash_value(value)));
-    Word number = value_index_.find(hash, [&](Word i) { return same_value(values_[i], value); });
-    if (number == none) {
-      number = static_cast<Word>(values_.size());
-      values_.push_back(value);
-      value_index_.insert(hash, number);
-    }
-    return number;
-  }
-
-  /// `attributes` are numbers from intern_value().
-  Word intern(const Op& op, const Word* attributes) {
-    const auto count = static_cast<Word>(op.attribute_count());
-    if (const Word label = find_label(&op, attributes, count); label != none) return label;
-    for (Word i = 0; i < count; ++i) attribute_values_.push_back(values_[attributes[i]]);
-    return add_label({&op, static_cast<Word>(op.operand_count()), count, operator_bit(op.name)}, attributes);
-  }
-
-  const Value& value(Word number) const { return values_[number]; }
-  const Op& op(Word label) const { return *static_cast<const Op*>(operator_of(label).address); }
-  std::span<const Value> attributes(Word label) const {
-    return {attribute_values_.data() + first_attribute(label), operator_of(label).attribute_count};
-  }
-
-  void clear() {
-    clear_labels();
-    values_.clear();
-    attribute_values_.clear();
-    value_index_.clear();
-  }
-
- private:
-  std::vector<Value> values_;
-  std::vector<Value> attribute_values_;  // each label's values side by side, for spans
-  HashIndex value_index_;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_LABELS_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_STORE_HPP
-#define ISOMER_INCLUDED_EGRAPH_STORE_HPP
-
-// The nodes of an e-graph as flat records, with their hash-cons and union-find. Knows no language.
-
-#include <algorithm>
-#include <cstddef>
-#include <stdexcept>
-#include <utility>
-
-
-namespace isomer::detail::core {
-
-// A record is the words [label, class, state, operands...].
-namespace record {
-
-inline constexpr Word label = 0, eclass = 1, state = 2, operands = 3;
-
-// The state packs the arity, two flags, and the number of the rule that made the node.
-inline constexpr Word arity_mask = 7;
-inline constexpr Word fresh = 8;  // new or changed since the last index, so it may take part in new matches
-inline constexpr Word dead = 16;  // congruent to another record, and awaiting compaction
-inline constexpr int origin_shift = 5;
-static_assert(max_operands <= arity_mask);
-
-inline Word arity(const Word* node) { return node[state] & arity_mask; }
-inline Word size(const Word* node) { return operands + arity(node); }
-inline Word origin(const Word* node) { return node[state] >> origin_shift; }
-inline Word hash(const Word* node) { return hash_words(node[label], node + operands, arity(node)); }
-
-}  // namespace record
-
-// A node that may or may not be in the store.
-struct Key {
-  Word label;
-  Word arity;
-  const Id* operands;
-  Word hash = hash_words(label, operands, arity);
-};
-
-class Store {
- public:
-  struct Mark {
-    Word words;
-    Id ids;
-  };
-
-  std::size_t node_count() const { return node_count_; }
-  std::size_t class_count() const { return class_count_; }
-  Id id_count() const { return static_cast<Id>(parents_.size()); }
-
-  Id find(Id id) const {
-    while (parents_[id] != id) id = parents_[id];
-    return id;
-  }
-  Id find(Id id) {
-    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
-    return id;
-  }
-
-  Id new_class() {
-    const Id id = id_count();
-    *parents_.extend(1) = id;
-    ++class_count_;
-    return id;
-  }
-
-  /// Joins two distinct roots. The older survives: it has more users, which then need no repair.
-  Id unite(Id a, Id b) {
-    if (b < a) std::swap(a, b);
-    parents_[b] = a;
-    --class_count_;
-    needs_repair_ = true;
-    return a;
-  }
-
-  /// The class of a node, which may no longer be a root, or `none`.
-  [[gnu::always_inline]] Id lookup(const Key& key) const {
-    const Word offset = table_.find(key.hash, [&](Word candidate) { return holds(candidate, key); });
-    return offset == none ? none : at(offset)[record::eclass];
-  }
-
-  // A look-up in three stages, each of which starts loading what the next one reads. It tries only the
-  // first record with the key's hash, so on rare occasions it misses a node that is there.
-  void prefetch(Word hash) const { table_.prefetch(hash); }
-  [[gnu::always_inline]] Word candidate(Word hash) const {
-    const Word offset = table_.find(hash, [](Word) { return true; });
-    if (offset != none) __builtin_prefetch(at(offset));
-    return offset;
-  }
-  [[gnu::always_inline]] Id confirm(Word candidate, const Key& key) const {
-    return candidate != none && holds(candidate, key) ? at(candidate)[record::eclass] : none;
-  }
-
-  void insert(const Key& key, Id eclass, Word origin) {
-    if (words_.size() > most_words) throw std::length_error("the e-graph has outgrown its 32-bit offsets");
-    Word* const node = words_.extend(record::operands + key.arity);
-    node[record::label] = key.label;
-    node[record::eclass] = eclass;
-    node[record::state] = key.arity | record::fresh | origin << record::origin_shift;
-    for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = key.operands[i];
-    table_.insert(key.hash, offset_of(node));
-    ++node_count_;
-  }
-
-  Mark mark() const { return {word_count(), id_count()}; }
-
-  /// Forgets the nodes and classes made since `mark`. Nothing may have been united in between.
-  void roll_back(Mark mark) {
-    for (Word offset = mark.words; offset != word_count(); offset += record::size(&words_[offset])) {
-      table_.erase(record::hash(&words_[offset]), offset);
-      --node_count_;
-    }
-    words_.resize(mark.words);
-    class_count_ -= id_count() - mark.ids;
-    parents_.resize(mark.ids);
-  }
-
-  bool needs_repair() const { return needs_repair_; }
-
-  /// Makes every record canonical and unique, calling `merge` with the classes of congruent ones.
-  /// Operands mostly precede their users, so a few sweeps do what parent lists would.
-  template <class Merge>
-  [[gnu::noinline]] void repair(Merge merge) {
-    while (needs_repair_) {
-      needs_repair_ = false;
-      const Word* ahead = words_.data();
-      for_each([&](Word* node) {
-        if (node_count_ > fits_in_cache) ahead = prefetch_repairs(ahead, node);
-        repair_record(node, merge);
-      });
-      if (table_.size() > node_count_ + node_count_ / 2) compact();
-    }
-  }
-
-  /// Visits the live records, oldest first.
-  template <class Visit>
-  void for_each(Visit visit) {
-    visit_live(words_.data(), word_count(), visit);
-  }
-  template <class Visit>
-  void for_each(Visit visit) const {
-    visit_live(words_.data(), word_count(), visit);
-  }
-  Word offset_of(const Word* node) const { return static_cast<Word>(node - words_.data()); }
-  Word* at(Word offset) { return words_.data() + offset; }
-  const Word* at(Word offset) const { return words_.data() + offset; }
-
-  void clear() {
-    words_.resize(0);
-    parents_.resize(0);
-    table_.clear();
-    node_count_ = class_count_ = 0;
-    needs_repair_ = false;
-  }
-
- private:
-  static constexpr std::size_t most_words = std::size_t{1} << 31;
-  static constexpr std::size_t fits_in_cache = 8192;
-
-  Word word_count() const { return static_cast<Word>(words_.size()); }
-
-  [[gnu::always_inline]] bool holds(Word offset, const Key& key) const {
-    return at(offset)[record::label] == key.label &&
-           same_words(at(offset) + record::operands, key.operands, key.arity);
-  }
-
-  template <class W, class Visit>
-  static void visit_live(W* words, Word count, Visit& visit) {
-    for (W *node = words, *end = words + count; node != end;) {
-      const Word size = record::size(node);
-      if ((node[record::state] & record::dead) == 0) visit(node);
-      node += size;
-    }
-  }
-
-  // Writes the roots of a record's operands, and returns whether any differs from its operand.
-  [[gnu::always_inline]] bool find_operands(const Word* node, Id* roots) {
-    bool stale = false;
-    for (Word i = 0; i < record::arity(node); ++i) {
-      roots[i] = find(node[record::operands + i]);
-      stale |= roots[i] != node[record::operands + i];
-    }
-    return stale;
-  }
-
-  const Word* prefetch_repairs(const Word* ahead, const Word* node) {
-    const Word* const end = at(std::min(offset_of(node) + 128, word_count()));
-    for (Id roots[max_operands] = {}; ahead < end; ahead += record::size(ahead)) {
-      if (find_operands(ahead, roots))
-        prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
-    }
-    return ahead;
-  }
-
-  // A record's entry under its old hash stays until compaction. It misleads nobody: a look-up compares the
-  // record itself, and a dead one keeps an operand that is no root.
-  template <class Merge>
-  [[gnu::always_inline]] void repair_record(Word* node, Merge& merge) {
-    Id roots[max_operands] = {};
-    const bool stale = find_operands(node, roots);
-    if (stale) {
-      const Key key{node[record::label], record::arity(node), roots};
-      if (const Id twin = lookup(key); twin != none) {
-        node[record::state] |= record::dead;
-        --node_count_;
-        merge(twin, node[record::eclass]);
-        return;
-      }
-      for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = roots[i];
-      table_.insert(key.hash, offset_of(node));
-    }
-    if (stale || parents_[node[record::eclass]] != node[record::eclass]) {
-      node[record::eclass] = find(node[record::eclass]);
-      node[record::state] |= record::fresh;
-    }
-  }
-
-  [[gnu::noinline]] void compact() {
-    Word kept = 0;
-    for_each([&](const Word* node) {
-      for (Word i = 0, size = record::size(node); i < size; ++i) words_[kept++] = node[i];
-    });
-    words_.resize(kept);
-    table_.clear(node_count_);
-    for_each([&](const Word* node) { table_.insert(record::hash(node), offset_of(node)); });
-  }
-
-  Buffer<Word> words_;
-  Buffer<Id> parents_;
-  HashIndex table_;
-  std::size_t node_count_ = 0;
-  std::size_t class_count_ = 0;
-  bool needs_repair_ = false;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_STORE_HPP
-
-namespace isomer::detail::core {
-
-// Adjacent rows of one operator: all of them, or those of one class. Bounds are word offsets.
-struct Group {
-  const void* op;
-  Word arity;
-  Word begin;
-  Word first_old;  // within a class, fresh rows come first
-  Word end;
-};
-
-// Rows are copies of records, sorted by operator, then class, then freshness.
-class Index {
- public:
-  const Word* rows() const { return rows_.data(); }
-  std::span<const Id> classes() const { return classes_; }
-  OperatorMask operators_present() const { return present_; }
-  OperatorMask operators_with_fresh_rows() const { return fresh_; }
-  /// One group for each operator, by its number in the LabelTable.
-  std::span<const Group> tables() const { return tables_; }
-  std::span<const Group> groups(Id id) const {
-    return {groups_.data() + first_group_[id], groups_.data() + first_group_[id + 1]};
-  }
-
-  /// The store must be repaired. Its records stop being fresh.
-  void build(Store& store, const LabelTable& labels) {
-    sort_by_class(store, labels);
-    classes_.clear();
-    groups_.resize(0);
-    Word begin = 0;
-    for (Id id = 0; id < store.id_count(); ++id) {
-      const Word end = first_group_[id];
-      first_group_[id] = static_cast<Word>(groups_.size());
-      if (begin == end) continue;
-      classes_.push_back(id);
-      add_class(store, labels, {by_class_.data() + begin, by_class_.data() + end});
-      begin = end;
-    }
-    first_group_.back() = static_cast<Word>(groups_.size());
-  }
-
-  void clear() {
-    classes_.clear();
-    tables_.clear();
-    first_group_.clear();
-    present_ = fresh_ = 0;
-  }
-
- private:
-  // A counting sort, which leaves each class's end in first_group_ and makes room for each table.
-  void sort_by_class(const Store& store, const LabelTable& labels) {
-    first_group_.assign(store.id_count() + std::size_t{1}, 0);
-    tables_.clear();
-    for (const auto& op : labels.operators()) tables_.push_back({op.address, op.arity, 0, 0, 0});
-    store.for_each([&](const Word* node) {
-      ++first_group_[node[record::eclass] + 1];
-      tables_[labels.operator_number(node[record::label])].end += record::size(node);
-    });
-    for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
-    by_class_.resize(store.node_count());
-    store.for_each(
-        [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
-
-    Word words = 0;
-    present_ = fresh_ = 0;
-    for (std::size_t op = 0; op < tables_.size(); ++op) {
-      const Word size = tables_[op].end;
-      if (size != 0) present_ |= labels.operators()[op].bit;
-      tables_[op].begin = tables_[op].first_old = tables_[op].end = words;
-      words += size;
-    }
-    rows_.resize(words);
-    open_group_.assign(tables_.size(), none);
-  }
-
-  void add_class(Store& store, const LabelTable& labels, std::span<const Word> members) {
-    const auto first = static_cast<Word>(groups_.size());
-    // Size the groups first. Fresh rows then fill each from the front, and old rows from the back.
-    for (const Word offset : members) {
-      const Word* node = store.at(offset);
-      const Word op = labels.operator_number(node[record::label]);
-      Group& table = tables_[op];
-      if (open_group_[op] == none || open_group_[op] < first) {
-        open_group_[op] = static_cast<Word>(groups_.size());
-        *groups_.extend(1) = {table.op, table.arity, table.end, table.end, table.end};
-      }
-      groups_[open_group_[op]].end = table.first_old = table.end += record::size(node);
-    }
-    for (const Word offset : members) {
-      Word* node = store.at(offset);
-      const Word op = labels.operator_number(node[record::label]);
-      const Word size = record::size(node);
-      const bool fresh = (node[record::state] & record::fresh) != 0;
-      fresh_ |= fresh ? labels.operators()[op].bit : 0;
-      Word& front = groups_[open_group_[op]].first_old;
-      Word* row = rows_.data() + (fresh ? (front += size) - size : tables_[op].first_old -= size);
-      for (Word i = 0; i < size; ++i) row[i] = node[i];
-      node[record::state] &= ~record::fresh;
-    }
-  }
-
-  Buffer<Word> rows_;
-  std::vector<Group> tables_;
-  Buffer<Group> groups_;
-  std::vector<Word> first_group_;  // by id
-  std::vector<Id> classes_;
-  OperatorMask present_ = 0;
-  OperatorMask fresh_ = 0;
-  Buffer<Word> by_class_;         // scratch: record offsets
-  std::vector<Word> open_group_;  // scratch: each operator's latest group
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_INDEX_HPP
 #ifndef ISOMER_INCLUDED_EGRAPH_JOURNAL_HPP
 #define ISOMER_INCLUDED_EGRAPH_JOURNAL_HPP
 
@@ -16461,315 +17886,6 @@ class Journal {
 }  // namespace isomer::detail::core
 
 #endif  // ISOMER_INCLUDED_EGRAPH_JOURNAL_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_TERM_HPP
-#define ISOMER_INCLUDED_EGRAPH_TERM_HPP
-
-// Nodes as callers see them, and terms: the graphs that go into an e-graph and come out of it.
-
-#include <cstddef>
-#include <span>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_RULE_HPP
-#define ISOMER_INCLUDED_EGRAPH_RULE_HPP
-
-// A rule is a constexpr value: two patterns, guards, and the table of their variables.
-
-#include <cstdint>
-#include <string_view>
-
-
-namespace isomer {
-
-enum class Direction : std::uint8_t { forward, backward };
-
-constexpr Direction opposite(Direction direction) {
-  return direction == Direction::forward ? Direction::backward : Direction::forward;
-}
-
-enum class VariableSort : std::uint8_t { operand, attribute, op };
-
-template <class Op>
-class Rule {
- public:
-  using Operator = Op;
-  using View = PatternView<Op>;
-
-  static constexpr int capacity = 224;  // nodes, in both sides and all guards
-  static constexpr int max_loops = 2;
-  static constexpr int max_variables = 32;
-
-  struct Variable {
-    std::string_view name;
-    VariableSort sort;
-  };
-  /// `variable` takes each of 0 to `count` - 1.
-  struct Loop {
-    View variable;
-    View count;
-  };
-
-  constexpr Rule(const char* name, const Pattern<Op>& left) : name_(name) { store(left.view()); }
-
-  /// The left side may become `right`.
-  constexpr Rule to(const Pattern<Op>& right) const {
-    if (has_right()) detail::core::mistake::rule_has_two_right_sides();
-    Rule next = *this;
-    next.right_ = next.store(right.view());
-    return next;
-  }
-  /// Each side may become the other.
-  constexpr Rule both_ways(const Pattern<Op>& right) const {
-    Rule next = to(right);
-    next.both_ways_ = true;
-    return next;
-  }
-  /// The rule holds only where `guard` is true, in either direction. Guards are tried in order.
-  constexpr Rule when(const Expression<Op>& guard) const {
-    if (guard_count_ == max_guards) detail::core::mistake::too_many_guards();
-    Rule next = *this;
-    next.guards_[next.guard_count_++] = next.store(guard.view());
-    return next;
-  }
-  /// The rule holds for real numbers, but may round differently in floating point.
-  constexpr Rule over_reals() const {
-    Rule next = *this;
-    next.over_reals_ = true;
-    return next;
-  }
-  /// Applies the rule with `variable` as each of 0 to `count` - 1. Where the match has already bound the
-  /// variable, it must lie in that range.
-  constexpr Rule for_each(const Expression<Op>& variable, const Expression<Op>& count) const {
-    if (variable.view().kind() != PatternKind::attribute_variable) {
-      detail::core::mistake::for_each_takes_an_attribute_variable();
-    }
-    if (loop_count_ == max_loops) detail::core::mistake::more_than_two_for_each();
-    Rule next = *this;
-    next.loops_[next.loop_count_++] = next.store(variable.view());
-    next.store(count.view());
-    return next;
-  }
-
-  constexpr std::string_view name() const { return name_; }
-  constexpr bool has_right() const { return right_ != 0; }
-  constexpr bool is_both_ways() const { return both_ways_; }
-  constexpr bool is_over_reals() const { return over_reals_; }
-  constexpr View left() const { return View(nodes_[0]); }
-  constexpr View right() const { return View(nodes_[right_]); }
-  /// The side that is matched, and the side that is built.
-  constexpr View source(Direction direction) const {
-    return direction == Direction::forward ? left() : right();
-  }
-  constexpr View target(Direction direction) const { return source(opposite(direction)); }
-  constexpr int guard_count() const { return guard_count_; }
-  constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
-  constexpr int loop_count() const { return loop_count_; }
-  constexpr Loop loop(int index) const {
-    return {View(nodes_[loops_[index]]), View(nodes_[loops_[index] + 1])};
-  }
-  constexpr int variable_count() const { return variable_count_; }
-  constexpr Variable variable(int slot) const {
-    const View first(nodes_[variables_[slot]]);
-    return {first.name(), sort_of(first.kind())};
-  }
-
- private:
-  static constexpr int max_guards = 12;
-
-  static constexpr VariableSort sort_of(PatternKind kind) {
-    if (kind == PatternKind::operand_variable) return VariableSort::operand;
-    return kind == PatternKind::attribute_variable ? VariableSort::attribute : VariableSort::op;
-  }
-
-  static constexpr bool same_name(const char* a, const char* b) {
-    int i = 0;
-    while (a[i] != '\0' && a[i] == b[i]) ++i;
-    return a[i] == b[i];
-  }
-
-  constexpr std::uint8_t store(View tree) {
-    const int start = size_;
-    const int count = tree.size();
-    if (start + count > capacity) detail::core::mistake::pattern_is_too_large();
-    for (int i = 0; i < count; ++i) {
-      nodes_[start + i] = (&tree.node())[i];
-      if (View(nodes_[start + i]).is_variable()) nodes_[start + i].slot = slot_for(start + i);
-    }
-    size_ = start + count;
-    return static_cast<std::uint8_t>(start);
-  }
-
-  constexpr std::uint8_t slot_for(int position) {
-    const detail::core::TreeNode<Op>& node = nodes_[position];
-    for (std::uint8_t slot = 0; slot < variable_count_; ++slot) {
-      const detail::core::TreeNode<Op>& first = nodes_[variables_[slot]];
-      if (!same_name(first.name, node.name)) continue;
-      if (sort_of(first.kind) != sort_of(node.kind))
-        detail::core::mistake::one_name_for_two_kinds_of_variable();
-      if (node.kind == PatternKind::variable_operation) {
-        if (first.kind != node.kind) {
-          variables_[slot] = static_cast<std::uint8_t>(position);
-        } else if (first.operands != node.operands) {
-          detail::core::mistake::operator_variable_with_two_arities();
-        }
-      }
-      return slot;
-    }
-    if (variable_count_ == max_variables) detail::core::mistake::too_many_variables();
-    variables_[variable_count_] = static_cast<std::uint8_t>(position);
-    return variable_count_++;
-  }
-
-  const char* name_;
-  int size_ = 0;
-  bool both_ways_ = false;
-  bool over_reals_ = false;
-  std::uint8_t guard_count_ = 0;
-  std::uint8_t loop_count_ = 0;
-  std::uint8_t variable_count_ = 0;
-  // Positions in nodes_.
-  std::uint8_t right_ = 0;
-  std::uint8_t guards_[max_guards]{};
-  std::uint8_t loops_[max_loops]{};
-  std::uint8_t variables_[max_variables]{};
-  detail::core::TreeNode<Op> nodes_[capacity]{};
-};
-
-/// Starts a rule: `rule("commute", x + y).to(y + x)`.
-template <class Op>
-constexpr Rule<Op> rule(const char* name, const Pattern<Op>& left) {
-  return Rule<Op>(name, left);
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_RULE_HPP
-
-namespace isomer {
-
-/// A rule in one direction. `rule` is null for what no rule did: the caller's own nodes and merges, and
-/// those of an analysis.
-template <class Op>
-struct RuleUse {
-  const Rule<Op>* rule = nullptr;
-  Direction direction = Direction::forward;
-
-  friend bool operator==(const RuleUse&, const RuleUse&) = default;
-};
-
-/// A view of one node, valid until its e-graph or term changes.
-template <class Op>
-struct ENode {
-  const Op* op;
-  std::span<const Id> operands;
-  std::span<const typename Op::Value> attributes;
-  RuleUse<Op> created_by = {};
-};
-
-namespace detail::core {
-
-template <class Op>
-void check_arity(const ENode<Op>& node) {
-  const auto fits = [](std::size_t given, int declared, int most) {
-    return given == static_cast<std::size_t>(declared) && declared <= most;
-  };
-  if (!fits(node.operands.size(), node.op->operand_count(), max_operands) ||
-      !fits(node.attributes.size(), node.op->attribute_count(), max_attributes)) {
-    throw std::invalid_argument("wrong number of operands or attributes for " + std::string(node.op->name));
-  }
-}
-
-}  // namespace detail::core
-
-/// A graph without cycles. Operands are the numbers of earlier nodes.
-template <class Op>
-class TermGraph {
- public:
-  using Value = typename Op::Value;
-
-  /// `node` must not be a view of this term.
-  Id add(const ENode<Op>& node) {
-    detail::core::check_arity(node);
-    for (const Id operand : node.operands) {
-      if (operand >= size()) throw std::invalid_argument("a term's operand must precede its user");
-    }
-    nodes_.push_back({node.op, operands_.size(), attributes_.size(), node.created_by});
-    operands_.insert(operands_.end(), node.operands.begin(), node.operands.end());
-    attributes_.insert(attributes_.end(), node.attributes.begin(), node.attributes.end());
-    return size() - 1;
-  }
-
-  Id size() const { return static_cast<Id>(nodes_.size()); }
-
-  ENode<Op> operator[](Id id) const {
-    const Node& node = nodes_[id];
-    return {node.op,
-            {operands_.data() + node.first_operand, static_cast<std::size_t>(node.op->operand_count())},
-            {attributes_.data() + node.first_attribute, static_cast<std::size_t>(node.op->attribute_count())},
-            node.created_by};
-  }
-
-  /// The outputs.
-  std::vector<Id> roots;
-
- private:
-  struct Node {
-    const Op* op;
-    std::size_t first_operand;
-    std::size_t first_attribute;
-    RuleUse<Op> created_by;
-  };
-
-  std::vector<Node> nodes_;
-  std::vector<Id> operands_;
-  std::vector<Value> attributes_;
-};
-
-namespace detail::core {
-
-// The bindings of a pattern without variables.
-template <class Op>
-struct NoBindings {
-  [[noreturn]] static void refuse(PatternView<Op> node) {
-    throw std::invalid_argument("a term cannot refer to the pattern or variable " + std::string(node.name()));
-  }
-  typename Op::Value attribute(PatternView<Op> node) { refuse(node); }
-  ClassData<Op> data(PatternView<Op> node) { refuse(node); }
-  const Op& op(PatternView<Op> node) { refuse(node); }
-};
-
-template <class Op>
-Id add_pattern(TermGraph<Op>& term, PatternView<Op> pattern) {
-  NoBindings<Op> bindings;
-  if (pattern.is_variable()) bindings.refuse(pattern);
-  std::vector<Id> operands;
-  std::vector<typename Op::Value> attributes;
-  for (int i = 0; i < pattern.operand_count(); ++i) operands.push_back(add_pattern(term, pattern.operand(i)));
-  for (int i = 0; i < pattern.attribute_count(); ++i) {
-    const auto value = evaluate(pattern.attribute(i), bindings);
-    if (!value)
-      throw std::invalid_argument("an attribute of " + std::string(pattern.name()) + " has no value");
-    attributes.push_back(*value);
-  }
-  return term.add({&pattern.op(), operands, attributes});
-}
-
-}  // namespace detail::core
-
-/// The term that a pattern without variables spells.
-template <class Op>
-TermGraph<Op> to_term(const Pattern<Op>& pattern) {
-  TermGraph<Op> term;
-  term.roots = {detail::core::add_pattern(term, pattern.view())};
-  return term;
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_TERM_HPP
 
 namespace isomer {
 
@@ -17177,437 +18293,6 @@ class EGraph {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_EGRAPH_GRAPH_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
-#define ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
-
-// Rule sets: lists of compiled rules, made at compile time and freely recombined at run time.
-
-#include <cstddef>
-#include <cstdint>
-#include <iterator>
-#include <type_traits>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
-#define ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
-
-// Turns a Plan into machine code: nested loops over the index, with every field and register a constant.
-// The templates take the plan's numbers and not its rule, so patterns of one shape share their code.
-
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_PLAN_HPP
-#define ISOMER_INCLUDED_EGRAPH_PLAN_HPP
-
-// The constexpr half of matcher compilation: a pattern becomes nested loops, one for each operation in it.
-
-#include <cstdint>
-
-
-namespace isomer::detail::core {
-
-// A match is a row of registers: the root's class, each variable's slot, and then each attribute that
-// has yet to be compared with an expression. Slots hold a class, a value's number or a label.
-inline constexpr int root_register = 0;
-inline constexpr int max_registers = 256;
-constexpr int slot_register(int slot) { return 1 + slot; }
-
-// Calls `visit` with each attribute of a matched pattern that is not a plain variable, in register order.
-template <class Op, class Visit>
-constexpr void for_each_deferred(PatternView<Op> pattern, Visit& visit) {
-  for (int i = 0; i < pattern.attribute_count(); ++i) {
-    if (!pattern.attribute(i).is_variable()) visit(pattern.attribute(i));
-  }
-  for (int i = 0; i < pattern.operand_count(); ++i) for_each_deferred(pattern.operand(i), visit);
-}
-
-// Copies a field of a row to a register, or compares the two.
-struct FieldStep {
-  enum Field : std::uint8_t { operand, attribute, label };
-
-  Field field;
-  std::uint8_t index;
-  std::uint8_t target;
-  bool compares;
-};
-
-// A loop over the rows of the class in a register; for the root register, of all classes.
-struct LoopHead {
-  static constexpr std::uint8_t any_operator = 255;
-
-  std::uint8_t eclass;
-  std::uint8_t arity;
-  std::uint8_t op;  // a position in Plan::operators
-  std::uint8_t step_count;
-};
-
-template <class Op>
-class Plan {
-  static constexpr int capacity = Tree<Op>::capacity;
-
- public:
-  constexpr Plan(const Rule<Op>& rule, Direction direction) : width(slot_register(rule.variable_count())) {
-    const PatternView<Op> source = rule.source(direction);
-    next_deferred_ = width;
-    auto count = [this](PatternView<Op>) { ++width; };
-    for_each_deferred(source, count);
-    next_inner_ = width;
-    if (source.kind() == PatternKind::operand_variable) {
-      bound = 1U << source.slot();
-      root_copy = slot_register(source.slot());
-      has_wildcard = true;
-    } else {
-      add_loop(source, root_register);
-    }
-  }
-
-  LoopHead loops[capacity]{};  // outermost first; none if the pattern is a bare variable
-  int first_step[capacity]{};  // by loop
-  FieldStep steps[2 * capacity]{};
-  const void* operators[capacity]{};
-  int loop_count = 0;
-  int operator_count = 0;
-  int width;                      // registers in a match
-  int root_copy = root_register;  // the register of a bare variable
-  OperatorMask needed = 0;
-  bool has_wildcard = false;  // whether some loop is over all operators
-  std::uint32_t bound = 0;    // slots that the match fills
-
- private:
-  static constexpr std::uint8_t narrow(int number) { return static_cast<std::uint8_t>(number); }
-
-  constexpr void add_step(FieldStep::Field field, int index, int target, bool compares = false) {
-    steps[step_count_++] = {field, narrow(index), narrow(target), compares};
-  }
-
-  constexpr void take(FieldStep::Field field, int index, PatternView<Op> variable) {
-    const std::uint32_t bit = 1U << variable.slot();
-    add_step(field, index, slot_register(variable.slot()), (bound & bit) != 0);
-    bound |= bit;
-  }
-
-  constexpr void add_loop(PatternView<Op> pattern, int eclass) {
-    const int first = step_count_;
-    int op = LoopHead::any_operator;
-    if (pattern.is_variable()) {
-      take(FieldStep::label, 0, pattern);
-      has_wildcard = true;
-    } else {
-      op = operator_count++;
-      operators[op] = &pattern.op();
-      needed |= operator_bit(pattern.name());
-    }
-    for (int i = 0; i < pattern.attribute_count(); ++i) {
-      if (pattern.attribute(i).is_variable()) {
-        take(FieldStep::attribute, i, pattern.attribute(i));
-      } else {
-        add_step(FieldStep::attribute, i, next_deferred_++);
-      }
-    }
-    // All that this row can tell is checked before any inner loop starts.
-    int inner[max_operands] = {};
-    for (int i = 0; i < pattern.operand_count(); ++i) {
-      if (pattern.operand(i).kind() == PatternKind::operand_variable) {
-        take(FieldStep::operand, i, pattern.operand(i));
-      } else {
-        add_step(FieldStep::operand, i, inner[i] = next_inner_++);
-      }
-    }
-    first_step[loop_count] = first;
-    loops[loop_count++] = {narrow(eclass), narrow(pattern.operand_count()), narrow(op),
-                           narrow(step_count_ - first)};
-    for (int i = 0; i < pattern.operand_count(); ++i) {
-      if (inner[i] != root_register) add_loop(pattern.operand(i), inner[i]);
-    }
-  }
-
-  int step_count_ = 0;
-  int next_deferred_ = 0;
-  int next_inner_ = 0;  // the classes of inner operations go in registers past the match
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_PLAN_HPP
-
-namespace isomer::detail::core {
-
-// One search of the e-graph for one pattern.
-struct Search {
-  const Index* index;
-  const LabelTable* labels;
-  const void* const* operators;  // the pattern's, in prefix order
-  Word* registers;
-  Word* out;
-  Word* out_end;
-  bool (*flush)(Search&);  // makes room in `out`; false ends the search
-  void* context;
-};
-
-struct Rows {
-  const Word* begin;
-  const Word* end;
-};
-
-inline Rows rows_of(const Index& index, const Group& group, bool with_old) {
-  return {index.rows() + group.begin, index.rows() + (with_old ? group.end : group.first_old)};
-}
-
-// These two stay out of line: every matcher calls them, and hundreds of copies are slow to compile.
-[[gnu::noinline]] inline Rows table_rows(const Search& search, const void* op) {
-  const Word number = search.labels->find_operator(op);
-  const std::span<const Group> tables = search.index->tables();
-  return number < tables.size() ? rows_of(*search.index, tables[number], true) : Rows{};
-}
-
-[[gnu::noinline]] inline Rows class_rows(const Search& search, const void* op, Id eclass, bool with_old) {
-  for (const Group& group : search.index->groups(eclass)) {
-    if (group.op == op) return rows_of(*search.index, group, with_old);
-  }
-  return {};
-}
-
-template <int Width>
-[[gnu::always_inline]] inline bool emit(Search& search) {
-  Word* const out = search.out;
-  // Word by word: a wider load would wait for the stores that have just filled the registers.
-#pragma GCC unroll 8
-  for (int i = 0; i < Width; ++i) out[i] = search.registers[i];
-  search.out = out + Width;
-  return search.out != search.out_end || search.flush(search);
-}
-
-template <FieldStep step>
-[[gnu::always_inline]] inline bool take(Search& search, const Word* row) {
-  Word field = row[step.field == FieldStep::operand ? record::operands + step.index : record::label];
-  if constexpr (step.field == FieldStep::attribute) field = search.labels->attribute(field, step.index);
-  if constexpr (step.compares) return search.registers[step.target] == field;
-  search.registers[step.target] = field;
-  return true;
-}
-
-template <LoopHead Head, FieldStep... Steps>
-struct Loop;
-
-// Runs the first loop with the others inside it. False ends the search. A match is new only if one of its
-// rows is fresh: so with none so far, the innermost loop reads fresh rows alone.
-template <int Width, class... Loops>
-struct Nest;
-
-template <int Width, LoopHead Head, FieldStep... Steps, class... Inner>
-struct Nest<Width, Loop<Head, Steps...>, Inner...> {
-  static constexpr bool is_root = Head.eclass == root_register;
-  static constexpr bool is_innermost = sizeof...(Inner) == 0;
-
-  static bool run(Search& search, bool fresh) {
-    [[maybe_unused]] const bool with_old = is_root || !is_innermost || fresh;
-    if constexpr (Head.op == LoopHead::any_operator) {
-      const Index& index = *search.index;
-      for (const Group& group : is_root ? index.tables() : index.groups(search.registers[Head.eclass])) {
-        if (group.arity == Head.arity && !visit(search, rows_of(index, group, with_old), fresh)) return false;
-      }
-      return true;
-    } else if constexpr (is_root) {
-      return visit(search, table_rows(search, search.operators[Head.op]), fresh);
-    } else {
-      return visit(search,
-                   class_rows(search, search.operators[Head.op], search.registers[Head.eclass], with_old),
-                   fresh);
-    }
-  }
-
-  [[gnu::always_inline]] static bool visit(Search& search, Rows rows, bool fresh) {
-    for (const Word* row = rows.begin; row != rows.end; row += record::operands + Head.arity) {
-      if constexpr (is_root) search.registers[root_register] = row[record::eclass];
-      if (!(take<Steps>(search, row) && ...)) continue;
-      const bool now_fresh = fresh | ((row[record::state] & record::fresh) != 0);
-      if constexpr (is_innermost) {
-        if ((now_fresh || !is_root) && !emit<Width>(search)) return false;
-      } else {
-        if (!Nest<Width, Inner...>::run(search, now_fresh)) return false;
-      }
-    }
-    return true;
-  }
-};
-
-// A bare variable matches every class.
-template <int Width, int Target>
-bool match_classes(Search& search, bool fresh) {
-  for (const Id id : search.index->classes()) {
-    bool is_new = true;
-    for (const Group& group : search.index->groups(id)) is_new &= group.first_old == group.end;
-    search.registers[root_register] = search.registers[Target] = id;
-    if ((fresh || is_new) && !emit<Width>(search)) return false;
-  }
-  return true;
-}
-
-// All that a run needs to search for one side of a rule.
-struct Matcher {
-  bool (*match)(Search&, bool all_fresh);  // false skips the matches that the previous iteration found
-  const void* const* operators;
-  OperatorMask needed;   // there is no match unless all of these are present
-  OperatorMask watched;  // and no new match unless one of these has fresh rows
-  std::uint32_t bound;
-  Word width;
-};
-
-template <const auto& TheRule, Direction direction>
-inline constexpr Plan plan_of{TheRule, direction};
-
-template <const auto& ThePlan, std::size_t L, std::size_t... S>
-Loop<ThePlan.loops[L], ThePlan.steps[ThePlan.first_step[L] + S]...> loop_of(std::index_sequence<S...>);
-
-template <const auto& ThePlan, std::size_t L>
-using LoopOf = decltype(loop_of<ThePlan, L>(std::make_index_sequence<ThePlan.loops[L].step_count>{}));
-
-template <const auto& ThePlan, class = std::make_index_sequence<ThePlan.loop_count>,
-          class = std::make_index_sequence<ThePlan.operator_count>>
-struct Compiled;
-
-template <const auto& ThePlan, std::size_t... L, std::size_t... O>
-struct Compiled<ThePlan, std::index_sequence<L...>, std::index_sequence<O...>> {
-  static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
-  static constexpr auto entry() {
-    if constexpr (sizeof...(L) == 0) {
-      return &match_classes<ThePlan.width, ThePlan.root_copy>;
-    } else {
-      return &Nest<ThePlan.width, LoopOf<ThePlan, L>...>::run;
-    }
-  }
-  static constexpr Matcher matcher{entry(),        operators,
-                                   ThePlan.needed, ThePlan.has_wildcard ? ~OperatorMask{0} : ThePlan.needed,
-                                   ThePlan.bound,  ThePlan.width};
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
-
-namespace isomer {
-
-/// One direction of a rule, with its matcher.
-template <class Op>
-struct Rewrite : RuleUse<Op> {
-  detail::core::Matcher matcher;
-};
-
-/// A plain vector, to filter and shuffle like any other. A run tries its rewrites in order.
-template <class Op>
-class RuleSet : public std::vector<Rewrite<Op>> {
- public:
-  using std::vector<Rewrite<Op>>::vector;
-
-  RuleSet& operator+=(const RuleSet& more) {
-    const std::size_t count = more.size();  // `more` may be this set
-    for (std::size_t i = 0; i < count; ++i) this->push_back(more[i]);
-    return *this;
-  }
-  friend RuleSet operator+(RuleSet first, const RuleSet& second) {
-    first += second;
-    return first;
-  }
-};
-
-namespace detail::core {
-
-enum class Flaw : std::uint8_t { absent, no_right_side, left, right, backward, guard, count };
-
-template <class Op>
-constexpr std::uint32_t used_slots(PatternView<Op> tree) {
-  std::uint32_t slots = 0;
-  for (int i = 0, size = tree.size(); i < size; ++i) {
-    if (tree[i].is_variable()) slots |= 1U << tree[i].slot();
-  }
-  return slots;
-}
-
-// `bound` holds the variables that matching binds. One that occurs only inside an expression is not among
-// them.
-template <class Op>
-constexpr Flaw find_flaw(const Rule<Op>& rule, Direction direction, std::uint32_t bound) {
-  if (!rule.has_right()) return Flaw::no_right_side;
-  const auto is_unbound = [&bound](PatternView<Op> tree) { return (used_slots(tree) & ~bound) != 0; };
-  const auto either = [direction](Flaw flaw) {
-    return direction == Direction::forward ? flaw : Flaw::backward;
-  };
-  for (int i = 0; i < rule.loop_count(); ++i) {
-    if (is_unbound(rule.loop(i).count)) return either(Flaw::count);
-    bound |= used_slots(rule.loop(i).variable);
-  }
-  if (is_unbound(rule.source(direction))) return either(Flaw::left);
-  if (is_unbound(rule.target(direction))) return either(Flaw::right);
-  for (int i = 0; i < rule.guard_count(); ++i) {
-    if (is_unbound(rule.guard(i))) return either(Flaw::guard);
-  }
-  return Flaw::absent;
-}
-
-template <const auto& TheRule>
-using OperatorOf = typename std::remove_cvref_t<decltype(TheRule)>::Operator;
-
-template <const auto& TheRule, Direction direction>
-struct Checked {
-  static constexpr Flaw flaw = find_flaw(TheRule, direction, plan_of<TheRule, direction>.bound);
-  static_assert(flaw != Flaw::no_right_side, "the rule has no right side: add .to() or .both_ways()");
-  static_assert(flaw != Flaw::left, "unbound variable in an expression on the left side");
-  static_assert(flaw != Flaw::right, "unbound variable on the right side");
-  static_assert(flaw != Flaw::guard, "unbound variable in a guard");
-  static_assert(flaw != Flaw::count, "unbound variable in the count of for_each");
-  static_assert(flaw != Flaw::backward,
-                "unbound variable in the reverse direction: use .to(), not .both_ways()");
-
-  static constexpr Rewrite<OperatorOf<TheRule>> rewrite{{&TheRule, direction},
-                                                        Compiled<plan_of<TheRule, direction>>::matcher};
-};
-
-// A rule's last direction: for a one-way rule, the same as its first.
-template <const auto& TheRule>
-using CheckedLast = Checked<TheRule, TheRule.is_both_ways() ? Direction::backward : Direction::forward>;
-
-template <class Op>
-RuleSet<Op> collect(const Rewrite<Op> (*pairs)[2], std::size_t count) {
-  RuleSet<Op> rules;
-  for (std::size_t i = 0; i < count; ++i) {
-    rules.push_back(pairs[i][0]);
-    if (pairs[i][1].direction == Direction::backward) rules.push_back(pairs[i][1]);
-  }
-  return rules;
-}
-
-// Not every compiler takes an array's element as a template argument.
-template <const auto& Array, std::size_t Index>
-inline constexpr auto rule_at = Array[Index];
-
-}  // namespace detail::core
-
-/// Checks and compiles rules: `rule_set<commute, associate>()`. Each must be a constexpr variable with
-/// static storage.
-template <const auto& First, const auto&... Rest>
-RuleSet<detail::core::OperatorOf<First>> rule_set() {
-  static constexpr Rewrite<detail::core::OperatorOf<First>> pairs[][2] = {
-      {detail::core::Checked<First, Direction::forward>::rewrite, detail::core::CheckedLast<First>::rewrite},
-      {detail::core::Checked<Rest, Direction::forward>::rewrite,
-       detail::core::CheckedLast<Rest>::rewrite}...};
-  return detail::core::collect(pairs, 1 + sizeof...(Rest));
-}
-
-/// The same for a constexpr array of rules, which then need no names of their own.
-template <const auto& Array>
-auto rule_set_from() {
-  return []<std::size_t... Index>(std::index_sequence<Index...>) {
-    return rule_set<detail::core::rule_at<Array, Index>...>();
-  }(std::make_index_sequence<std::size(Array)>{});
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
 
 namespace isomer {
 
@@ -17712,379 +18397,6 @@ inline const Solver& solver_for(std::string_view purpose) {
 
 #include <numbers>
 
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_HPP
-
-// The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
-
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-
-// What guards and attributes of tensor rules compute with. A function that has no answer, such as the
-// size of an axis that does not exist, declines the match. All of them run on symbolic sizes too.
-
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-
-
-namespace isomer::detail {
-
-template <class Lambda>
-constexpr Expression<Operator> call_function(const char* name, Lambda lambda, const auto&... arguments) {
-  return function<Operator>(name, lambda)(arguments...);
-}
-
-/// Negative positions count from the end.
-inline std::optional<Int> position_in(const Ints& items, Int position) {
-  if ((position < -items.size()) | (position >= items.size())) return std::nullopt;
-  return select(position < 0, position + items.size(), position);
-}
-
-inline std::optional<Int> item_of(const Ints& items, Int position) {
-  const std::optional<Int> at = position_in(items, position);
-  return at ? std::optional(items[*at]) : std::nullopt;
-}
-
-inline std::optional<Ints> items_of(const Ints& items, const Ints& positions) {
-  Ints result;
-  for (const Int position : positions) {
-    const std::optional<Int> item = item_of(items, position);
-    if (!item) return std::nullopt;
-    result.push_back(*item);
-  }
-  return result;
-}
-
-/// Whether every value of `narrow` is one of `wide`.
-constexpr bool holds_values(DType wide, DType narrow) {
-  if (facts(wide).digits < facts(narrow).digits) return false;
-  if (is_float(narrow)) return facts(wide).largest >= facts(narrow).largest;
-  return is_float(wide) || lowest_integer(wide) <= lowest_integer(narrow);
-}
-
-}  // namespace isomer::detail
-
-namespace isomer::dsl {
-
-/// Denotes a tensor.
-using Term = Pattern<Operator>;
-/// Denotes an attribute, or the truth of a guard.
-using Value = Expression<Operator>;
-
-// Types.
-
-constexpr Value dtype(const Term& x) { return detail::dtype_of(x); }
-constexpr Value shape(const Term& x) {
-  return detail::call_function("shape", [](const Type& type) { return type.shape; }, x);
-}
-constexpr Value rank(const Term& x) {
-  return detail::call_function("rank", [](const Type& type) { return type.rank(); }, x);
-}
-/// The size of an axis; -1 is the last.
-constexpr Value dim(const Term& x, const Value& axis) {
-  return detail::call_function(
-      "dim", [](const Type& type, Int at) { return detail::item_of(type.shape, at); }, x, axis);
-}
-constexpr Value elements(const Term& x) {
-  return detail::call_function("elements", [](const Type& type) { return type.shape.product(); }, x);
-}
-
-// Dtypes.
-
-#define ISOMER_DTYPE_TEST(name, members)                                                        \
-  constexpr Value name(const Value& of) {                                                       \
-    return detail::call_function(#name, [](DType one) { return (members).contains(one); }, of); \
-  }                                                                                             \
-  constexpr Value name(const Term& x) { return name(dtype(x)); }
-ISOMER_DTYPE_TEST(is_bool, dtypes::booleans)
-ISOMER_DTYPE_TEST(is_integer, dtypes::integers)
-ISOMER_DTYPE_TEST(is_float, dtypes::floats)
-ISOMER_DTYPE_TEST(is_number, dtypes::numbers)
-ISOMER_DTYPE_TEST(is_signed, dtypes::signed_integers | dtypes::floats)
-#undef ISOMER_DTYPE_TEST
-
-/// Whether a cast from `narrow` to `wide` loses nothing.
-constexpr Value holds(const Value& wide, const Value& narrow) {
-  return detail::call_function(
-      "holds", [](DType to, DType from) { return detail::holds_values(to, from); }, wide, narrow);
-}
-/// The next dtype of the same kind that holds this one; booleans count as integers.
-constexpr Value wider(const Value& narrow) {
-  const auto next = [](DType from) -> std::optional<DType> {
-    for (const DType to : detail::all_dtypes) {
-      if (to != from && isomer::is_float(to) == isomer::is_float(from) && detail::holds_values(to, from))
-        return to;
-    }
-    return std::nullopt;
-  };
-  return detail::call_function("wider", next, narrow);
-}
-/// Whether the dtype holds every whole number from 0 to `count`.
-constexpr Value counts_to(const Value& of, const Value& count) {
-  const auto test = [](DType one, Int top) {
-    return top < (std::int64_t{1} << std::min(detail::facts(one).digits, 53));
-  };
-  return detail::call_function("counts_to", test, of, count);
-}
-/// Whether a real may be an attribute: frameworks keep those in float32.
-constexpr Value is_float32(const Value& real) {
-  return detail::call_function(
-      "is_float32", [](double one) { return detail::round_to(DType::f32, one) == one; }, real);
-}
-
-// Lists: shapes, permutations, axes and paddings.
-
-constexpr Value repeated(const Value& item, const Value& count) {
-  const auto fill = [](Int one, Int times) {
-    return times >= 0 && times <= max_rank ? std::optional(Ints::filled(times.value(), one)) : std::nullopt;
-  };
-  return detail::call_function("repeated", fill, item, count);
-}
-/// From `first` up to but not including `last`.
-constexpr Value range(const Value& first, const Value& last) {
-  const auto count = [](Int from, Int to) {
-    return to - from <= max_rank ? std::optional(Ints::range(from.value(), to.value())) : std::nullopt;
-  };
-  return detail::call_function("range", count, first, last);
-}
-constexpr Value joined(const Value& front, const Value& back) {
-  const auto join = [](const Ints& one, const Ints& other) {
-    return one.size() + other.size() <= max_rank ? std::optional(one.followed_by(other)) : std::nullopt;
-  };
-  return detail::call_function("joined", join, front, back);
-}
-constexpr Value list(const Value& item) {
-  return detail::call_function("list", [](Int one) { return Ints{one}; }, item);
-}
-constexpr Value list(const Value& first, const Value& second, const auto&... rest) {
-  return joined(list(first), list(second, rest...));
-}
-constexpr Value length(const Value& items) {
-  return detail::call_function("length", [](const Ints& all) { return all.size(); }, items);
-}
-constexpr Value item(const Value& items, const Value& position) {
-  return detail::call_function(
-      "item", [](const Ints& all, Int at) { return detail::item_of(all, at); }, items, position);
-}
-/// The items at `positions`, in that order.
-constexpr Value picked(const Value& items, const Value& positions) {
-  return detail::call_function(
-      "picked", [](const Ints& all, const Ints& at) { return detail::items_of(all, at); }, items, positions);
-}
-constexpr Value replaced(const Value& items, const Value& position, const Value& item) {
-  const auto replace = [](const Ints& all, Int where, Int one) {
-    const std::optional<Int> at = detail::position_in(all, where);
-    return at ? std::optional(all.with(*at, one)) : std::nullopt;
-  };
-  return detail::call_function("replaced", replace, items, position, item);
-}
-/// Item by item.
-constexpr Value added(const Value& left, const Value& right) {
-  const auto add = [](Ints one, const Ints& other) -> std::optional<Ints> {
-    if (one.size() != other.size()) return std::nullopt;
-    for (int i = 0; i < one.size(); ++i) one[i] += other[i];
-    return one;
-  };
-  return detail::call_function("added", add, left, right);
-}
-constexpr Value product(const Value& items) {
-  return detail::call_function("product", [](const Ints& all) { return all.product(); }, items);
-}
-constexpr Value contains(const Value& items, const Value& item) {
-  return detail::call_function(
-      "contains", [](const Ints& all, Int one) { return all.contains(one); }, items, item);
-}
-constexpr Value all_at_least(const Value& items, const Value& bound) {
-  const auto test = [](const Ints& all, Int least) { return detail::are_sizes(all, least); };
-  return detail::call_function("all_at_least", test, items, bound);
-}
-/// The axes among `items`, ascending and once each, as reductions take them.
-constexpr Value as_axes(const Value& items) {
-  const auto sort = [](const Ints& all) {
-    Ints result;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      if (all.contains(axis)) result.push_back(axis);
-    }
-    return result;
-  };
-  return detail::call_function("as_axes", sort, items);
-}
-
-// Permutations.
-
-/// One transpose that does `first` and then `second`.
-constexpr Value compose(const Value& first, const Value& second) { return picked(first, second); }
-constexpr Value inverse(const Value& permutation) {
-  const auto invert = [](const Ints& order) -> std::optional<Ints> {
-    if (!detail::is_permutation(order, order.size())) return std::nullopt;
-    return detail::inverse_permutation(order);
-  };
-  return detail::call_function("inverse", invert, permutation);
-}
-/// The permutation of `count` axes that takes axis `from` to position `to` and keeps the others in order.
-constexpr Value moving(const Value& count, const Value& from, const Value& to) {
-  const auto move = [](int size, Int source, Int target) -> std::optional<Ints> {
-    if (size > max_rank) return std::nullopt;
-    const Ints all = Ints::range(0, size);
-    const std::optional<Int> taken = detail::position_in(all, source);
-    const std::optional<Int> put = detail::position_in(all, target);
-    return taken && put ? std::optional(all.without(*taken).with_inserted(*put, *taken)) : std::nullopt;
-  };
-  return detail::call_function("moving", move, count, from, to);
-}
-
-// Operators.
-
-constexpr Value is_elementwise(const OperatorVariable<Operator>& f) {
-  return detail::call_function("is_elementwise", [](const Operator& op) { return op.is_elementwise(); }, f);
-}
-/// Whether an operator variable stands for `op`, which goes by its name.
-template <const Operator& Op>
-constexpr Value is(const OperatorVariable<Operator>& f) {
-  return detail::call_function(Op.name.data(), [](const Operator& op) { return &op == &Op; }, f);
-}
-
-}  // namespace isomer::dsl
-
-#endif  // ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
-
-// The standard operators as functions and as infix signs on tensor patterns.
-
-#include <concepts>
-
-
-namespace isomer::dsl {
-
-/// Arguments among which is a tensor. A number or Value in an operand's place is a scalar of its dtype.
-template <class... Arguments>
-concept WithTerm = (std::same_as<Arguments, Term> || ...);
-
-using ops::arange;
-
-constexpr Term scalar(const Value& value, const Value& of) { return ops::scalar(detail::as_real(value), of); }
-constexpr Term full(const Value& value, const Value& of, const Value& sizes) {
-  return ops::full(detail::as_real(value), of, sizes);
-}
-
-// Functions overload with C's exp, abs and div, where the operators themselves would clash with them.
-#define ISOMER_NAMED(op)                             \
-  template <class... Arguments>                      \
-    requires WithTerm<Arguments...>                  \
-  constexpr Term op(const Arguments&... arguments) { \
-    return make_pattern(ops::op, arguments...);      \
-  }
-// clang-format off
-ISOMER_NAMED(add) ISOMER_NAMED(sub) ISOMER_NAMED(mul) ISOMER_NAMED(div) ISOMER_NAMED(neg) ISOMER_NAMED(abs)
-ISOMER_NAMED(sign) ISOMER_NAMED(maximum) ISOMER_NAMED(minimum) ISOMER_NAMED(floor_div) ISOMER_NAMED(mod)
-ISOMER_NAMED(fmod) ISOMER_NAMED(squared_difference) ISOMER_NAMED(pow) ISOMER_NAMED(clip)
-ISOMER_NAMED(reciprocal) ISOMER_NAMED(sqrt) ISOMER_NAMED(rsqrt) ISOMER_NAMED(exp) ISOMER_NAMED(log)
-ISOMER_NAMED(log2) ISOMER_NAMED(sin) ISOMER_NAMED(cos) ISOMER_NAMED(tan) ISOMER_NAMED(asin) ISOMER_NAMED(acos)
-ISOMER_NAMED(atan) ISOMER_NAMED(sinh) ISOMER_NAMED(cosh) ISOMER_NAMED(asinh) ISOMER_NAMED(acosh)
-ISOMER_NAMED(atanh) ISOMER_NAMED(tanh) ISOMER_NAMED(erf) ISOMER_NAMED(floor) ISOMER_NAMED(ceil)
-ISOMER_NAMED(round) ISOMER_NAMED(trunc) ISOMER_NAMED(relu) ISOMER_NAMED(sigmoid) ISOMER_NAMED(silu)
-ISOMER_NAMED(softplus) ISOMER_NAMED(hard_swish) ISOMER_NAMED(gelu) ISOMER_NAMED(leaky_relu) ISOMER_NAMED(elu)
-ISOMER_NAMED(hard_sigmoid) ISOMER_NAMED(prelu) ISOMER_NAMED(equal) ISOMER_NAMED(not_equal) ISOMER_NAMED(less)
-ISOMER_NAMED(less_equal) ISOMER_NAMED(greater) ISOMER_NAMED(greater_equal) ISOMER_NAMED(is_nan)
-ISOMER_NAMED(is_inf) ISOMER_NAMED(logical_and) ISOMER_NAMED(logical_or) ISOMER_NAMED(logical_xor)
-ISOMER_NAMED(logical_not) ISOMER_NAMED(where) ISOMER_NAMED(cast) ISOMER_NAMED(bitwise_and)
-ISOMER_NAMED(bitwise_or) ISOMER_NAMED(bitwise_xor) ISOMER_NAMED(bitwise_not) ISOMER_NAMED(shift_left)
-ISOMER_NAMED(shift_right) ISOMER_NAMED(reduce_sum) ISOMER_NAMED(reduce_prod) ISOMER_NAMED(reduce_mean)
-ISOMER_NAMED(reduce_l2) ISOMER_NAMED(reduce_logsumexp) ISOMER_NAMED(reduce_max) ISOMER_NAMED(reduce_min)
-ISOMER_NAMED(variance) ISOMER_NAMED(argmax) ISOMER_NAMED(argmin) ISOMER_NAMED(cumsum) ISOMER_NAMED(transpose)
-ISOMER_NAMED(reshape) ISOMER_NAMED(squeeze) ISOMER_NAMED(unsqueeze) ISOMER_NAMED(flatten) ISOMER_NAMED(expand)
-ISOMER_NAMED(tile) ISOMER_NAMED(flip) ISOMER_NAMED(tril) ISOMER_NAMED(triu) ISOMER_NAMED(depth_to_space)
-ISOMER_NAMED(space_to_depth) ISOMER_NAMED(slice) ISOMER_NAMED(slice_update) ISOMER_NAMED(split)
-ISOMER_NAMED(concat) ISOMER_NAMED(concat1) ISOMER_NAMED(concat3) ISOMER_NAMED(concat4) ISOMER_NAMED(concat5)
-ISOMER_NAMED(pad) ISOMER_NAMED(pad_reflect) ISOMER_NAMED(pad_edge) ISOMER_NAMED(pad_wrap) ISOMER_NAMED(gather)
-ISOMER_NAMED(gather_elements) ISOMER_NAMED(scatter) ISOMER_NAMED(scatter_add) ISOMER_NAMED(sort)
-ISOMER_NAMED(argsort) ISOMER_NAMED(topk) ISOMER_NAMED(topk_indices) ISOMER_NAMED(full_of_size)
-ISOMER_NAMED(matmul) ISOMER_NAMED(linear) ISOMER_NAMED(gemm) ISOMER_NAMED(attention) ISOMER_NAMED(softmax)
-ISOMER_NAMED(log_softmax) ISOMER_NAMED(layer_norm) ISOMER_NAMED(rms_norm) ISOMER_NAMED(batch_norm)
-ISOMER_NAMED(group_norm) ISOMER_NAMED(local_response_norm) ISOMER_NAMED(conv) ISOMER_NAMED(conv_bias)
-ISOMER_NAMED(conv_transpose) ISOMER_NAMED(max_pool) ISOMER_NAMED(max_pool_indices) ISOMER_NAMED(avg_pool)
-ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cubic)
-// clang-format on
-#undef ISOMER_NAMED
-
-#define ISOMER_INFIX(symbol, op)                                        \
-  template <class Left, WithTerm<Left> Right>                           \
-  constexpr Term operator symbol(const Left& one, const Right& other) { \
-    return make_pattern(ops::op, one, other);                           \
-  }
-                                                                        ISOMER_INFIX(+, add) ISOMER_INFIX(
-                                                                            -, sub) ISOMER_INFIX(*, mul)
-                                                                            ISOMER_INFIX(/, div) ISOMER_INFIX(==, equal) ISOMER_INFIX(
-                                                                                !=,
-                                                                                not_equal) ISOMER_INFIX(<, less)
-                                                                                ISOMER_INFIX(<=, less_equal) ISOMER_INFIX(
-                                                                                    >,
-                                                                                    greater) ISOMER_INFIX(>=, greater_equal)
-                                                                                    ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(
-                                                                                        ||,
-                                                                                        logical_or) ISOMER_INFIX(&, bitwise_and)
-                                                                                        ISOMER_INFIX(
-                                                                                            |, bitwise_or)
-                                                                                            ISOMER_INFIX(
-                                                                                                ^,
-                                                                                                bitwise_xor)
-                                                                                                ISOMER_INFIX(
-                                                                                                    <<,
-                                                                                                       shift_left)
-                                                                                                    ISOMER_INFIX(
-                                                                                                        >>,
-                                                                                                        shift_right)
-#undef ISOMER_INFIX
-
-                                                                                                        constexpr Term
-                                                                                                        operator-(
-                                                                                                            const Term&
-                                                                                                                x) {
-  return neg(x);
-}
-constexpr Term operator!(const Term& x) { return logical_not(x); }
-constexpr Term operator~(const Term& x) { return bitwise_not(x); }
-
-/// A scalar of `x`'s dtype. A bare number takes its dtype from the whole of the other operand, which
-/// doubles the pattern; in a long formula this keeps it small.
-constexpr Term like(const Term& x, const Value& value) { return scalar(value, dtype(x)); }
-constexpr Term full_like(const Term& x, const Value& value) { return full(value, dtype(x), shape(x)); }
-
-/// With the last two axes exchanged.
-constexpr Term transposed(const Term& x) { return transpose(x, moving(rank(x), -1, -2)); }
-
-}  // namespace isomer::dsl
-
-#endif  // ISOMER_INCLUDED_REWRITE_DSL_OPERATORS_HPP
-
-namespace isomer::dsl {
-
-using isomer::DType;
-using isomer::rule;
-
-using TensorRule = Rule<Operator>;
-
-constexpr Term tensor(const char* name) { return variable<Operator>(name); }
-constexpr Value attribute(const char* name) { return attribute_variable<Operator>(name); }
-
-// Any variable may stand for anything of its sort; the comments give the habit.
-inline constexpr Term x = tensor("x"), y = tensor("y"), z = tensor("z"), w = tensor("w"), u = tensor("u"),
-                      v = tensor("v");
-inline constexpr Term c = tensor("c");                          // A condition.
-inline constexpr Value a = attribute("a"), b = attribute("b");  // Axes.
-inline constexpr Value p = attribute("p"), q = attribute("q");  // Permutations.
-inline constexpr Value s = attribute("s"), t = attribute("t");  // Shapes.
-inline constexpr Value d = attribute("d"), e = attribute("e");  // Dtypes.
-inline constexpr Value k = attribute("k"), l = attribute("l"), m = attribute("m"), n = attribute("n");
-inline constexpr Value axes = attribute("axes"), keep = attribute("keep"), step = attribute("step");
-inline constexpr Value alpha = attribute("alpha"), beta = attribute("beta"), epsilon = attribute("epsilon");
-inline constexpr auto f = operator_variable<Operator>("f"), g = operator_variable<Operator>("g");
-
-}  // namespace isomer::dsl
-
-#endif  // ISOMER_INCLUDED_REWRITE_DSL_HPP
 
 namespace isomer::detail::motifs {
 
@@ -18222,253 +18534,6 @@ inline constexpr Term all[] = {
 #include <utility>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-#define ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-
-// What a generator may build, once the user's settings are resolved.
-
-#include <algorithm>
-#include <cstdint>
-#include <functional>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-#define ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-
-// NNSmith's operator names, which `mgen.include` and `mgen.exclude` accept. Each stands for the uses of one
-// general operator that meet a condition. Names with NHWC stand for the channels-first operator.
-
-#include <algorithm>
-#include <array>
-#include <optional>
-#include <string_view>
-
-
-namespace isomer::detail {
-
-struct NnsmithName {
-  std::string_view name;
-  const Operator* op;
-  Ranks ranks = {};  ///< Of the first operand, on top of the operator's own.
-  /// Asked only of a valid call that has its result. `Operator::sample` meets it within a few dozen tries.
-  bool (*accepts)(const Call&) = nullptr;
-  std::optional<DType> result = {};
-
-  bool matches(const Call& call) const {
-    return &call.op() == op && ranks.contains(call.rank()) && (!result || call.result().dtype == *result) &&
-           (accepts == nullptr || accepts(call));
-  }
-};
-
-namespace nnsmith {
-
-inline bool is_all(const Call& call, std::string_view attribute, Int value) {
-  return call.ints(attribute) == Ints::filled(call.rank() - 2, value);
-}
-
-inline bool is_ungrouped(const Call& call) { return call.integer("groups") == 1; }
-inline bool is_plain(const Call& call) { return is_ungrouped(call) && is_all(call, "dilations", 1); }
-inline bool is_atrous(const Call& call) { return is_ungrouped(call) && !is_all(call, "dilations", 1); }
-inline bool is_depthwise(const Call& call) { return call.integer("groups") == call.shape()[1]; }
-
-template <bool (*Kind)(const Call&)>
-bool unpadded(const Call& call) {
-  return Kind(call) && is_all(call, "before", 0) && is_all(call, "after", 0);
-}
-
-/// TensorFlow's SAME: the stride alone changes the size, and an odd element of padding goes after.
-template <bool (*Kind)(const Call&)>
-bool same_padded(const Call& call) {
-  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
-  for (int axis = 0; axis < windows.input.size(); ++axis) {
-    const Int total = &call.op() == &ops::conv_transpose
-                          ? max(windows.span(axis) - windows.strides[axis], 0)
-                          : same_padding(windows.input[axis], windows.span(axis), windows.strides[axis]);
-    if (windows.before[axis] != total / 2 || windows.after[axis] != total - (total / 2)) return false;
-  }
-  return Kind(call);
-}
-
-/// No axis changes but that one, counted from the end, which is added if the operand lacks it.
-template <int FromEnd>
-bool expands(const Call& call) {
-  const Shape from = raised_to_rank(call.shape(), FromEnd);
-  const Shape& to = call.result().shape;
-  return from.size() == to.size() && from.without(to.size() - FromEnd) == to.without(to.size() - FromEnd);
-}
-
-inline bool is_depth_first(const Call& call) { return call.integer("mode") == 0; }
-
-inline constexpr Ranks one_axis{3, 3};
-inline constexpr Ranks two_axes{4, 4};
-inline constexpr Ranks three_axes{5, 5};
-
-inline constexpr auto names = std::to_array<NnsmithName>({
-    {"core.Abs", &ops::abs},
-    {"core.Acos", &ops::acos},
-    {"core.Add", &ops::add},
-    {"core.And", &ops::logical_and},
-    {"core.ArgMax", &ops::argmax},
-    {"core.ArgMin", &ops::argmin},
-    {"core.Asin", &ops::asin},
-    {"core.Atan", &ops::atan},
-    {"core.AvgPool2d", &ops::avg_pool, two_axes},
-    {"core.BatchNorm2d", &ops::batch_norm, two_axes},
-    {"core.BicubicInterp", &ops::resize_cubic},
-    {"core.BilinearInterp", &ops::resize_linear, two_axes},
-    {"core.CastBool", &ops::cast, {}, nullptr, DType::boolean},
-    {"core.CastF32", &ops::cast, {}, nullptr, DType::f32},
-    {"core.CastF64", &ops::cast, {}, nullptr, DType::f64},
-    {"core.CastI32", &ops::cast, {}, nullptr, DType::i32},
-    {"core.CastI64", &ops::cast, {}, nullptr, DType::i64},
-    {"core.Ceil", &ops::ceil},
-    {"core.Clip", &ops::clip},
-    {"core.Concat1", &ops::concat1},
-    {"core.Concat2", &ops::concat},
-    {"core.Concat3", &ops::concat3},
-    {"core.Concat4", &ops::concat4},
-    {"core.Concat5", &ops::concat5},
-    {"core.ConstPad", &ops::pad},
-    {"core.Conv1d", &ops::conv_bias, one_axis},
-    {"core.Cos", &ops::cos},
-    {"core.Div", &ops::div},
-    {"core.Equal", &ops::equal},
-    {"core.ExpandLast1", &ops::expand, {}, expands<1>},
-    {"core.ExpandLast2", &ops::expand, {}, expands<2>},
-    {"core.ExpandLast3", &ops::expand, {}, expands<3>},
-    {"core.ExpandLast4", &ops::expand, {}, expands<4>},
-    {"core.Floor", &ops::floor},
-    {"core.GELU", &ops::gelu},
-    {"core.Greater", &ops::greater},
-    {"core.LeakyReLU", &ops::leaky_relu},
-    {"core.Less", &ops::less},
-    {"core.LinearInterp", &ops::resize_linear, one_axis},
-    {"core.Log2", &ops::log2},
-    {"core.Max", &ops::maximum},
-    {"core.MaxPool2d", &ops::max_pool, two_axes},
-    {"core.Min", &ops::minimum},
-    {"core.Mul", &ops::mul},
-    {"core.NCHWConv2d", &ops::conv_bias, two_axes},
-    {"core.NearestInterp", &ops::resize_nearest},
-    {"core.Neg", &ops::neg},
-    {"core.Or", &ops::logical_or},
-    {"core.PReLU", &ops::prelu},
-    {"core.Pow", &ops::pow},
-    {"core.ReLU", &ops::relu},
-    {"core.ReduceMax", &ops::reduce_max},
-    {"core.ReduceMean", &ops::reduce_mean},
-    {"core.ReduceMin", &ops::reduce_min},
-    {"core.ReduceProd", &ops::reduce_prod},
-    {"core.ReduceSum", &ops::reduce_sum},
-    {"core.ReflectPad", &ops::pad_reflect},
-    {"core.ReplicatePad", &ops::pad_edge},
-    {"core.Reshape", &ops::reshape},
-    {"core.Round", &ops::round},
-    {"core.Sigmoid", &ops::sigmoid},
-    {"core.Sin", &ops::sin},
-    {"core.Slice", &ops::slice},
-    {"core.Softmax", &ops::softmax},
-    {"core.Split2", &ops::split},
-    {"core.Sqrt", &ops::sqrt},
-    {"core.Squeeze", &ops::squeeze},
-    {"core.Sub", &ops::sub},
-    {"core.Tan", &ops::tan},
-    {"core.Transpose", &ops::transpose},
-    {"core.Tril", &ops::tril},
-    {"core.TrilinearInterp", &ops::resize_linear, three_axes},
-    {"core.Triu", &ops::triu},
-    {"core.Unsqueeze", &ops::unsqueeze},
-    {"core.Where", &ops::where},
-    {"core.Xor", &ops::logical_xor},
-    {"torch.Flatten", &ops::flatten},
-    {"torch.Linear", &ops::linear},
-    {"torch.PTMatMul", &ops::matmul},
-    {"torch.TorchReduceSum", &ops::reduce_sum},
-    {"tensorflow.Dense", &ops::linear},
-    {"tensorflow.Gather", &ops::gather},
-    {"tensorflow.LocalRespNorm", &ops::local_response_norm, two_axes},
-    {"tensorflow.NHWCConv2dSamePad", &ops::conv, two_axes, same_padded<is_plain>},
-    {"tensorflow.NHWCConv2dValidPad", &ops::conv, two_axes, unpadded<is_plain>},
-    {"tensorflow.NHWCAtrousConv2dSamePad", &ops::conv, two_axes, same_padded<is_atrous>},
-    {"tensorflow.NHWCAtrousConv2dValidPad", &ops::conv, two_axes, unpadded<is_atrous>},
-    {"tensorflow.NHWCConv2dTransposeSamePad", &ops::conv_transpose, two_axes, same_padded<is_plain>},
-    {"tensorflow.NHWCConv2dTransposeValidPad", &ops::conv_transpose, two_axes, unpadded<is_plain>},
-    {"tensorflow.NHWCDepthwiseConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
-    {"tensorflow.NHWCDepthwiseConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
-    // A separable convolution is two operators; its names stand for the first.
-    {"tensorflow.NHWCSeparableConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
-    {"tensorflow.NHWCSeparableConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
-    {"tensorflow.NHWCDepthToSpace", &ops::depth_to_space, {}, is_depth_first},
-    {"tensorflow.NHWCSpaceToDepth", &ops::space_to_depth},
-    {"tensorflow.Reverse", &ops::flip},
-    {"tensorflow.SquaredDifference", &ops::squared_difference},
-    {"tensorflow.TFMatMul", &ops::matmul},
-});
-
-}  // namespace nnsmith
-
-/// Null if NNSmith has no such name.
-inline const NnsmithName* find_nnsmith_name(std::string_view name) {
-  const auto* found = std::ranges::find(nnsmith::names, name, &NnsmithName::name);
-  return found == nnsmith::names.end() ? nullptr : found;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-
-namespace isomer::detail {
-
-/// An operator to draw, perhaps only in the form that one of NNSmith's names stands for.
-struct Choice {
-  const Operator* op = nullptr;
-  const NnsmithName* form = nullptr;
-
-  Ranks ranks() const { return form != nullptr ? form->ranks : Ranks{}; }
-  bool matches(const Call& call) const {
-    return &call.op() == op && (form == nullptr || form->matches(call));
-  }
-};
-
-struct Topology {
-  int max_inputs = 6;
-  int max_rank = 5;
-  std::int64_t max_elements = std::int64_t{1} << 20;
-  int max_constants = 3;
-  double depth_factor = 2;
-  bool half = false;
-};
-
-struct Recipe {
-  int max_nodes = 10;
-  std::int64_t max_elements = std::int64_t{1} << 18;
-  std::vector<Choice> choices;
-  OperatorSet operators;   ///< Those of `choices`; the generator fills it in.
-  std::vector<int> ranks;  ///< Empty for any.
-  DTypes dtypes = dtypes::any;
-  /// The user's constraint and the backend's support, on every operator node.
-  std::function<bool(const Call&)> admits;
-  double motif_share = 0.6;
-  /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
-  double large_share = 0.01;
-  /// Non-contiguous inputs and in-place updates, for frameworks that have them.
-  bool strides = false;
-  Topology topology = {};
-
-  /// `elements` is the most that a tensor of this graph may have, and bounds the reference's work too.
-  bool allows(const Call& call, std::int64_t elements) const {
-    constexpr std::int64_t steps_an_element = 8;
-    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
-    return call.work() <= steps_an_element * elements && std::ranges::any_of(choices, is_chosen) &&
-           (!admits || admits(call));
-  }
-
-  bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_RECIPE_HPP
 #ifndef ISOMER_INCLUDED_GENERATE_VALUES_HPP
 #define ISOMER_INCLUDED_GENERATE_VALUES_HPP
 
@@ -23148,6 +23213,23 @@ inline std::vector<Finding> findings_in(const Root& root) {
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_FUZZ_ROOT_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_VALIDATION_SWITCH_HPP
+#define ISOMER_INCLUDED_REWRITE_VALIDATION_SWITCH_HPP
+
+#include <cstdlib>
+#include <string_view>
+
+namespace isomer {
+
+/// False if the environment has ISOMER_TRANSLATION_VALIDATION=0.
+inline bool translation_validation_enabled() {
+  const char* const setting = std::getenv("ISOMER_TRANSLATION_VALIDATION");
+  return setting == nullptr || std::string_view(setting) != "0";
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_REWRITE_VALIDATION_SWITCH_HPP
 
 namespace isomer::detail {
 
@@ -23168,10 +23250,6 @@ inline std::string required(const std::string& value, std::string_view key, std:
   return value;
 }
 
-inline bool translation_validation_is_on() {
-  return posix::variable("ISOMER_TRANSLATION_VALIDATION", "1") != "0";
-}
-
 /// Later words override earlier ones. A word with `=` is a setting unless it names a folder.
 inline void read_words(Invocation& invocation, std::span<const std::string> words) {
   constexpr std::uint64_t longest_file = 1 << 20;
@@ -23181,7 +23259,7 @@ inline void read_words(Invocation& invocation, std::span<const std::string> word
     apply_settings_text(invocation.settings, text, path);
   };
   invocation.settings.validate_rewrites =
-      invocation.settings.validate_rewrites && translation_validation_is_on();
+      invocation.settings.validate_rewrites && translation_validation_enabled();
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     if (word == "--json") {
@@ -23211,6 +23289,14 @@ inline void read_words(Invocation& invocation, std::span<const std::string> word
 #define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_HPP
 
 // An ONNX model as a graph. docs/models.md says what is translated and what stays opaque.
+
+#include <string>
+#include <string_view>
+
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_GRAPH_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_GRAPH_HPP
+
+// Walks an ONNX model's nodes, and translates each or keeps it opaque.
 
 #include <cstdint>
 #include <deque>
@@ -25617,6 +25703,14 @@ class Importer {
   std::map<NodeId, std::string> names_;
 };
 
+}  // namespace detail::onnx_import
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_IMPORT_GRAPH_HPP
+
+namespace isomer {
+namespace detail::onnx_import {
+
 /// `folder` is where external data lies.
 inline Imported import_bytes(std::string_view bytes, const std::string& folder,
                              const NamedTensors& inputs = {}, const OnnxProbe& probe = {}) {
@@ -25908,7 +26002,12 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const std::string suspect = blamed.is(ops::gradient)
                                   ? "gradient of " + operator_name(graph[blamed.operands[0]])
                                   : operator_name(blamed);
-  if (fault == Fault::error) return {message_key(signature.verdict)};
+  if (fault == Fault::error && signature.pass.empty()) return {message_key(signature.verdict)};
+  // A pass that leaves a broken graph is caught by whichever operator comes next, each in its own words.
+  if (fault == Fault::error) {
+    const Node& first = *std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
+    return {cat("error ", signature.pass, ' ', operator_name(first)), message_key(signature.verdict)};
+  }
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
   const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
                                signature.baseline_fails ? " kernel " : " optimiser ");
@@ -26634,8 +26733,8 @@ class Investigation {
     for (std::size_t i = 0; i < causes_->size() && !trial_.oracle; ++i) {
       Cause& cause = (*causes_)[i];
       const std::int64_t hits = cause.finding.hits;
-      const bool audit =
-          is_costly() || verdict_.fault == Fault::disputed ? hits % 16 == 0 : hits < 8 || hits % 4 == 0;
+      const bool is_cheap = !is_costly() && verdict_.fault == Fault::wrong_result;
+      const bool audit = is_cheap ? hits < 8 || hits % 4 == 0 : hits % 16 == 0;
       if (!is_candidate(cause) || audit) continue;
       for (Trigger& trigger : cause.triggers) {
         if (!trigger.is_in(present)) continue;
@@ -27410,14 +27509,22 @@ inline Imported import_model(const std::string& path, const NamedTensors& arrays
   return imported;
 }
 
-/// `model.path`, which may also be a folder that holds a graph.json, with `cmp.raw_input` or generated
-/// inputs.
-inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
+inline NamedTensors given_arrays(const Settings& settings) {
+  return settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
+}
+
+/// `model.path`, which may also be a folder that holds a graph.json.
+inline Imported read_model(const Settings& settings, const Toolkit& toolkit, const NamedTensors& arrays) {
   std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
   if (exists(path + "/graph.json")) path += "/graph.json";
-  const NamedTensors arrays = settings.raw_input.empty() ? NamedTensors{} : read_npz(settings.raw_input);
-  Imported model = is_graph_file(path) ? Imported{read_graph(path, toolkit.operators)}
-                                       : import_model(path, arrays, settings, toolkit);
+  return is_graph_file(path) ? Imported{read_graph(path, toolkit.operators)}
+                             : import_model(path, arrays, settings, toolkit);
+}
+
+/// The model with `cmp.raw_input`, or else with generated inputs.
+inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
+  const NamedTensors arrays = given_arrays(settings);
+  Imported model = read_model(settings, toolkit, arrays);
   Trial trial{std::move(model.graph), {}};
   trial.inputs =
       settings.raw_input.empty() && model.inputs.empty()
@@ -27484,10 +27591,12 @@ inline void write_model(const Graph& graph, const Settings& settings, const std:
 
 namespace isomer::detail {
 
+using Features = std::set<std::uint32_t>;
+
 /// Hashes of operator pairs, and of each operator's dtype with its shape class and attribute classes.
 /// They are cut to 16 bits, which bounds the set that a campaign stores.
-inline std::set<std::uint32_t> features_of(const Graph& graph) {
-  std::set<std::uint32_t> features;
+inline Features features_of(const Graph& graph) {
+  Features features;
   const auto note = [&](std::uint64_t hash) { features.insert(static_cast<std::uint32_t>(hash >> 48U)); };
   const auto magnitude = [](Int value) {
     return static_cast<std::uint64_t>(std::clamp<std::int64_t>(value.value(), -1, 2));
@@ -27513,9 +27622,8 @@ inline std::set<std::uint32_t> features_of(const Graph& graph) {
   return features;
 }
 
-inline std::int64_t novelty_of(const Graph& graph, const std::set<std::uint32_t>& seen) {
-  return std::ranges::count_if(features_of(graph),
-                               [&](std::uint32_t feature) { return !seen.contains(feature); });
+inline std::int64_t count_new(const Features& features, const Features& seen) {
+  return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
 }
 
 }  // namespace isomer::detail
@@ -27840,9 +27948,17 @@ class CampaignJob {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Candidate {
+    std::uint64_t seed = 0;
+    Graph graph;
+    Features features;  ///< Only where there was a choice.
+  };
+
   struct Planned {
     std::uint64_t position;
     Case made;
+    Features features;
+    std::vector<std::string> kinds;
   };
 
   Seconds elapsed() const { return Clock::now() - started_; }
@@ -27857,16 +27973,17 @@ class CampaignJob {
 
   void run_batch(int graphs) {
     std::vector<Planned> batch;
-    std::set<std::uint32_t> seen = ledger_.features_seen;
+    Features seen = ledger_.features_seen;
     for (std::uint64_t position = ledger_.next_case;
          graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
-      auto [seed, graph] = most_novel(position, seen);
-      if (steers_away(graph, seed)) continue;
+      auto [seed, graph, features] = most_novel(position, seen);
+      std::vector<std::string> kinds = kinds_in(graph);
+      if (steers_away(kinds, seed)) continue;
       Case made = lab_->case_of(seed, std::move(graph));
       if (made.subjects.front().expected.undefined) continue;
-      if (candidates() > 1) seen.merge(features_of(made.original().graph));
+      seen.insert(features.begin(), features.end());
       graphs -= static_cast<int>(made.subjects.size());
-      batch.push_back({position, std::move(made)});
+      batch.push_back({position, std::move(made), std::move(features), std::move(kinds)});
     }
     std::vector<Job> jobs;
     for (const Planned& planned : batch) {
@@ -27884,26 +28001,24 @@ class CampaignJob {
     return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
   }
 
-  std::pair<std::uint64_t, Graph> most_novel(std::uint64_t position,
-                                             const std::set<std::uint32_t>& seen) const {
+  Candidate most_novel(std::uint64_t position, const Features& seen) const {
     const std::uint64_t stream =
         mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
-    std::pair<std::uint64_t, Graph> best;
+    Candidate best;
     for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
       // 53 bits, so that any JSON reader keeps the seed exact.
       const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
       Graph graph = lab_->graph_of(seed);
-      const std::int64_t novelty = candidates() > 1 ? novelty_of(graph, seen) : 0;
-      if (novelty > most) most = novelty, best = {seed, std::move(graph)};
+      Features features = candidates() > 1 ? features_of(graph) : Features{};
+      const std::int64_t novelty = count_new(features, seen);
+      if (novelty > most) most = novelty, best = {seed, std::move(graph), std::move(features)};
     }
     return best;
   }
 
   /// Leaves a case out about as often as its like have only met a known bug again.
-  bool steers_away(const Graph& graph, std::uint64_t seed) const {
+  bool steers_away(const std::vector<std::string>& present, std::uint64_t seed) const {
     const std::int64_t well_known = lab_->compiler().is_slow() ? 2 : 10;
-    const std::vector<std::string> present =
-        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(graph);
     double risk = 0;
     for (const Cause& cause : ledger_.causes) {
       const bool costs_a_worker = cause.finding.kind == "hang" || cause.finding.kind == "crash";
@@ -27925,11 +28040,9 @@ class CampaignJob {
       draw_case(made, root_ / "viz", name, settings_->viz_format);
     const Tester::Result result = tester_.test(made);
     ledger_.next_case = planned.position + 1;
-    if (candidates() > 1) ledger_.features_seen.merge(features_of(made.original().graph));
-    const std::vector<std::string> present =
-        ledger_.causes.empty() ? std::vector<std::string>{} : kinds_in(made.original().graph);
+    ledger_.features_seen.insert(planned.features.begin(), planned.features.end());
     for (Cause& cause : ledger_.causes) {
-      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(present) ? 1 : 0;
+      for (Trigger& trigger : cause.triggers) trigger.cases += trigger.is_in(planned.kinds) ? 1 : 0;
     }
     found_enough_ =
         result.cause && ledger_.causes[*result.cause].finding.counts() && settings_->bug_presence == "crash";
@@ -29740,6 +29853,7 @@ inline int reduce_command(Invocation& call) {
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <string>
 
 #ifndef ISOMER_INCLUDED_FUZZ_REPORT_PAGE_HPP
@@ -30653,7 +30767,18 @@ inline int exit_status(const Report& report, const Settings& settings) {
   return settings.bug_presence == "crash" && report.has_new_bugs() ? 1 : 0;
 }
 
+/// The first Ctrl-C ends a campaign cleanly, and a second at once. Other commands have nothing to save.
+inline void stop_cleanly_on_signals() {
+  for (const int stop : {SIGINT, SIGTERM}) {
+    std::signal(stop, [](int number) {
+      stop_requested = true;
+      if (number == SIGINT) std::signal(number, SIG_DFL);
+    });
+  }
+}
+
 inline int fuzz_command(Invocation& call) {
+  stop_cleanly_on_signals();
   const std::string root = required(call.settings.root, "fuzz.root", "the folder for the campaign");
   const bool is_terminal = ::isatty(STDERR_FILENO) != 0;
   constexpr std::string_view clear_line = "\r\033[K";
@@ -30795,7 +30920,7 @@ inline int gen_command(Invocation& call) {
   };
   const Generator generator(std::move(recipe), call.toolkit.rules);
   const std::uint64_t first = settings.graph_seed.value_or(settings.seed ? *settings.seed : fresh_seed());
-  for (int i = 0; i < settings.count && !stop_requested; ++i) {
+  for (int i = 0; i < settings.count; ++i) {
     const std::uint64_t seed = i == 0 ? first : mix(first, static_cast<std::uint64_t>(i));
     const Graph graph = graph_from_seed(generator, settings, seed);
     const std::string place = settings.count == 1 ? folder : cat(folder, '/', i);
@@ -30813,7 +30938,7 @@ inline int rewrite_command(Invocation& call) {
   check_campaign_settings(settings);
   settle_backend(settings, call.toolkit);
   if (settings.model_type.empty()) settings.model_type = "onnx";
-  const Graph graph = load_model(settings, call.toolkit).graph;
+  const Graph graph = read_model(settings, call.toolkit, given_arrays(settings)).graph;
   const std::string folder = !settings.graphs_dir.empty()    ? settings.graphs_dir
                              : !settings.results_dir.empty() ? settings.results_dir
                                                              : settings.root;
@@ -31091,18 +31216,6 @@ inline int dispatch(std::span<const std::string> words, Invocation& call) {
   return command->run(call);
 }
 
-/// The first Ctrl-C ends the work cleanly, and a second at once.
-inline void handle_signals() {
-  for (const int stop : {SIGINT, SIGTERM}) {
-    std::signal(stop, [](int number) {
-      stop_requested = true;
-      if (number == SIGINT) std::signal(number, SIG_DFL);
-    });
-  }
-  // A file-size limit then gives an error like any full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
 }  // namespace detail
 
 /// The `isomer` program with a fuzzer's rules, operators and backend: what a `main` returns. `defaults`
@@ -31110,7 +31223,8 @@ inline void handle_signals() {
 inline int command_line(int argc, const char* const* argv, const Fuzzer& fuzzer,
                         const Settings& defaults = {}) {
   constexpr int interrupted = 130;
-  detail::handle_signals();
+  // A file-size limit then gives an error like any full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     detail::Invocation call{detail::toolkit_of(fuzzer), defaults};
     return detail::dispatch(std::vector<std::string>(argv + std::min(argc, 1), argv + argc), call);
@@ -32104,7 +32218,6 @@ inline const RuleSet<Operator>& standard() {
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <exception>
 #include <string>
 #include <string_view>
@@ -34508,12 +34621,6 @@ struct ProofOptions {
   OperatorSet operators = ops::standard();
 };
 
-/// False if the environment has ISOMER_TRANSLATION_VALIDATION=0.
-inline bool translation_validation_enabled() {
-  const char* const setting = std::getenv("ISOMER_TRANSLATION_VALIDATION");
-  return setting == nullptr || std::string_view(setting) != "0";
-}
-
 inline std::string to_string(Proof::Status status) {
   constexpr const char* names[] = {"proved", "tested", "refuted", "vacuous", "skipped"};
   return names[static_cast<int>(status)];
@@ -35159,6 +35266,7 @@ class Validator {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_SMT_VALIDATOR_HPP
+#endif
 #endif
 
 #endif  // ISOMER_INCLUDED_ISOMER_HPP

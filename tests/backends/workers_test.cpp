@@ -54,7 +54,18 @@ bool is_gone(pid_t process) {
 
 /// Does what the first element of its input says.
 struct Unruly {
-  enum Fault : std::uint8_t { none, throws, refuses, aborts, exits, babbles, swells, child_swells, hangs, tells_id };
+  enum Fault : std::uint8_t {
+    none,
+    throws,
+    refuses,
+    aborts,
+    exits,
+    babbles,
+    swells,
+    child_swells,
+    hangs,
+    tells_id
+  };
 
   /// Before it hangs, it starts a child, and writes here both ids and its scratch folder.
   std::string record = {};
@@ -163,7 +174,7 @@ TEST_CASE("a worker's misbehaviour is an outcome, and the next run works") {
                                              {Unruly::exits, Status::crash, "status 7"},
                                              {Unruly::swells, Status::crash, "memory cap of 400 MB"},
                                              {Unruly::child_swells, Status::crash, "memory cap of 400 MB"},
-{Unruly::babbles, Status::ok, ""}}) {
+                                             {Unruly::babbles, Status::ok, ""}}) {
     const Outcome outcome = provoke(*compiler, fault);
     CHECK(outcome.status == status);
     CHECK_MESSAGE(has(outcome.message, words), outcome.message);

@@ -31,7 +31,9 @@ class StoredFormats(CommandLineTest):
         self.assertEqual(outputs["sums"].tolist(), [5.5, 14.5])
 
     def test_a_dump_of_format_1_compares_with_a_new_one(self):
-        self.isomer("dump", *self.sample_model(), "dump.task=tensor", "dump.ops=[scaled, reduce_sum]", "dump.save=new")
+        self.isomer(
+            "dump", *self.sample_model(), "dump.task=tensor", "dump.ops=[scaled, reduce_sum]", "dump.save=new"
+        )
         self.isomer("compare", "new", DATA / "dump-1", "cmp.save=out")
         with (self.folder / "out/compare.csv").open(newline="") as file:
             rows = [(float(row["MaxAbsErr"]), row["Accuracy Reached or Not"]) for row in csv.DictReader(file)]

@@ -1,47 +1,64 @@
-"""Builds and runs the benchmarks in bench/, with the saturation suite beside its peers.
+"""Builds and runs the benchmarks, each beside its peers. See docs/benchmarks.md."""
 
-Other arguments go to Google Benchmark, and leave the peers out.
-"""
+from __future__ import annotations
 
 import argparse
 import json
-import subprocess
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import cmake, saturation
-from .paths import ROOT
+from . import build_bench, campaign_bench, cmake, saturation
+from .peers import output_of
+
+_PROGRAMS = cmake.BINARY_DIR / "bench"
+
+_WITH_THE_COMMAND_LINE = (
+    campaign_bench.models,
+    campaign_bench.onnxruntime,
+    campaign_bench.jobs,
+    campaign_bench.choice,
+    campaign_bench.inductor,
+)
 
 
-def build_benchmarks() -> dict[str, Path]:
-    """Returns the program of each bench/NAME.cpp, by NAME."""
-    cmake.build(["benchmarks"])
-    names = sorted(source.stem for source in ROOT.glob("bench/*.cpp"))
-    return {name: cmake.BINARY_DIR / "bench" / f"bench_{name}" for name in names}
+def cases() -> Iterator[str]:
+    yield output_of([_PROGRAMS / "bench_cases"])
 
 
 def main(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
-    parser.add_argument("--build-only", action="store_true", help="check that they build, and run nothing")
-    parser.add_argument("--json", action="store_true", help="print the saturation suite alone, as JSON")
-    parser.add_argument("--egglog", action="store_true", help="measure egglog too; its first build is slow")
-    parser.add_argument(
-        "--rounds", type=int, default=3, help="runs of each side, of which the fastest counts"
-    )
-    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the ratios to egg, as SVG")
-    options, passed_on = parser.parse_known_args(arguments)
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
-    if passed_on and (options.json or options.egglog or options.plot):
-        parser.error(f"--json, --egglog and --plot do not go with {passed_on[0]}")
-    programs = build_benchmarks()
-    if options.build_only:
-        return 0
-    if not passed_on:
-        suite = programs.pop("saturation")
-        results = saturation.measure(suite, with_egglog=options.egglog, rounds=options.rounds)
-        print(json.dumps(results, indent=2) if options.json else saturation.as_table(results), flush=True)
+    def core() -> Iterator[str]:
+        program = _PROGRAMS / "bench_saturation"
+        results = saturation.measure(program, with_egglog=options.egglog, rounds=options.rounds)
         if options.plot:
             options.plot.write_text(saturation.as_plot(results))
-    if options.json:
+        yield json.dumps(results, indent=2) if options.json else saturation.as_table(results)
+
+    in_order: list[Callable[[], Iterator[str]]] = [core, cases, campaign_bench.nnsmith]
+    suites = {suite.__name__: suite for suite in (*in_order, *_WITH_THE_COMMAND_LINE, build_bench.builds)}
+    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(suites)} (default: all)")
+    parser.add_argument("--build-only", action="store_true", help="check that they build, and run nothing")
+    parser.add_argument("--json", action="store_true", help="print the suite core alone, as JSON")
+    parser.add_argument("--egglog", action="store_true", help="measure egglog too; its first build is slow")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="runs of each side in core, of which the fastest counts"
+    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the ratios to egg, as SVG")
+    options = parser.parse_intermixed_args(arguments)
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if unknown := [name for name in options.suites if name not in suites]:
+        parser.error(f"there is no suite {unknown[0]}; choose from {', '.join(suites)}")
+    if options.json and options.suites not in ([], ["core"]):
+        parser.error("--json goes with the suite core only")
+    if options.build_only:
+        cmake.build(["benchmarks"])
         return 0
-    return 1 if any(subprocess.call([program, *passed_on]) for program in programs.values()) else 0
+    for name in ["core"] if options.json else options.suites or suites:
+        if suites[name] in (core, cases):
+            cmake.build(["bench_saturation" if name == "core" else "bench_cases"])
+        elif suites[name] in _WITH_THE_COMMAND_LINE:
+            cmake.build(["isomer_cli"])
+        for line in suites[name]():
+            print(line, flush=True)
+    return 0

@@ -50,6 +50,13 @@ LINT = Environment(
 # Builds the peers of tools/bench where there is no cargo. Rust links with the C compiler.
 RUST = Environment("rust", conda=("rust=1.96.0", "gcc=16.2.0"))
 
+# The peer of the generator in tools/bench.
+NNSMITH = Environment(
+    "nnsmith",
+    conda=(*_PYTHON, _NUMPY, "hydra-core=1.3", "multipledispatch", "appdirs"),  # Hydra's parser has no wheel.
+    pypi=("--no-deps", "nnsmith==0.1.0", "z3-solver==5.5.0.0"),
+)
+
 # A release with known wrong results, on which the tests check that Isomer sees them.
 OLD_ONNXRUNTIME = Environment("onnxruntime-old", conda=_PYTHON, pypi=("onnxruntime==1.24.2", _NUMPY))
 
@@ -105,6 +112,7 @@ ALL = {
         LINT,
         GRAPHVIZ,
         BROWSER,
+        NNSMITH,
         OLD_ONNXRUNTIME,
         OPEN_MPI,
         RUST,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +15,7 @@ from .environments import RUST
 from .paths import BUILD, CACHE, ROOT
 from .processes import Command, jobs, run_quietly
 from .provision import ensure
+from .timing import cost_of
 
 Figures = dict[str, float]
 
@@ -119,7 +119,5 @@ def _time_egglog(program: Path, source: str) -> tuple[float, str]:
     with tempfile.NamedTemporaryFile("w", suffix=".egg") as file:
         file.write(source)
         file.flush()
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        output = output_of([program, "--threads=1", file.name])
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
+        seconds, _, output = cost_of([program, "--threads=1", file.name])
+    return seconds, output

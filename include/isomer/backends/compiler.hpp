@@ -33,7 +33,7 @@ struct CompilerOptions {
   std::string model = {};            ///< Empty for the backend's own form.
   std::string python = {};
   std::string target = "cpu";
-  Seconds timeout = usual_timeout;                         ///< For one graph.
+  Seconds timeout = usual_timeout;                  ///< For one graph.
   std::int64_t memory_cap = std::int64_t{8} << 30;  ///< The worker's resident bytes; 0 for no cap.
   bool cache_support = true;
   bool gradients = false;  ///< An operator is supported only if its gradient is.

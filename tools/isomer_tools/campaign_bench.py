@@ -1,0 +1,110 @@
+"""What campaigns cost, beside what a compiler or a peer costs without Isomer. Each suite yields lines."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from .environments import BACKENDS, NNSMITH, Environment
+from .paths import BUILD, EMBEDDED_HEADER, ROOT
+from .provision import ensure
+from .timing import cost_of
+
+_ISOMER = BUILD / "isomer"
+_SCRIPTS = ROOT / "bench/campaigns"
+
+
+def _python(environment: Environment) -> Path:
+    return ensure(environment) / "bin/python"
+
+
+def _campaign(*settings: str, seed: int = 1, variables: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """Its summary, with `cpu_seconds`; and `operator_pairs` if it saved its tests."""
+    with tempfile.TemporaryDirectory() as root:
+        cost = cost_of([_ISOMER, "fuzz", f"fuzz.root={root}", f"fuzz.seed={seed}", *settings], variables)
+        summary: dict[str, Any] = json.loads(Path(root, "summary.json").read_text())
+        pairs = {pair for path in Path(root).glob("tests/*/*.json") for pair in _operator_pairs(path)}
+    return summary | {"cpu_seconds": cost.cpu_seconds, "operator_pairs": len(pairs)}
+
+
+def _operator_pairs(graph: Path) -> Iterator[tuple[str, str, str]]:
+    nodes = json.loads(graph.read_text())["nodes"]
+    for node in nodes:
+        for operand in (nodes[number] for number in node.get("operands", ())):
+            yield operand["op"], operand["type"].partition("[")[0], node["op"]
+
+
+def onnxruntime() -> Iterator[str]:
+    python, cases = _python(BACKENDS["onnxruntime"]), "fuzz.cases=2000"
+    with tempfile.NamedTemporaryFile() as models:
+        _campaign(cases, variables={"PYTHONPATH": str(_SCRIPTS / "record"), "RECORD": models.name})
+        bare = float(cost_of([python, _SCRIPTS / "bare_loop.py", models.name]).output)
+    run = _campaign(cases)
+    ours = run["graphs_compiled"] / run["cpu_seconds"]
+    yield f"ONNX Runtime: {60 * run['pairs'] / run['cpu_seconds']:,.0f} pairs a CPU-minute."
+    yield f"It compiles {ours:.0f} graphs a CPU-second, which is {ours / bare:.2f} of a bare loop's {bare:.0f}."
+
+
+def jobs() -> Iterator[str]:
+    ensure(BACKENDS["onnxruntime"])
+    one, two = (_campaign("fuzz.time=30s", f"fuzz.jobs={count}")["graphs_compiled"] for count in (1, 2))
+    yield f"In 30 s, two jobs compile {two:,} graphs and one {one:,}: {two / one:.2f} times as many."
+
+
+def inductor() -> Iterator[str]:
+    """Given as a user's driver, the same file is not asked for batches. Start-up is subtracted."""
+    common = ["model.type=torch", f"backend.python={_python(BACKENDS['pt2'])}", "fuzz.candidates=1"]
+    common += ["backend.dynamic=false", "backend.threaded=false", "reduce.runs=1"]
+    _campaign("backend.type=pt2", *common, "fuzz.cases=0")  # The first start builds a precompiled header.
+    idle = _campaign("backend.type=pt2", *common, "fuzz.cases=0")["cpu_seconds"]
+    seconds = []
+    for backend, cases in (("pt2", 50), (EMBEDDED_HEADER.with_name("pt2_driver.py"), 12)):
+        run = _campaign(f"backend.type={backend}", *common, f"fuzz.cases={cases}")
+        seconds.append((run["cpu_seconds"] - idle) / run["graphs_compiled"])
+    batched, stock = seconds
+    yield f"Inductor: {batched:.2f} CPU-s a graph in batches, {stock:.2f} alone: {stock / batched:.1f} times."
+
+
+def choice() -> Iterator[str]:
+    """On a quick compiler, for as many cases as a slow one gets in some minutes."""
+    ensure(BACKENDS["onnxruntime"])
+    seeds = range(1, 9)
+    for name, candidates in (("Random cases", 1), ("The most novel of 16", 16)):
+        settings = [
+            "fuzz.cases=300",
+            f"fuzz.candidates={candidates}",
+            "fuzz.save_test=true",
+            "reduce.runs=100",
+        ]
+        runs = [_campaign(*settings, seed=seed) for seed in seeds]
+        findings = sum(finding["kind"] != "disputed" for run in runs for finding in run["findings"])
+        graphs, pairs = (
+            sum(run[key] for run in runs) / len(seeds) for key in ("graphs_compiled", "operator_pairs")
+        )
+        yield (
+            f"{name}: {graphs:,.0f} graphs, {pairs:,.0f} kinds of operator pair "
+            f"and {findings / len(seeds):.1f} findings, in the mean of {len(seeds)} campaigns."
+        )
+
+
+def nnsmith() -> Iterator[str]:
+    seconds = float(cost_of([_python(NNSMITH), _SCRIPTS / "nnsmith_generator.py"]).output)
+    yield f"NNSmith generates 10 operators in {1000 * seconds:.0f} ms at the median."
+
+
+def models() -> Iterator[str]:
+    python = _python(BACKENDS["onnxruntime"])
+    for nodes in (100, 1_000, 10_000):
+        with tempfile.NamedTemporaryFile(suffix=".onnx") as model:
+            cost_of([python, _SCRIPTS / "deep_model.py", str(nodes), model.name])
+            check = [
+                "run",
+                f"model.path={model.name}",
+                "backend.type=reference",
+                "--no-translation-validation",
+            ]
+            cost = cost_of([_ISOMER, *check])
+        yield f"A model of {nodes:,} nodes is imported, rewritten and checked in {cost.cpu_seconds:.2f} CPU-s."
