@@ -270,6 +270,9 @@ class Investigation {
       return std::pair(variant.chain.size(), variant.graph.size());
     });
     for (Variant& candidate : candidates) {
+      // It proves nothing by passing if Isomer switches an optimisation off for it.
+      if (examiner_->compiler().pinned(candidate.graph, stock()).disabled_passes != mode_.disabled_passes)
+        continue;
       const Trial trial{candidate.graph, trial_.inputs, trial_.oracle};
       // It must be right by the failing graph's bounds too, or the pair would prove nothing.
       if (examiner_->judge(trial, examiner_->expect(trial_), stock()).passed()) return std::move(candidate);
