@@ -24,6 +24,8 @@ struct Mode {
   /// Compile for symbolic sizes; use several threads. Left empty, they follow from the inputs' types.
   std::optional<bool> dynamic = {};
   std::optional<bool> threaded = {};
+  /// The graph is the one that ran last, and need not be compiled again.
+  bool again = false;
 };
 
 inline constexpr Seconds usual_timeout{60};
@@ -73,6 +75,7 @@ struct CompilerIdentity {
 struct Job {
   const Graph* graph;
   const Tensors* inputs;
+  bool again = false;
 };
 
 /// What a reproducer must show.
@@ -113,6 +116,8 @@ class Compiler {
 
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
   virtual bool is_slow() const { return false; }
+  /// On how many further inputs it pays to run a graph, once that is compiled.
+  virtual int reruns() const { return 0; }
   virtual bool computes_gradients() const { return false; }
   /// How many graphs it likes to see in `prepare`, which may compile them together before each is run.
   virtual int batch_size() const { return 1; }

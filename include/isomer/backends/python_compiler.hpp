@@ -11,6 +11,7 @@
 #include "isomer/backends/python/embedded.hpp"
 #include "isomer/backends/worker_compiler.hpp"
 #include "isomer/formats/format.hpp"
+#include "isomer/ops/creation.hpp"
 #include "isomer/reference/agreement.hpp"
 
 namespace isomer::detail {
@@ -23,6 +24,7 @@ struct Framework {
   std::string_view packages;     ///< What to give pip.
   std::string_view environment;  ///< The folder under envs/, where that is not `type`.
   bool slow = false;
+  int reruns = 0;               ///< Above 0, the driver heeds `settings.again`.
   int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
   bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
   bool threads = false;         ///< The driver heeds `settings.threaded`.
@@ -46,6 +48,7 @@ class PythonCompiler final : public WorkerCompiler {
 
   bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
   bool is_slow() const override { return framework_.slow; }
+  int reruns() const override { return framework_.reruns; }
   bool computes_gradients() const override { return framework_.gradients; }
   int batch_size() const override { return framework_.batch_size; }
 
@@ -55,7 +58,10 @@ class PythonCompiler final : public WorkerCompiler {
     Random random(types);
     const bool dynamic = random.chance(options().dynamic_share);
     const bool threaded = random.chance(options().threaded_share);
-    mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic);
+    // With fixed shapes, a size is just another constant.
+    const bool reads_a_size =
+        std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::full_of_size); });
+    mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic || reads_a_size);
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
     const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
     if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
@@ -67,7 +73,7 @@ class PythonCompiler final : public WorkerCompiler {
     try {
       const Packer job = job_of(graph, inputs, mode);
       if (auto ready = prepared_.extract(std::string(job.bytes()))) return std::move(ready.mapped());
-      recycle_if_worn();
+      if (!mode.again) recycle_if_worn();
       return ask_to_run(Packer().text("run").then(job), mode);
     } catch (const NoLowering& refusal) {
       return {.status = Outcome::Status::unsupported, .message = refusal.what()};
@@ -78,21 +84,25 @@ class PythonCompiler final : public WorkerCompiler {
   void prepare(std::span<const Job> jobs, const Mode& mode) override {
     prepared_.clear();
     if (batch_size() == 1 || mode.stock || !mode.optimise) return;
-    std::vector<Packer> packed;
-    for (const Job& job : jobs) {
+    std::vector<Packed> packed;
+    for (Mode how = mode; const Job& job : jobs) {
+      how.again = job.again;
       try {
-        packed.push_back(job_of(*job.graph, *job.inputs, mode));
+        packed.push_back({job_of(*job.graph, *job.inputs, how), how});
       } catch (const NoLowering&) {
         continue;
       }
     }
-    for (std::span<const Packer> left = packed; !left.empty();) {
+    for (std::span<const Packed> left = packed; !left.empty();) {
       recycle_if_worn();
       if (!compile_together(left)) return;  // One by one, then, which shows the culprit.
-      for (bool alive = true; alive && !left.empty(); left = left.subspan(1)) {
-        Outcome outcome = ask_to_run(Packer().text("run").then(left.front()), mode);
+      for (bool alive = true; alive && !left.empty();) {
+        Outcome outcome = ask_to_run(Packer().text("run").then(left.front().job), left.front().mode);
         alive = outcome.status < Outcome::Status::crash;
-        prepared_.emplace(left.front().bytes(), std::move(outcome));
+        const bool ran = outcome.ok();
+        prepared_.emplace(left.front().job.bytes(), std::move(outcome));
+        do left = left.subspan(1);
+        while (!ran && !left.empty() && left.front().mode.again);
       }
     }
   }
@@ -128,6 +138,11 @@ class PythonCompiler final : public WorkerCompiler {
   }
 
  private:
+  struct Packed {
+    Packer job;
+    Mode mode;
+  };
+
   static std::string interpreter(const Framework& framework, const CompilerOptions& options) {
     if (options.python.find('/') != std::string::npos)
       return std::filesystem::absolute(options.python).string();
@@ -187,7 +202,8 @@ class PythonCompiler final : public WorkerCompiler {
     const Mode chosen = pinned(graph, mode);
     Packer job;
     job.integer(chosen.optimise).integer(chosen.stock).integer(*chosen.dynamic).integer(*chosen.threaded);
-    job.texts(chosen.disabled_passes).text(program.model).text(program.listing).integer(program.data.size());
+    job.integer(chosen.again).texts(chosen.disabled_passes);
+    job.text(program.model).text(program.listing).integer(program.data.size());
     for (const auto& [name, tensor] : program.data) job.text(name).tensor(*tensor);
     job.integer(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -197,11 +213,14 @@ class PythonCompiler final : public WorkerCompiler {
     return job;
   }
 
-  bool compile_together(std::span<const Packer> jobs) {
+  bool compile_together(std::span<const Packed> jobs) {
+    const auto count = std::ranges::count(jobs, false, [](const Packed& each) { return each.mode.again; });
     Packer request;
-    request.text("prepare").integer(jobs.size());
-    for (const Packer& job : jobs) request.then(job);
-    return ask(request, options().timeout * (1 + (std::ssize(jobs) / 8))).status == Outcome::Status::ok;
+    request.text("prepare").integer(count);
+    for (const Packed& each : jobs) {
+      if (!each.mode.again) request.then(each.job);
+    }
+    return ask(request, options().timeout * (1 + (count / 8))).status == Outcome::Status::ok;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.

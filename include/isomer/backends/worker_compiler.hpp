@@ -63,7 +63,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   Outcome ask_to_run(const Packer& request, const Mode& mode) {
     Process::Reply reply = ask(request, options_.timeout);
     ++runs_;
-    if (mode.optimise) ++compilations_;
+    if (mode.optimise && !mode.again) ++compilations_;
     if (reply.status != Outcome::Status::ok)
       return {.status = reply.status, .message = std::move(reply.body)};
     try {

@@ -113,6 +113,9 @@ class CampaignJob {
     for (const Planned& planned : batch) {
       for (const Subject& subject : planned.made.subjects) {
         if (!subject.expected.undefined) jobs.push_back({&subject.trial.graph, &subject.trial.inputs});
+        if (&subject != &planned.made.subjects.front()) continue;
+        for (const Subject& rerun : planned.made.reruns)
+          jobs.push_back({&rerun.trial.graph, &rerun.trial.inputs, true});
       }
     }
     lab_->compiler().prepare(jobs, lab_->examiner().mode());
@@ -128,8 +131,10 @@ class CampaignJob {
   Candidate most_novel(std::uint64_t position, const Features& seen) const {
     const std::uint64_t stream =
         mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+    // The patterns that optimisers fuse are seldom novel, so every other case is taken as it comes.
+    const int count = Random(stream).chance(0.5) ? candidates() : 1;
     Candidate best;
-    for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
+    for (std::int64_t i = 0, most = -1; i < count; ++i) {
       // 53 bits, so that any JSON reader keeps the seed exact.
       const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
       Graph graph = lab_->graph_of(seed);

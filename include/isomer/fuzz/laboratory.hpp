@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "isomer/backends/registry.hpp"
+#include "isomer/fuzz/novelty.hpp"
 #include "isomer/fuzz/recipes.hpp"
 #include "isomer/generate/inputs.hpp"
 #include "isomer/rewrite/variants.hpp"
@@ -93,6 +94,8 @@ struct Subject {
 struct Case {
   std::optional<std::uint64_t> seed;  ///< If it was generated.
   std::vector<Subject> subjects;      ///< The original first.
+  /// The original on other inputs. Once it is compiled, these cost little.
+  std::vector<Subject> reruns = {};
   /// Variants on which the reference contradicts itself. They are never run.
   std::vector<Subject> contradictions = {};
 
@@ -132,6 +135,7 @@ class Laboratory {
     if (has_gradients(trial.graph)) stimulus.expected = examiner_.expect(trial);
     made.subjects.push_back({std::move(trial), std::move(stimulus.expected)});
     add_variants(made, seed);
+    add_reruns(made, random);
     return made;
   }
 
@@ -152,13 +156,31 @@ class Laboratory {
     }
   }
 
-  void add_variants(Case& made, std::uint64_t seed) {
-    if (!settings_.rewrite) return;
+  /// Their values are never tamed: the first inputs are the ones that must leave much to compare.
+  void add_reruns(Case& made, Random& random) const {
+    const Graph& graph = made.original().graph;
+    if (graph.inputs().empty() || has_gradients(graph)) return;
+    for (int i = 0; i < compiler_->reruns(); ++i) {
+      Stimulus stimulus = choose_inputs(graph, random, 1);
+      if (stimulus.vouched > 0)
+        made.reruns.push_back({{graph, std::move(stimulus.inputs)}, std::move(stimulus.expected), "rerun"});
+    }
+  }
+
+  std::vector<Variant> variants_of(const Case& made, std::uint64_t seed) {
+    const Graph& graph = made.original().graph;
     Random random(mix(seed, "variants"));
     const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
-    for (Variant& variant :
-         rewriter_.variants(made.original().graph, effort, settings_.random_variants, random)) {
-      if (!all_gradients_flow(variant.graph)) continue;
+    std::vector<Variant> found = rewriter_.variants(graph, effort, settings_.random_variants, random);
+    std::erase_if(found, [](const Variant& variant) { return !all_gradients_flow(variant.graph); });
+    // Variants share most of their nodes, so a slow compiler's time is better spent on another case.
+    if (!made.seed || !compiler_->is_slow()) return found;
+    return most_unlike(graph, std::move(found), std::max(settings_.random_variants, 1));
+  }
+
+  void add_variants(Case& made, std::uint64_t seed) {
+    if (!settings_.rewrite) return;
+    for (Variant& variant : variants_of(made, seed)) {
       Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
                       {},
                       variant.kind,

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "isomer/ir/graph.hpp"
+#include "isomer/rewrite/variants.hpp"
 
 namespace isomer::detail {
 
@@ -45,6 +45,20 @@ inline Features features_of(const Graph& graph) {
 
 inline std::int64_t count_new(const Features& features, const Features& seen) {
   return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
+}
+
+/// Up to `count` of the variants, each with the most that the original and those before it lack.
+inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count) {
+  Features seen = features_of(original);
+  std::vector<Variant> chosen;
+  while (!variants.empty() && std::ssize(chosen) < count) {
+    const auto best = std::ranges::max_element(
+        variants, {}, [&](const Variant& variant) { return count_new(features_of(variant.graph), seen); });
+    seen.merge(features_of(best->graph));
+    chosen.push_back(std::move(*best));
+    variants.erase(best);
+  }
+  return chosen;
 }
 
 }  // namespace isomer::detail

@@ -52,26 +52,42 @@ class Tester {
 
   /// If this throws, the ledger's counts are as they were.
   Result test(const Case& subject) {
-    Result result{run(subject)};
-    const auto worst = std::ranges::max_element(result.verdicts, {}, &Verdict::fault);
-    if (worst->failed())
-      investigate(subject, static_cast<std::size_t>(worst - result.verdicts.begin()), result);
+    Result result;
+    const Failure worst = run(subject, result.verdicts);
+    if (worst.verdict.failed()) investigate(subject, worst, result);
     keep_contradictions(subject);
     count(subject, result.verdicts);
     return result;
   }
 
  private:
-  std::vector<Verdict> run(const Case& subject) {
-    std::vector<Verdict> verdicts;
+  struct Failure {
+    const Subject* subject = nullptr;
+    Verdict verdict = {};
+  };
+
+  Failure run(const Case& subject, std::vector<Verdict>& verdicts) {
+    const Examiner& examiner = lab_->examiner();
+    Failure worst;
+    const auto note = [&](const Subject& graph, const Verdict& verdict) {
+      if (verdict.fault > worst.verdict.fault) worst = {&graph, verdict};
+      return verdict.outcome.ok();
+    };
+    Mode again = examiner.mode();
+    again.again = true;
     for (const Subject& graph : subject.subjects) {
-      const Verdict& verdict = verdicts.emplace_back(lab_->examiner().judge(graph.trial, graph.expected));
+      const Verdict& verdict = verdicts.emplace_back(examiner.judge(graph.trial, graph.expected));
       if (!verdict.tested && !graph.expected.undefined)
         lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
+      if (note(graph, verdict) && verdict.tested && verdicts.size() == 1) {
+        for (const Subject& rerun : subject.reruns) {
+          if (!note(rerun, examiner.judge(rerun.trial, rerun.expected, again))) break;
+        }
+      }
       // Its variants would most likely cost another worker each.
-      if (!verdicts.front().tested || verdict.fault >= Fault::crash) break;
+      if (!verdicts.front().tested || worst.verdict.fault >= Fault::crash) break;
     }
-    return verdicts;
+    return worst;
   }
 
   bool is_filtered(const Subject& subject) const {
@@ -87,15 +103,14 @@ class Tester {
                             std::ranges::any_of(subject.trial.inputs, holds_any, to_numbers));
   }
 
-  void investigate(const Case& subject, std::size_t failed, Result& result) {
+  void investigate(const Case& subject, const Failure& failure, Result& result) {
     const Settings& settings = lab_->settings();
-    const Subject& failing = subject.subjects[failed];
+    const Subject& failing = *failure.subject;
     if (is_filtered(failing)) return;
-    const bool needed_variant = result.verdicts.front().passed();
-    Conclusion conclusion =
-        Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
-                      result.verdicts[failed], {settings.reduce_runs, settings.reduce_time})
-            .conclude();
+    const bool needed_variant = result.verdicts.front().passed() && failing.kind != "rerun";
+    Conclusion conclusion = Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
+                                          failure.verdict, {settings.reduce_runs, settings.reduce_time})
+                                .conclude();
     result.cause = conclusion.known;
     if (conclusion.fresh) {
       Dossier& dossier = *conclusion.fresh;

@@ -32,12 +32,18 @@ inline DType pick_dtype(DTypes allowed, Random& random) {
   return found;
 }
 
+inline bool reduces(const Operator& op) {
+  return std::ranges::count(op.attributes, "keepdims", &AttributeName::name) > 0;
+}
+
 inline double popularity(const Operator& op) {
   static constexpr std::array everywhere{&ops::add,       &ops::mul,        &ops::sub,         &ops::div,
                                          &ops::cast,      &ops::relu,       &ops::matmul,      &ops::where,
                                          &ops::transpose, &ops::reshape,    &ops::concat,      &ops::slice,
                                          &ops::pad,       &ops::reduce_sum, &ops::slice_update};
   if (std::ranges::find(everywhere, &op) != everywhere.end()) return 1;
+  // Compilers generate their own code for these, with a tail, a mask and a start value to get wrong.
+  if (reduces(op)) return op.dtypes == dtypes::floats ? 0.4 : 0.7;
   return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
 }
 
@@ -89,10 +95,16 @@ inline Type fresh_type(Workbench& bench, const Theme& theme, DTypes dtypes, Rank
 inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choice& choice) {
   const Operator& op = *choice.op;
   const Ranks ranks{std::max(op.ranks.low, choice.ranks().low), std::min(op.ranks.high, choice.ranks().high)};
+  const auto fits = [&](const Type& type) {
+    return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
+  };
+  // Only an input can be updated in place.
+  if (bench.recipe.strides && updates_part(op) && !bench.graph().inputs().empty() &&
+      bench.random.chance(0.6)) {
+    const NodeId input = bench.graph().inputs().front();
+    if (fits(bench.type(input))) return input;
+  }
   if (bench.random.chance(0.98)) {
-    const auto fits = [&](const Type& type) {
-      return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
-    };
     if (const MaybeNode found = bench.existing(fits)) return found;
   }
   Type type = fresh_type(bench, theme, op.dtypes, ranks);
@@ -131,6 +143,10 @@ inline MaybeNode grow(Workbench& bench, const Theme& theme, const Choice& choice
     first = op.operands == 0 ? bench.existing([](const Type&) { return true; })
                              : first_operand(bench, theme, choice);
   if (!first && op.operands > 0) return std::nullopt;
+  // A reduction along one axis reaches the whole tensor only so. Frameworks write it with no axis at all.
+  if (reduces(op) && op.attributes[0].name == "axis" && bench.room() > 1 && bench.type(*first).rank() > 1 &&
+      random.chance(0.4))
+    first = bench.add(ops::flatten, {*first}, {0, bench.type(*first).rank() - 1}).value_or(*first);
   const Type type = first ? bench.type(*first) : fresh_type(bench, theme, op.dtypes, choice.ranks());
   const bool any_dtype = random.chance(op.operands == 1 ? 0.7 : 0.05);
   Draft draft(op, type, random, bench.sizes(), any_dtype ? bench.recipe.dtypes : theme.dtypes);
@@ -141,7 +157,8 @@ inline MaybeNode grow(Workbench& bench, const Theme& theme, const Choice& choice
   if (op.operands > 0)
     operands.push_back(random.chance(0.85) ? guarded(bench, *first, (*domains)[0]) : *first);
   for (const Draft::Wanted& wanted : draft.operands()) {
-    const MaybeNode operand = find_operand(bench, wanted, (*domains)[operands.size()], bench.room() > 1);
+    const MaybeNode operand =
+        find_operand(bench, wanted, (*domains)[operands.size()], bench.room() > 1, first);
     if (!operand) return std::nullopt;
     operands.push_back(*operand);
   }

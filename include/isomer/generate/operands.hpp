@@ -81,15 +81,21 @@ inline NodeId guarded(Workbench& bench, NodeId value, const Domain& domain) {
   return result.value_or(value);
 }
 
-/// `spare` says whether the graph has room for a node besides the one that this operand is for.
-inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, const Domain& domain,
-                              bool spare) {
+/// `spare` says whether the graph has room for a node besides the one that this operand is for, and
+/// `sibling` is that node's first operand.
+inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, const Domain& domain, bool spare,
+                              MaybeNode sibling = {}) {
   Random& random = bench.random;
   Type type = wanted.type;
   if (wanted.value && bench.allows(type) && random.chance(0.85))
     return bench.scalar(*wanted.value, type.dtype);
   const bool is_free = domain.is_everything();
   const bool is_weight = wanted.fit == Fit::weight;
+  // Two views of one value are what aliasing, buffer reuse and common subexpressions go wrong on.
+  if (sibling && spare && is_free && wanted.fit == Fit::exact && bench.type(*sibling) != type &&
+      random.chance(0.4)) {
+    if (const MaybeNode view = adapt(bench, *sibling, type)) return view;
+  }
   if (random.chance(is_weight || !is_free ? 0.15 : 0.5)) {
     const MaybeNode found = bench.existing([&](const Type& other) -> bool {
       return other.dtype == type.dtype &&

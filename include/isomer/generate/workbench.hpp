@@ -18,6 +18,10 @@ namespace isomer::detail {
 
 using MaybeNode = std::optional<NodeId>;
 
+inline bool updates_part(const Operator& op) {
+  return &op == &ops::slice_update || &op == &ops::scatter || &op == &ops::scatter_add;
+}
+
 class Workbench {
  public:
   Workbench(const Recipe& rules, Random& choices, std::int64_t max_elements)
@@ -44,7 +48,7 @@ class Workbench {
   MaybeNode input(const Type& type) {
     if (!allows(type)) return std::nullopt;
     Ints layout;
-    if (recipe.strides && type.rank() > 1 && random.chance(0.2)) {
+    if (recipe.strides && type.rank() > 1 && random.chance(0.4)) {
       layout = Ints::range(0, type.rank());
       random.shuffle(layout);
     }
@@ -109,7 +113,9 @@ class Workbench {
       moved[id] = result.add(std::move(node));
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].is_leaf() || (used_[id] && !random.chance(exposed_share))) continue;
+      const bool may_be_in_place = recipe.strides && updates_part(*graph_[id].op);
+      if (graph_[id].is_leaf() || (used_[id] && !random.chance(may_be_in_place ? 0.7 : exposed_share)))
+        continue;
       result.output(moved[id], {}, input_to_update(result, moved[id]));
     }
     return result;
@@ -131,15 +137,13 @@ class Workbench {
   std::optional<int> input_to_update(const Graph& graph, NodeId value) {
     if (!recipe.strides || graph.inputs().empty()) return std::nullopt;
     const Node& node = graph[value];
-    const bool updates_part =
-        node.is(ops::slice_update) || node.is(ops::scatter) || node.is(ops::scatter_add);
-    const NodeId target = updates_part ? node.operands[0] : random.pick(graph.inputs());
+    const NodeId target = updates_part(*node.op) ? node.operands[0] : random.pick(graph.inputs());
     const auto position =
         static_cast<int>(std::ranges::find(graph.inputs(), target) - graph.inputs().begin());
     const bool taken = std::ranges::any_of(graph.outputs(),
                                            [&](const Output& output) { return output.updates == position; });
     if (taken || !graph[target].is(ops::input) || graph.type(target) != node.type) return std::nullopt;
-    return random.chance(updates_part ? 0.7 : 0.25) ? std::optional(position) : std::nullopt;
+    return random.chance(updates_part(*node.op) ? 0.7 : 0.25) ? std::optional(position) : std::nullopt;
   }
 
   std::int64_t max_elements_;

@@ -19,7 +19,7 @@ from typing import Any
 import hidet
 import onnx
 from hidet.graph.impl import dlpack
-from isomer_protocol import Array, Settings
+from isomer_protocol import Array, Settings, kept_for_reruns
 
 VERSION = hidet.__version__
 
@@ -41,17 +41,26 @@ def _outputs(graph: Any, tensors: list[Any]) -> list[Array]:
     return [y.cpu().numpy() for y in graph.forward(tensors)]
 
 
+def _traced(model: bytes, tensors: list[Any]) -> Any:
+    symbols = list(map(hidet.symbol_like, tensors))
+    module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
+    return hidet.trace_from(module.graph(*symbols), symbols)
+
+
+@kept_for_reruns
+def _optimised(graph: Any, _: Settings) -> Any:
+    return hidet.graph.optimize(graph)
+
+
 def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     try:
         tensors = [hidet.asarray(x, device=settings.target) for x in inputs.values()]
-        symbols = list(map(hidet.symbol_like, tensors))
-        module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
-        graph = hidet.trace_from(module.graph(*symbols), symbols)
+        graph = _traced(model, tensors)
         if not settings.optimise:
             return _outputs(graph, tensors)
     except Exception as refusal:
         raise NotImplementedError(refusal) from None
-    return _outputs(hidet.graph.optimize(graph), tensors)
+    return _outputs(_optimised(graph, settings), tensors)
 
 
 _SCRIPT = """
@@ -93,7 +102,7 @@ from iree import runtime
 from iree.compiler import ir
 from iree.compiler.api import Output, Session, Source
 from iree.compiler.extras import onnx_importer
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 VERSION = importlib.metadata.version("iree-base-compiler")
 
@@ -162,9 +171,14 @@ def _to_array(result: Any, declared: Any) -> Any:
     return array.view(BFLOAT16) if array.dtype == ml_dtypes.bfloat16 else array
 
 
+@kept_for_reruns
+def _module(proto: Any, settings: Settings) -> Any:
+    return runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+
+
 def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     proto = onnx.load_from_string(model)
-    module = runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+    module = _module(proto, settings)
     arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
     results = module[proto.graph.name](*arrays)
     return list(map(_to_array, results if len(proto.graph.output) > 1 else [results], proto.graph.output))
@@ -217,8 +231,8 @@ inline constexpr std::string_view isomer_protocol_py = R"isomer_python("""The me
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -243,7 +257,23 @@ class Settings(NamedTuple):
     stock: bool = True
     dynamic: bool = False
     threaded: bool = False
+    again: bool = False  # The model is the one that ran last.
     disabled_passes: tuple[str, ...] = ()
+
+
+Compiled = TypeVar("Compiled")
+
+
+def kept_for_reruns(compiler: Callable[[Any, Settings], Compiled]) -> Callable[[Any, Settings], Compiled]:
+    last: list[Compiled] = []
+
+    def compile_unless_again(model: Any, settings: Settings) -> Compiled:
+        if not settings.again:
+            last.clear()
+            last.append(compiler(model, settings))
+        return last[0]
+
+    return compile_unless_again
 
 
 class Input(NamedTuple):
@@ -303,9 +333,10 @@ class Reader:
         return range(self.integer())
 
     def job(self, target: str) -> Job:
-        optimise, stock, dynamic, threaded = self.flag(), self.flag(), self.flag(), self.flag()
+        optimise, stock, dynamic, threaded, again = (self.flag() for _ in range(5))
+        passes = tuple(self.text() for _ in self.each())
         return Job(
-            Settings(target, optimise, stock, dynamic, threaded, tuple(self.text() for _ in self.each())),
+            Settings(target, optimise, stock, dynamic, threaded, again, passes),
             self.blob(),
             self.text(),
             {self.text(): self.tensor() for _ in self.each()},
@@ -628,7 +659,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 Model = Callable[..., Sequence[Any]]
 
@@ -669,11 +700,16 @@ def _options(settings: Settings) -> dict[str, object]:
     return options
 
 
-def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+@kept_for_reruns
+def _function(model: Model, settings: Settings) -> Any:
     if next(_runs) % _RUNS_BETWEEN_SWEEPS == 0:
         jax.clear_caches()  # Each executable holds memory mappings, of which a process gets only so many.
+    return jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    function = _function(model, settings)
     arrays = [jnp.array(x.view(jnp.bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
-    function = jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
     try:
         outputs = [np.asarray(y) for y in function(*arrays)]
     except jax.errors.JaxRuntimeError as error:
@@ -707,7 +743,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 VERSION = ort.__version__
@@ -755,6 +791,7 @@ def _disabled(settings: Settings) -> list[str]:
     return [name for name in settings.disabled_passes if name not in _LEVELS]
 
 
+@kept_for_reruns
 def _session(model: bytes, settings: Settings) -> Any:
     options = ort.SessionOptions()
     options.log_severity_level = 4
@@ -841,7 +878,7 @@ import importlib
 import sys
 from typing import Any
 
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 # Importing the model converter, which is not needed, would send usage statistics.
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
@@ -890,14 +927,20 @@ def _gist(error: Exception) -> str:
     )
 
 
-def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+@kept_for_reruns
+def _request(model: bytes, settings: Settings) -> tuple[Any, int]:
+    """With the number of the model's own outputs."""
     try:
         graph = _core.read_model(model)
     except Exception as refusal:
         raise NotImplementedError(_gist(refusal)) from None
     count = len(graph.outputs)
+    return _compile(graph, settings).create_infer_request(), count
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     try:
-        request = _compile(graph, settings).create_infer_request()
+        request, count = _request(model, settings)
         for port in request.model_inputs:
             (name,) = port.names & inputs.keys()
             tensor = request.get_tensor(port)
@@ -1096,6 +1139,8 @@ def _compilations() -> int:
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if not settings.optimise:
         return _call(model, inputs, settings)
+    if settings.again:  # Dynamo keeps the compiled code with the function.
+        return _call_compiled(_compile(model, settings), settings, inputs)
     from torch._dynamo.exc import Unsupported
     from torch._inductor.codecache import PyCodeCache
 
@@ -1269,7 +1314,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 tf: Any = importlib.import_module("tensorflow")
@@ -1311,8 +1356,13 @@ def _gist(error: Exception) -> str:
     return re.split(r"All kernels registered|The op is created at|Stack trace for", str(error))[0].strip()
 
 
+@kept_for_reruns
+def _function(model: Model, settings: Settings) -> Any:
+    return tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+
+
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
-    function = tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+    function = _function(model, settings)
     bfloat16 = tf.bfloat16.as_numpy_dtype
     try:
         with tf.device(_device(settings)):
@@ -1420,7 +1470,7 @@ from typing import Any
 import ml_dtypes
 import onnx
 import tvm
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
@@ -1468,19 +1518,24 @@ def _to_array(tensor: Any) -> Any:
     return array.view(BFLOAT16) if tensor.dtype == "bfloat16" else array
 
 
-def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
-    device = tvm.device(settings.target)
-    proto = onnx.load_from_string(model)
+@kept_for_reruns
+def _executable(proto: Any, settings: Settings) -> Any:
     try:
         module = relax.transform.DecomposeOpsForInference()(from_onnx(proto))
     except Exception as refusal:
         raise NotImplementedError(refusal) from None
     try:
-        executable = _build(module, device, settings)
+        return _build(module, tvm.device(settings.target), settings)
     except Exception as error:
         if settings.optimise:
             raise
         raise NotImplementedError(error) from None
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    device = tvm.device(settings.target)
+    proto = onnx.load_from_string(model)
+    executable = _executable(proto, settings)
     arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
     outputs = relax.VirtualMachine(executable, device)["main"](
         *(tvm.runtime.tensor(x, device) for x in arrays)
@@ -1576,7 +1631,7 @@ def describe(error: BaseException) -> str:
 def compilation_key(job: Job) -> object:
     inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
     data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
-    return job.settings, job.model, data, inputs
+    return job.settings._replace(again=False), job.model, data, inputs
 
 
 class Worker:
@@ -1587,6 +1642,7 @@ class Worker:
         self.driver_path = driver_path
         self.driver = load_driver(driver_path)
         self.prepared: dict[object, Compiled | None] = {}
+        self.last: dict[object, Compiled] = {}  # At most the one model that ran last.
         self.modules = 0
         if hasattr(self.driver, "start"):
             self.driver.start(self.target)
@@ -1612,12 +1668,19 @@ class Worker:
 
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
-        if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
-            inputs = job.fresh_inputs()
+        key, last, self.last = compilation_key(job), self.last, {}
+        if job.settings.again and key in last:
+            self.last = last
+            return (inputs := job.fresh_inputs()), last[key](inputs)
+        if compiled := self.prepared.pop(key, None):
             with contextlib.suppress(Exception):
-                return inputs, compiled(inputs)
-        inputs = job.fresh_inputs()
-        return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
+                outputs = compiled(inputs := job.fresh_inputs())
+                self.last = {key: compiled}
+                return inputs, outputs
+        model = self.model_of(job)
+        outputs = self.driver.run(model, inputs := job.fresh_inputs(), job.settings._replace(again=False))
+        self.last = {key: lambda others: self.driver.run(model, others, job.settings._replace(again=True))}
+        return inputs, outputs
 
     def run(self, request: Reader) -> bytes:
         job = request.job(self.target)

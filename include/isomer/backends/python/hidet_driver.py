@@ -11,7 +11,7 @@ from typing import Any
 import hidet
 import onnx
 from hidet.graph.impl import dlpack
-from isomer_protocol import Array, Settings
+from isomer_protocol import Array, Settings, kept_for_reruns
 
 VERSION = hidet.__version__
 
@@ -33,17 +33,26 @@ def _outputs(graph: Any, tensors: list[Any]) -> list[Array]:
     return [y.cpu().numpy() for y in graph.forward(tensors)]
 
 
+def _traced(model: bytes, tensors: list[Any]) -> Any:
+    symbols = list(map(hidet.symbol_like, tensors))
+    module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
+    return hidet.trace_from(module.graph(*symbols), symbols)
+
+
+@kept_for_reruns
+def _optimised(graph: Any, _: Settings) -> Any:
+    return hidet.graph.optimize(graph)
+
+
 def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     try:
         tensors = [hidet.asarray(x, device=settings.target) for x in inputs.values()]
-        symbols = list(map(hidet.symbol_like, tensors))
-        module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
-        graph = hidet.trace_from(module.graph(*symbols), symbols)
+        graph = _traced(model, tensors)
         if not settings.optimise:
             return _outputs(graph, tensors)
     except Exception as refusal:
         raise NotImplementedError(refusal) from None
-    return _outputs(hidet.graph.optimize(graph), tensors)
+    return _outputs(_optimised(graph, settings), tensors)
 
 
 _SCRIPT = """

@@ -13,7 +13,7 @@ from iree import runtime
 from iree.compiler import ir
 from iree.compiler.api import Output, Session, Source
 from iree.compiler.extras import onnx_importer
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 VERSION = importlib.metadata.version("iree-base-compiler")
 
@@ -82,9 +82,14 @@ def _to_array(result: Any, declared: Any) -> Any:
     return array.view(BFLOAT16) if array.dtype == ml_dtypes.bfloat16 else array
 
 
+@kept_for_reruns
+def _module(proto: Any, settings: Settings) -> Any:
+    return runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+
+
 def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     proto = onnx.load_from_string(model)
-    module = runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+    module = _module(proto, settings)
     arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
     results = module[proto.graph.name](*arrays)
     return list(map(_to_array, results if len(proto.graph.output) > 1 else [results], proto.graph.output))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -29,7 +29,23 @@ class Settings(NamedTuple):
     stock: bool = True
     dynamic: bool = False
     threaded: bool = False
+    again: bool = False  # The model is the one that ran last.
     disabled_passes: tuple[str, ...] = ()
+
+
+Compiled = TypeVar("Compiled")
+
+
+def kept_for_reruns(compiler: Callable[[Any, Settings], Compiled]) -> Callable[[Any, Settings], Compiled]:
+    last: list[Compiled] = []
+
+    def compile_unless_again(model: Any, settings: Settings) -> Compiled:
+        if not settings.again:
+            last.clear()
+            last.append(compiler(model, settings))
+        return last[0]
+
+    return compile_unless_again
 
 
 class Input(NamedTuple):
@@ -89,9 +105,10 @@ class Reader:
         return range(self.integer())
 
     def job(self, target: str) -> Job:
-        optimise, stock, dynamic, threaded = self.flag(), self.flag(), self.flag(), self.flag()
+        optimise, stock, dynamic, threaded, again = (self.flag() for _ in range(5))
+        passes = tuple(self.text() for _ in self.each())
         return Job(
-            Settings(target, optimise, stock, dynamic, threaded, tuple(self.text() for _ in self.each())),
+            Settings(target, optimise, stock, dynamic, threaded, again, passes),
             self.blob(),
             self.text(),
             {self.text(): self.tensor() for _ in self.each()},

@@ -12,7 +12,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 Model = Callable[..., Sequence[Any]]
 
@@ -53,11 +53,16 @@ def _options(settings: Settings) -> dict[str, object]:
     return options
 
 
-def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+@kept_for_reruns
+def _function(model: Model, settings: Settings) -> Any:
     if next(_runs) % _RUNS_BETWEEN_SWEEPS == 0:
         jax.clear_caches()  # Each executable holds memory mappings, of which a process gets only so many.
+    return jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    function = _function(model, settings)
     arrays = [jnp.array(x.view(jnp.bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
-    function = jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
     try:
         outputs = [np.asarray(y) for y in function(*arrays)]
     except jax.errors.JaxRuntimeError as error:

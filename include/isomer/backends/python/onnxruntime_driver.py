@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 VERSION = ort.__version__
@@ -56,6 +56,7 @@ def _disabled(settings: Settings) -> list[str]:
     return [name for name in settings.disabled_passes if name not in _LEVELS]
 
 
+@kept_for_reruns
 def _session(model: bytes, settings: Settings) -> Any:
     options = ort.SessionOptions()
     options.log_severity_level = 4

@@ -6,7 +6,7 @@ import importlib
 import sys
 from typing import Any
 
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 # Importing the model converter, which is not needed, would send usage statistics.
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
@@ -55,14 +55,20 @@ def _gist(error: Exception) -> str:
     )
 
 
-def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+@kept_for_reruns
+def _request(model: bytes, settings: Settings) -> tuple[Any, int]:
+    """With the number of the model's own outputs."""
     try:
         graph = _core.read_model(model)
     except Exception as refusal:
         raise NotImplementedError(_gist(refusal)) from None
     count = len(graph.outputs)
+    return _compile(graph, settings).create_infer_request(), count
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     try:
-        request = _compile(graph, settings).create_infer_request()
+        request, count = _request(model, settings)
         for port in request.model_inputs:
             (name,) = port.names & inputs.keys()
             tensor = request.get_tensor(port)

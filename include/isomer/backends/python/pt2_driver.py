@@ -151,6 +151,8 @@ def _compilations() -> int:
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if not settings.optimise:
         return _call(model, inputs, settings)
+    if settings.again:  # Dynamo keeps the compiled code with the function.
+        return _call_compiled(_compile(model, settings), settings, inputs)
     from torch._dynamo.exc import Unsupported
     from torch._inductor.codecache import PyCodeCache
 

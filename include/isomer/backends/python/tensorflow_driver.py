@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 tf: Any = importlib.import_module("tensorflow")
@@ -53,8 +53,13 @@ def _gist(error: Exception) -> str:
     return re.split(r"All kernels registered|The op is created at|Stack trace for", str(error))[0].strip()
 
 
+@kept_for_reruns
+def _function(model: Model, settings: Settings) -> Any:
+    return tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+
+
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
-    function = tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+    function = _function(model, settings)
     bfloat16 = tf.bfloat16.as_numpy_dtype
     try:
         with tf.device(_device(settings)):

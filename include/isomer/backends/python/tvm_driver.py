@@ -9,7 +9,7 @@ from typing import Any
 import ml_dtypes
 import onnx
 import tvm
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
@@ -57,19 +57,24 @@ def _to_array(tensor: Any) -> Any:
     return array.view(BFLOAT16) if tensor.dtype == "bfloat16" else array
 
 
-def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
-    device = tvm.device(settings.target)
-    proto = onnx.load_from_string(model)
+@kept_for_reruns
+def _executable(proto: Any, settings: Settings) -> Any:
     try:
         module = relax.transform.DecomposeOpsForInference()(from_onnx(proto))
     except Exception as refusal:
         raise NotImplementedError(refusal) from None
     try:
-        executable = _build(module, device, settings)
+        return _build(module, tvm.device(settings.target), settings)
     except Exception as error:
         if settings.optimise:
             raise
         raise NotImplementedError(error) from None
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    device = tvm.device(settings.target)
+    proto = onnx.load_from_string(model)
+    executable = _executable(proto, settings)
     arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
     outputs = relax.VirtualMachine(executable, device)["main"](
         *(tvm.runtime.tensor(x, device) for x in arrays)

@@ -45,7 +45,7 @@ def describe(error: BaseException) -> str:
 def compilation_key(job: Job) -> object:
     inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
     data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
-    return job.settings, job.model, data, inputs
+    return job.settings._replace(again=False), job.model, data, inputs
 
 
 class Worker:
@@ -56,6 +56,7 @@ class Worker:
         self.driver_path = driver_path
         self.driver = load_driver(driver_path)
         self.prepared: dict[object, Compiled | None] = {}
+        self.last: dict[object, Compiled] = {}  # At most the one model that ran last.
         self.modules = 0
         if hasattr(self.driver, "start"):
             self.driver.start(self.target)
@@ -81,12 +82,19 @@ class Worker:
 
     def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
-        if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
-            inputs = job.fresh_inputs()
+        key, last, self.last = compilation_key(job), self.last, {}
+        if job.settings.again and key in last:
+            self.last = last
+            return (inputs := job.fresh_inputs()), last[key](inputs)
+        if compiled := self.prepared.pop(key, None):
             with contextlib.suppress(Exception):
-                return inputs, compiled(inputs)
-        inputs = job.fresh_inputs()
-        return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
+                outputs = compiled(inputs := job.fresh_inputs())
+                self.last = {key: compiled}
+                return inputs, outputs
+        model = self.model_of(job)
+        outputs = self.driver.run(model, inputs := job.fresh_inputs(), job.settings._replace(again=False))
+        self.last = {key: lambda others: self.driver.run(model, others, job.settings._replace(again=True))}
+        return inputs, outputs
 
     def run(self, request: Reader) -> bytes:
         job = request.job(self.target)
