@@ -36,13 +36,14 @@ isomer::RunOptions options_of(const Workload& workload) {
 // Storage is reused between the terms of a workload, but not from one measurement to the next.
 template <class Analysis>
 void saturation(benchmark::State& state, const Workload& workload) {
+  const std::vector<Term> terms = workload.terms();
   std::size_t nodes = 0;
   std::size_t classes = 0;
   while (state.KeepRunning()) {
     isomer::EGraph<Op, Analysis> graph;
     isomer::Runner<Op, Analysis> runner;
     nodes = classes = 0;
-    for (const Term& term : workload.terms) {
+    for (const Term& term : terms) {
       graph.clear();
       graph.add(term);
       const isomer::RunReport result = runner.run(graph, workload.rules, options_of(workload));
@@ -55,7 +56,7 @@ void saturation(benchmark::State& state, const Workload& workload) {
 
 void extraction(benchmark::State& state, const Workload& workload) {
   isomer::EGraph<Op> graph;
-  const isomer::Id root = graph.add(workload.terms.front()).front();
+  const isomer::Id root = graph.add(workload.terms().front()).front();
   saturate(graph, workload.rules, options_of(workload));
   while (state.KeepRunning()) {
     const isomer::Extractor extractor(graph);
@@ -88,7 +89,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   for (const bench::Workload& workload : workloads) bench::enrol(workload);
-  bench::enrol({"by-hand/sum-9", bench::by_hand::sum_rules(), {bench::sum_of(9)}, 100});
+  bench::enrol({"by-hand/sum-9", bench::by_hand::sum_rules(), bench::only(bench::sum_of(9)), 100});
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::RunSpecifiedBenchmarks();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <random>
 #include <string>
 #include <vector>
@@ -15,12 +16,16 @@ using Term = isomer::TermGraph<Op>;
 struct Workload {
   std::string name;
   Rules rules;
-  /// Each gets an e-graph to itself.
-  std::vector<Term> terms;
+  /// Each gets an e-graph to itself. Made on demand, or they would count in every workload's memory.
+  std::function<std::vector<Term>()> terms;
   int iterations;
   /// "plain", "fold" for the analysis, or "extract" to time only the extraction that follows.
   std::string mode = "plain";
 };
+
+inline auto only(const Term& term) {
+  return [term] { return std::vector{term}; };
+}
 
 inline Term sum_of(int count) {
   Pattern sum = var(0);
@@ -50,23 +55,28 @@ inline Term random_graph(std::mt19937& random, isomer::Id size) {
 inline std::vector<Workload> workloads() {
   std::vector<Workload> all;
   for (int count = 7; count <= 11; ++count) {
-    all.push_back({"sum-" + std::to_string(count), sum_rules(), {sum_of(count)}, 100});
+    all.push_back({"sum-" + std::to_string(count), sum_rules(), only(sum_of(count)), 100});
   }
   const Pattern a = var(0), b = var(1), c = var(2), d = var(3), e = var(4), f = var(5);
   const Term polynomial = to_term((a + b) * (c + d) * sub(e, f) + (a * c + num(1) * e) * (b + f + num(0)));
-  all.push_back({"ring", ring_rules(), {polynomial}, 6});
+  all.push_back({"ring", ring_rules(), only(polynomial), 6});
   const Pattern scaled = (a + num(2)) * (b + num(3)) * (c + num(5));
-  all.push_back(
-      {"ring-fold", folding_rules(), {to_term(div(scaled * num(7) + d, num(7)) + div(e, f))}, 100, "fold"});
+  all.push_back({"ring-fold", folding_rules(), only(to_term(div(scaled * num(7) + d, num(7)) + div(e, f))),
+                 100, "fold"});
   const Pattern choice = either(both(a, b), both(invert(a), c));
   all.push_back(
-      {"boolean", boolean_rules(), {to_term(invert(both(choice, either(d, both(e, invert(f))))))}, 6});
+      {"boolean", boolean_rules(), only(to_term(invert(both(choice, either(d, both(e, invert(f))))))), 6});
 
   std::mt19937 random(1);
-  all.push_back({"tensor", tensor_rules(), {random_graph(random, 400)}, 9});
-  all.push_back({"tiny", tensor_rules(), {}, 4});
-  for (int i = 0; i < 1000; ++i) all.back().terms.push_back(random_graph(random, 20));
-  all.push_back({"extract", ring_rules(), {polynomial}, 6, "extract"});
+  all.push_back({"tensor", tensor_rules(), only(random_graph(random, 400)), 9});
+  const auto many_small = [random] {
+    std::mt19937 own = random;
+    std::vector<Term> terms(1000);
+    for (Term& term : terms) term = random_graph(own, 20);
+    return terms;
+  };
+  all.push_back({"tiny", tensor_rules(), many_small, 4});
+  all.push_back({"extract", ring_rules(), only(polynomial), 6, "extract"});
   return all;
 }
 
@@ -88,7 +98,7 @@ inline void print(const Workload& workload) {
     for (int i = 0; i < rule->guard_count(); ++i) std::printf("\t%s", s_expression(rule->guard(i)).c_str());
     std::puts("");
   }
-  for (const Term& term : workload.terms) {
+  for (const Term& term : workload.terms()) {
     std::puts("term");
     for (isomer::Id i = 0; i < term.size(); ++i) {
       std::string line = "node\t" + std::string(term[i].op->name);
