@@ -31,6 +31,13 @@ class Tools(CommandLineTest):
     def records(self, name: str) -> Any:
         return json.loads((self.folder / name / "dump.json").read_text())["records"]
 
+    def test_ci_does_not_pass_on_dumps_that_share_no_name(self) -> None:
+        for kind in ("tanh", "sub"):
+            self.isomer("dump", *self.plain_model(), f"dump.ops=[{kind}]", f"dump.save={kind}")
+        self.isomer("compare", "tanh", "sub", "cmp.save=out")
+        said = self.isomer("compare", "tanh", "sub", "cmp.save=out", "cmp.bug_presence=crash", status=2)
+        self.assertIn("no name in common", said)
+
     def test_dump_and_compare_point_at_a_planted_fault(self) -> None:
         model = [*self.plain_model(), "dump.task=tensor"]
         self.isomer("dump", *model, "dump.save=bench", "backend.type=reference")

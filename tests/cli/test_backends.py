@@ -10,6 +10,26 @@ from harness import REPOSITORY, CommandLineTest
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isomer"
 TORCH_PYTHON = CACHE / "envs/torchjit/bin/python"
 
+# Notes each optimising session that is created or run.
+COUNTING_SESSIONS = """
+import onnxruntime as ort
+
+class Counting(ort.InferenceSession):
+    def __init__(self, model, options, *more, **named):
+        super().__init__(model, options, *more, **named)
+        self.note("c")
+
+    def run(self, *arguments):
+        self.note("r")
+        return super().run(*arguments)
+
+    def note(self, letter):
+        with open("calls", "a") as calls:
+            calls.write(letter * (self.get_session_options().graph_optimization_level.value > 0))
+
+ort.InferenceSession = Counting
+"""
+
 
 class Backends(CommandLineTest):
     def reproduces(self, python: Path, finding: Path) -> bool:
@@ -29,6 +49,20 @@ class Backends(CommandLineTest):
         (finding,) = (each for each in self.summary("c")["findings"] if each["kind"] == "wrong-result")
         self.assertEqual((finding["ops"], finding["pass"]), (["tanh", "abs"], "drop-abs"))
         self.assertTrue(self.reproduces(Path(sys.executable), self.folder / "c" / finding["dir"]))
+
+    def test_a_mistake_in_a_driver_is_shown(self) -> None:
+        words = ["fuzz", "backend.type=mine.py", f"backend.python={sys.executable}", "fuzz.root=c"]
+        for result, said in (("typo(model)", "NameError"), ("None", "list of arrays")):
+            (self.folder / "mine.py").write_text(f"def run(model, inputs, settings): return {result}")
+            self.assertIn(said, self.isomer(*words, status=2))
+
+    def test_a_rerun_on_other_inputs_compiles_nothing(self) -> None:
+        (self.folder / "sitecustomize.py").write_text(COUNTING_SESSIONS)
+        words = ["fuzz.cases=20", "fuzz.seed=1", "mgen.include=[add]", "mgen.dtype_choices=[f32]"]
+        self.isomer("fuzz", *words, "fuzz.root=c", env={"PYTHONPATH": str(self.folder)})
+        calls, compiled = (self.folder / "calls").read_text(), self.summary("c")["graphs_compiled"]
+        self.assertEqual(calls.count("c"), compiled)
+        self.assertGreater(calls.count("r"), compiled + 15)
 
     def test_torchjit_counts_fused_graphs_only_when_it_optimises(self) -> None:
         campaign = [

@@ -116,6 +116,16 @@ class Campaigns(CommandLineTest):
         self.isomer(*REFERENCE, "fuzz.root=whole", "fuzz.cases=10")
         self.assertEqual(self.counts("array"), self.counts("whole"))
 
+    def test_a_batch_script_without_srun_runs_every_case(self):
+        job = {"ENVIRONMENT": "BATCH", "SLURM_PROCID": "0", "SLURM_NTASKS": "2"}
+        for root, step, cases in (("alone", {}, 10), ("srun", {"SLURM_STEP_ID": "0"}, 5)):
+            self.isomer(*REFERENCE, f"fuzz.root={root}", "fuzz.cases=10", env=job | step)
+            self.assertEqual(self.summary(root)["cases"], cases)
+
+    def test_a_tilde_is_the_home_folder(self):
+        self.isomer(*REFERENCE, "fuzz.root=~/out", "fuzz.cases=1", env={"HOME": str(self.folder / "home")})
+        self.assertEqual(self.summary("home/out")["cases"], 1)
+
     def test_mpirun_then_merge_gives_the_sum_and_each_bug_once(self):
         mpirun = os.environ.get("ISOMER_MPIRUN") or shutil.which("mpirun")
         if not mpirun:

@@ -56,6 +56,10 @@ inline int compare_command(Invocation& call) {
   print(cat(advice, '\n', std::ranges::count(comparison.rows, true, &ComparisonRow::reached), " of ",
             counted(std::ssize(comparison.rows), "row"), " reach the accuracy: ", results / "compare.csv",
             '\n'));
+  const auto is_matched = [](const ComparisonRow& row) { return row.tested && row.bench; };
+  if (call.settings.bug_presence == "crash" && !comparison.rows.empty() &&
+      std::ranges::none_of(comparison.rows, is_matched))
+    throw Error("the two dumps have no name in common, so nothing was checked");
   return comparison.advice.row && call.settings.bug_presence == "crash" ? 1 : 0;
 }
 

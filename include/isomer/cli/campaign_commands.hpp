@@ -6,7 +6,9 @@
 
 #include <cmath>
 #include <csignal>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "isomer/cli/invocation.hpp"
 #include "isomer/fuzz/campaign.hpp"
@@ -54,25 +56,50 @@ inline int fuzz_command(Invocation& call) {
   }
 }
 
+/// Throws unless the roots are whole, tested one version of one compiler, and share cases only part for part.
+inline void check_can_merge(const std::vector<Root>& roots) {
+  std::string tested;
+  std::map<std::string, std::string> root_by_part;
+  for (const Root& root : roots) {
+    root.recorded_settings();
+    root.check_parts_are_there();
+    for (const std::string& name : root.part_names()) {
+      const Ledger part = root.read_part(name);
+      const std::string compiler = cat(part.backend.type, ' ', part.backend.version);
+      if (!root_by_part.empty() && compiler != tested)
+        throw Error(cat("'", root.path(), "' tested ", compiler, " and '", root_by_part.begin()->second, "' ",
+                        tested, "; they cannot be merged"));
+      tested = compiler;
+      for (const auto& [other, path] : root_by_part) {
+        if (Root::overlap(name, other))
+          throw Error(cat("'", root.path(), "' and '", path,
+                          "' split one seed into different numbers of shards, so cases would count twice"));
+      }
+      for (const Cause& cause : part.causes) {
+        if (!root.holds(cause.finding))
+          throw Error(cat("'", root.path(), "' is incomplete: it lacks ", root.folder_of(cause.finding)));
+      }
+      root_by_part.emplace(name, root.path());
+    }
+  }
+}
+
 inline int merge_command(Invocation& call) {
   const Root merged(required(call.settings.root, "fuzz.root", "the folder for the merged campaign"));
   merged.check_is_free();
-  const std::string first = merged.is_campaign() ? merged.path() : call.operands.front();
-  Settings settings = Root(first).recorded_settings();
-  for (const std::string& path : call.operands) {
-    const Root other(path);
-    const std::string backend = other.recorded_settings().backend;
-    if (backend != settings.backend)
-      throw Error(cat("'", path, "' tested ", backend, " and '", first, "' ", settings.backend,
-                      "; they cannot be merged"));
-    for (const std::string& name : other.part_names()) other.read_part(name);
-  }
+  const KnownFindings known(call.settings.known);
+  std::vector<Root> roots(merged.is_campaign() ? 1 : 0, merged);
+  for (const std::string& path : call.operands) roots.emplace_back(path);
+  check_can_merge(roots);
+  Settings settings = roots.front().recorded_settings();
   merged.open(settings);
-  for (const std::string& path : call.operands) merged.absorb(Root(path));
-  const Report report = report_of(merged.summarise());
+  for (const Root& root : roots) merged.absorb(root);
+  Ledger total = merged.summarise();
+  for (Cause& cause : total.causes) cause.finding.muted = cause.finding.muted || known.contains(cause);
+  write_file(merged / "summary.json", summary_json(total));
   write_report_page(merged);
-  print(summary_text(report, merged.path()));
-  return exit_status(report, call.settings);
+  print(summary_text(report_of(total), merged.path()));
+  return exit_status(report_of(total), call.settings);
 }
 
 inline int report_command(Invocation& call) {

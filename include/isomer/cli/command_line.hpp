@@ -87,7 +87,8 @@ inline std::string help_text() {
                 entry.choices.empty() ? "" : cat(" (", entry.choices, ')'), '\n');
   }
   return text +
-         "\nExit status: 0 when the job ran; 1 for a finding under cmp.bug_presence=crash, or a refuted "
+         "\nExit status: 0 when the job ran; 1 for a finding under cmp.bug_presence=crash, one that replay "
+         "shows, or a refuted "
          "rule;\n2 for bad usage, bad input or a missing backend.\n";
 }
 

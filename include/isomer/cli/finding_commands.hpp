@@ -14,7 +14,7 @@
 namespace isomer::detail {
 
 /// The user's settings, with the finding's own backend wherever they name none.
-inline Settings settings_for(const Provenance& origin, const Invocation& call) {
+inline Settings settings_for(const Provenance& origin, const std::string& folder, const Invocation& call) {
   Settings recorded;
   for (const std::string& line : origin.settings) apply_setting(recorded, line);
   Settings settings = call.settings;
@@ -23,7 +23,9 @@ inline Settings settings_for(const Provenance& origin, const Invocation& call) {
   settings.threaded = settings.threaded.value_or(origin.threaded);
   settings.equal_nan = settings.equal_nan && recorded.equal_nan;
   if (settings.backend.empty() || settings.backend == origin.backend.type) {
-    settings.backend = origin.backend.type;
+    const bool driver_is_gone = origin.backend.type.ends_with(".py") && !exists(origin.backend.type);
+    settings.backend =
+        driver_is_gone && exists(folder + "/driver.py") ? folder + "/driver.py" : origin.backend.type;
     if (settings.model_type.empty()) settings.model_type = origin.backend.model;
     if (settings.python.empty() && exists(origin.backend.python)) settings.python = origin.backend.python;
     if (settings.target == Settings{}.target) settings.target = recorded.target;
@@ -52,26 +54,39 @@ inline std::vector<std::string> finding_folders(const std::string& path) {
   return folders;
 }
 
+/// Findings with the same settings share a worker.
+using Laboratories = std::map<std::string, std::unique_ptr<Laboratory>>;
+
+inline Verdict replay_folder(const std::string& folder, const Invocation& call, Laboratories& labs) {
+  StoredFinding stored;
+  Trial trial;
+  try {
+    stored = read_finding(folder);
+    trial = read_trial(folder, call.toolkit.operators);
+  } catch (const Error& damage) {
+    print(cat("cannot run: ", damage.what(), '\n'), stderr);
+    return {.tested = false};
+  }
+  const Settings settings = settings_for(stored.origin, folder, call);
+  std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
+  if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
+  Verdict verdict = replay(*lab, trial, stored.cause.finding);
+  const CompilerIdentity& backend = lab->compiler().identity();
+  const std::string_view state = verdict.failed() ? "still shows" : verdict.tested ? "fixed" : "cannot run";
+  print(cat(state, " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
+            ")\n"));
+  return verdict;
+}
+
 inline int replay_command(Invocation& call) {
-  std::map<std::string, std::unique_ptr<Laboratory>> labs;
+  Laboratories labs;
   std::int64_t showing = 0;
   std::int64_t fixed = 0;
   std::int64_t refused = 0;
   for (const std::string& path : call.operands) {
     for (const std::string& folder : finding_folders(path)) {
-      const StoredFinding stored = read_finding(folder);
-      const Trial trial = read_trial(folder, call.toolkit.operators);
-      const Settings settings = settings_for(stored.origin, call);
-      std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
-      if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
-      const Verdict verdict = replay(*lab, trial, stored.cause.finding);
+      const Verdict verdict = replay_folder(folder, call, labs);
       ++(verdict.failed() ? showing : verdict.tested ? fixed : refused);
-      const CompilerIdentity& backend = lab->compiler().identity();
-      print(cat(verdict.failed() ? "still shows"
-                : verdict.tested ? "fixed"
-                                 : "cannot run",
-                " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
-                ")\n"));
     }
   }
   if (showing + fixed + refused != 1)
@@ -85,7 +100,7 @@ inline int reduce_command(Invocation& call) {
   if (!exists(folder + "/finding.json")) throw Error(cat("'", folder, "' is not a finding's folder"));
   StoredFinding stored = read_finding(folder);
   const Trial trial = read_trial(folder, call.toolkit.operators);
-  Laboratory lab(settings_for(stored.origin, call), call.toolkit);
+  Laboratory lab(settings_for(stored.origin, folder, call), call.toolkit);
   const Verdict verdict = replay(lab, trial, stored.cause.finding);
   constexpr int patient_runs = 2000;
   const Budget budget{call.settings.reduce_runs > 0 ? call.settings.reduce_runs : patient_runs,

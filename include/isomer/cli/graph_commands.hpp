@@ -132,6 +132,8 @@ inline int run_command(Invocation& call) {
   const Root results(settings.results_dir);
   if (!results.path().empty() && results.is_campaign())
     throw Error(cat("'", results.path(), "' is a campaign; use another cmp.save"));
+  const bool replaces = !results.path().empty() && exists(results / "summary.json");
+  const std::vector<Finding> earlier = replaces ? findings_in(results) : std::vector<Finding>{};
   Laboratory lab(settings, call.toolkit);
   Ledger ledger;
   Tester tester(lab, ledger, results.path());
@@ -152,6 +154,9 @@ inline int run_command(Invocation& call) {
   }
   ledger.backend = lab.compiler().identity();
   if (!results.path().empty()) make_folder(results.path());
+  for (const Finding& finding : earlier) {
+    if (results.holds(finding)) remove_tree(results.folder_of(finding));
+  }
 
   const Tester::Result result = tester.test(subject);
   for (std::size_t i = 0; i < result.verdicts.size(); ++i)

@@ -69,6 +69,9 @@ inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
           : inputs_from(settings.raw_input.empty() ? model.inputs : arrays, trial.graph, settings.raw_input);
   if (!settings.oracle.empty() && settings.oracle != "auto")
     trial.oracle = read_oracle(settings.oracle, trial.graph);
+  if (trial.oracle && settings.raw_input.empty() && !trial.inputs.empty())
+    print("cmp.raw_input is not set, so cmp.oracle must be for the inputs that cmp.seed generates.\n",
+          stderr);
   return trial;
 }
 

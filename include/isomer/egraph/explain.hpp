@@ -211,7 +211,7 @@ std::optional<std::vector<RuleUse<Op>>> explain(EGraph<Op, Analysis>& graph, con
   std::vector<RuleUse<Op>> steps;
   for (const auto [origin, reversed] : links) {
     const RuleUse<Op> use = engine.origins[origin];
-    steps.push_back({use.rule, reversed ? opposite(use.direction) : use.direction});
+    steps.push_back({use.rule, reversed ? detail::opposite(use.direction) : use.direction});
   }
   return steps;
 }

@@ -27,6 +27,16 @@ inline void check_campaign_settings(const Settings& settings) {
     throw Error("fuzz.test_timeout must be more than 0");
 }
 
+/// A mistake in a user's driver would otherwise pass for a compiler that supports nothing.
+inline void check_driver_works(Compiler& driver) {
+  const Tensor matrix = Tensor::of({DType::f32, {2, 2}}, {1, 2, 3, 4});
+  Graph graph;
+  graph.output(graph.add(ops::add, {graph.input(matrix.type()), graph.input(matrix.type())}));
+  const Outcome outcome = driver.run(graph, {matrix, matrix}, {.optimise = false});
+  if (outcome.status == Outcome::Status::error)
+    throw Error(cat(driver.identity().type, " cannot add two matrices: ", outcome.message));
+}
+
 /// Other jobs, each in a fork that dies with this process.
 class SideJobs {
  public:
@@ -125,6 +135,7 @@ inline Report run_campaign(Settings settings, const Toolkit& toolkit, const Show
     claim = root.claim(settings, shard);
   }
   lab.compiler().identity();
+  if (settings.backend.ends_with(".py")) check_driver_works(lab.compiler());
   if (Compiler* witness = lab.examiner().witness()) witness->identity();
   lab.graph_of(0);
   if (keeps_files && claim.number() < 0) {

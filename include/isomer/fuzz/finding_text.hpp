@@ -46,6 +46,7 @@ inline std::string fenced(std::string_view text, std::string_view language = "")
 }
 
 inline std::string show_number(const Number& number) {
+  if (number.is_float() && std::isnan(number.centre())) return "nan";
   return number.is_float() ? digits_of(number.centre(), number.dtype() == DType::f64 ? 17 : 8)
                            : cat(number.integer());
 }
@@ -108,7 +109,7 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
        dossier.cause.baseline_fails ? "It also happens with optimisation off."
                                     : "It does not happen with optimisation off.");
   note(!finding.pass.empty(), cat("Switching off `", finding.pass, "` cures it."));
-  note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds(),
+  note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds() && !dossier.suspect.hides_when_exposed,
        cat("The first wrong value is that of node %", dossier.suspect.node, "."));
   note(dossier.suspect.hides_when_exposed,
        "Returning the intermediate values as well hides it, which points to a fusion.");

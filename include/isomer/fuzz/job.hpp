@@ -39,6 +39,8 @@ class CampaignJob {
         ledger_(settings.root.empty() ? Ledger{} : root_.read_part(part_name(settings, share))),
         tester_(lab, ledger_, settings.root),
         show_(std::move(show)) {
+    // A finding whose folder was deleted is reported anew.
+    std::erase_if(ledger_.causes, [&](const Cause& cause) { return !root_.holds(cause.finding); });
     const CompilerIdentity& backend = lab.compiler().identity();
     if (ledger_.counts.cases > 0 && ledger_.backend.version != backend.version) {
       throw Error(cat("'", settings.root, "' was made with ", backend.type, ' ', ledger_.backend.version,
@@ -100,14 +102,11 @@ class CampaignJob {
     Features seen = ledger_.features_seen;
     for (std::uint64_t position = ledger_.next_case;
          graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
-      auto [seed, graph, features] = most_novel(position, seen);
-      std::vector<std::string> kinds = kinds_in(graph);
-      if (steers_away(kinds, seed)) continue;
-      Case made = lab_->case_of(seed, std::move(graph));
-      if (made.subjects.front().expected.undefined) continue;
-      seen.insert(features.begin(), features.end());
-      graphs -= static_cast<int>(made.subjects.size());
-      batch.push_back({position, std::move(made), std::move(features), std::move(kinds)});
+      std::optional<Planned> planned = plan(position, seen);
+      if (!planned) continue;
+      seen.insert(planned->features.begin(), planned->features.end());
+      graphs -= static_cast<int>(planned->made.subjects.size());
+      batch.push_back(std::move(*planned));
     }
     std::vector<Job> jobs;
     for (const Planned& planned : batch) {
@@ -124,13 +123,27 @@ class CampaignJob {
     }
   }
 
+  /// A case whose behaviour is undefined gives its number to another, so shards add up to an unsplit run.
+  std::optional<Planned> plan(std::uint64_t position, const Features& seen) const {
+    constexpr std::uint64_t attempts = 8;
+    const std::uint64_t stream =
+        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+    for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
+      auto [seed, graph, features] = most_novel(mix(stream, attempt), seen);
+      std::vector<std::string> kinds = kinds_in(graph);
+      if (steers_away(kinds, seed)) break;
+      Case made = lab_->case_of(seed, std::move(graph));
+      if (!made.subjects.front().expected.undefined)
+        return Planned{position, std::move(made), std::move(features), std::move(kinds)};
+    }
+    return std::nullopt;
+  }
+
   int candidates() const {
     return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
   }
 
-  Candidate most_novel(std::uint64_t position, const Features& seen) const {
-    const std::uint64_t stream =
-        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+  Candidate most_novel(std::uint64_t stream, const Features& seen) const {
     // The patterns that optimisers fuse are seldom novel, so every other case is taken as it comes.
     const int count = Random(stream).chance(0.5) ? candidates() : 1;
     Candidate best;

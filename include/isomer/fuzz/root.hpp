@@ -50,6 +50,7 @@ class Root {
   void check(Settings& settings) const {
     if (!is_campaign()) return check_is_free();
     const Settings recorded = recorded_settings();
+    check_parts_are_there();
     if (!settings.seed) settings.seed = recorded.seed;
     const std::vector<std::string> theirs = defining_settings(recorded, true);
     const std::vector<std::string> ours = defining_settings(settings, true);
@@ -59,6 +60,21 @@ class Root {
                       ". Resume it with its settings.txt, or use a new fuzz.root"));
     }
   }
+
+  /// A part is written before the summary that counts it, so the parts never hold fewer cases.
+  void check_parts_are_there() const {
+    const std::string file = *this / "summary.json";
+    if (!exists(file)) return;
+    const Json summary = Json::parse(read_file(file), nullptr, false);
+    std::int64_t missing = summary.is_object() ? decoded<Counts>(summary, file).cases : 0;
+    for (const std::string& name : part_names()) missing -= read_part(name).counts.cases;
+    if (missing > 0)
+      throw Error(cat("'", path_, "' is incomplete: its parts/ lack ", counted(missing, "case"),
+                      " of summary.json. Restore them, or delete summary.json to go on without"));
+  }
+
+  std::string folder_of(const Finding& finding) const { return *this / ("findings/" + name_of(finding)); }
+  bool holds(const Finding& finding) const { return exists(folder_of(finding) + "/finding.json"); }
 
   void check_is_free() const {
     std::error_code ignored;
@@ -86,10 +102,16 @@ class Root {
     return cat(campaign_prefix(settings), shard.count, '-', shard.index, '-');
   }
 
+  /// Whether two parts are of one campaign under different numbers of shards, and so share cases.
+  static bool overlap(std::string_view one, std::string_view other) {
+    const std::size_t campaign = one.find('-') + 1;
+    return other.starts_with(one.substr(0, campaign)) && campaign > 0 &&
+           !other.starts_with(one.substr(0, one.find('-', campaign) + 1));
+  }
+
   posix::Descriptor claim(const Settings& settings, const Shard& shard) const {
     for (const std::string& name : names_in(*this / "parts")) {
-      if (name.starts_with(campaign_prefix(settings)) &&
-          !name.starts_with(cat(campaign_prefix(settings), shard.count, '-'))) {
+      if (overlap(name, shard_prefix(settings, shard))) {
         throw Error(cat("'", path_, "' was made with another number of shards than ", shard.count,
                         ", so cases would repeat; use a new fuzz.root"));
       }
@@ -144,8 +166,8 @@ class Root {
       const Ledger part = other.read_part(name);
       if (exists(*this / ("parts/" + name)) && part.next_case <= read_part(name).next_case) continue;
       for (const Cause& cause : part.causes) {
-        const std::string folder = std::filesystem::path(cause.finding.dir).filename();
-        publish_folder(*this / "findings", folder, read_files(other / ("findings/" + folder)));
+        publish_folder(*this / "findings", name_of(cause.finding),
+                       read_files(other.folder_of(cause.finding)));
       }
       write_part(name, part);
     }
@@ -153,6 +175,8 @@ class Root {
 
  private:
   static constexpr std::string_view heading = "# An Isomer campaign, format ";
+
+  static std::string name_of(const Finding& finding) { return std::filesystem::path(finding.dir).filename(); }
 
   static std::string campaign_prefix(const Settings& settings) {
     return cat(mix(0, join(defining_settings(settings, false))) % 100'000'000, '-');

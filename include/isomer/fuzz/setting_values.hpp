@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <concepts>
+#include <cstdlib>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -63,6 +64,9 @@ inline std::vector<std::string_view> split_at_commas(std::string_view text) {
 
 inline void parse_value(std::string_view text, std::string& value) {
   value = is_null(text) ? "" : unquoted(text);
+  // No shell has expanded it after a dotted key, or in a file.
+  const char* const home = std::getenv("HOME");
+  if (value.starts_with("~/") && home != nullptr) value = home + value.substr(1);
 }
 
 inline void parse_value(std::string_view text, bool& value) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -46,8 +47,10 @@ inline Shard launcher_shard() {
       {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
        {"PMI_RANK", "PMI_SIZE"},
        {"SLURM_PROCID", "SLURM_NTASKS"}}};
+  // A batch script is rank 0 of all the job's tasks, though it runs alone.
+  const bool is_batch_script = posix::variable("ENVIRONMENT") == "BATCH" && number("SLURM_STEP_ID", -1) < 0;
   Shard shard{.is_launched = true};
-  for (const auto& [rank, size] : launchers) {
+  for (const auto& [rank, size] : std::span(launchers).first(is_batch_script ? 2 : 3)) {
     if (shard.count == 1 && number(rank, -1) >= 0) shard = {number(rank, 0), number(size, 1), true};
   }
   if (const std::int64_t task = number("SLURM_ARRAY_TASK_ID", -1); task >= 0) {

@@ -148,6 +148,16 @@ class Graph {
   std::shared_ptr<const std::string> source_;
 };
 
+namespace detail {
+
+inline std::string first_elements(const Tensor& tensor) {
+  constexpr std::int64_t most_shown = 6;
+  std::vector<std::string> items;
+  for (std::int64_t i = 0; i < std::min(tensor.size(), most_shown); ++i)
+    items.push_back(is_float(tensor.dtype()) ? digits_of(tensor.real(i), 8) : cat(tensor.integer(i)));
+  return join(items) + (tensor.size() > most_shown ? ", ..." : "");
+}
+
 /// The reference's and a backend's first check: one tensor an input, of the input's type.
 inline void check_inputs(const Graph& graph, const Tensors& inputs) {
   if (inputs.size() != graph.inputs().size()) {
@@ -161,6 +171,8 @@ inline void check_inputs(const Graph& graph, const Tensors& inputs) {
     }
   }
 }
+
+}  // namespace detail
 
 /// One line a node, for people.
 inline std::string to_string(const Graph& graph) {
@@ -177,6 +189,7 @@ inline std::string to_string(const Graph& graph) {
       if (!obvious) arguments.push_back(detail::cat(name, '=', attribute));
     }
     if (node.is(ops::input)) arguments.insert(arguments.begin(), node.name);
+    if (node.data) arguments.push_back(detail::first_elements(*node.data));
     text +=
         detail::cat(value(id), ": ", node.type, " = ", node.foreign ? node.foreign->op_type : node.op->name,
                     '(', detail::join(arguments), ")\n");

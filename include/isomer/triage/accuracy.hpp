@@ -22,8 +22,9 @@ class AnyBackend {
       : compiler_(detail::isolate(std::move(backend))), mode_(detail::steady_mode(optimise)) {}
 
   /// `python` is the interpreter whose packages are tested.
-  AnyBackend(const char* name, bool optimise = true, std::string python = {})
-      : compiler_(detail::make_compiler({.type = name, .python = std::move(python)})),
+  template <std::convertible_to<std::string_view> Name>
+  AnyBackend(const Name& name, bool optimise = true, std::string python = {})
+      : compiler_(detail::make_compiler({.type = std::string(name), .python = std::move(python)})),
         mode_(detail::steady_mode(optimise)) {}
 
  private:

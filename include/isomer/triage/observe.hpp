@@ -93,7 +93,9 @@ inline std::vector<bool> listed_operators(const Specimen& specimen, const std::v
     }
     if (!found) absent.push_back(cat('\'', one_line(word), '\''));
   }
-  const std::string lack = cat("has no operator ", join(absent, " or "), "; its kinds are ", join(kinds));
+  const std::string lack =
+      cat("has no operator ", join(absent, " or "),
+          "; an ONNX node goes by the name of its output, and the kinds are ", join(kinds));
   if (absent.size() == wanted.size()) throw Error("the model " + lack);
   if (!absent.empty()) notes.push_back(cat("The model ", lack, '.'));
   return listed;

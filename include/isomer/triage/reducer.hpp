@@ -224,6 +224,8 @@ class Reducer {
       for (const std::int64_t smaller :
            {std::int64_t{1}, std::int64_t{2}, (size + 1) / 2, size * 3 / 4, size < 40 ? size - 1 : size}) {
         const auto with = [&](const Resize& change) {
+          // What the bug needs of one size seldom changes when another shrinks, and a run may take seconds.
+          if (examiner_->compiler().is_slow() && !tried_.insert(change.hash()).second) return false;
           return attempt([&](Sketch& sketch) { resize(sketch, change); });
         };
         if (smaller >= size || smaller < 1) continue;

@@ -26,6 +26,8 @@ struct Resize {
   /// Only this axis, counted from the last, where equal sizes need not stay equal.
   std::optional<int> axis_from_last = {};
 
+  std::uint64_t hash() const { return Ints{from, to, at_end ? 1 : 0, axis_from_last.value_or(-1)}.hash(); }
+
   Shape operator()(Shape shape) const {
     for (int axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] == from && axis_from_last.value_or(shape.size() - 1 - axis) == shape.size() - 1 - axis)

@@ -399,7 +399,8 @@ import driver
 
 def run(model, inputs, optimise):
     settings = SimpleNamespace({})
-    return [np.asarray(y) for y in driver.run(model, inputs, settings)]
+    outputs = driver.run(model, inputs, settings)
+    return [outputs] if isinstance(outputs, np.ndarray) else [np.asarray(y) for y in outputs]
 """
 
 _AGREES = """\
@@ -1666,7 +1667,7 @@ class Worker:
         exec(compile(job.model, "<model>", "exec"), vars(module))
         return module.model
 
-    def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
+    def execute(self, job: Job) -> tuple[dict[str, Array], Any]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
         key, last, self.last = compilation_key(job), self.last, {}
         if job.settings.again and key in last:
@@ -1686,7 +1687,9 @@ class Worker:
         job = request.job(self.target)
         try:
             inputs, results = self.execute(job)
-            outputs = [np.asarray(result) for result in results]
+            if results is None or isinstance(results, dict):
+                raise TypeError("run must return a list of arrays, in the order of the model's outputs")
+            outputs = [np.asarray(y) for y in ([results] if isinstance(results, np.ndarray) else results)]
             changed_input = any(
                 inputs[name].tobytes() != (values if updated_by < 0 else outputs[updated_by]).tobytes()
                 for name, values, _, updated_by in job.inputs

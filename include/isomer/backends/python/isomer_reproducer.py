@@ -27,7 +27,8 @@ import driver
 
 def run(model, inputs, optimise):
     settings = SimpleNamespace({})
-    return [np.asarray(y) for y in driver.run(model, inputs, settings)]
+    outputs = driver.run(model, inputs, settings)
+    return [outputs] if isinstance(outputs, np.ndarray) else [np.asarray(y) for y in outputs]
 """
 
 _AGREES = """\
