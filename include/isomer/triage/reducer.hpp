@@ -35,6 +35,7 @@ class Reducer {
   /// For when `still_fails` has become more patient: what it turned down may yet fail.
   void start_over() {
     tried_.clear();
+    refused_.clear();
     reduce_structure();
   }
 
@@ -82,6 +83,22 @@ class Reducer {
     return fails == true;
   }
 
+  /// An edit that lost the bug seldom keeps it after other edits, so a slow compiler is not asked twice.
+  bool attempt_once(std::uint64_t key, const std::function<void(Sketch&)>& edit) {
+    if (refused_.contains(key)) return false;
+    const bool kept = attempt(edit);
+    if (!kept && examiner_->compiler().is_slow()) refused_.insert(key);
+    return kept;
+  }
+
+  /// Names an edit of a node in a way that outlasts renumbering.
+  std::uint64_t key_of(std::string_view edit, NodeId id) const {
+    std::uint64_t key = mix(mix(graph().type(id).hash(), edit), graph()[id].op->name);
+    for (const Attribute& attribute : graph()[id].attributes) key = mix(key, attribute.hash());
+    for (const NodeId operand : graph()[id].operands) key = mix(key, graph()[operand].op->name);
+    return key;
+  }
+
   static std::uint64_t identity_of(const Trial& trial) {
     std::uint64_t identity = fingerprint(trial.graph);
     for (const Tensor& input : trial.inputs) identity = mix(identity, input.bytes());
@@ -98,7 +115,9 @@ class Reducer {
           sketch.outputs.erase(sketch.outputs.begin() + first,
                                sketch.outputs.begin() + std::min(first + chunk, count));
         };
-        if (attempt(drop)) return true;
+        const std::uint64_t key =
+            key_of(cat("drop ", chunk), graph().outputs()[static_cast<std::size_t>(first)].node);
+        if (attempt_once(key, drop)) return true;
       }
     }
     return false;
@@ -114,11 +133,13 @@ class Reducer {
     std::vector<NodeId> ends;
     for (std::size_t i = 1; i < samples; ++i) ends.push_back(operators[operators.size() * i / samples]);
     for (const NodeId end : ends) {
-      if (attempt([&](Sketch& sketch) { sketch.outputs = {Output{end}}; })) return true;
+      if (attempt_once(key_of("end", end), [&](Sketch& sketch) { sketch.outputs = {Output{end}}; }))
+        return true;
     }
     for (std::size_t i = 0; i < graph().outputs().size(); ++i) {
       for (const NodeId operand : std::vector(graph()[graph().outputs()[i].node].operands)) {
-        if (!graph()[operand].is_leaf() && attempt([&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
+        if (!graph()[operand].is_leaf() &&
+            attempt_once(key_of("end", operand), [&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
           return true;
       }
     }
@@ -130,7 +151,7 @@ class Reducer {
     for (NodeId id = graph().size() - 1; id-- > 0 && !ran_out_;) {
       if (graph()[id].is_leaf()) continue;
       const Tensor value = examiner_->value_of(best_, id);
-      if (attempt([&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
+      if (attempt_once(key_of("cut", id), [&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
       // An optimiser sees through what is computed from constants alone.
       const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
         return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
@@ -171,7 +192,8 @@ class Reducer {
     for (NodeId id = graph().size(); id-- > 0;) {
       for (const NodeId operand : std::vector(graph()[id].operands)) {
         if (graph().type(operand).dtype == graph().type(id).dtype &&
-            attempt([&](Sketch& sketch) { sketch.redirect(id, operand); }))
+            attempt_once(key_of("bypass", id) + key_of("by", operand),
+                         [&](Sketch& sketch) { sketch.redirect(id, operand); }))
           return true;
       }
     }
@@ -224,9 +246,7 @@ class Reducer {
       for (const std::int64_t smaller :
            {std::int64_t{1}, std::int64_t{2}, (size + 1) / 2, size * 3 / 4, size < 40 ? size - 1 : size}) {
         const auto with = [&](const Resize& change) {
-          // What the bug needs of one size seldom changes when another shrinks, and a run may take seconds.
-          if (examiner_->compiler().is_slow() && !tried_.insert(change.hash()).second) return false;
-          return attempt([&](Sketch& sketch) { resize(sketch, change); });
+          return attempt_once(change.hash(), [&](Sketch& sketch) { resize(sketch, change); });
         };
         if (smaller >= size || smaller < 1) continue;
         if (with({size, smaller}) || with({size, smaller, true})) return true;
@@ -249,6 +269,7 @@ class Reducer {
   Trial best_;
   std::function<std::optional<bool>(const Trial&)> still_fails_;
   std::set<std::uint64_t> tried_;
+  std::set<std::uint64_t> refused_;
   bool ran_out_ = false;
 };
 

@@ -163,6 +163,11 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
         *_, outputs = (_call(compiled, given, settings) for given in _calls(model, inputs, settings))
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
+    except Exception as error:
+        # Errors are grouped by their first line, which is the same for all that g++ rejects.
+        if complaint := re.search(r"\.cpp:\d+:\d+: (error: .*)", str(error)):
+            raise RuntimeError(f"Inductor's C++ does not compile: {complaint[1]}") from error
+        raise
     if _compilations() == before:
         raise NotImplementedError("torch.compile ran the function without compiling it")
     return outputs
