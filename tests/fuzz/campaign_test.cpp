@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 
 #include "isomer/fuzz/fuzzer.hpp"
 #include "planted.hpp"
@@ -124,6 +125,51 @@ TEST_CASE("a frequent bug does not hide a rare one") {
   INFO(to_string(report));
   CHECK(std::ranges::count(report.findings, "mul", &Finding::suspect) > 0);
   CHECK(std::ranges::count(report.findings, "add", &Finding::suspect) > 0);
+}
+
+TEST_CASE("a hang is not reduced to a graph that is only slow") {
+  const planted::Compiler sluggish{[](const Site& s) {
+    if (s.is(ops::relu) && s.operand(0).is(ops::neg)) ::pause();
+    if (s.is(ops::relu)) std::this_thread::sleep_for(1100ms);
+  }};
+  const Report report = Fuzzer{rules::standard(), sluggish}.run({.cases = 20,
+                                                                 .seed = 1,
+                                                                 .test_timeout = 4s,
+                                                                 .max_nodes = 2,
+                                                                 .include = {"neg", "relu"},
+                                                                 .rewrite = false,
+                                                                 .bug_presence = "crash"});
+  REQUIRE(report.findings.size() == 1);
+  CHECK(report.findings[0].ops == std::vector<std::string>{"neg", "relu"});
+  CHECK_FALSE(report.findings[0].flaky);
+}
+
+TEST_CASE("a bug on float64 alone does not hide one on every float") {
+  const planted::Compiler both{[](const Site& s) {
+    if (s.is(ops::relu) && (s.node.type.dtype == DType::f64 || s.value.size() > 64)) nudge(s.value, 0);
+  }};
+  const Report report = Fuzzer{rules::standard(), both}.run(
+      {.cases = 200, .seed = 1, .dtypes = {"f32", "f64"}, .include = {"relu", "add"}});
+  INFO(to_string(report));
+  CHECK(std::ranges::count(report.findings, "Wrong result in relu on float32", &Finding::title) == 1);
+  CHECK(std::ranges::count(report.findings, "Wrong result in relu on float64", &Finding::title) == 1);
+}
+
+TEST_CASE("integers that pass through floats are one finding, whatever the operator") {
+  const planted::Compiler lossy{[](const Site& s) {
+    if (s.node.is_leaf()) return;
+    for (Number& x : flat(s.value)) {
+      if (std::abs(x.centre()) < 0x1p31 - 128)
+        x = planted::stored(cast(planted::stored(cast(x, DType::f32)), DType::i32));
+    }
+  }};
+  const Report report = Fuzzer{rules::standard(), lossy}.run({.cases = 300,
+                                                              .seed = 1,
+                                                              .dtypes = {"i32"},
+                                                              .include = {"abs", "add", "maximum", "relu"},
+                                                              .rewrite = false});
+  INFO(to_string(report));
+  CHECK(std::ranges::count_if(report.findings, &Finding::counts) == 1);
 }
 
 TEST_CASE("legal liberties give no finding") {

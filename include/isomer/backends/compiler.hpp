@@ -26,6 +26,8 @@ struct Mode {
   std::optional<bool> threaded = {};
   /// The graph is the one that ran last, and need not be compiled again.
   bool again = false;
+  /// Wait only a small share of the timeout.
+  bool hurried = false;
 };
 
 inline constexpr Seconds usual_timeout{60};

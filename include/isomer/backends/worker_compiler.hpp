@@ -61,7 +61,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
   Outcome ask_to_run(const Packer& request, const Mode& mode) {
-    Process::Reply reply = ask(request, options_.timeout);
+    const Seconds short_wait = std::min(options_.timeout, std::max(options_.timeout / 20, Seconds(1)));
+    Process::Reply reply = ask(request, mode.hurried ? short_wait : options_.timeout);
     ++runs_;
     if (mode.optimise && !mode.again) ++compilations_;
     if (reply.status != Outcome::Status::ok)

@@ -32,10 +32,6 @@ inline DType pick_dtype(DTypes allowed, Random& random) {
   return found;
 }
 
-inline bool reduces(const Operator& op) {
-  return std::ranges::count(op.attributes, "keepdims", &AttributeName::name) > 0;
-}
-
 inline double popularity(const Operator& op) {
   static constexpr std::array everywhere{&ops::add,       &ops::mul,        &ops::sub,         &ops::div,
                                          &ops::cast,      &ops::relu,       &ops::matmul,      &ops::where,

@@ -213,4 +213,12 @@ class OperatorSet {
   std::vector<const Operator*> members_;
 };
 
+namespace detail {
+
+inline bool reduces(const Operator& op) {
+  return std::ranges::count(op.attributes, "keepdims", &AttributeName::name) > 0;
+}
+
+}  // namespace detail
+
 }  // namespace isomer

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <set>
 #include <string>
 #include <string_view>
@@ -53,6 +54,7 @@ inline std::string operator_name(const Node& node) {
 
 /// Dtypes that usually share a kernel, and so a bug.
 inline std::string_view family_of(DType dtype) {
+  if (dtype == DType::f64) return "double";
   if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
   return dtype == DType::boolean ? "bool" : "integer";
 }
@@ -61,12 +63,48 @@ inline DType working_dtype(const Graph& graph, NodeId id) {
   return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
 }
 
+/// Whether a reduced trial's integers are wrong by no more than a passage through floats of their width
+/// explains.
+inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const Verdict& verdict) {
+  if (verdict.fault != Fault::wrong_result || verdict.agreement.difference != Difference::value ||
+      expected.outputs.size() != 1)
+    return false;
+  const Tensor& actual = verdict.outcome.outputs.front();
+  if (actual.dtype() != DType::i32 && actual.dtype() != DType::i64) return false;
+  const bool is_narrow = actual.dtype() == DType::i32;
+  double largest = 0;
+  const auto consider = [&](const Numbers& values) {
+    for (const Number& x : flat(values)) largest = std::max(largest, x.is_float() ? 0 : std::abs(x.centre()));
+  };
+  for (const Tensor& input : trial.inputs) consider(to_numbers(input));
+  consider(expected.outputs.front());
+  // A few units in the last place. What is rounded up past the largest integer comes back as the smallest.
+  const double slack = std::ldexp(largest, is_narrow ? -21 : -50);
+  const double period = std::ldexp(1, is_narrow ? 32 : 64);
+  for (std::int64_t i = 0; const Number& x : flat(expected.outputs.front())) {
+    const double gap = x.centre() - static_cast<double>(actual.integer(i++));
+    if (std::abs(std::remainder(gap, period)) > slack) return false;
+  }
+  return slack >= 8;
+}
+
+/// Operators that a compiler tends to give one code generator.
+inline std::string_view class_of(const Graph& graph) {
+  const auto any = [&](auto is_such) {
+    return std::ranges::any_of(graph.nodes(),
+                               [&](const Node& node) { return !node.is_leaf() && is_such(*node.op); });
+  };
+  if (any(reduces)) return "reduction";
+  return any([](const Operator& op) { return !op.is_elementwise(); }) ? "other" : "elementwise";
+}
+
 struct Signature {
   const Graph& graph;
   const Verdict& verdict;
   NodeId suspect;
   bool baseline_fails;
   std::string_view pass = {};
+  bool rounded = false;
 };
 
 inline std::vector<std::string> keys_of(const Signature& signature) {
@@ -89,9 +127,14 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   for (const Node& node : graph.nodes()) {
     if (!node.is_leaf()) names.insert(operator_name(node));
   }
+  const std::string_view family = family_of(working_dtype(graph, signature.suspect));
   std::vector<std::string> keys;
-  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect));
-  keys.push_back(cat(head, join(names, "+"), ' ', family_of(working_dtype(graph, signature.suspect))));
+  if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
+  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect, ' ', family));
+  // What comes before a kernel that crashes only decides where its operands lie in memory.
+  if (fault == Fault::crash && signature.baseline_fails && names.size() > 1)
+    keys.push_back(cat(head, suspect, ' ', family));
+  keys.push_back(cat(head, join(names, "+"), ' ', family));
   return keys;
 }
 

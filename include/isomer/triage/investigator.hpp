@@ -68,6 +68,7 @@ class Investigation {
     if (!reducible) return describe(failures > 0);
 
     trial_.oracle.reset();
+    const Mode first_mode = mode_;
     simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
@@ -84,7 +85,14 @@ class Investigation {
     if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
       return {known};
     reducer.reduce_data();
-    trial_ = reducer.best();
+    // What outlasted a short wait may only be slow.
+    if (!is_hurried() || outlasts_timeout(reducer.best())) {
+      trial_ = reducer.best();
+    } else {
+      mode_ = first_mode;
+      trigger_ = {};
+      flaky_ = !outlasts_timeout(trial_);
+    }
     return describe(true);
   }
 
@@ -98,6 +106,12 @@ class Investigation {
     return how;
   }
   bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
+  /// A quick compiler that has not answered after a short wait most likely never will.
+  bool is_hurried() const { return verdict_.fault == Fault::hang && !examiner_->compiler().is_slow(); }
+  Mode paced(Mode how) const {
+    how.hurried = is_hurried();
+    return how;
+  }
   static NodeId last_output(const Graph& graph) {
     return std::ranges::max(graph.outputs(), {}, &Output::node).node;
   }
@@ -111,10 +125,14 @@ class Investigation {
   std::optional<Verdict> fails(const Trial& trial, const Mode& how) const {
     const Evaluation expected = examiner_->expect(trial);
     for (int i = 0; i < chances_; ++i) {
-      Verdict verdict = examiner_->judge(trial, expected, how);
-      if (is_alike(verdict, verdict_)) return verdict;
+      Verdict verdict = examiner_->judge(trial, expected, paced(how));
+      if (is_alike(verdict, verdict_)) return is_hurried() ? verdict_ : verdict;
     }
     return std::nullopt;
+  }
+
+  bool outlasts_timeout(const Trial& trial) const {
+    return examiner_->judge(trial, examiner_->expect(trial), stock()).fault == Fault::hang;
   }
 
   std::optional<bool> spend_on(const Trial& candidate) {
@@ -227,7 +245,9 @@ class Investigation {
         worth_locating ? find_suspect(trial_, verdict_, mode(), alike) : Suspect{last_output(trial_.graph)};
     const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
     const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
-    const Signature signature{trial_.graph, verdict_, suspect.node, baseline_fails_, pass};
+    Evaluation expected = examiner_->expect(trial_);
+    const Signature signature{trial_.graph,    verdict_, suspect.node,
+                              baseline_fails_, pass,     looks_rounded(trial_, expected, verdict_)};
     // Nothing tells apart failures that never come again.
     const std::vector<std::string> keys =
         repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};
@@ -249,7 +269,7 @@ class Investigation {
     }
     Dossier dossier{{std::move(finding), keys, {}, baseline_fails_},
                     trial_,
-                    examiner_->expect(trial_),
+                    std::move(expected),
                     verdict_,
                     suspect,
                     stock()};
@@ -275,7 +295,8 @@ class Investigation {
         continue;
       const Trial trial{candidate.graph, trial_.inputs, trial_.oracle};
       // It must be right by the failing graph's bounds too, or the pair would prove nothing.
-      if (examiner_->judge(trial, examiner_->expect(trial_), stock()).passed()) return std::move(candidate);
+      if (examiner_->judge(trial, examiner_->expect(trial_), paced(stock())).passed())
+        return std::move(candidate);
     }
     return std::nullopt;
   }

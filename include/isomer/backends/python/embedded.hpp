@@ -1059,12 +1059,12 @@ def _kept_headers() -> Iterator[None]:
 
     own = Path(getattr(codecache, "_HEADER_DIR", os.environ["TMPDIR"]))
     kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", VERSION)
-    for header in kept.glob("*/*.gch"):
+    for header in kept.rglob("*.gch"):
         link = own / header.relative_to(kept)
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(header)
     yield
-    for header in own.glob("*/*.gch"):
+    for header in own.rglob("*.gch"):
         if not header.is_symlink():
             with contextlib.suppress(OSError):
                 place = kept / header.relative_to(own)

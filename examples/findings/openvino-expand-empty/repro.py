@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+# Crash in expand on float32
+# Seen with openvino 2026.5.1
+import os, sys, traceback
+from pathlib import Path
+
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+
+import numpy as np
+import subprocess
+
+here = Path(__file__).parent
+
+# model.onnx, opset 20, takes (x0: f32[0]):
+#   c0 = i64[4] {1, 1, 1, 0}
+#   y0 = Expand(x0, c0)
+#   return y0
+model = (here / "model.onnx").read_bytes()
+
+# An equivalent graph, which comes out right.
+# passing.onnx, opset 20, takes (x0: f32[0]):
+#   c0 = i64[4] {1, 1, 1, 0}
+#   v0 = ConstantOfShape(c0, value=f32[1] {1})
+#   y0 = Mul(x0, v0)
+#   return y0
+passing = (here / "passing.onnx").read_bytes()
+
+def inputs():
+    return {
+        'x0': np.zeros((0,), np.float32),
+    }
+
+def run(model, inputs, optimise):
+    sys.modules["openvino.tools.ovc"] = None  # Importing the converter would send usage statistics.
+    import openvino as ov
+
+    core = ov.Core()
+    graph = core.read_model(model)
+    count = len(graph.outputs)
+    config = {'EXECUTION_MODE_HINT': 'ACCURACY',
+              'INFERENCE_PRECISION_HINT': 'f32',
+              'INFERENCE_NUM_THREADS': 1,
+              'ENABLE_CPU_PINNING': False}
+    if not optimise:  # Every value becomes an output, which leaves little to fuse.
+        steps = [op for op in graph.get_ordered_ops() if op.inputs() and op.get_type_name() != "Result"]
+        graph.add_results([ov.opset13.result(value) for op in steps for value in op.outputs()])
+        config["SNIPPETS_MODE"] = "DISABLE"
+    request = core.compile_model(graph, "CPU", config).create_infer_request()
+    for port in request.model_inputs:
+        (name,) = port.names & inputs.keys()
+        request.get_tensor(port).data[...] = inputs[name]
+    request.infer()
+    return [y.data.copy() for y in request.output_tensors[:count]]
+
+if sys.argv[1:] == ["child"]:
+    run(model, inputs(), optimise=True)
+    sys.exit(0)
+
+print("equivalent graph:", run(passing, inputs(), optimise=True))
+print("expected: it runs to the end")
+try:
+    status = subprocess.run([sys.executable, __file__, "child"], timeout=70).returncode
+except subprocess.TimeoutExpired:
+    print("actual: still running after 70 s")
+    sys.exit(1)
+print("actual: exit status", status)
+sys.exit(status if status in (0, 2) else 1)
