@@ -172,6 +172,15 @@ TEST_CASE("integers that pass through floats are one finding, whatever the opera
   CHECK(std::ranges::count_if(report.findings, &Finding::counts) == 1);
 }
 
+TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
+  using detail::gist_of;
+  CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==
+        gist_of("Op (Add) of {7} in 'y0' (/Fusion/_token_0)"));
+  CHECK(gist_of("Input (v0) of (Add) is bad") == gist_of("Input (y12) of (Add) is bad"));
+  CHECK(gist_of("Op (Add) in (/Fusion/) fails") != gist_of("Op (Mul) in (/Fusion/) fails"));
+  CHECK(gist_of("Op (Add) in (/Fusion/) fails") != gist_of("Op (Add) in (/Fusion/) is missing"));
+}
+
 TEST_CASE("legal liberties give no finding") {
   const std::string root =
       detail::cat(std::filesystem::temp_directory_path().string(), "/isomer-legal-", ::getpid());

@@ -225,3 +225,12 @@ TEST_CASE("resizing") {
   CHECK(of(ops::resize_cubic, {counting({1, 1, 1, 2})}, {Ints{1, 4}, false}) ==
         "-0.1055~ 0.2266~ 0.7734~ 1.1055~");
 }
+
+TEST_CASE("an infinity in a grouped convolution puts its own image in dispute, and no other") {
+  const Tensors x{reals({2, 2, 1}, {HUGE_VAL, 1, 2, 3}), reals({2, 1, 1}, {1, 2})};
+  CHECK(of(ops::conv, x, {Ints{1}, Ints{0}, Ints{0}, Ints{1}, 2}) == "inf! 2! 2 6");
+}
+
+TEST_CASE("a logsumexp is disputed where its plain formula leaves the range") {
+  CHECK(of(ops::reduce_logsumexp, {reals({3, 1}, {70, 100, -110})}, {Ints{1}, false}) == "70~ 100! -110!");
+}

@@ -391,6 +391,8 @@ TEST_CASE("overflow is disputed, and undetermined where a wider format would hid
   CHECK((Number::of(DType::f16, 300) * Number::of(DType::f16, 300)).trust() == Trust::undetermined);
   CHECK(cosh(single(88)).trust() == Trust::sure);
   CHECK(cosh(single(89)).trust() == Trust::disputed);
+  CHECK(Number::dot(DType::f32, std::vector{single(0)}, std::vector{single(0x1p127)}).trust() ==
+        Trust::disputed);
   const std::vector<Number> with_nan{single(1), single(NAN)};
   CHECK(Number::dot(DType::f32, with_nan, with_nan).radius() == 0);
   CHECK(Number::dot(DType::f32, with_nan, with_nan).trust() == Trust::disputed);
@@ -419,6 +421,18 @@ TEST_CASE("a cast from float64 to float16 may stop at float32") {
   const double value = 0.6076492505607547;
   const Number half = cast(Number::of(DType::f64, value), DType::f16);
   CHECK(std::abs(static_cast<float>(value) - half.centre()) <= half.radius());
+}
+
+TEST_CASE("a cast from float64 to bfloat16 may round twice, where float32 makes a tie") {
+  const Number twice = cast(Number::of(DType::f64, 0.36230467969887625), DType::bf16);
+  CHECK(twice.high() >= 0.36328125);
+  CHECK(cast(Number::of(DType::f64, 0.3623), DType::bf16).high() < 0.36328125);
+}
+
+TEST_CASE("dividing an overflowed integer by -1 may trap") {
+  const Number large = Number::whole(DType::i32, 1 << 30);
+  CHECK((large * large * large / large.like(-1)).trust() == Trust::undefined);
+  CHECK((large / large.like(-1)).trust() == Trust::sure);
 }
 
 TEST_CASE("the logarithm of a softmax counts its largest term once, however the shift rounds") {

@@ -89,15 +89,42 @@ inline bool crops(const Call& call) {
          std::ranges::any_of(call.ints("after"), is_negative);
 }
 
+inline bool pads_before_last_two(const Call& call) {
+  for (int axis = 0; axis + 2 < call.rank(); ++axis) {
+    if (call.ints("before")[axis].value() != 0 || call.ints("after")[axis].value() != 0) return true;
+  }
+  return false;
+}
+
+/// What torch-mlir does not convert, and the float64 functions that the embedded runtime does not link.
 inline bool in_iree(const Call& call) {
-  if (&call.op() == &ops::pad) return crops(call);
-  if (&call.op() == &ops::cast) return call.result().dtype == DType::i16;
-  return &call.op() == &ops::pad_wrap || (&call.op() == &ops::pow && works_in(call, dtypes::integers));
+  const Operator* op = &call.op();
+  if (op == &ops::pad) return crops(call);
+  if (op == &ops::pad_edge) return call.rank() == 1;
+  if (op == &ops::pad_reflect) return pads_before_last_two(call);
+  if (op == &ops::cast || op == &ops::full_of_size) return call.result().dtype == DType::i16;
+  if (op == &ops::matmul) return std::min(call.rank(0), call.rank(1)) == 1 && call.result().rank() > 1;
+  if (op == &ops::conv_transpose) return call.rank() != 4 && call.integer("groups").value() > 1;
+  if (op == &ops::resize_linear || op == &ops::resize_cubic)
+    return call.rank() != 4 || call.dtype() != DType::f32;
+  if (op == &ops::pow || op == &ops::max_pool_indices) return works_in(call, dtypes::integers);
+  return op == &ops::pad_wrap || (works_in(call, {DType::f64}) &&
+                                  is_one_of(call, {&ops::sin, &ops::cos, &ops::tan, &ops::asin, &ops::acos,
+                                                   &ops::atan, &ops::tanh, &ops::erf, &ops::gelu}));
+}
+
+inline bool has_empty_tensor(const Call& call) {
+  for (int i = 0; i < call.operand_count(); ++i) {
+    if (call.type(i).elements() == 0) return true;
+  }
+  return call.result().elements() == 0;
 }
 
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
+/// It cannot read an empty array, such as the shape of a scalar.
 inline bool in_hidet(const Call& call) {
-  if (works_in(call, {DType::f16, DType::bf16})) return true;
+  if (works_in(call, {DType::f16, DType::bf16}) || has_empty_tensor(call)) return true;
+  if (is_one_of(call, {&ops::reshape, &ops::expand, &ops::full}) && call.result().rank() == 0) return true;
   if (is_one_of(call, {&ops::max_pool, &ops::avg_pool})) {
     return call.rank() < 4 || call.flag("ceil_mode") || !all_equal(call.ints("dilations"), 1) ||
            (&call.op() == &ops::avg_pool && call.flag("count_pad"));

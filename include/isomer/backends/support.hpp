@@ -71,17 +71,24 @@ class Support {
     return probed_[key] = !lacking_.contains(kind);
   }
 
-  /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
+  /// Runs nodes alone, those with the most attributes first, and on a slow compiler only until one is
+  /// refused. They get harmless values, so that what a node's data caused is not held against its kind.
   void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler, bool gradients) {
     // XLA lacks some of what eager TensorFlow has.
     const Probe probe{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok(),
                       .gradients = gradients};
-    for (const Node& node : graph.nodes()) {
-      if (node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient)) continue;
-      graph.with_call(node, [&](const Call& call) {
-        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, probe)) return;
-        add(broad_kind(call) + (refuses_all_like(call, compiler, probe) ? "" : attribute_class(call)));
-      });
+    const auto is_to_blame = [&](const Call& call) {
+      if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, probe)) return false;
+      add(broad_kind(call) + (refuses_all_like(call, compiler, probe) ? "" : attribute_class(call)));
+      return true;
+    };
+    std::vector<Node> nodes(graph.nodes().begin(), graph.nodes().end());
+    std::erase_if(nodes, [](const Node& node) {
+      return node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient);
+    });
+    std::ranges::stable_sort(nodes, std::greater{}, [](const Node& node) { return node.attributes.size(); });
+    for (const Node& node : nodes) {
+      if (graph.with_call(node, is_to_blame) && compiler.is_slow()) return;
     }
   }
 

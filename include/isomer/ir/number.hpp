@@ -161,16 +161,14 @@ class Number {
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
-    // A huge factor may meet a later one first, however small its partner here.
-    const Trust factors = float_result(a.with_headroom(), b.with_headroom(), result.centre()).trust_;
-    return result.at_most(factors).with_headroom().with_overflow();
+    return result.at_most(float_result(a, b, result.centre()).trust_).with_headroom().with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
   friend Number operator/(const Number& a, const Number& b) {
     if (!a.is_float()) {
-      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined ||
-                         (b.bits_ == -1 && a.bits_ == detail::lowest_integer(a.dtype_));
+      const bool may_be_lowest = a.bits_ == detail::lowest_integer(a.dtype_) || a.trust_ != Trust::sure;
+      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined || (b.bits_ == -1 && may_be_lowest);
       return integer_result(a, b, traps ? 0 : a.bits_ / b.bits_, false)
           .at_most(traps ? Trust::undefined : Trust::sure);
     }
@@ -244,6 +242,7 @@ class Number {
     Number sum = *this;
     double centre = 0;
     double spread = 0;
+    double largest_factor = 0;
     int grain = zero_grain;
     std::uint32_t terms = 0;
     std::uint32_t flushable = 0;
@@ -257,12 +256,15 @@ class Number {
       centre += x * y;
       spread += error;
       sum.mass_ += a[i].mass_ * b[i].mass_;
+      largest_factor = std::max({largest_factor, a[i].mass_, b[i].mass_});
       sum.inherited_ += (a[i].inherited_ + b[i].inherited_) * counts;
       sum.trust_ = std::max({sum.trust_, a[i].trust_, b[i].trust_});
       grain = std::min(grain, a[i].grain_ + b[i].grain_);
       terms += counts;
       flushable += std::abs(x * y) - error < smallest ? counts : 0;
     }
+    // A huge factor may meet another first, however small its partner here.
+    if (lacks_headroom(largest_factor)) sum = sum.at_most(Trust::disputed);
     sum.bits_ = std::bit_cast<std::int64_t>(centre);
     sum.grain_ = static_cast<std::int16_t>(std::max(grain, -zero_grain));
     sum.terms_ = std::max(terms, 1U);
@@ -272,10 +274,10 @@ class Number {
   }
 
   /// A product near the top of the range overflows if a compiler applies a scale after it instead of before.
-  Number with_headroom() const {
-    const double headroom = dtype_ == DType::f16 ? 0x1p4 : 0x1p16;
-    return mass_ > detail::facts(dtype_).largest / headroom ? at_most(Trust::disputed) : *this;
+  bool lacks_headroom(double size) const {
+    return size > detail::facts(dtype_).largest / (dtype_ == DType::f16 ? 0x1p4 : 0x1p16);
   }
+  Number with_headroom() const { return lacks_headroom(mass_) ? at_most(Trust::disputed) : *this; }
 
   /// Subnormals may be flushed to zero.
   Number with_underflow() const {

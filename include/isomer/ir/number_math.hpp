@@ -161,9 +161,10 @@ inline Number float_to_float(const Number& x, DType dtype) {
   const double rounded = round_to(dtype, x.centre());
   if (!std::isfinite(rounded)) return Number::around(dtype, x.centre(), 0);
   // A compiler may skip a narrowing cast and keep the wider value, or stop half-way at float32.
-  const double skipped =
-      std::max(std::abs(rounded - x.centre()),
-               dtype == DType::f64 ? 0 : std::abs(rounded - round_to(DType::f32, x.centre())));
+  // Rounding again from there may give the other neighbour.
+  const double half_way = dtype == DType::f64 ? rounded : round_to(DType::f32, x.centre());
+  const double skipped = std::max({std::abs(rounded - x.centre()), std::abs(rounded - half_way),
+                                   std::abs(rounded - round_to(dtype, half_way))});
   if (x.radius() == 0) return Number::around(dtype, rounded, skipped);
   const Number result = Number::around(dtype, x.centre(), x.radius());
   return result.widened(result.rounding() * result.mass());
@@ -262,8 +263,9 @@ inline Number acos(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::acos(v); },
                            {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
+/// MLIR's polynomial is off by up to 69 roundings.
 inline Number atan(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
+  return detail::monotonic(x, [](double v) { return std::atan(v); }, {.roundings = 80});
 }
 inline Number sinh(const Number& x) {
   return detail::by_way_of(detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1}),

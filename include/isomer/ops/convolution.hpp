@@ -2,7 +2,9 @@
 
 // Channels first, with 1 to 3 spatial axes.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -70,6 +72,17 @@ inline Int sample_filters(Draft& draft, WindowUse use) {
   return groups * each;
 }
 
+/// A compiler may run groups as one convolution, with zero weights between them that spread NaN and infinity.
+inline void dispute_other_groups(const Numbers& x, Numbers& result) {
+  const std::size_t images = x.shape(0);
+  for (std::size_t image = 0; image < images; ++image) {
+    const auto own = [&](auto all) { return all.subspan(image * all.size() / images, all.size() / images); };
+    if (std::ranges::all_of(own(flat(x)), [](const Number& y) { return std::isfinite(y.centre()); }))
+      continue;
+    for (Number& y : own(flat(result))) y = y.at_most(Trust::disputed);
+  }
+}
+
 /// `filters` is [output channels, input channels of a group, kernel...].
 inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& call, bool transposed) {
   Numbers result = filled(call.result().shape, {});
@@ -96,6 +109,7 @@ inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& c
       }
     }
   }
+  if (groups > 1) dispute_other_groups(x, result);
   return result;
 }
 

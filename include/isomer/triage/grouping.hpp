@@ -20,11 +20,17 @@ inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
   char closer = 0;
-  for (const char letter : message.substr(0, message.find('\n'))) {
+  const std::string_view line = message.substr(0, message.find('\n'));
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    const char next = i + 1 < line.size() ? line[i + 1] : ' ';
+    // The names of nodes and values: (/Fusion/_token_0) and (v1).
+    const bool opens_name =
+        letter == '(' && (next == '/' || (i + 2 < line.size() && line[i + 2] >= '0' && line[i + 2] <= '9'));
     if (closer != 0) {
       if (letter == closer) closer = 0;
-    } else if (letter == '\'' || letter == '"' || letter == '{') {
-      closer = letter == '{' ? '}' : letter;
+    } else if (letter == '\'' || letter == '"' || letter == '{' || opens_name) {
+      closer = opens_name ? ')' : letter == '{' ? '}' : letter;
     } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
       gist += letter;
     }
@@ -130,7 +136,9 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const std::string_view family = family_of(working_dtype(graph, signature.suspect));
   std::vector<std::string> keys;
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
-  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect, ' ', family));
+  // A crash does not say which operator it came from.
+  if (!signature.pass.empty())
+    keys.push_back(cat(head, signature.pass, fault == Fault::crash ? "" : cat(' ', suspect, ' ', family)));
   // What comes before a kernel that crashes only decides where its operands lie in memory.
   if (fault == Fault::crash && signature.baseline_fails && names.size() > 1)
     keys.push_back(cat(head, suspect, ' ', family));

@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+# Error in attention, div on float64
+# Seen with onnxruntime 1.32.0
+import os, sys, traceback
+from pathlib import Path
+
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+
+import numpy as np
+import onnxruntime as ort
+
+here = Path(__file__).parent
+
+# model.onnx, opset 20, takes (x0: f64[1, 1, 1, 1], x1: f64[1, 1, 1, 1], x2: f64[1, 1, 1, 1]):
+#   c0 = f64[] {0.4472135901451111}
+#   c1 = f64[1] {-0}
+#   v0 = Transpose(x1, perm=[0, 1, 3, 2])
+#   v1 = MatMul(x0, v0)
+#   v2 = Mul(v1, c0)
+#   v3 = Softmax(v2, axis=3)
+#   v4 = MatMul(v3, x2)
+#   y0 = Div(v4, c1)
+#   return y0
+model = (here / "model.onnx").read_bytes()
+
+# An equivalent graph, which comes out right.
+# passing.onnx, opset 20, takes (x0: f64[1, 1, 1, 1], x1: f64[1, 1, 1, 1], x2: f64[1, 1, 1, 1]):
+#   c0 = f64[] {0.4472135901451111}
+#   c1 = f64[1] {-0}
+#   v0 = Transpose(x1, perm=[0, 1, 3, 2])
+#   v1 = MatMul(x0, v0)
+#   v2 = Mul(v1, c0)
+#   v3 = Softmax(v2, axis=3)
+#   v4 = MatMul(v3, x2)
+#   v5 = Concat(v4, axis=3)
+#   y0 = Div(v5, c1)
+#   return y0
+passing = (here / "passing.onnx").read_bytes()
+
+def inputs():
+    return {
+        'x0': np.array([[[[1.0]]]], np.float64),
+        'x1': np.array([[[[1.0]]]], np.float64),
+        'x2': np.array([[[[1.0]]]], np.float64),
+    }
+
+def run(model, inputs, optimise):
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    levels = ort.GraphOptimizationLevel
+    options.graph_optimization_level = levels.ORT_ENABLE_ALL if optimise else levels.ORT_DISABLE_ALL
+    session = ort.InferenceSession(model, options, providers=['CPUExecutionProvider'])
+    return session.run(None, inputs)
+
+print("unoptimised:", run(model, inputs(), optimise=False))
+print("equivalent graph:", run(passing, inputs(), optimise=True))
+print("expected: no exception")
+try:
+    run(model, inputs(), optimise=True)
+except Exception as error:
+    print("actual:", type(error).__name__, error)
+    sys.exit(1)
+print("actual: no exception")
