@@ -1561,9 +1561,11 @@ namespace isomer {
 
 enum class Direction : std::uint8_t { forward, backward };
 
+namespace detail {
 constexpr Direction opposite(Direction direction) {
   return direction == Direction::forward ? Direction::backward : Direction::forward;
 }
+}  // namespace detail
 
 enum class VariableSort : std::uint8_t { operand, attribute, op };
 
@@ -1638,7 +1640,7 @@ class Rule {
   constexpr View source(Direction direction) const {
     return direction == Direction::forward ? left() : right();
   }
-  constexpr View target(Direction direction) const { return source(opposite(direction)); }
+  constexpr View target(Direction direction) const { return source(detail::opposite(direction)); }
   constexpr int guard_count() const { return guard_count_; }
   constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
   constexpr int loop_count() const { return loop_count_; }
@@ -2453,7 +2455,7 @@ std::optional<std::vector<RuleUse<Op>>> explain(EGraph<Op, Analysis>& graph, con
   std::vector<RuleUse<Op>> steps;
   for (const auto [origin, reversed] : links) {
     const RuleUse<Op> use = engine.origins[origin];
-    steps.push_back({use.rule, reversed ? opposite(use.direction) : use.direction});
+    steps.push_back({use.rule, reversed ? detail::opposite(use.direction) : use.direction});
   }
   return steps;
 }

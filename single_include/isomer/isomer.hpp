@@ -1488,9 +1488,11 @@ namespace isomer {
 
 enum class Direction : std::uint8_t { forward, backward };
 
+namespace detail {
 constexpr Direction opposite(Direction direction) {
   return direction == Direction::forward ? Direction::backward : Direction::forward;
 }
+}  // namespace detail
 
 enum class VariableSort : std::uint8_t { operand, attribute, op };
 
@@ -1565,7 +1567,7 @@ class Rule {
   constexpr View source(Direction direction) const {
     return direction == Direction::forward ? left() : right();
   }
-  constexpr View target(Direction direction) const { return source(opposite(direction)); }
+  constexpr View target(Direction direction) const { return source(detail::opposite(direction)); }
   constexpr int guard_count() const { return guard_count_; }
   constexpr View guard(int index) const { return View(nodes_[guards_[index]]); }
   constexpr int loop_count() const { return loop_count_; }
@@ -3421,16 +3423,14 @@ class Number {
       if (stays_open) result.terms_ = terms;
     }
     if (result.centre() == 0) result.bits_ = std::bit_cast<std::int64_t>(a.centre() * b.centre());
-    // A huge factor may meet a later one first, however small its partner here.
-    const Trust factors = float_result(a.with_headroom(), b.with_headroom(), result.centre()).trust_;
-    return result.at_most(factors).with_headroom().with_overflow();
+    return result.at_most(float_result(a, b, result.centre()).trust_).with_headroom().with_overflow();
   }
 
   /// Integers truncate. Floats may go through the reciprocal, so only powers of two divide exactly.
   friend Number operator/(const Number& a, const Number& b) {
     if (!a.is_float()) {
-      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined ||
-                         (b.bits_ == -1 && a.bits_ == detail::lowest_integer(a.dtype_));
+      const bool may_be_lowest = a.bits_ == detail::lowest_integer(a.dtype_) || a.trust_ != Trust::sure;
+      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined || (b.bits_ == -1 && may_be_lowest);
       return integer_result(a, b, traps ? 0 : a.bits_ / b.bits_, false)
           .at_most(traps ? Trust::undefined : Trust::sure);
     }
@@ -3504,6 +3504,7 @@ class Number {
     Number sum = *this;
     double centre = 0;
     double spread = 0;
+    double largest_factor = 0;
     int grain = zero_grain;
     std::uint32_t terms = 0;
     std::uint32_t flushable = 0;
@@ -3517,12 +3518,15 @@ class Number {
       centre += x * y;
       spread += error;
       sum.mass_ += a[i].mass_ * b[i].mass_;
+      largest_factor = std::max({largest_factor, a[i].mass_, b[i].mass_});
       sum.inherited_ += (a[i].inherited_ + b[i].inherited_) * counts;
       sum.trust_ = std::max({sum.trust_, a[i].trust_, b[i].trust_});
       grain = std::min(grain, a[i].grain_ + b[i].grain_);
       terms += counts;
       flushable += std::abs(x * y) - error < smallest ? counts : 0;
     }
+    // A huge factor may meet another first, however small its partner here.
+    if (lacks_headroom(largest_factor)) sum = sum.at_most(Trust::disputed);
     sum.bits_ = std::bit_cast<std::int64_t>(centre);
     sum.grain_ = static_cast<std::int16_t>(std::max(grain, -zero_grain));
     sum.terms_ = std::max(terms, 1U);
@@ -3532,10 +3536,10 @@ class Number {
   }
 
   /// A product near the top of the range overflows if a compiler applies a scale after it instead of before.
-  Number with_headroom() const {
-    const double headroom = dtype_ == DType::f16 ? 0x1p4 : 0x1p16;
-    return mass_ > detail::facts(dtype_).largest / headroom ? at_most(Trust::disputed) : *this;
+  bool lacks_headroom(double size) const {
+    return size > detail::facts(dtype_).largest / (dtype_ == DType::f16 ? 0x1p4 : 0x1p16);
   }
+  Number with_headroom() const { return lacks_headroom(mass_) ? at_most(Trust::disputed) : *this; }
 
   /// Subnormals may be flushed to zero.
   Number with_underflow() const {
@@ -3749,9 +3753,10 @@ inline Number float_to_float(const Number& x, DType dtype) {
   const double rounded = round_to(dtype, x.centre());
   if (!std::isfinite(rounded)) return Number::around(dtype, x.centre(), 0);
   // A compiler may skip a narrowing cast and keep the wider value, or stop half-way at float32.
-  const double skipped =
-      std::max(std::abs(rounded - x.centre()),
-               dtype == DType::f64 ? 0 : std::abs(rounded - round_to(DType::f32, x.centre())));
+  // Rounding again from there may give the other neighbour.
+  const double half_way = dtype == DType::f64 ? rounded : round_to(DType::f32, x.centre());
+  const double skipped = std::max({std::abs(rounded - x.centre()), std::abs(rounded - half_way),
+                                   std::abs(rounded - round_to(dtype, half_way))});
   if (x.radius() == 0) return Number::around(dtype, rounded, skipped);
   const Number result = Number::around(dtype, x.centre(), x.radius());
   return result.widened(result.rounding() * result.mass());
@@ -3850,8 +3855,9 @@ inline Number acos(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::acos(v); },
                            {.steps = 4, .scale = 1, .low = -1, .high = 1});
 }
+/// MLIR's polynomial is off by up to 69 roundings.
 inline Number atan(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::atan(v); }, {});
+  return detail::monotonic(x, [](double v) { return std::atan(v); }, {.roundings = 80});
 }
 inline Number sinh(const Number& x) {
   return detail::by_way_of(detail::monotonic(x, [](double v) { return std::sinh(v); }, {.scale = 1}),
@@ -4174,6 +4180,14 @@ class OperatorSet {
  private:
   std::vector<const Operator*> members_;
 };
+
+namespace detail {
+
+inline bool reduces(const Operator& op) {
+  return std::ranges::count(op.attributes, "keepdims", &AttributeName::name) > 0;
+}
+
+}  // namespace detail
 
 }  // namespace isomer
 
@@ -5307,7 +5321,9 @@ inline constexpr std::array bitwise_operators{&ops::bitwise_and, &ops::bitwise_o
 
 // Channels first, with 1 to 3 spatial axes.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -5645,6 +5661,17 @@ inline Int sample_filters(Draft& draft, WindowUse use) {
   return groups * each;
 }
 
+/// A compiler may run groups as one convolution, with zero weights between them that spread NaN and infinity.
+inline void dispute_other_groups(const Numbers& x, Numbers& result) {
+  const std::size_t images = x.shape(0);
+  for (std::size_t image = 0; image < images; ++image) {
+    const auto own = [&](auto all) { return all.subspan(image * all.size() / images, all.size() / images); };
+    if (std::ranges::all_of(own(flat(x)), [](const Number& y) { return std::isfinite(y.centre()); }))
+      continue;
+    for (Number& y : own(flat(result))) y = y.at_most(Trust::disputed);
+  }
+}
+
 /// `filters` is [output channels, input channels of a group, kernel...].
 inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& call, bool transposed) {
   Numbers result = filled(call.result().shape, {});
@@ -5671,6 +5698,7 @@ inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& c
       }
     }
   }
+  if (groups > 1) dispute_other_groups(x, result);
   return result;
 }
 
@@ -7391,9 +7419,10 @@ inline Number fold_l2(Lane lane, const Call& call) {
   return root_of_squares(Number::dot(call.dtype(), lane, lane));
 }
 
+/// ONNX defines it without the shift, so the exponentials may overflow, or all underflow.
 inline Number fold_logsumexp(Lane lane, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  return all.shift + all.logarithm(lane);
+  return by_way_of(all.shift + all.logarithm(lane), exp(abs(all.shift)) * all.sum);
 }
 
 inline Number fold_variance(Lane lane, const Call& call) {
@@ -7449,7 +7478,9 @@ inline void running_sums(Lane lane, std::span<Number> result, const Call& call) 
     const std::size_t i = reverse ? lane.size() - 1 - count : count;
     const Number before = sum;
     sum += lane[i];
-    result[i] = exclusive ? before : sum;
+    // A kernel may add the element and then take it off again.
+    const bool comes_off = std::isfinite(lane[i].centre());
+    result[i] = exclusive ? before.at_most(comes_off ? Trust::sure : Trust::disputed) : sum;
   }
 }
 
@@ -8502,6 +8533,16 @@ class Graph {
   std::shared_ptr<const std::string> source_;
 };
 
+namespace detail {
+
+inline std::string first_elements(const Tensor& tensor) {
+  constexpr std::int64_t most_shown = 6;
+  std::vector<std::string> items;
+  for (std::int64_t i = 0; i < std::min(tensor.size(), most_shown); ++i)
+    items.push_back(is_float(tensor.dtype()) ? digits_of(tensor.real(i), 8) : cat(tensor.integer(i)));
+  return join(items) + (tensor.size() > most_shown ? ", ..." : "");
+}
+
 /// The reference's and a backend's first check: one tensor an input, of the input's type.
 inline void check_inputs(const Graph& graph, const Tensors& inputs) {
   if (inputs.size() != graph.inputs().size()) {
@@ -8515,6 +8556,8 @@ inline void check_inputs(const Graph& graph, const Tensors& inputs) {
     }
   }
 }
+
+}  // namespace detail
 
 /// One line a node, for people.
 inline std::string to_string(const Graph& graph) {
@@ -8531,6 +8574,7 @@ inline std::string to_string(const Graph& graph) {
       if (!obvious) arguments.push_back(detail::cat(name, '=', attribute));
     }
     if (node.is(ops::input)) arguments.insert(arguments.begin(), node.name);
+    if (node.data) arguments.push_back(detail::first_elements(*node.data));
     text +=
         detail::cat(value(id), ": ", node.type, " = ", node.foreign ? node.foreign->op_type : node.op->name,
                     '(', detail::join(arguments), ")\n");
@@ -8614,6 +8658,10 @@ struct Mode {
   /// Compile for symbolic sizes; use several threads. Left empty, they follow from the inputs' types.
   std::optional<bool> dynamic = {};
   std::optional<bool> threaded = {};
+  /// The graph is the one that ran last, and need not be compiled again.
+  bool again = false;
+  /// Wait only a small share of the timeout.
+  bool hurried = false;
 };
 
 inline constexpr Seconds usual_timeout{60};
@@ -8663,6 +8711,7 @@ struct CompilerIdentity {
 struct Job {
   const Graph* graph;
   const Tensors* inputs;
+  bool again = false;
 };
 
 /// What a reproducer must show.
@@ -8703,6 +8752,8 @@ class Compiler {
 
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
   virtual bool is_slow() const { return false; }
+  /// On how many further inputs it pays to run a graph, once that is compiled.
+  virtual int reruns() const { return 0; }
   virtual bool computes_gradients() const { return false; }
   /// How many graphs it likes to see in `prepare`, which may compile them together before each is run.
   virtual int batch_size() const { return 1; }
@@ -9327,17 +9378,24 @@ class Support {
     return probed_[key] = !lacking_.contains(kind);
   }
 
-  /// Runs each node alone on harmless values, so that what its data caused is not held against its kind.
+  /// Runs nodes alone, those with the most attributes first, and on a slow compiler only until one is
+  /// refused. They get harmless values, so that what a node's data caused is not held against its kind.
   void learn(const Graph& graph, const Tensors& inputs, Compiler& compiler, bool gradients) {
     // XLA lacks some of what eager TensorFlow has.
     const Probe probe{.optimise = compiler.run(graph, inputs, {.optimise = false}).ok(),
                       .gradients = gradients};
-    for (const Node& node : graph.nodes()) {
-      if (node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient)) continue;
-      graph.with_call(node, [&](const Call& call) {
-        if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, probe)) return;
-        add(broad_kind(call) + (refuses_all_like(call, compiler, probe) ? "" : attribute_class(call)));
-      });
+    const auto is_to_blame = [&](const Call& call) {
+      if (!compiler.supports(call) || !is_refused(lone_node(call), compiler, probe)) return false;
+      add(broad_kind(call) + (refuses_all_like(call, compiler, probe) ? "" : attribute_class(call)));
+      return true;
+    };
+    std::vector<Node> nodes(graph.nodes().begin(), graph.nodes().end());
+    std::erase_if(nodes, [](const Node& node) {
+      return node.is_leaf() || node.is(ops::opaque) || node.is(ops::gradient);
+    });
+    std::ranges::stable_sort(nodes, std::greater{}, [](const Node& node) { return node.attributes.size(); });
+    for (const Node& node : nodes) {
+      if (graph.with_call(node, is_to_blame) && compiler.is_slow()) return;
     }
   }
 
@@ -9653,9 +9711,10 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
   Outcome ask_to_run(const Packer& request, const Mode& mode) {
-    Process::Reply reply = ask(request, options_.timeout);
+    const Seconds short_wait = std::min(options_.timeout, std::max(options_.timeout / 20, Seconds(1)));
+    Process::Reply reply = ask(request, mode.hurried ? short_wait : options_.timeout);
     ++runs_;
-    if (mode.optimise) ++compilations_;
+    if (mode.optimise && !mode.again) ++compilations_;
     if (reply.status != Outcome::Status::ok)
       return {.status = reply.status, .message = std::move(reply.body)};
     try {
@@ -11922,15 +11981,42 @@ inline bool crops(const Call& call) {
          std::ranges::any_of(call.ints("after"), is_negative);
 }
 
+inline bool pads_before_last_two(const Call& call) {
+  for (int axis = 0; axis + 2 < call.rank(); ++axis) {
+    if (call.ints("before")[axis].value() != 0 || call.ints("after")[axis].value() != 0) return true;
+  }
+  return false;
+}
+
+/// What torch-mlir does not convert, and the float64 functions that the embedded runtime does not link.
 inline bool in_iree(const Call& call) {
-  if (&call.op() == &ops::pad) return crops(call);
-  if (&call.op() == &ops::cast) return call.result().dtype == DType::i16;
-  return &call.op() == &ops::pad_wrap || (&call.op() == &ops::pow && works_in(call, dtypes::integers));
+  const Operator* op = &call.op();
+  if (op == &ops::pad) return crops(call);
+  if (op == &ops::pad_edge) return call.rank() == 1;
+  if (op == &ops::pad_reflect) return pads_before_last_two(call);
+  if (op == &ops::cast || op == &ops::full_of_size) return call.result().dtype == DType::i16;
+  if (op == &ops::matmul) return std::min(call.rank(0), call.rank(1)) == 1 && call.result().rank() > 1;
+  if (op == &ops::conv_transpose) return call.rank() != 4 && call.integer("groups").value() > 1;
+  if (op == &ops::resize_linear || op == &ops::resize_cubic)
+    return call.rank() != 4 || call.dtype() != DType::f32;
+  if (op == &ops::pow || op == &ops::max_pool_indices) return works_in(call, dtypes::integers);
+  return op == &ops::pad_wrap || (works_in(call, {DType::f64}) &&
+                                  is_one_of(call, {&ops::sin, &ops::cos, &ops::tan, &ops::asin, &ops::acos,
+                                                   &ops::atan, &ops::tanh, &ops::erf, &ops::gelu}));
+}
+
+inline bool has_empty_tensor(const Call& call) {
+  for (int i = 0; i < call.operand_count(); ++i) {
+    if (call.type(i).elements() == 0) return true;
+  }
+  return call.result().elements() == 0;
 }
 
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
+/// It cannot read an empty array, such as the shape of a scalar.
 inline bool in_hidet(const Call& call) {
-  if (works_in(call, {DType::f16, DType::bf16})) return true;
+  if (works_in(call, {DType::f16, DType::bf16}) || has_empty_tensor(call)) return true;
+  if (is_one_of(call, {&ops::reshape, &ops::expand, &ops::full}) && call.result().rank() == 0) return true;
   if (is_one_of(call, {&ops::max_pool, &ops::avg_pool})) {
     return call.rank() < 4 || call.flag("ceil_mode") || !all_equal(call.ints("dilations"), 1) ||
            (&call.op() == &ops::avg_pool && call.flag("count_pad"));
@@ -12008,7 +12094,7 @@ from typing import Any
 import hidet
 import onnx
 from hidet.graph.impl import dlpack
-from isomer_protocol import Array, Settings
+from isomer_protocol import Array, Settings, kept_for_reruns
 
 VERSION = hidet.__version__
 
@@ -12030,17 +12116,26 @@ def _outputs(graph: Any, tensors: list[Any]) -> list[Array]:
     return [y.cpu().numpy() for y in graph.forward(tensors)]
 
 
+def _traced(model: bytes, tensors: list[Any]) -> Any:
+    symbols = list(map(hidet.symbol_like, tensors))
+    module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
+    return hidet.trace_from(module.graph(*symbols), symbols)
+
+
+@kept_for_reruns
+def _optimised(graph: Any, _: Settings) -> Any:
+    return hidet.graph.optimize(graph)
+
+
 def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     try:
         tensors = [hidet.asarray(x, device=settings.target) for x in inputs.values()]
-        symbols = list(map(hidet.symbol_like, tensors))
-        module = hidet.graph.frontend.from_onnx(onnx.load_from_string(model))
-        graph = hidet.trace_from(module.graph(*symbols), symbols)
+        graph = _traced(model, tensors)
         if not settings.optimise:
             return _outputs(graph, tensors)
     except Exception as refusal:
         raise NotImplementedError(refusal) from None
-    return _outputs(hidet.graph.optimize(graph), tensors)
+    return _outputs(_optimised(graph, settings), tensors)
 
 
 _SCRIPT = """
@@ -12082,7 +12177,7 @@ from iree import runtime
 from iree.compiler import ir
 from iree.compiler.api import Output, Session, Source
 from iree.compiler.extras import onnx_importer
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 VERSION = importlib.metadata.version("iree-base-compiler")
 
@@ -12151,9 +12246,14 @@ def _to_array(result: Any, declared: Any) -> Any:
     return array.view(BFLOAT16) if array.dtype == ml_dtypes.bfloat16 else array
 
 
+@kept_for_reruns
+def _module(proto: Any, settings: Settings) -> Any:
+    return runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+
+
 def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     proto = onnx.load_from_string(model)
-    module = runtime.load_vm_flatbuffer(_compile(_imported(proto), settings), driver=_driver(settings))
+    module = _module(proto, settings)
     arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
     results = module[proto.graph.name](*arrays)
     return list(map(_to_array, results if len(proto.graph.output) > 1 else [results], proto.graph.output))
@@ -12206,8 +12306,8 @@ inline constexpr std::string_view isomer_protocol_py = R"isomer_python("""The me
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -12232,7 +12332,23 @@ class Settings(NamedTuple):
     stock: bool = True
     dynamic: bool = False
     threaded: bool = False
+    again: bool = False  # The model is the one that ran last.
     disabled_passes: tuple[str, ...] = ()
+
+
+Compiled = TypeVar("Compiled")
+
+
+def kept_for_reruns(compiler: Callable[[Any, Settings], Compiled]) -> Callable[[Any, Settings], Compiled]:
+    last: list[Compiled] = []
+
+    def compile_unless_again(model: Any, settings: Settings) -> Compiled:
+        if not settings.again:
+            last.clear()
+            last.append(compiler(model, settings))
+        return last[0]
+
+    return compile_unless_again
 
 
 class Input(NamedTuple):
@@ -12292,9 +12408,10 @@ class Reader:
         return range(self.integer())
 
     def job(self, target: str) -> Job:
-        optimise, stock, dynamic, threaded = self.flag(), self.flag(), self.flag(), self.flag()
+        optimise, stock, dynamic, threaded, again = (self.flag() for _ in range(5))
+        passes = tuple(self.text() for _ in self.each())
         return Job(
-            Settings(target, optimise, stock, dynamic, threaded, tuple(self.text() for _ in self.each())),
+            Settings(target, optimise, stock, dynamic, threaded, again, passes),
             self.blob(),
             self.text(),
             {self.text(): self.tensor() for _ in self.each()},
@@ -12357,7 +12474,8 @@ import driver
 
 def run(model, inputs, optimise):
     settings = SimpleNamespace({})
-    return [np.asarray(y) for y in driver.run(model, inputs, settings)]
+    outputs = driver.run(model, inputs, settings)
+    return [outputs] if isinstance(outputs, np.ndarray) else [np.asarray(y) for y in outputs]
 """
 
 _AGREES = """\
@@ -12617,7 +12735,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 Model = Callable[..., Sequence[Any]]
 
@@ -12658,11 +12776,16 @@ def _options(settings: Settings) -> dict[str, object]:
     return options
 
 
-def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+@kept_for_reruns
+def _function(model: Model, settings: Settings) -> Any:
     if next(_runs) % _RUNS_BETWEEN_SWEEPS == 0:
         jax.clear_caches()  # Each executable holds memory mappings, of which a process gets only so many.
+    return jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
+
+
+def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    function = _function(model, settings)
     arrays = [jnp.array(x.view(jnp.bfloat16) if x.dtype == BFLOAT16 else x) for x in inputs.values()]
-    function = jax.jit(model, compiler_options=_options(settings)) if settings.optimise else model
     try:
         outputs = [np.asarray(y) for y in function(*arrays)]
     except jax.errors.JaxRuntimeError as error:
@@ -12696,7 +12819,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime as ort
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 VERSION = ort.__version__
@@ -12744,6 +12867,7 @@ def _disabled(settings: Settings) -> list[str]:
     return [name for name in settings.disabled_passes if name not in _LEVELS]
 
 
+@kept_for_reruns
 def _session(model: bytes, settings: Settings) -> Any:
     options = ort.SessionOptions()
     options.log_severity_level = 4
@@ -12830,7 +12954,7 @@ import importlib
 import sys
 from typing import Any
 
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 # Importing the model converter, which is not needed, would send usage statistics.
 sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]
@@ -12879,14 +13003,20 @@ def _gist(error: Exception) -> str:
     )
 
 
-def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+@kept_for_reruns
+def _request(model: bytes, settings: Settings) -> tuple[Any, int]:
+    """With the number of the model's own outputs."""
     try:
         graph = _core.read_model(model)
     except Exception as refusal:
         raise NotImplementedError(_gist(refusal)) from None
     count = len(graph.outputs)
+    return _compile(graph, settings).create_infer_request(), count
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     try:
-        request = _compile(graph, settings).create_infer_request()
+        request, count = _request(model, settings)
         for port in request.model_inputs:
             (name,) = port.names & inputs.keys()
             tensor = request.get_tensor(port)
@@ -13004,12 +13134,12 @@ def _kept_headers() -> Iterator[None]:
 
     own = Path(getattr(codecache, "_HEADER_DIR", os.environ["TMPDIR"]))
     kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", VERSION)
-    for header in kept.glob("*/*.gch"):
+    for header in kept.rglob("*.gch"):
         link = own / header.relative_to(kept)
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(header)
     yield
-    for header in own.glob("*/*.gch"):
+    for header in own.rglob("*.gch"):
         if not header.is_symlink():
             with contextlib.suppress(OSError):
                 place = kept / header.relative_to(own)
@@ -13085,6 +13215,8 @@ def _compilations() -> int:
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if not settings.optimise:
         return _call(model, inputs, settings)
+    if settings.again:  # Dynamo keeps the compiled code with the function.
+        return _call_compiled(_compile(model, settings), settings, inputs)
     from torch._dynamo.exc import Unsupported
     from torch._inductor.codecache import PyCodeCache
 
@@ -13095,6 +13227,11 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
         *_, outputs = (_call(compiled, given, settings) for given in _calls(model, inputs, settings))
     except Unsupported as refusal:
         raise NotImplementedError(refusal) from None
+    except Exception as error:
+        # Errors are grouped by their first line, which is the same for all that g++ rejects.
+        if complaint := re.search(r"\.cpp:\d+:\d+: (error: .*)", str(error)):
+            raise RuntimeError(f"Inductor's C++ does not compile: {complaint[1]}") from error
+        raise
     if _compilations() == before:
         raise NotImplementedError("torch.compile ran the function without compiling it")
     return outputs
@@ -13258,7 +13395,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 tf: Any = importlib.import_module("tensorflow")
@@ -13300,8 +13437,13 @@ def _gist(error: Exception) -> str:
     return re.split(r"All kernels registered|The op is created at|Stack trace for", str(error))[0].strip()
 
 
+@kept_for_reruns
+def _function(model: Model, settings: Settings) -> Any:
+    return tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+
+
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
-    function = tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
+    function = _function(model, settings)
     bfloat16 = tf.bfloat16.as_numpy_dtype
     try:
         with tf.device(_device(settings)):
@@ -13409,7 +13551,7 @@ from typing import Any
 import ml_dtypes
 import onnx
 import tvm
-from isomer_protocol import BFLOAT16, Array, Settings
+from isomer_protocol import BFLOAT16, Array, Settings, kept_for_reruns
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
 
@@ -13457,19 +13599,24 @@ def _to_array(tensor: Any) -> Any:
     return array.view(BFLOAT16) if tensor.dtype == "bfloat16" else array
 
 
-def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
-    device = tvm.device(settings.target)
-    proto = onnx.load_from_string(model)
+@kept_for_reruns
+def _executable(proto: Any, settings: Settings) -> Any:
     try:
         module = relax.transform.DecomposeOpsForInference()(from_onnx(proto))
     except Exception as refusal:
         raise NotImplementedError(refusal) from None
     try:
-        executable = _build(module, device, settings)
+        return _build(module, tvm.device(settings.target), settings)
     except Exception as error:
         if settings.optimise:
             raise
         raise NotImplementedError(error) from None
+
+
+def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[Array]:
+    device = tvm.device(settings.target)
+    proto = onnx.load_from_string(model)
+    executable = _executable(proto, settings)
     arrays = [x.view(ml_dtypes.bfloat16) if x.dtype == BFLOAT16 else x for x in inputs.values()]
     outputs = relax.VirtualMachine(executable, device)["main"](
         *(tvm.runtime.tensor(x, device) for x in arrays)
@@ -13565,7 +13712,7 @@ def describe(error: BaseException) -> str:
 def compilation_key(job: Job) -> object:
     inputs = tuple((given.values.dtype, given.values.shape, given.layout) for given in job.inputs)
     data = tuple((values.dtype, values.shape, values.tobytes()) for values in job.data.values())
-    return job.settings, job.model, data, inputs
+    return job.settings._replace(again=False), job.model, data, inputs
 
 
 class Worker:
@@ -13576,6 +13723,7 @@ class Worker:
         self.driver_path = driver_path
         self.driver = load_driver(driver_path)
         self.prepared: dict[object, Compiled | None] = {}
+        self.last: dict[object, Compiled] = {}  # At most the one model that ran last.
         self.modules = 0
         if hasattr(self.driver, "start"):
             self.driver.start(self.target)
@@ -13599,20 +13747,29 @@ class Worker:
         exec(compile(job.model, "<model>", "exec"), vars(module))
         return module.model
 
-    def execute(self, job: Job) -> tuple[dict[str, Array], Sequence[Array]]:
+    def execute(self, job: Job) -> tuple[dict[str, Array], Any]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
-        if self.prepared and (compiled := self.prepared.pop(compilation_key(job), None)):
-            inputs = job.fresh_inputs()
+        key, last, self.last = compilation_key(job), self.last, {}
+        if job.settings.again and key in last:
+            self.last = last
+            return (inputs := job.fresh_inputs()), last[key](inputs)
+        if compiled := self.prepared.pop(key, None):
             with contextlib.suppress(Exception):
-                return inputs, compiled(inputs)
-        inputs = job.fresh_inputs()
-        return inputs, self.driver.run(self.model_of(job), inputs, job.settings)
+                outputs = compiled(inputs := job.fresh_inputs())
+                self.last = {key: compiled}
+                return inputs, outputs
+        model = self.model_of(job)
+        outputs = self.driver.run(model, inputs := job.fresh_inputs(), job.settings._replace(again=False))
+        self.last = {key: lambda others: self.driver.run(model, others, job.settings._replace(again=True))}
+        return inputs, outputs
 
     def run(self, request: Reader) -> bytes:
         job = request.job(self.target)
         try:
             inputs, results = self.execute(job)
-            outputs = [np.asarray(result) for result in results]
+            if results is None or isinstance(results, dict):
+                raise TypeError("run must return a list of arrays, in the order of the model's outputs")
+            outputs = [np.asarray(y) for y in ([results] if isinstance(results, np.ndarray) else results)]
             changed_input = any(
                 inputs[name].tobytes() != (values if updated_by < 0 else outputs[updated_by]).tobytes()
                 for name, values, _, updated_by in job.inputs
@@ -13782,6 +13939,7 @@ struct Framework {
   std::string_view packages;     ///< What to give pip.
   std::string_view environment;  ///< The folder under envs/, where that is not `type`.
   bool slow = false;
+  int reruns = 0;               ///< Above 0, the driver heeds `settings.again`.
   int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
   bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
   bool threads = false;         ///< The driver heeds `settings.threaded`.
@@ -13805,6 +13963,7 @@ class PythonCompiler final : public WorkerCompiler {
 
   bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
   bool is_slow() const override { return framework_.slow; }
+  int reruns() const override { return framework_.reruns; }
   bool computes_gradients() const override { return framework_.gradients; }
   int batch_size() const override { return framework_.batch_size; }
 
@@ -13814,7 +13973,10 @@ class PythonCompiler final : public WorkerCompiler {
     Random random(types);
     const bool dynamic = random.chance(options().dynamic_share);
     const bool threaded = random.chance(options().threaded_share);
-    mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic);
+    // With fixed shapes, a size is just another constant.
+    const bool reads_a_size =
+        std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::full_of_size); });
+    mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic || reads_a_size);
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
     const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
     if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
@@ -13826,7 +13988,7 @@ class PythonCompiler final : public WorkerCompiler {
     try {
       const Packer job = job_of(graph, inputs, mode);
       if (auto ready = prepared_.extract(std::string(job.bytes()))) return std::move(ready.mapped());
-      recycle_if_worn();
+      if (!mode.again) recycle_if_worn();
       return ask_to_run(Packer().text("run").then(job), mode);
     } catch (const NoLowering& refusal) {
       return {.status = Outcome::Status::unsupported, .message = refusal.what()};
@@ -13837,21 +13999,25 @@ class PythonCompiler final : public WorkerCompiler {
   void prepare(std::span<const Job> jobs, const Mode& mode) override {
     prepared_.clear();
     if (batch_size() == 1 || mode.stock || !mode.optimise) return;
-    std::vector<Packer> packed;
-    for (const Job& job : jobs) {
+    std::vector<Packed> packed;
+    for (Mode how = mode; const Job& job : jobs) {
+      how.again = job.again;
       try {
-        packed.push_back(job_of(*job.graph, *job.inputs, mode));
+        packed.push_back({job_of(*job.graph, *job.inputs, how), how});
       } catch (const NoLowering&) {
         continue;
       }
     }
-    for (std::span<const Packer> left = packed; !left.empty();) {
+    for (std::span<const Packed> left = packed; !left.empty();) {
       recycle_if_worn();
       if (!compile_together(left)) return;  // One by one, then, which shows the culprit.
-      for (bool alive = true; alive && !left.empty(); left = left.subspan(1)) {
-        Outcome outcome = ask_to_run(Packer().text("run").then(left.front()), mode);
+      for (bool alive = true; alive && !left.empty();) {
+        Outcome outcome = ask_to_run(Packer().text("run").then(left.front().job), left.front().mode);
         alive = outcome.status < Outcome::Status::crash;
-        prepared_.emplace(left.front().bytes(), std::move(outcome));
+        const bool ran = outcome.ok();
+        prepared_.emplace(left.front().job.bytes(), std::move(outcome));
+        do left = left.subspan(1);
+        while (!ran && !left.empty() && left.front().mode.again);
       }
     }
   }
@@ -13887,6 +14053,11 @@ class PythonCompiler final : public WorkerCompiler {
   }
 
  private:
+  struct Packed {
+    Packer job;
+    Mode mode;
+  };
+
   static std::string interpreter(const Framework& framework, const CompilerOptions& options) {
     if (options.python.find('/') != std::string::npos)
       return std::filesystem::absolute(options.python).string();
@@ -13946,7 +14117,8 @@ class PythonCompiler final : public WorkerCompiler {
     const Mode chosen = pinned(graph, mode);
     Packer job;
     job.integer(chosen.optimise).integer(chosen.stock).integer(*chosen.dynamic).integer(*chosen.threaded);
-    job.texts(chosen.disabled_passes).text(program.model).text(program.listing).integer(program.data.size());
+    job.integer(chosen.again).texts(chosen.disabled_passes);
+    job.text(program.model).text(program.listing).integer(program.data.size());
     for (const auto& [name, tensor] : program.data) job.text(name).tensor(*tensor);
     job.integer(inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -13956,11 +14128,14 @@ class PythonCompiler final : public WorkerCompiler {
     return job;
   }
 
-  bool compile_together(std::span<const Packer> jobs) {
+  bool compile_together(std::span<const Packed> jobs) {
+    const auto count = std::ranges::count(jobs, false, [](const Packed& each) { return each.mode.again; });
     Packer request;
-    request.text("prepare").integer(jobs.size());
-    for (const Packer& job : jobs) request.then(job);
-    return ask(request, options().timeout * (1 + (std::ssize(jobs) / 8))).status == Outcome::Status::ok;
+    request.text("prepare").integer(count);
+    for (const Packed& each : jobs) {
+      if (!each.mode.again) request.then(each.job);
+    }
+    return ask(request, options().timeout * (1 + (count / 8))).status == Outcome::Status::ok;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.
@@ -17038,6 +17213,7 @@ inline constexpr std::array frameworks{
               .format = &onnx_format,
               .driver = embedded::onnxruntime_driver_py,
               .packages = "onnxruntime",
+              .reruns = 1,
               .threads = true,
               .probed = true},
     Framework{.type = "pt2",
@@ -17045,6 +17221,7 @@ inline constexpr std::array frameworks{
               .driver = embedded::pt2_driver_py,
               .packages = "torch",
               .slow = true,
+              .reruns = 5,
               .batch_size = 32,
               .dynamic_shapes = true,
               .threads = true,
@@ -17055,6 +17232,7 @@ inline constexpr std::array frameworks{
               .packages = "tensorflow-cpu",
               .environment = "xla-tensorflow",
               .slow = true,
+              .reruns = 5,
               .gradients = true},
     Framework{.type = "xla",
               .format = &jax_format,
@@ -17062,28 +17240,33 @@ inline constexpr std::array frameworks{
               .packages = "jax",
               .environment = "xla-jax",
               .slow = true,
+              .reruns = 5,
               .gradients = true},
     torchjit_framework,
     Framework{.type = "tvm",
               .format = &limited_format<onnx_format, tvm_limits>,
               .driver = embedded::tvm_driver_py,
               .packages = "apache-tvm onnx",
-              .slow = true},
+              .slow = true,
+              .reruns = 5},
     Framework{.type = "openvino",
               .format = &limited_format<onnx_format, openvino_limits>,
               .driver = embedded::openvino_driver_py,
               .packages = "openvino",
+              .reruns = 3,
               .threads = true},
     Framework{.type = "iree",
               .format = &limited_format<onnx_format, iree_limits>,
               .driver = embedded::iree_driver_py,
               .packages = "iree-base-compiler iree-base-runtime onnx",
-              .slow = true},
+              .slow = true,
+              .reruns = 5},
     Framework{.type = "hidet",
               .format = &limited_format<onnx_17_format, hidet_limits>,
               .driver = embedded::hidet_driver_py,
               .packages = "hidet onnx",
               .slow = true,
+              .reruns = 5,
               .timeout = Seconds(900)},
 };
 
@@ -17157,655 +17340,43 @@ inline std::unique_ptr<Compiler> make_compiler(const CompilerOptions& given) {
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_BACKENDS_REGISTRY_HPP
-#ifndef ISOMER_INCLUDED_FUZZ_RECIPES_HPP
-#define ISOMER_INCLUDED_FUZZ_RECIPES_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
+#define ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
 
-// From settings to a generator's recipe, and from a seed to a graph by the chosen method.
-
-#include <algorithm>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
-#define ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
-
-// Values of settings as text, both ways. A parser throws an Error that says what it expected.
+// What a graph would show a compiler. A slow one gets the candidates with the most that is new to it.
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
-#include <cmath>
-#include <concepts>
-#include <optional>
-#include <ranges>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_FUZZ_SETTINGS_HPP
-#define ISOMER_INCLUDED_FUZZ_SETTINGS_HPP
-
-#include <chrono>
+#include <bit>
 #include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
+#include <set>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-#define ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_VARIANTS_HPP
+#define ISOMER_INCLUDED_REWRITE_VARIANTS_HPP
 
-// What a generator may build, once the user's settings are resolved.
-
-#include <algorithm>
-#include <cstdint>
-#include <functional>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-#define ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-
-// NNSmith's operator names, which `mgen.include` and `mgen.exclude` accept. Each stands for the uses of one
-// general operator that meet a condition. Names with NHWC stand for the channels-first operator.
+// Graphs that compute the same as a given one, by equality saturation.
 
 #include <algorithm>
-#include <array>
-#include <optional>
-#include <string_view>
-
-
-namespace isomer::detail {
-
-struct NnsmithName {
-  std::string_view name;
-  const Operator* op;
-  Ranks ranks = {};  ///< Of the first operand, on top of the operator's own.
-  /// Asked only of a valid call that has its result. `Operator::sample` meets it within a few dozen tries.
-  bool (*accepts)(const Call&) = nullptr;
-  std::optional<DType> result = {};
-
-  bool matches(const Call& call) const {
-    return &call.op() == op && ranks.contains(call.rank()) && (!result || call.result().dtype == *result) &&
-           (accepts == nullptr || accepts(call));
-  }
-};
-
-namespace nnsmith {
-
-inline bool is_all(const Call& call, std::string_view attribute, Int value) {
-  return call.ints(attribute) == Ints::filled(call.rank() - 2, value);
-}
-
-inline bool is_ungrouped(const Call& call) { return call.integer("groups") == 1; }
-inline bool is_plain(const Call& call) { return is_ungrouped(call) && is_all(call, "dilations", 1); }
-inline bool is_atrous(const Call& call) { return is_ungrouped(call) && !is_all(call, "dilations", 1); }
-inline bool is_depthwise(const Call& call) { return call.integer("groups") == call.shape()[1]; }
-
-template <bool (*Kind)(const Call&)>
-bool unpadded(const Call& call) {
-  return Kind(call) && is_all(call, "before", 0) && is_all(call, "after", 0);
-}
-
-/// TensorFlow's SAME: the stride alone changes the size, and an odd element of padding goes after.
-template <bool (*Kind)(const Call&)>
-bool same_padded(const Call& call) {
-  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
-  for (int axis = 0; axis < windows.input.size(); ++axis) {
-    const Int total = &call.op() == &ops::conv_transpose
-                          ? max(windows.span(axis) - windows.strides[axis], 0)
-                          : same_padding(windows.input[axis], windows.span(axis), windows.strides[axis]);
-    if (windows.before[axis] != total / 2 || windows.after[axis] != total - (total / 2)) return false;
-  }
-  return Kind(call);
-}
-
-/// No axis changes but that one, counted from the end, which is added if the operand lacks it.
-template <int FromEnd>
-bool expands(const Call& call) {
-  const Shape from = raised_to_rank(call.shape(), FromEnd);
-  const Shape& to = call.result().shape;
-  return from.size() == to.size() && from.without(to.size() - FromEnd) == to.without(to.size() - FromEnd);
-}
-
-inline bool is_depth_first(const Call& call) { return call.integer("mode") == 0; }
-
-inline constexpr Ranks one_axis{3, 3};
-inline constexpr Ranks two_axes{4, 4};
-inline constexpr Ranks three_axes{5, 5};
-
-inline constexpr auto names = std::to_array<NnsmithName>({
-    {"core.Abs", &ops::abs},
-    {"core.Acos", &ops::acos},
-    {"core.Add", &ops::add},
-    {"core.And", &ops::logical_and},
-    {"core.ArgMax", &ops::argmax},
-    {"core.ArgMin", &ops::argmin},
-    {"core.Asin", &ops::asin},
-    {"core.Atan", &ops::atan},
-    {"core.AvgPool2d", &ops::avg_pool, two_axes},
-    {"core.BatchNorm2d", &ops::batch_norm, two_axes},
-    {"core.BicubicInterp", &ops::resize_cubic},
-    {"core.BilinearInterp", &ops::resize_linear, two_axes},
-    {"core.CastBool", &ops::cast, {}, nullptr, DType::boolean},
-    {"core.CastF32", &ops::cast, {}, nullptr, DType::f32},
-    {"core.CastF64", &ops::cast, {}, nullptr, DType::f64},
-    {"core.CastI32", &ops::cast, {}, nullptr, DType::i32},
-    {"core.CastI64", &ops::cast, {}, nullptr, DType::i64},
-    {"core.Ceil", &ops::ceil},
-    {"core.Clip", &ops::clip},
-    {"core.Concat1", &ops::concat1},
-    {"core.Concat2", &ops::concat},
-    {"core.Concat3", &ops::concat3},
-    {"core.Concat4", &ops::concat4},
-    {"core.Concat5", &ops::concat5},
-    {"core.ConstPad", &ops::pad},
-    {"core.Conv1d", &ops::conv_bias, one_axis},
-    {"core.Cos", &ops::cos},
-    {"core.Div", &ops::div},
-    {"core.Equal", &ops::equal},
-    {"core.ExpandLast1", &ops::expand, {}, expands<1>},
-    {"core.ExpandLast2", &ops::expand, {}, expands<2>},
-    {"core.ExpandLast3", &ops::expand, {}, expands<3>},
-    {"core.ExpandLast4", &ops::expand, {}, expands<4>},
-    {"core.Floor", &ops::floor},
-    {"core.GELU", &ops::gelu},
-    {"core.Greater", &ops::greater},
-    {"core.LeakyReLU", &ops::leaky_relu},
-    {"core.Less", &ops::less},
-    {"core.LinearInterp", &ops::resize_linear, one_axis},
-    {"core.Log2", &ops::log2},
-    {"core.Max", &ops::maximum},
-    {"core.MaxPool2d", &ops::max_pool, two_axes},
-    {"core.Min", &ops::minimum},
-    {"core.Mul", &ops::mul},
-    {"core.NCHWConv2d", &ops::conv_bias, two_axes},
-    {"core.NearestInterp", &ops::resize_nearest},
-    {"core.Neg", &ops::neg},
-    {"core.Or", &ops::logical_or},
-    {"core.PReLU", &ops::prelu},
-    {"core.Pow", &ops::pow},
-    {"core.ReLU", &ops::relu},
-    {"core.ReduceMax", &ops::reduce_max},
-    {"core.ReduceMean", &ops::reduce_mean},
-    {"core.ReduceMin", &ops::reduce_min},
-    {"core.ReduceProd", &ops::reduce_prod},
-    {"core.ReduceSum", &ops::reduce_sum},
-    {"core.ReflectPad", &ops::pad_reflect},
-    {"core.ReplicatePad", &ops::pad_edge},
-    {"core.Reshape", &ops::reshape},
-    {"core.Round", &ops::round},
-    {"core.Sigmoid", &ops::sigmoid},
-    {"core.Sin", &ops::sin},
-    {"core.Slice", &ops::slice},
-    {"core.Softmax", &ops::softmax},
-    {"core.Split2", &ops::split},
-    {"core.Sqrt", &ops::sqrt},
-    {"core.Squeeze", &ops::squeeze},
-    {"core.Sub", &ops::sub},
-    {"core.Tan", &ops::tan},
-    {"core.Transpose", &ops::transpose},
-    {"core.Tril", &ops::tril},
-    {"core.TrilinearInterp", &ops::resize_linear, three_axes},
-    {"core.Triu", &ops::triu},
-    {"core.Unsqueeze", &ops::unsqueeze},
-    {"core.Where", &ops::where},
-    {"core.Xor", &ops::logical_xor},
-    {"torch.Flatten", &ops::flatten},
-    {"torch.Linear", &ops::linear},
-    {"torch.PTMatMul", &ops::matmul},
-    {"torch.TorchReduceSum", &ops::reduce_sum},
-    {"tensorflow.Dense", &ops::linear},
-    {"tensorflow.Gather", &ops::gather},
-    {"tensorflow.LocalRespNorm", &ops::local_response_norm, two_axes},
-    {"tensorflow.NHWCConv2dSamePad", &ops::conv, two_axes, same_padded<is_plain>},
-    {"tensorflow.NHWCConv2dValidPad", &ops::conv, two_axes, unpadded<is_plain>},
-    {"tensorflow.NHWCAtrousConv2dSamePad", &ops::conv, two_axes, same_padded<is_atrous>},
-    {"tensorflow.NHWCAtrousConv2dValidPad", &ops::conv, two_axes, unpadded<is_atrous>},
-    {"tensorflow.NHWCConv2dTransposeSamePad", &ops::conv_transpose, two_axes, same_padded<is_plain>},
-    {"tensorflow.NHWCConv2dTransposeValidPad", &ops::conv_transpose, two_axes, unpadded<is_plain>},
-    {"tensorflow.NHWCDepthwiseConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
-    {"tensorflow.NHWCDepthwiseConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
-    // A separable convolution is two operators; its names stand for the first.
-    {"tensorflow.NHWCSeparableConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
-    {"tensorflow.NHWCSeparableConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
-    {"tensorflow.NHWCDepthToSpace", &ops::depth_to_space, {}, is_depth_first},
-    {"tensorflow.NHWCSpaceToDepth", &ops::space_to_depth},
-    {"tensorflow.Reverse", &ops::flip},
-    {"tensorflow.SquaredDifference", &ops::squared_difference},
-    {"tensorflow.TFMatMul", &ops::matmul},
-});
-
-}  // namespace nnsmith
-
-/// Null if NNSmith has no such name.
-inline const NnsmithName* find_nnsmith_name(std::string_view name) {
-  const auto* found = std::ranges::find(nnsmith::names, name, &NnsmithName::name);
-  return found == nnsmith::names.end() ? nullptr : found;
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
-
-namespace isomer::detail {
-
-/// An operator to draw, perhaps only in the form that one of NNSmith's names stands for.
-struct Choice {
-  const Operator* op = nullptr;
-  const NnsmithName* form = nullptr;
-
-  Ranks ranks() const { return form != nullptr ? form->ranks : Ranks{}; }
-  bool matches(const Call& call) const {
-    return &call.op() == op && (form == nullptr || form->matches(call));
-  }
-};
-
-struct Topology {
-  int max_inputs = 6;
-  int max_rank = 5;
-  std::int64_t max_elements = std::int64_t{1} << 20;
-  int max_constants = 3;
-  double depth_factor = 2;
-  bool half = false;
-};
-
-struct Recipe {
-  int max_nodes = 10;
-  std::int64_t max_elements = std::int64_t{1} << 18;
-  std::vector<Choice> choices;
-  OperatorSet operators;   ///< Those of `choices`; the generator fills it in.
-  std::vector<int> ranks;  ///< Empty for any.
-  DTypes dtypes = dtypes::any;
-  /// The user's constraint and the backend's support, on every operator node.
-  std::function<bool(const Call&)> admits;
-  double motif_share = 0.6;
-  /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
-  double large_share = 0.01;
-  /// Non-contiguous inputs and in-place updates, for frameworks that have them.
-  bool strides = false;
-  Topology topology = {};
-
-  /// `elements` is the most that a tensor of this graph may have, and bounds the reference's work too.
-  bool allows(const Call& call, std::int64_t elements) const {
-    constexpr std::int64_t steps_an_element = 8;
-    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
-    return call.work() <= steps_an_element * elements && std::ranges::any_of(choices, is_chosen) &&
-           (!admits || admits(call));
-  }
-
-  bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_GENERATE_RECIPE_HPP
-#ifndef ISOMER_INCLUDED_TRIAGE_FINDING_HPP
-#define ISOMER_INCLUDED_TRIAGE_FINDING_HPP
-
-#include <algorithm>
-#include <cstdint>
-#include <string>
-#include <vector>
-
-
-namespace isomer {
-
-/// One cause of failures, however many cases met it.
-struct Finding {
-  std::string id;    ///< The same in every campaign that reduces the bug alike.
-  std::string kind;  ///< wrong-result, crash, hang, error or disputed.
-  std::string title;
-  std::vector<std::string> ops;  ///< Every operator of the reduced graph.
-  std::string suspect;           ///< The first operator whose value is wrong.
-  std::string pass;              ///< The pass whose removal cures it, if one does.
-  std::string message;           ///< Of an error or crash.
-  std::string dir;               ///< Relative to the campaign's root.
-  std::int64_t hits = 0;
-  /// Hits in which the original graph passed and only a variant failed.
-  std::int64_t variant_only_hits = 0;
-  bool flaky = false;
-  bool muted = false;
-
-  /// Whether it should fail a CI run.
-  bool counts() const { return !muted && kind != "disputed"; }
-};
-
-namespace detail {
-
-/// An operator and the dtype that it works on, as "matmul:f32".
-inline std::string kind_of(const Graph& graph, const Node& node) {
-  const DType dtype = node.operands.empty() ? node.type.dtype : graph.type(node.operands.front()).dtype;
-  return cat(node.foreign ? node.foreign->op_type : node.op->name, ':', facts(dtype).short_name);
-}
-
-/// Sorted, each once.
-inline std::vector<std::string> kinds_in(const Graph& graph) {
-  std::vector<std::string> kinds;
-  for (const Node& node : graph.nodes()) {
-    if (!node.is_leaf()) kinds.push_back(kind_of(graph, node));
-  }
-  std::ranges::sort(kinds);
-  kinds.erase(std::ranges::unique(kinds).begin(), kinds.end());
-  return kinds;
-}
-
-/// A set of operators that has been seen to set a bug off.
-struct Trigger {
-  std::vector<std::string> kinds;
-  std::string last;        ///< The kind whose result is wrong.
-  std::int64_t cases = 0;  ///< That held all of `kinds`, since the trigger was learned.
-  std::int64_t hits = 0;
-
-  bool is_in(const std::vector<std::string>& present) const { return std::ranges::includes(present, kinds); }
-};
-
-/// A finding, with the means to recognise it again.
-struct Cause {
-  Finding finding;
-  /// Descriptions of the cause, the most general first. Failures that share any are one finding.
-  std::vector<std::string> keys;
-  std::vector<Trigger> triggers;
-  bool baseline_fails = false;
-
-  bool shares_key(const std::vector<std::string>& others) const {
-    return std::ranges::find_first_of(keys, others) != keys.end();
-  }
-};
-
-}  // namespace detail
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_TRIAGE_FINDING_HPP
-
-namespace isomer {
-
-/// What the command line's `key=value` settings set; docs/settings.md has each key and member.
-struct Settings {
-  using Duration = std::chrono::duration<double>;
-  using Names = std::vector<std::string>;
-
-  // The campaign.
-  Duration time{14400};
-  std::optional<std::int64_t> cases = {};
-  std::string root = {};  ///< Empty writes no files.
-  std::optional<std::uint64_t> seed = {};
-  int jobs = 1;
-  std::string shard = {};
-  std::optional<Duration> test_timeout = {};
-  std::string save_test = {};
-  int candidates = 0;
-  bool crash_safe = true;
-
-  // Graphs.
-  int max_nodes = 10;
-  std::string method = "constructive";
-  std::int64_t max_elements = std::int64_t{1} << 18;
-  std::vector<int> ranks = {};
-  Names dtypes = {};
-  Names include = {};
-  Names exclude = {};
-  bool vulops = true;
-  double motifs = 0.6;
-  int solver_timeout_ms = 10000;
-  bool grad_check = false;
-  std::string ad_type = {};
-  std::optional<std::uint64_t> graph_seed = {};
-  int count = 1;
-  std::string graphs_dir = {};
-  int topology_inputs = detail::Topology{}.max_inputs;
-  int topology_rank = detail::Topology{}.max_rank;
-  std::int64_t topology_elements = detail::Topology{}.max_elements;
-  int topology_constants = detail::Topology{}.max_constants;
-  double topology_depth = detail::Topology{}.depth_factor;
-  bool topology_half = detail::Topology{}.half;
-  /// Only nodes that it accepts are generated.
-  std::function<bool(const Call&)> constraint = {};
-
-  // Variants.
-  bool rewrite = true;
-  int random_variants = 1;
-  bool validate_rewrites = true;
-
-  // The compiler under test.
-  std::string backend = {};
-  std::string model_type = {};
-  std::string model_path = {};
-  std::string python = {};
-  std::string target = "cpu";
-  bool optimise = true;
-  std::optional<bool> dynamic = {};
-  std::optional<bool> threaded = {};
-  std::int64_t memory_mb = 8192;
-  bool cache_support = true;
-  std::string second_backend = {};
-  std::string second_target = "cpu";
-  bool second_optimise = true;
-
-  // Verdicts and findings.
-  bool equal_nan = true;
-  std::string raw_input = {};
-  std::string oracle = "auto";
-  std::optional<std::uint64_t> input_seed = {};
-  std::string bug_presence = "report";
-  std::string results_dir = {};
-  Names filters = {};
-  Names known = {};
-  /// A new finding for which it returns true is muted.
-  std::function<bool(const Finding&, const Graph&)> filter = {};
-  int reduce_runs = 0;
-  Duration reduce_time{180};
-  bool viz = false;
-  std::string viz_format = "png";
-
-  // The accuracy tools.
-  std::string dump_dir = {};
-  std::string dump_task = "statistics";
-  Names dump_ops = {};
-  Names dump_range = {};
-  std::string dump_data = "all";
-  int overflow_count = 1;
-  std::string dump_stage = "forward";
-  std::string perturb_mode = "add_noise";
-  std::string perturb_handler = "check";
-  std::string perturb_stage = "forward";
-  Names perturb_ops = {};
-  Names perturb_thresholds = {};
-};
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_FUZZ_SETTINGS_HPP
-
-namespace isomer::detail {
-
-inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-inline std::string lowered(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
-}
-
-inline bool is_wrapped(std::string_view text, char open, char close) {
-  return text.size() >= 2 && text.front() == open && text.back() == close;
-}
-inline bool is_quoted(std::string_view text) {
-  return is_wrapped(text, '"', '"') || is_wrapped(text, '\'', '\'');
-}
-inline std::string_view unquoted(std::string_view text) {
-  return is_quoted(text) ? text.substr(1, text.size() - 2) : text;
-}
-inline bool is_null(std::string_view text) {
-  return text.empty() || lowered(text) == "null" || text == "None";
-}
-
-/// At the commas outside quotes; trimmed, and without empty parts.
-inline std::vector<std::string_view> split_at_commas(std::string_view text) {
-  std::vector<std::string_view> parts;
-  char quote = 0;
-  for (std::size_t start = 0, i = 0; i <= text.size(); ++i) {
-    if (i == text.size() || (text[i] == ',' && quote == 0)) {
-      if (!trimmed(text.substr(start, i - start)).empty())
-        parts.push_back(trimmed(text.substr(start, i - start)));
-      start = i + 1;
-    } else if (text[i] == quote) {
-      quote = 0;
-    } else if (quote == 0 && (text[i] == '"' || text[i] == '\'') &&
-               trimmed(text.substr(start, i - start)).empty()) {
-      quote = text[i];
-    }
-  }
-  return parts;
-}
-
-inline void parse_value(std::string_view text, std::string& value) {
-  value = is_null(text) ? "" : unquoted(text);
-}
-
-inline void parse_value(std::string_view text, bool& value) {
-  const std::string word = lowered(unquoted(text));
-  value = word == "true" || word == "yes" || word == "on" || word == "1";
-  if (!value && word != "false" && word != "no" && word != "off" && word != "0") throw Error("true or false");
-}
-
-template <class T>
-  requires std::is_arithmetic_v<T>
-void parse_value(std::string_view text, T& value) {
-  text = unquoted(text);
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (failure == std::errc::result_out_of_range) throw Error("a smaller number");
-  if (failure != std::errc{} || end != text.data() + text.size() || !(value >= 0) ||
-      !std::isfinite(static_cast<double>(value))) {
-    throw Error(std::integral<T> ? "a whole number, not negative" : "a number, not negative");
-  }
-}
-
-inline void parse_value(std::string_view text, Settings::Duration& value) {
-  constexpr std::string_view expected = "a time such as 90, 10s, 5m, 1.5h or 1h30m";
-  constexpr double longest = 1e9;
-  constexpr std::pair<std::string_view, double> units[] = {
-      {"", 1},        {"ms", 1e-3},    {"s", 1},     {"sec", 1},     {"secs", 1},
-      {"second", 1},  {"seconds", 1},  {"m", 60},    {"min", 60},    {"mins", 60},
-      {"minute", 60}, {"minutes", 60}, {"h", 3600},  {"hr", 3600},   {"hrs", 3600},
-      {"hour", 3600}, {"hours", 3600}, {"d", 86400}, {"day", 86400}, {"days", 86400}};
-  const std::string whole = lowered(unquoted(text));
-  double total = 0;
-  std::string_view rest = whole;
-  do {
-    double amount = 0;
-    const auto [end, failure] = std::from_chars(rest.data(), rest.data() + rest.size(), amount);
-    rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
-    const std::string_view word = rest.substr(0, rest.find_first_of("0123456789."));
-    const auto* unit = std::ranges::find(units, trimmed(word), &std::pair<std::string_view, double>::first);
-    rest.remove_prefix(word.size());
-    if (failure != std::errc{} || unit == std::end(units) || (unit == units && !rest.empty()) ||
-        !(amount >= 0 && amount < longest))
-      throw Error(std::string(expected));
-    total += amount * unit->second;
-  } while (!rest.empty());
-  value = Settings::Duration(std::min(total, longest));
-}
-
-template <std::default_initializable T>
-void parse_value(std::string_view text, std::optional<T>& value) {
-  value.reset();
-  if (!is_null(text)) parse_value(text, value.emplace());
-}
-
-template <std::default_initializable T>
-void parse_value(std::string_view text, std::vector<T>& values) {
-  values.clear();
-  if (is_quoted(text) && unquoted(text).starts_with('[')) text = unquoted(text);
-  if (text.starts_with('[') != text.ends_with(']')) throw Error("a list such as [a, b]");
-  if (is_null(text)) return;
-  for (const std::string_view item :
-       split_at_commas(text.starts_with('[') ? text.substr(1, text.size() - 2) : text))
-    parse_value(item, values.emplace_back());
-}
-
-/// Quoted where the bare text would read back as something else.
-inline std::string show_value(const std::string& value) {
-  if (value.empty()) return "null";
-  const bool is_plain =
-      !is_null(value) && trimmed(value) == value && value.find_first_of("#,\"'[]") == std::string::npos;
-  const char quote = value.find('"') == std::string::npos ? '"' : '\'';
-  return is_plain ? value : cat(quote, value, quote);
-}
-
-template <class T>
-  requires std::is_arithmetic_v<T>
-std::string show_value(T value) {
-  return cat(value);
-}
-
-inline std::string show_value(Settings::Duration value) { return cat(value.count(), 's'); }
-
-template <std::default_initializable T>
-std::string show_value(const std::optional<T>& value) {
-  return value ? show_value(*value) : "null";
-}
-
-template <std::default_initializable T>
-std::string show_value(const std::vector<T>& values) {
-  return cat('[', join(values, ", ", [](const T& value) { return show_value(value); }), ']');
-}
-
-/// Insertions, deletions and changes of one letter, ignoring case.
-inline std::size_t edit_distance(std::string_view one, std::string_view other) {
-  const std::string a = lowered(one);
-  const std::string b = lowered(other);
-  std::vector<std::size_t> row(b.size() + 1);
-  for (std::size_t j = 0; j < row.size(); ++j) row[j] = j;
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      diagonal = std::exchange(
-          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
-    }
-  }
-  return row.back();
-}
-
-/// "; did you mean 'x'?" for the nearest choice. A choice also answers to its part after the last dot.
-inline std::string suggestion(std::string_view wrong, const std::vector<std::string_view>& choices) {
-  constexpr std::size_t longest = 100;
-  const auto tail = [](std::string_view name) { return name.substr(name.rfind('.') + 1); };
-  wrong = wrong.substr(0, longest);
-  const auto distance = [&](std::string_view choice) {
-    return std::min(2 * edit_distance(wrong, choice), (2 * edit_distance(tail(wrong), tail(choice))) + 3);
-  };
-  return choices.empty() ? "" : cat("; did you mean '", std::ranges::min(choices, {}, distance), "'?");
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
-#ifndef ISOMER_INCLUDED_FUZZ_SOLVER_HPP
-#define ISOMER_INCLUDED_FUZZ_SOLVER_HPP
-
-// What Z3 does for campaigns and commands. It is reached through a pointer that with_z3.hpp sets, so that
-// nothing else needs Z3 to compile or link, and files built with and without it can share a program.
-
-#include <optional>
-#include <string>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
-#define ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
-
-// Tensor graphs as a language of the e-graph: each class knows its type.
-
 #include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
-#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_EXPLAIN_HPP
+#define ISOMER_INCLUDED_EGRAPH_EXPLAIN_HPP
+
+// Explanations: the rules that lead from one term to an equal one. The journal is replayed through a
+// second congruence closure, which keeps a proof forest (Nieuwenhuis and Oliveras, RTA 2005).
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+#include <vector>
 
 #ifndef ISOMER_INCLUDED_EGRAPH_GRAPH_HPP
 #define ISOMER_INCLUDED_EGRAPH_GRAPH_HPP
@@ -18295,6 +17866,1041 @@ class EGraph {
 #endif  // ISOMER_INCLUDED_EGRAPH_GRAPH_HPP
 
 namespace isomer {
+namespace detail::core {
+
+class ProofForest {
+ public:
+  struct Link {
+    Word origin;
+    bool reversed;
+  };
+
+  Id add(Word label, const Id* operands, Word arity) {
+    const Word hash = hash_words(label, operands, arity);
+    const Id known = terms_.find(hash, [&](Id id) {
+      return nodes_[id].label == label && same_words(nodes_[id].operands, operands, arity);
+    });
+    if (known != none) return known;
+    const auto id = static_cast<Id>(nodes_.size());
+    nodes_.push_back({.label = label, .arity = arity, .leader = id});
+    std::copy_n(operands, arity, nodes_[id].operands);
+    terms_.insert(hash, id);
+    for (Word i = 0; i < arity; ++i) nodes_[find(operands[i])].users.push_back(id);
+    sign(id);
+    settle();
+    return id;
+  }
+
+  void replay(const Journal& journal, const LabelTable& labels, Id id_count) {
+    std::vector<Id> definitions(id_count);
+    std::vector<Id> stack;
+    for (const auto [action, argument] : journal.entries()) {
+      if (action == Journal::Action::push) {
+        stack.push_back(definitions[argument]);
+      } else if (action == Journal::Action::apply) {
+        const Word arity = labels.operator_of(argument).arity;
+        const Id id = add(argument, stack.data() + stack.size() - arity, arity);
+        stack.resize(stack.size() - arity);
+        stack.push_back(id);
+      } else if (action == Journal::Action::define) {
+        definitions[argument] = stack.back();
+      } else {
+        pending_.push_back({stack.back(), stack[stack.size() - 2], argument});
+        stack.resize(stack.size() - 2);
+        settle();
+      }
+    }
+  }
+
+  /// Appends the links from `from` to `to`, leaving out those already given. False if the two are not equal.
+  bool explain(Id from, Id to, std::vector<Link>& links) {
+    if (find(from) != find(to)) return false;
+    std::vector<Crossing> to_do;
+    push_path(from, to, to_do);
+    while (!to_do.empty()) {
+      const auto [id, upward] = to_do.back();
+      to_do.pop_back();
+      Node& node = nodes_[id];
+      if (std::exchange(node.explained, true)) continue;
+      if (node.origin != congruence) {
+        links.push_back({node.origin, node.origin != 0 && upward != node.is_source});
+        continue;
+      }
+      const Node& start = upward ? node : nodes_[node.next];
+      const Node& end = upward ? nodes_[node.next] : node;
+      for (Word i = node.arity; i-- > 0;) push_path(start.operands[i], end.operands[i], to_do);
+    }
+    return true;
+  }
+
+ private:
+  static constexpr Word congruence = none;
+
+  struct Node {
+    Word label;
+    Word arity;
+    Id operands[max_operands] = {};
+    Id leader;
+    Word class_size = 1;
+    std::vector<Id> users = {};
+    // The edge towards the root of this node's proof tree.
+    Id next = none;
+    Word origin = 0;
+    bool is_source = false;  // whether the rule led from this node to `next`
+    bool explained = false;
+    Word visit = 0;
+  };
+  struct Equation {
+    Id source;
+    Id target;
+    Word origin;
+  };
+  struct Crossing {
+    Id edge;
+    bool upward;
+  };
+
+  Id find(Id id) const {
+    while (nodes_[id].leader != id) id = nodes_[id].leader;
+    return id;
+  }
+
+  // Files a node under its operands' classes, or notes that it is congruent to the one filed there.
+  void sign(Id id) {
+    const Node& node = nodes_[id];
+    Id leaders[max_operands] = {};
+    for (Word i = 0; i < node.arity; ++i) leaders[i] = find(node.operands[i]);
+    const Word hash = hash_words(node.label, leaders, node.arity);
+    const Id twin = signatures_.find(hash, [&](Id other) {
+      return nodes_[other].label == node.label &&
+             std::equal(leaders, leaders + node.arity, nodes_[other].operands,
+                        [&](Id leader, Id operand) { return leader == find(operand); });
+    });
+    if (twin == none) {
+      signatures_.insert(hash, id);
+    } else {
+      pending_.push_back({id, twin, congruence});
+    }
+  }
+
+  void settle() {
+    for (std::size_t i = 0; i < pending_.size(); ++i) {
+      const Equation equation = pending_[i];
+      Id small = equation.source;
+      Id large = equation.target;
+      if (find(small) == find(large)) continue;
+      if (nodes_[find(small)].class_size > nodes_[find(large)].class_size) std::swap(small, large);
+      hang(small, large, equation.origin, small == equation.source);
+      Node& absorbed = nodes_[find(small)];
+      Node& leader = nodes_[find(large)];
+      absorbed.leader = leader.leader;
+      leader.class_size += absorbed.class_size;
+      for (const Id user : std::exchange(absorbed.users, {})) {
+        sign(user);
+        leader.users.push_back(user);
+      }
+    }
+    pending_.clear();
+  }
+
+  // Hangs the tree of `id` from `next`, turning round the edges between `id` and its old root.
+  void hang(Id id, Id next, Word origin, bool is_source) {
+    while (id != none) {
+      Node& node = nodes_[id];
+      std::swap(node.origin, origin);
+      is_source = !std::exchange(node.is_source, is_source);
+      next = std::exchange(id, std::exchange(node.next, next));
+    }
+  }
+
+  // Pushes the edges between two nodes of one tree, last first.
+  void push_path(Id from, Id to, std::vector<Crossing>& to_do) {
+    ++visit_;
+    for (Id id = from; id != none; id = nodes_[id].next) nodes_[id].visit = visit_;
+    for (; nodes_[to].visit != visit_; to = nodes_[to].next) to_do.push_back({to, false});
+    const auto descent = static_cast<std::ptrdiff_t>(to_do.size());
+    for (; from != to; from = nodes_[from].next) to_do.push_back({from, true});
+    std::reverse(to_do.begin() + descent, to_do.end());
+  }
+
+  std::vector<Node> nodes_;
+  HashIndex terms_;
+  HashIndex signatures_;
+  std::vector<Equation> pending_;
+  Word visit_ = 0;
+};
+
+template <class Op, class Analysis>
+std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, const TermGraph<Op>& term) {
+  std::vector<Id> ids;
+  for (Id i = 0; i < term.size(); ++i) {
+    const ENode<Op> node = term[i];
+    Id operands[max_operands] = {};
+    for (std::size_t k = 0; k < node.operands.size(); ++k) operands[k] = ids[node.operands[k]];
+    ids.push_back(forest.add(engine.intern(node), operands, static_cast<Word>(node.operands.size())));
+  }
+  return ids;
+}
+
+}  // namespace detail::core
+
+/// The rewrites that lead from the roots of one term to those of another, in order; nothing if the e-graph
+/// does not hold them equal. An application that serves in several places is listed once, at the first. A
+/// one-way rule appears backward where the path undoes it. The chain need not be the shortest.
+template <class Op, class Analysis>
+std::optional<std::vector<RuleUse<Op>>> explain(EGraph<Op, Analysis>& graph, const TermGraph<Op>& from,
+                                                const TermGraph<Op>& to) {
+  auto& engine = detail::core::engine_of(graph);
+  if (!engine.journal.enabled) throw std::logic_error("explain() needs enable_explanations()");
+  if (from.roots.size() != to.roots.size()) return std::nullopt;
+  detail::core::ProofForest forest;
+  const std::vector<Id> starts = detail::core::add_term(forest, engine, from);
+  const std::vector<Id> ends = detail::core::add_term(forest, engine, to);
+  forest.replay(engine.journal, engine.labels, graph.id_count());
+
+  std::vector<detail::core::ProofForest::Link> links;
+  for (std::size_t i = 0; i < from.roots.size(); ++i) {
+    if (!forest.explain(starts.at(from.roots[i]), ends.at(to.roots[i]), links)) return std::nullopt;
+  }
+  std::vector<RuleUse<Op>> steps;
+  for (const auto [origin, reversed] : links) {
+    const RuleUse<Op> use = engine.origins[origin];
+    steps.push_back({use.rule, reversed ? detail::opposite(use.direction) : use.direction});
+  }
+  return steps;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_EXPLAIN_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_RUNNER_HPP
+#define ISOMER_INCLUDED_EGRAPH_RUNNER_HPP
+
+// Equality saturation: apply rules until nothing changes or a limit is reached.
+
+#include <algorithm>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_APPLIER_HPP
+#define ISOMER_INCLUDED_EGRAPH_APPLIER_HPP
+
+// Applies matches: tests what the matcher left open, builds the other side and merges it with the root.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+
+namespace isomer {
+
+/// A match that has just changed the e-graph. Variables go by their slot in the rule.
+template <class Op>
+class Application : public RuleUse<Op> {
+ public:
+  using Value = typename Op::Value;
+
+  Application(RuleUse<Op> use, const detail::core::Labels<Op>& labels, const detail::core::Word* match)
+      : RuleUse<Op>(use), labels_(&labels), match_(match) {}
+
+  Id root() const { return match_[detail::core::root_register]; }
+  Id operand(int slot) const { return at(slot); }
+  const Value& attribute(int slot) const { return labels_->value(at(slot)); }
+  /// What an operator variable matched.
+  const Op& op(int slot) const { return labels_->op(at(slot)); }
+  std::span<const Value> op_attributes(int slot) const { return labels_->attributes(at(slot)); }
+
+ private:
+  detail::core::Word at(int slot) const { return match_[detail::core::slot_register(slot)]; }
+
+  const detail::core::Labels<Op>* labels_;
+  const detail::core::Word* match_;
+};
+
+namespace detail::core {
+
+// Serves one rewrite at a time, and is the bindings of its expressions.
+template <class Op, class Analysis>
+class Applier {
+  using View = PatternView<Op>;
+  using Value = typename Op::Value;
+
+ public:
+  /// `origin` is where the run keeps the rewrite's number in Engine::origins: 0 until it has one.
+  void start(Engine<Op, Analysis>& engine, const Rewrite<Op>& rewrite, Word& origin) {
+    engine_ = &engine;
+    rewrite_ = &rewrite;
+    if (origin == 0) {
+      origin = static_cast<Word>(engine.origins.size());
+      engine.origins.push_back(rewrite);
+    }
+    origin_ = origin;
+    depends_on_data_ = false;
+    const Rule<Op>& rule = *rewrite.rule;
+    for (const int position : cached_) constants_[position] = 0;
+    cached_.clear();
+    deferred_.clear();
+    auto defer = [&](View attribute) { deferred_.push_back(attribute); };
+    for_each_deferred(rule.source(rewrite.direction), defer);
+  }
+
+  /// Whether a later change of facts could give an old match another result.
+  bool depends_on_data() const { return depends_on_data_; }
+
+  /// Calls `go_on` after each change to the e-graph, and stops, returning false, when that does.
+  /// for_each loops start `rotation` places in.
+  template <class GoOn>
+  bool apply(Word* match, std::uint32_t rotation, GoOn go_on) {
+    match_ = match;
+    return apply_from<0>(rotation, go_on);
+  }
+
+  Application<Op> application() const { return {*rewrite_, engine_->labels, match_}; }
+
+  /// The label of an operation if it is the same for every match, else `none`.
+  Word constant_label(View pattern) {
+    if (pattern.is_variable()) return none;
+    for (int i = 0; i < pattern.attribute_count(); ++i) {
+      if (!is_constant(pattern.attribute(i))) return none;
+    }
+    return label_of(pattern);
+  }
+
+  const Value& attribute(View variable) const { return engine_->labels.value(bound_to(variable)); }
+  const Op& op(View variable) const { return engine_->labels.op(bound_to(variable)); }
+
+  // A compound pattern is built for a moment, to have the analysis look at it.
+  std::optional<ClassData<Op>> data(View pattern) {
+    depends_on_data_ = true;
+    std::optional<ClassData<Op>> result;
+    if constexpr (can_assign<ClassData<Op>, typename Analysis::Data>) {
+      const auto mark = engine_->mark();
+      const Id id = build(pattern);
+      if (id != none && !assign(result.emplace(), engine_->data(engine_->store.find(id)))) result.reset();
+      engine_->roll_back(mark);
+    } else {
+      throw std::logic_error(
+          "a rule passes a pattern to a function, but the analysis has no data to give it");
+    }
+    return result;
+  }
+
+ private:
+  const Rule<Op>& rule() const { return *rewrite_->rule; }
+  Word& bound_to(View variable) const { return match_[slot_register(variable.slot())]; }
+  static bool is_constant(View expression) { return used_slots(expression) == 0; }
+
+  template <int Loop, class GoOn>
+  bool apply_from([[maybe_unused]] std::uint32_t rotation, GoOn& go_on) {
+    if (Loop == rule().loop_count()) return !conditions_hold() || !merge_target() || go_on();
+    if constexpr (Loop < Rule<Op>::max_loops && std::is_constructible_v<Value, std::int64_t>) {
+      const View variable = rule().loop(Loop).variable;
+      const std::optional<Value> limit = evaluate(rule().loop(Loop).count, *this);
+      const std::int64_t count = limit ? value_as<std::int64_t>(*limit) : 0;
+      const bool was_matched = (rewrite_->matcher.bound >> variable.slot() & 1) != 0;
+      for (std::int64_t i = 0; i < count; ++i) {
+        const Word value = engine_->labels.intern_value(static_cast<Value>((i + rotation) % count));
+        if (was_matched && bound_to(variable) != value) continue;
+        bound_to(variable) = value;
+        if (!apply_from<Loop + 1>(rotation >> 16, go_on)) return false;
+      }
+    }
+    return true;
+  }
+
+  bool conditions_hold() {
+    const Word* found = match_ + slot_register(rule().variable_count());
+    for (const View expression : deferred_) {
+      const Word expected = value_of(expression);
+      const Word actual = *found++;
+      if (expected == actual) continue;
+      if (expected == none || !is_true(engine_->labels.value(expected) == engine_->labels.value(actual)))
+        return false;
+    }
+    for (int i = 0; i < rule().guard_count(); ++i) {
+      const std::optional<Value> truth = evaluate(rule().guard(i), *this);
+      if (!truth || !is_true(*truth)) return false;
+    }
+    return true;
+  }
+
+  // Whether the e-graph changed. A side that is refused leaves nothing behind.
+  bool merge_target() {
+    const auto mark = engine_->mark();
+    const View target = rule().target(rewrite_->direction);
+    Outcome outcome = Outcome::refused;
+    Id operands[max_operands] = {};
+    if (target.kind() == PatternKind::operand_variable) {
+      outcome = engine_->merge(build(target), match_[root_register]);
+    } else if (const Word label = build_parts(target, operands); label != none) {
+      const Key key{label, static_cast<Word>(target.operand_count()), operands};
+      outcome = engine_->add_to(key, match_[root_register], origin_);
+    }
+    if (outcome != Outcome::changed) {
+      depends_on_data_ |= outcome == Outcome::refused;
+      engine_->roll_back(mark);
+      return false;
+    }
+    if (engine_->journal.enabled) {
+      const Word* found = match_ + slot_register(rule().variable_count());
+      journal_source(rule().source(rewrite_->direction), found);
+      engine_->journal.equate(origin_);
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] Id build(View pattern) {
+    if (pattern.kind() != PatternKind::operand_variable) return build_operation(pattern);
+    engine_->journal.push(bound_to(pattern));
+    return bound_to(pattern);
+  }
+
+  Id build_operation(View pattern) {
+    Id operands[max_operands] = {};
+    const Word label = build_parts(pattern, operands);
+    if (label == none) return none;
+    return engine_->add({label, static_cast<Word>(pattern.operand_count()), operands}, origin_);
+  }
+
+  // Builds the operands of an operation and returns its label, or `none` if some part was declined.
+  [[gnu::always_inline]] Word build_parts(View pattern, Id* operands) {
+    for (int i = 0, offset = 1; i < pattern.operand_count(); ++i) {
+      const Id operand = build(pattern[offset]);
+      if (operand == none) return none;
+      // Heeding this iteration's merges saves making nodes that the rebuild would only merge again.
+      operands[i] = engine_->store.find(operand);
+      offset += pattern[offset].size();
+    }
+    return label_of(pattern);
+  }
+
+  Word label_of(View pattern) {
+    if (pattern.kind() == PatternKind::variable_operation) return bound_to(pattern);
+    const Word known = constants_[position_of(pattern)];
+    return known != 0 ? known - 1 : compute_label(pattern);
+  }
+
+  Word compute_label(View pattern) {
+    Word values[max_attributes] = {};
+    bool constant = true;
+    for (int i = 0; i < pattern.attribute_count(); ++i) {
+      const View expression = pattern.attribute(i);
+      values[i] = value_of(expression);
+      if (values[i] == none) return none;
+      constant &= constants_[position_of(expression)] != 0;
+    }
+    const Word label = engine_->labels.intern(pattern.op(), values);
+    if (constant) remember(pattern, label);
+    return label;
+  }
+
+  // The number of an expression's value, or `none` if it declines.
+  Word value_of(View expression) {
+    if (expression.is_variable()) return bound_to(expression);
+    if (const Word known = constants_[position_of(expression)]; known != 0) return known - 1;
+    const std::optional<Value> value = evaluate(expression, *this);
+    if (!value) return none;
+    const Word number = engine_->labels.intern_value(*value);
+    if (is_constant(expression)) remember(expression, number);
+    return number;
+  }
+
+  int position_of(View node) const { return static_cast<int>(&node.node() - &rule().left().node()); }
+
+  void remember(View node, Word number) {
+    constants_[position_of(node)] = number + 1;
+    cached_.push_back(position_of(node));
+  }
+
+  void journal_source(View pattern, const Word*& found) {
+    if (pattern.kind() == PatternKind::operand_variable) return engine_->journal.push(bound_to(pattern));
+    Word values[max_attributes] = {};
+    for (int i = 0; i < pattern.attribute_count(); ++i) {
+      values[i] = pattern.attribute(i).is_variable() ? bound_to(pattern.attribute(i)) : *found++;
+    }
+    for (int i = 0; i < pattern.operand_count(); ++i) journal_source(pattern.operand(i), found);
+    engine_->journal.apply(pattern.is_variable() ? bound_to(pattern)
+                                                 : engine_->labels.intern(pattern.op(), values));
+  }
+
+  Engine<Op, Analysis>* engine_ = nullptr;
+  const Rewrite<Op>* rewrite_ = nullptr;
+  Word* match_ = nullptr;
+  Word origin_ = 0;
+  bool depends_on_data_ = false;
+  std::vector<View> deferred_;
+  // By position in the rule: one more than the label or value that no match affects, else 0.
+  Word constants_[Rule<Op>::capacity] = {};
+  std::vector<int> cached_;
+};
+
+}  // namespace detail::core
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_APPLIER_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_SIEVE_HPP
+#define ISOMER_INCLUDED_EGRAPH_SIEVE_HPP
+
+// Most matches would add nothing. The sieve finds those a batch at a time, one node of the right side
+// after another, so that the cache misses of many look-ups overlap.
+
+#include <cstddef>
+#include <vector>
+
+
+namespace isomer::detail::core {
+
+inline constexpr Word batch_size = 128;
+
+class Sieve {
+ public:
+  /// Plans the look-ups of `target`. `constant_label` gives an operation's label, or `none` if that
+  /// varies, in which case every match will pass.
+  template <class Op, class ConstantLabel>
+  void plan(PatternView<Op> target, ConstantLabel constant_label) {
+    lookups_.clear();
+    usable_ = true;
+    result_ = add(target, constant_label);
+    found_.resize(lookups_.size() * batch_size);
+  }
+
+  /// Moves the matches that may change the e-graph to the front, and counts them.
+  Word sift(const Store& store, Word* matches, Word count, Word width) {
+    if (!usable_) return count;
+    for (std::size_t i = 0; i < lookups_.size(); ++i) {
+      Column columns[1 + max_operands];
+      const Lookup& lookup = lookups_[i];
+      columns[0] = lookup.label_varies ? Column{matches + lookup.label, width} : Column{&lookup.label, 0};
+      for (Word k = 0; k < lookup.arity; ++k) columns[1 + k] = column(lookup.operands[k], matches, width);
+      Id* const out = found_.data() + i * batch_size;
+      switch (lookup.arity) {
+        case 1:
+          look_up<1>(store, columns, 1, count, out);
+          break;
+        case 2:
+          look_up<2>(store, columns, 2, count, out);
+          break;
+        default:
+          look_up<max_operands>(store, columns, lookup.arity, count, out);
+      }
+    }
+    const Column result = column(result_, matches, width);
+    Word kept = 0;
+    for (Word i = 0; i < count; ++i) {
+      const Word* match = matches + std::size_t{i} * width;
+      const Id root = match[root_register];
+      if (result[i] == root || (result[i] != none && store.find(result[i]) == store.find(root))) continue;
+      for (Word k = 0; k < width; ++k) matches[kept * width + k] = match[k];
+      ++kept;
+    }
+    return kept;
+  }
+
+ private:
+  // A register of the match, or the result of an earlier look-up.
+  struct Source {
+    bool is_register;
+    Word index;
+  };
+  struct Lookup {
+    bool label_varies;
+    Word label;  // or its register
+    Word arity;
+    Source operands[max_operands];
+  };
+  struct Column {
+    const Word* first;
+    std::size_t stride;
+    Word operator[](Word row) const { return first[row * stride]; }
+  };
+
+  template <class Op, class ConstantLabel>
+  Source add(PatternView<Op> pattern, ConstantLabel& constant_label) {
+    const auto variable = static_cast<Word>(slot_register(pattern.slot()));
+    if (pattern.kind() == PatternKind::operand_variable) return {true, variable};
+    Lookup lookup{pattern.is_variable(),
+                  pattern.is_variable() ? variable : constant_label(pattern),
+                  static_cast<Word>(pattern.operand_count()),
+                  {}};
+    usable_ &= lookup.label != none;
+    for (int i = 0; i < pattern.operand_count(); ++i)
+      lookup.operands[i] = add(pattern.operand(i), constant_label);
+    lookups_.push_back(lookup);
+    return {false, static_cast<Word>(lookups_.size() - 1)};
+  }
+
+  Column column(Source source, const Word* matches, Word width) const {
+    if (source.is_register) return {matches + source.index, width};
+    return {found_.data() + std::size_t{source.index} * batch_size, 1};
+  }
+
+  // An operand that was not found is `none`, and so is every node above it.
+  template <Word Capacity>
+  static void look_up(const Store& store, const Column* columns, Word any_arity, Word count, Id* out) {
+    const Word arity = Capacity == max_operands ? any_arity : Capacity;
+    Id operands[batch_size][Capacity];
+    Word hashes[batch_size];
+    for (Word i = 0; i < count; ++i) {
+      for (Word k = 0; k < arity; ++k) operands[i][k] = columns[1 + k][i];
+      hashes[i] = hash_words(columns[0][i], operands[i], arity);
+      store.prefetch(hashes[i]);
+    }
+    for (Word i = 0; i < count; ++i) out[i] = store.candidate(hashes[i]);
+    for (Word i = 0; i < count; ++i)
+      out[i] = store.confirm(out[i], {columns[0][i], arity, operands[i], hashes[i]});
+  }
+
+  std::vector<Lookup> lookups_;
+  std::vector<Id> found_;
+  Source result_{};
+  bool usable_ = false;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_SIEVE_HPP
+
+namespace isomer {
+
+/// Rests a rule that matches too often. Each ban doubles both numbers for that rule.
+struct Backoff {
+  std::size_t match_limit = 1000;
+  int ban_iterations = 5;
+};
+
+struct RunOptions {
+  /// Checked after each application, so the last right side may take the e-graph past it.
+  std::size_t node_limit = 100'000;
+  int iteration_limit = 30;
+  /// Without one, a run is deterministic.
+  std::optional<std::chrono::duration<double>> time_limit = std::nullopt;
+  std::optional<Backoff> backoff = std::nullopt;
+  /// At most this many applications of a rewrite in an iteration, drawn from its matches with `seed`.
+  std::optional<std::size_t> applications_per_rule = std::nullopt;
+  std::uint64_t seed = 0;
+  /// False finds every match again in each iteration: slower, with the same result.
+  bool incremental = true;
+};
+
+enum class StopReason : std::uint8_t { saturated, node_limit, iteration_limit, time_limit };
+
+constexpr std::string_view to_string(StopReason reason) {
+  constexpr std::string_view names[] = {"saturated", "node limit", "iteration limit", "time limit"};
+  return names[static_cast<int>(reason)];
+}
+
+struct RunReport {
+  struct Counts {
+    std::size_t matches = 0;       // of the pattern, before guards
+    std::size_t applications = 0;  // that changed the e-graph
+    int bans = 0;
+  };
+
+  StopReason stop_reason = StopReason::saturated;
+  int iterations = 0;
+  std::size_t nodes = 0;
+  std::size_t classes = 0;
+  /// In the order of the rule set.
+  std::vector<Counts> rules;
+};
+
+/// Runs rules on e-graphs. Keep one for many runs, and they share its buffers.
+template <Language Op, AnalysisOf<Op> Analysis = NoAnalysis>
+class Runner {
+  using Word = detail::core::Word;
+  using Clock = std::chrono::steady_clock;
+
+ public:
+  RunReport run(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options = {}) {
+    return run_observed(graph, rules, options, {});
+  }
+
+  /// `observe` sees each application. It may read the e-graph's find() and data(), and change nothing.
+  template <std::invocable<const Application<Op>&> Observe>
+  RunReport run(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options,
+                Observe observe) {
+    const auto call = [](void* target, const Application<Op>& step) {
+      (*static_cast<Observe*>(target))(step);
+    };
+    return run_observed(graph, rules, options, {call, &observe});
+  }
+
+ private:
+  struct Observer {
+    void (*call)(void*, const Application<Op>&) = nullptr;
+    void* target = nullptr;
+  };
+
+  struct RuleState {
+    Word origin = 0;
+    bool up_to_date = false;  // it has applied every match among the rows that are no longer fresh
+    bool depends_on_data = false;
+    std::uint64_t data_version = 0;
+    std::int64_t banned_until = 0;
+  };
+
+  RunReport run_observed(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options,
+                         Observer observer) {
+    engine_ = &detail::core::engine_of(graph);
+    options_ = options;
+    observer_ = observer;
+    random_state_ = options.seed;
+    if (options.time_limit) started_ = Clock::now();
+    stop_.reset();
+    states_.assign(rules.size(), {});
+    RunReport report;
+    report.rules.resize(rules.size());
+    graph.rebuild();
+    while (within_limits()) {
+      if (report.iterations >= options.iteration_limit) {
+        stop_ = StopReason::iteration_limit;
+        break;
+      }
+      const bool changed = iterate(rules, report);
+      graph.rebuild();
+      ++report.iterations;
+      if (!changed && !stop_ && !lift_bans(report.iterations)) stop_ = StopReason::saturated;
+    }
+    report.stop_reason = *stop_;
+    report.nodes = graph.node_count();
+    report.classes = graph.class_count();
+    return report;
+  }
+
+  bool iterate(const RuleSet<Op>& rules, RunReport& report) {
+    changed_ = false;
+    const detail::core::OperatorMask present = engine_->index.operators_present();
+    for (std::size_t i = 0; i < rules.size() && !stop_; ++i) {
+      if ((rules[i].matcher.needed & ~present) != 0 || states_[i].banned_until > report.iterations) continue;
+      rewrite_ = &rules[i];
+      state_ = &states_[i];
+      counts_ = &report.rules[i];
+      run_rewrite(report.iterations);
+    }
+    return changed_;
+  }
+
+  // An idle iteration proves nothing while some rule rests.
+  bool lift_bans(int iteration) {
+    bool lifted = false;
+    for (RuleState& state : states_) {
+      lifted |= state.banned_until >= iteration;
+      state.banned_until = 0;
+    }
+    return lifted;
+  }
+
+  bool within_limits() {
+    if (stop_) return false;
+    if (engine_->store.node_count() >= options_.node_limit) {
+      stop_ = StopReason::node_limit;
+    } else if (options_.time_limit && Clock::now() - started_ >= *options_.time_limit) {
+      stop_ = StopReason::time_limit;
+    }
+    return !stop_;
+  }
+
+  void run_rewrite(int iteration) {
+    RuleState& state = *state_;
+    const bool facts_moved = state.depends_on_data && state.data_version != engine_->data_version();
+    const bool all_fresh = !options_.incremental || !state.up_to_date || facts_moved;
+    if (!all_fresh && (rewrite_->matcher.watched & engine_->index.operators_with_fresh_rows()) == 0) return;
+    state.data_version = engine_->data_version();
+    state.up_to_date = true;
+    applier_started_ = sieve_planned_ = false;
+
+    // A scheduler must see all the matches before any is applied. Otherwise they stream in batches.
+    const bool collects = options_.backoff || options_.applications_per_rule;
+    const std::size_t batch_words = std::size_t{detail::core::batch_size} * width();
+    if (matches_.size() < batch_words) matches_.resize(batch_words);
+    detail::core::Search search{.index = &engine_->index,
+                                .labels = &engine_->labels,
+                                .operators = rewrite_->matcher.operators,
+                                .registers = registers_,
+                                .out = matches_.data(),
+                                .out_end = matches_.data() + batch_words,
+                                .flush = collects ? &collect : &stream,
+                                .context = this};
+    rewrite_->matcher.match(search, all_fresh);
+
+    const std::size_t count = pending(search);
+    if (count > match_limit()) {
+      state.banned_until = iteration + 1 + (std::int64_t{options_.backoff->ban_iterations} << doublings());
+      state.up_to_date = false;
+      ++counts_->bans;
+    } else if (options_.applications_per_rule) {
+      apply_sample(count);
+    } else {
+      for (std::size_t i = 0; i < count && !stop_; i += detail::core::batch_size) {
+        apply_batch(match(i), static_cast<Word>(std::min<std::size_t>(count - i, detail::core::batch_size)));
+      }
+    }
+    state.depends_on_data |= applier_started_ && applier_.depends_on_data();
+    within_limits();
+  }
+
+  Word width() const { return rewrite_->matcher.width; }
+  Word* match(std::size_t index) { return matches_.data() + index * width(); }
+  std::size_t pending(const detail::core::Search& search) const {
+    const auto words = static_cast<std::size_t>(search.out - matches_.data());
+    return words == 0 ? 0 : words / width();
+  }
+  int doublings() const { return std::min(counts_->bans, 24); }
+  std::size_t match_limit() const {
+    if (!options_.backoff) return SIZE_MAX;
+    return std::min(options_.backoff->match_limit, SIZE_MAX >> doublings()) << doublings();
+  }
+
+  static bool stream(detail::core::Search& search) {
+    Runner& self = *static_cast<Runner*>(search.context);
+    search.out = self.matches_.data();
+    self.apply_batch(search.out, detail::core::batch_size);
+    return !self.stop_;
+  }
+
+  static bool collect(detail::core::Search& search) {
+    Runner& self = *static_cast<Runner*>(search.context);
+    const std::size_t count = self.pending(search);
+    if (count > self.match_limit() || !self.within_limits()) return false;
+    self.matches_.resize(std::max(self.matches_.size(), 2 * count * self.width()));
+    search.out = self.match(count);
+    search.out_end = self.match(2 * count);
+    return true;
+  }
+
+  void start_applier() {
+    if (!applier_started_) applier_.start(*engine_, *rewrite_, state_->origin);
+    applier_started_ = true;
+  }
+
+  void apply_batch(Word* matches, Word count) {
+    start_applier();
+    counts_->matches += count;
+    if (count >= smallest_sifted_batch) {
+      if (!sieve_planned_) {
+        sieve_.plan(rewrite_->rule->target(rewrite_->direction),
+                    [&](PatternView<Op> pattern) { return applier_.constant_label(pattern); });
+      }
+      sieve_planned_ = true;
+      count = sieve_.sift(engine_->store, matches, count, width());
+    }
+    for (Word i = 0; i < count && !stop_; ++i) apply(matches + std::size_t{i} * width(), 0);
+    within_limits();
+  }
+
+  // Shuffles as it goes, and takes one application from a match, so that each has the same chance.
+  void apply_sample(std::size_t count) {
+    counts_->matches += count;
+    const std::size_t before = counts_->applications;
+    for (std::size_t left = count; left > 0 && within_limits(); --left) {
+      if (counts_->applications - before >= *options_.applications_per_rule) {
+        state_->up_to_date = false;
+        return;
+      }
+      start_applier();
+      Word* const drawn = match(next_random() % left);
+      apply(drawn, next_random());
+      for (Word k = 0; k < width(); ++k) drawn[k] = match(left - 1)[k];
+    }
+    if (counts_->applications != before && rewrite_->rule->loop_count() != 0) state_->up_to_date = false;
+  }
+
+  void apply(Word* registers, std::uint32_t rotation) {
+    applier_.apply(registers, rotation, [this] {
+      changed_ = true;
+      ++counts_->applications;
+      if (observer_.call != nullptr) observer_.call(observer_.target, applier_.application());
+      if (engine_->store.node_count() >= options_.node_limit) stop_ = StopReason::node_limit;
+      return !stop_ && !options_.applications_per_rule;
+    });
+  }
+
+  std::uint32_t next_random() {
+    return detail::core::hash_finish(random_state_ = detail::core::hash_step(random_state_, 1));
+  }
+
+  static constexpr Word smallest_sifted_batch = 8;
+
+  // The run.
+  detail::core::Engine<Op, Analysis>* engine_ = nullptr;
+  RunOptions options_;
+  Observer observer_;
+  Clock::time_point started_;
+  std::uint64_t random_state_ = 0;
+  std::optional<StopReason> stop_;
+  std::vector<RuleState> states_;
+  bool changed_ = false;
+  // The rewrite whose turn it is.
+  const Rewrite<Op>* rewrite_ = nullptr;
+  RuleState* state_ = nullptr;
+  RunReport::Counts* counts_ = nullptr;
+  bool applier_started_ = false;
+  bool sieve_planned_ = false;
+  Word registers_[detail::core::max_registers] = {};
+  std::vector<Word> matches_;
+  detail::core::Applier<Op, Analysis> applier_;
+  detail::core::Sieve sieve_;
+};
+
+/// One run with a Runner of its own.
+template <class Op, class Analysis>
+RunReport saturate(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options = {}) {
+  return Runner<Op, Analysis>().run(graph, rules, options);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_RUNNER_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_ASSEMBLY_HPP
+#define ISOMER_INCLUDED_REWRITE_ASSEMBLY_HPP
+
+// Reads one graph out of a saturated e-graph, by any choice of nodes, however cyclic the e-graph is.
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_EXTRACT_HPP
+#define ISOMER_INCLUDED_EGRAPH_EXTRACT_HPP
+
+// Extraction: the cheapest term of each e-class.
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+
+namespace isomer {
+
+/// A node's cost, given those of its operands. A result below an operand's cost counts as that cost, which
+/// is what keeps a cycle from ever being the cheapest.
+template <class F, class Op>
+concept CostFunction = requires(F& cost, const ENode<Op>& node, std::span<const double> operand_costs) {
+  { cost(node, operand_costs) } -> std::convertible_to<double>;
+};
+
+/// The number of nodes, counting a shared one at each use.
+struct TreeSize {
+  double operator()(const auto&, std::span<const double> operand_costs) const {
+    double total = 1;
+    for (const double cost : operand_costs) total += cost;
+    return total;
+  }
+};
+
+/// The cheapest node of every class. The e-graph must be rebuilt, and stay unchanged while this is in use.
+template <class Op, class Analysis>
+class Extractor {
+  using Word = detail::core::Word;
+
+ public:
+  template <CostFunction<Op> Cost = TreeSize>
+  explicit Extractor(const EGraph<Op, Analysis>& graph, Cost cost = {})
+      : graph_(&graph), best_(graph.id_count()) {
+    graph.classes();  // throws unless rebuilt
+    // Operands mostly precede their users, so a few passes settle every class.
+    for (Word pass = 1; improve(cost, pass);) ++pass;
+  }
+
+  double cost(Id id) const { return best_[graph_->find(id)].cost; }
+  ENode<Op> best(Id id) const { return engine().view(engine().store.at(best_[graph_->find(id)].record)); }
+
+  /// One term for all the roots, in which each class occurs once.
+  TermGraph<Op> term(std::span<const Id> roots) const {
+    TermGraph<Op> result;
+    std::vector<Id> placed(best_.size(), detail::core::none);
+    for (const Id root : roots) result.roots.push_back(place(graph_->find(root), placed, result));
+    return result;
+  }
+  TermGraph<Op> term(Id root) const { return term({&root, 1}); }
+
+ private:
+  struct Choice {
+    double cost = 0;
+    Word record = 0;
+    Word pass = 0;  // in which it last improved; 0 while there is no choice
+  };
+
+  const auto& engine() const { return detail::core::engine_of(*graph_); }
+
+  template <class Cost>
+  bool improve(Cost& cost, Word pass) {
+    bool improved = false;
+    engine().store.for_each([&](const Word* node) {
+      const Word arity = detail::core::record::arity(node);
+      double costs[max_operands] = {};
+      bool has_news = pass == 1;
+      for (Word i = 0; i < arity; ++i) {
+        const Choice& operand = best_[node[detail::core::record::operands + i]];
+        if (operand.pass == 0) return;
+        has_news |= operand.pass + 1 >= pass;
+        costs[i] = operand.cost;
+      }
+      if (!has_news) return;
+      double total = cost(engine().view(node), std::span<const double>(costs, arity));
+      for (Word i = 0; i < arity; ++i) total = total > costs[i] ? total : costs[i];
+      Choice& choice = best_[node[detail::core::record::eclass]];
+      if (choice.pass != 0 && !(total < choice.cost)) return;
+      choice = {total, engine().store.offset_of(node), pass};
+      improved = true;
+    });
+    return improved;
+  }
+
+  // With a stack of its own, since a term can be far deeper than the call stack.
+  Id place(Id root, std::vector<Id>& placed, TermGraph<Op>& result) const {
+    std::vector<Id> stack{root};
+    while (!stack.empty()) {
+      const Id id = stack.back();
+      const std::size_t depth = stack.size();
+      ENode<Op> node = best(id);
+      Id operands[max_operands] = {};
+      for (std::size_t i = node.operands.size(); i-- > 0;) {
+        operands[i] = placed[node.operands[i]];
+        if (operands[i] == detail::core::none) stack.push_back(node.operands[i]);
+      }
+      if (stack.size() != depth) continue;
+      stack.pop_back();
+      node.operands = {operands, node.operands.size()};
+      if (placed[id] == detail::core::none) placed[id] = result.add(node);
+    }
+    return placed[root];
+  }
+
+  const EGraph<Op, Analysis>* graph_;
+  std::vector<Choice> best_;  // by id
+};
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_EXTRACT_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
+#define ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
+
+// Tensor graphs as a language of the e-graph: each class knows its type.
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+
+namespace isomer {
 
 /// Compiled tensor rules: `rules::standard() + rule_set<my_rule>()`.
 using Rules = RuleSet<Operator>;
@@ -18357,6 +18963,1040 @@ inline std::string step_name(const RuleUse<Operator>& step) {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
+
+namespace isomer::detail {
+
+inline constexpr Id no_id = std::numeric_limits<Id>::max();
+
+/// A graph and the e-graph that grew from it.
+struct Saturated {
+  const Graph& graph;
+  const TermGraph<Operator>& term;
+  const TensorEGraph& egraph;
+  std::vector<Id> class_of;    ///< By node.
+  std::vector<Id> first_node;  ///< By class: the earliest node of the graph in it, or `no_id`.
+  Extractor<Operator, TypeAnalysis> cheapest;
+};
+
+/// Asked once a class, with how many choices deep it is. Nothing keeps the class as it was.
+template <class F>
+concept Chooser = std::is_invocable_r_v<std::optional<ENode<Operator>>, F&, Id, int>;
+
+/// Works through the original nodes in order and builds each class once, so shared values stay shared.
+/// A choice that leads back to a class under construction gets that class's plain form: the original
+/// node, or else the cheapest. Plain forms only descend, to earlier nodes or lower costs, so it ends.
+template <Chooser Choose>
+class Assembly {
+ public:
+  Assembly(const Saturated& source, Choose choose)
+      : source_(&source),
+        choose_(std::move(choose)),
+        states_(source.egraph.id_count()),
+        copies_(source.graph.size(), no_id) {
+    for (const NodeId input : source.graph.inputs()) copy(input, 0);
+    for (const Id id : source.class_of) build(id, 0);
+    for (const Output& output : source.graph.outputs()) {
+      graph_.output(states_[source.class_of[output.node]].chosen, output.name, output.updates);
+    }
+    for (const Id root : source.term.roots) term_.roots.push_back(states_[source.class_of[root]].chosen);
+  }
+
+  Graph graph() const { return pruned(graph_); }
+  const TermGraph<Operator>& term() const { return term_; }
+
+ private:
+  struct State {
+    NodeId chosen = no_id;
+    NodeId plain = no_id;
+    bool open = false;
+  };
+
+  static constexpr int no_more_choices = -1;
+
+  NodeId build(Id id, int depth) {
+    if (states_[id].chosen != no_id) return states_[id].chosen;
+    if (states_[id].open) return plain(id, no_more_choices);
+    states_[id].open = true;
+    // Nothing is computed from a gradient, not even `g * 1`.
+    const Id first = source_->first_node[id];
+    const bool is_kept =
+        depth == no_more_choices || (first != no_id && source_->graph[first].is(ops::gradient));
+    const std::optional<ENode<Operator>> choice = is_kept ? std::nullopt : choose_(id, depth);
+    const int below = depth == no_more_choices ? depth : depth + 1;
+    return states_[id].chosen = choice ? place(*choice, below) : plain(id, below);
+  }
+
+  NodeId plain(Id id, int depth) {
+    if (states_[id].plain != no_id) return states_[id].plain;
+    const Id original = source_->first_node[id];
+    return states_[id].plain =
+               original == no_id ? place(source_->cheapest.best(id), depth) : copy(original, depth);
+  }
+
+  NodeId copy(NodeId original, int depth) {
+    if (copies_[original] != no_id) return copies_[original];
+    Node node = source_->graph[original];
+    for (int i = 0; NodeId& operand : node.operands) {
+      // A gradient is with respect to the input itself, not to something equal to it.
+      const bool is_fixed = node.is(ops::gradient) && i++ > 0;
+      operand = is_fixed ? copy(operand, depth) : build(source_->class_of[operand], depth);
+    }
+    ENode<Operator> twin = source_->term[original];
+    if (twin.op != &pinned) twin.operands = node.operands;
+    term_.add(twin);
+    return copies_[original] = graph_.add(std::move(node));
+  }
+
+  NodeId place(ENode<Operator> node, int depth) {
+    if (node.op == &pinned) return copy(node.attributes[1].as<NodeId>(), depth);
+    std::vector<NodeId> operands;
+    for (const Id operand : node.operands) operands.push_back(build(operand, depth));
+    node.operands = operands;
+    term_.add(node);
+    return graph_.add(*node.op, std::move(operands), {node.attributes.begin(), node.attributes.end()});
+  }
+
+  const Saturated* source_;
+  Choose choose_;
+  std::vector<State> states_;
+  std::vector<NodeId> copies_;
+  Graph graph_;
+  TermGraph<Operator> term_;  ///< In step with `graph_`, for the explanation.
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_REWRITE_ASSEMBLY_HPP
+
+namespace isomer {
+
+struct Variant {
+  std::string_view kind;  ///< "simplest", "complex" or "random".
+  Graph graph;
+  /// The rewrites that lead here from the original, in order.
+  std::vector<RuleUse<Operator>> chain;
+};
+
+namespace detail {
+
+inline bool matches_anything(const RuleUse<Operator>& use) {
+  return use.rule->source(use.direction).kind() == PatternKind::operand_variable;
+}
+
+/// Patterns that only give a function a type are left out.
+inline int operators_in(PatternView<Operator> pattern) {
+  if (pattern.kind() == PatternKind::operand_variable) return 0;
+  int count = pattern.kind() == PatternKind::operation && &pattern.op() == &ops::scalar ? 0 : 1;
+  for (int i = 0; i < pattern.operand_count(); ++i) count += operators_in(pattern.operand(i));
+  return count;
+}
+
+/// A rule with a large pattern seldom matches, so when it has, its result should be seen. Those that
+/// match anything would otherwise make up most of every variant.
+inline double appeal(const ENode<Operator>& node) {
+  if (node.created_by.rule == nullptr) return 6;
+  if (matches_anything(node.created_by)) return 1;
+  const int operators = operators_in(node.created_by.rule->source(node.created_by.direction));
+  return 2 + (3 * operators * operators);
+}
+
+/// The number of operators, with shared ones counted at each use, up to where doubles stop counting.
+inline constexpr auto tree_operators = [](const ENode<Operator>& node, std::span<const double> operands) {
+  double total = node.op == &pinned ? 0 : node.op == &ops::scalar ? 0.25 : 1;
+  for (const double cost : operands) total += cost;
+  return std::min(total, 0x1p50);
+};
+
+/// Keep one for many graphs, and they share its storage.
+class Rewriter {
+ public:
+  enum class Effort : std::uint8_t {
+    quick,        ///< One small e-graph from a random share of the rules, as a campaign can afford.
+    thorough,     ///< Also one from all the rules that do not grow a graph, for the simplest variant.
+    single_steps  ///< Only random variants, each one rewrite away.
+  };
+
+  explicit Rewriter(const Rules& rules, std::function<bool(const Call&)> supports = {})
+      : supports_(std::move(supports)) {
+    for (const auto& rewrite : rules) {
+      const int growth = operators_in(rewrite.rule->target(rewrite.direction)) -
+                         operators_in(rewrite.rule->source(rewrite.direction));
+      (growth < 0 ? shrinking_ : growth == 0 ? level_ : growing_).push_back(rewrite);
+    }
+    egraph_.enable_explanations();
+  }
+
+  /// No two are the same graph, and none is `graph` itself.
+  std::vector<Variant> variants(const Graph& graph, Effort effort, int random_count, Random& random) {
+    const TermGraph<Operator> term = to_term(graph);
+    const std::size_t size = graph.size();
+    found_.clear();
+    seen_ = {fingerprint(graph)};
+    if (effort == Effort::single_steps) {
+      const RunOptions limits{.node_limit = 2000 + size, .iteration_limit = 1, .applications_per_rule = 4};
+      offer_random(saturate(graph, term, share_of_rules(1, random), limits), random_count, 0, random);
+      return std::move(found_);
+    }
+    if (effort == Effort::thorough) {
+      offer_simplest(
+          saturate(graph, term, shrinking_ + level_,
+                   {.node_limit = 2000 + (10 * size), .iteration_limit = 8, .backoff = Backoff{}}));
+    }
+    // A small e-graph holds a few applications of many rules, or long chains of few. Vary which.
+    for (const double share : {0.6, 1.0}) {
+      const RunOptions limits{.node_limit = 60 + (12 * size),
+                              .iteration_limit = 3,
+                              .applications_per_rule = 1 + (size / 40),
+                              .seed = random.bits()};
+      const Saturated source = saturate(graph, term, share_of_rules(share, random), limits);
+      if (effort == Effort::quick) offer_simplest(source);
+      offer_complex(source);
+      offer_random(source, random_count, 0.75, random);
+      if (!found_.empty()) break;
+    }
+    return std::move(found_);
+  }
+
+ private:
+  using Choice = std::optional<ENode<Operator>>;
+
+  /// Those that shrink a graph all come first: they seldom match, and take no room.
+  Rules share_of_rules(double share, Random& random) const {
+    Rules chosen;
+    for (const Rules* group : {&level_, &growing_}) {
+      for (const auto& rewrite : *group) {
+        if (random.chance(matches_anything(rewrite) ? share * share * share : share))
+          chosen.push_back(rewrite);
+      }
+    }
+    random.shuffle(chosen);
+    return shrinking_ + chosen;
+  }
+
+  Saturated saturate(const Graph& graph, const TermGraph<Operator>& term, const Rules& rules,
+                     const RunOptions& limits) {
+    egraph_.clear();
+    egraph_.analysis().admits = {};
+    TermGraph<Operator> every_node = term;
+    every_node.roots.clear();
+    std::int64_t elements = 1024;
+    std::int64_t work = elements;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      every_node.roots.push_back(id);
+      elements = std::max(elements, graph.type(id).elements());
+      work = std::max(work, graph.with_call(graph[id], [](const Call& call) { return call.work(); }));
+    }
+    std::vector<Id> class_of = egraph_.add(every_node);
+    egraph_.analysis().admits = [this, elements, work](const Call& call) {
+      return call.result().elements() <= std::min(4 * elements, max_tensor_elements) &&
+             call.work() <= 4 * work && (!supports_ || supports_(call));
+    };
+    runner_.run(egraph_, rules, limits);
+    std::vector<Id> first_node(egraph_.id_count(), no_id);
+    for (NodeId id = graph.size(); id-- > 0;) first_node[class_of[id] = egraph_.find(class_of[id])] = id;
+    return {
+        graph, term, egraph_, std::move(class_of), std::move(first_node), Extractor(egraph_, tree_operators)};
+  }
+
+  /// False if that graph has been seen.
+  bool offer(std::string_view kind, const Saturated& source, const std::function<Choice(Id, int)>& choose) {
+    const Assembly assembly(source, std::cref(choose));
+    Graph variant = assembly.graph();
+    const std::uint64_t print = fingerprint(variant);
+    if (std::ranges::find(seen_, print) != seen_.end()) return false;
+    seen_.push_back(print);
+    found_.push_back({kind, std::move(variant), chain_to(source, assembly.term())});
+    return true;
+  }
+
+  /// Among equally cheap nodes, the original stays.
+  void offer_simplest(const Saturated& source) {
+    offer("simplest", source, [&](Id id, int) -> Choice {
+      if (source.first_node[id] == no_id) return std::nullopt;
+      const ENode<Operator> original = source.term[source.first_node[id]];
+      std::array<double, max_operands> costs{};
+      for (std::size_t i = 0; const Id operand : original.operands)
+        costs[i++] = source.cheapest.cost(source.class_of[operand]);
+      return tree_operators(original, costs) > source.cheapest.cost(id) ? Choice(source.cheapest.best(id))
+                                                                        : std::nullopt;
+    });
+  }
+
+  /// Each choice brings in at most one right side, so the budget bounds the size.
+  void offer_complex(const Saturated& source) {
+    int budget = 2 + source.graph.operator_count();
+    offer("complex", source, [&](Id id, int depth) -> Choice {
+      const bool is_leaf = source.first_node[id] != no_id && source.graph[source.first_node[id]].is_leaf();
+      const Choice largest = budget <= 0 || depth > 1 || is_leaf ? std::nullopt : largest_node(source, id);
+      budget -= largest ? 1 : 0;
+      return largest;
+    });
+  }
+
+  /// One class always changes, and each other with a chance of up to `most_bold`.
+  void offer_random(const Saturated& source, int count, double most_bold, Random& random) {
+    for (int tries = (4 * count) + 4; count > 0 && tries > 0; --tries) {
+      const double boldness = most_bold * (0.2 + (0.8 * random.fraction()));
+      const Id target = random.pick(source.class_of);
+      const auto choose = [&](Id id, int depth) -> Choice {
+        const bool changes = id == target || random.chance(depth == 0 ? boldness : boldness / (2 * depth));
+        return changes ? appealing_node(source, id, id == target, random) : std::nullopt;
+      };
+      if (offer("random", source, choose)) --count;
+    }
+  }
+
+  static Choice largest_node(const Saturated& source, Id id) {
+    Choice largest;
+    double most = 0;
+    for (const ENode<Operator> node : source.egraph.nodes(id)) {
+      double size = 1;
+      for (const Id operand : node.operands) size += source.cheapest.cost(operand);
+      // Wrapping a value in a no-op always looks larger than taking it apart, and shows less.
+      if (node.created_by.rule != nullptr && matches_anything(node.created_by)) size = 1 - (1 / size);
+      if (node.created_by.rule != nullptr && size > most) most = size, largest = node;
+    }
+    return largest;
+  }
+
+  static Choice appealing_node(const Saturated& source, Id id, bool must_differ, Random& random) {
+    const Id original = source.first_node[id];
+    Choice chosen;
+    double total = must_differ ? 0 : 2;
+    for (const ENode<Operator> node : source.egraph.nodes(id)) {
+      const bool is_original =
+          node.created_by.rule == nullptr && original != no_id && node.op == source.term[original].op;
+      if (random.prefers(is_original ? 0.1 : appeal(node), total)) chosen = node;
+    }
+    return chosen;
+  }
+
+  std::vector<RuleUse<Operator>> chain_to(const Saturated& source, const TermGraph<Operator>& variant) {
+    std::vector<RuleUse<Operator>> chain = explain(egraph_, source.term, variant).value();
+    std::erase_if(chain, [](const RuleUse<Operator>& step) { return step.rule == nullptr; });
+    return chain;
+  }
+
+  Rules shrinking_;
+  Rules level_;
+  Rules growing_;
+  std::function<bool(const Call&)> supports_;
+  TensorEGraph egraph_;
+  Runner<Operator, TypeAnalysis> runner_;
+  std::vector<Variant> found_;
+  std::vector<std::uint64_t> seen_;
+};
+
+}  // namespace detail
+
+/// The simplest equivalent of `graph`, the most complex and `random_count` random ones, as far as these
+/// differ from it and from each other.
+inline std::vector<Variant> variants(const Graph& graph, const Rules& rules, std::uint64_t seed = 0,
+                                     int random_count = 1) {
+  Random random(seed);
+  return detail::Rewriter(rules).variants(graph, detail::Rewriter::Effort::thorough, random_count, random);
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_REWRITE_VARIANTS_HPP
+
+namespace isomer::detail {
+
+using Features = std::set<std::uint32_t>;
+
+/// Hashes of operator pairs, and of each operator's dtype with its shape class and attribute classes.
+/// They are cut to 16 bits, which bounds the set that a campaign stores.
+inline Features features_of(const Graph& graph) {
+  Features features;
+  const auto note = [&](std::uint64_t hash) { features.insert(static_cast<std::uint32_t>(hash >> 48U)); };
+  const auto magnitude = [](Int value) {
+    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(value.value(), -1, 2));
+  };
+  for (const Node& node : graph.nodes()) {
+    if (node.operands.empty()) continue;
+    const Type& type = graph.type(node.operands.front());
+    const std::uint64_t op = mix(0, node.op->name);
+    const auto last_size = static_cast<std::uint64_t>(type.rank() == 0 ? 0 : type.shape.back().value());
+    note(mix(mix(op, static_cast<std::uint64_t>(type.dtype)), std::bit_width(last_size) / 2U));
+    for (const NodeId operand : node.operands)
+      note(mix(mix(op, graph[operand].op->name), is_float(type.dtype) ? 1U : 0U));
+    for (std::uint64_t place = op; const Attribute& attribute : node.attributes) {
+      std::uint64_t hash = ++place;
+      if (attribute.kind() == Attribute::Kind::integer) hash = mix(hash, magnitude(attribute.as<Int>()));
+      if (attribute.kind() == Attribute::Kind::flag || attribute.kind() == Attribute::Kind::dtype)
+        hash = mix(hash, attribute.hash());
+      if (attribute.kind() == Attribute::Kind::ints)
+        hash = mix(hash, magnitude(attribute.as<Ints>().size() - 1));
+      note(mix(hash, 0));
+    }
+  }
+  return features;
+}
+
+inline std::int64_t count_new(const Features& features, const Features& seen) {
+  return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
+}
+
+/// Up to `count` of the variants, each with the most that the original and those before it lack.
+inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count) {
+  Features seen = features_of(original);
+  std::vector<Variant> chosen;
+  while (!variants.empty() && std::ssize(chosen) < count) {
+    const auto best = std::ranges::max_element(
+        variants, {}, [&](const Variant& variant) { return count_new(features_of(variant.graph), seen); });
+    seen.merge(features_of(best->graph));
+    chosen.push_back(std::move(*best));
+    variants.erase(best);
+  }
+  return chosen;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_RECIPES_HPP
+#define ISOMER_INCLUDED_FUZZ_RECIPES_HPP
+
+// From settings to a generator's recipe, and from a seed to a graph by the chosen method.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
+#define ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
+
+// Values of settings as text, both ways. A parser throws an Error that says what it expected.
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <concepts>
+#include <cstdlib>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_FUZZ_SETTINGS_HPP
+#define ISOMER_INCLUDED_FUZZ_SETTINGS_HPP
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+#define ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+
+// What a generator may build, once the user's settings are resolved.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+#define ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+
+// NNSmith's operator names, which `mgen.include` and `mgen.exclude` accept. Each stands for the uses of one
+// general operator that meet a condition. Names with NHWC stand for the channels-first operator.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+struct NnsmithName {
+  std::string_view name;
+  const Operator* op;
+  Ranks ranks = {};  ///< Of the first operand, on top of the operator's own.
+  /// Asked only of a valid call that has its result. `Operator::sample` meets it within a few dozen tries.
+  bool (*accepts)(const Call&) = nullptr;
+  std::optional<DType> result = {};
+
+  bool matches(const Call& call) const {
+    return &call.op() == op && ranks.contains(call.rank()) && (!result || call.result().dtype == *result) &&
+           (accepts == nullptr || accepts(call));
+  }
+};
+
+namespace nnsmith {
+
+inline bool is_all(const Call& call, std::string_view attribute, Int value) {
+  return call.ints(attribute) == Ints::filled(call.rank() - 2, value);
+}
+
+inline bool is_ungrouped(const Call& call) { return call.integer("groups") == 1; }
+inline bool is_plain(const Call& call) { return is_ungrouped(call) && is_all(call, "dilations", 1); }
+inline bool is_atrous(const Call& call) { return is_ungrouped(call) && !is_all(call, "dilations", 1); }
+inline bool is_depthwise(const Call& call) { return call.integer("groups") == call.shape()[1]; }
+
+template <bool (*Kind)(const Call&)>
+bool unpadded(const Call& call) {
+  return Kind(call) && is_all(call, "before", 0) && is_all(call, "after", 0);
+}
+
+/// TensorFlow's SAME: the stride alone changes the size, and an odd element of padding goes after.
+template <bool (*Kind)(const Call&)>
+bool same_padded(const Call& call) {
+  const Windows windows = Windows::of(call, spatial_part(call.shape(1)));
+  for (int axis = 0; axis < windows.input.size(); ++axis) {
+    const Int total = &call.op() == &ops::conv_transpose
+                          ? max(windows.span(axis) - windows.strides[axis], 0)
+                          : same_padding(windows.input[axis], windows.span(axis), windows.strides[axis]);
+    if (windows.before[axis] != total / 2 || windows.after[axis] != total - (total / 2)) return false;
+  }
+  return Kind(call);
+}
+
+/// No axis changes but that one, counted from the end, which is added if the operand lacks it.
+template <int FromEnd>
+bool expands(const Call& call) {
+  const Shape from = raised_to_rank(call.shape(), FromEnd);
+  const Shape& to = call.result().shape;
+  return from.size() == to.size() && from.without(to.size() - FromEnd) == to.without(to.size() - FromEnd);
+}
+
+inline bool is_depth_first(const Call& call) { return call.integer("mode") == 0; }
+
+inline constexpr Ranks one_axis{3, 3};
+inline constexpr Ranks two_axes{4, 4};
+inline constexpr Ranks three_axes{5, 5};
+
+inline constexpr auto names = std::to_array<NnsmithName>({
+    {"core.Abs", &ops::abs},
+    {"core.Acos", &ops::acos},
+    {"core.Add", &ops::add},
+    {"core.And", &ops::logical_and},
+    {"core.ArgMax", &ops::argmax},
+    {"core.ArgMin", &ops::argmin},
+    {"core.Asin", &ops::asin},
+    {"core.Atan", &ops::atan},
+    {"core.AvgPool2d", &ops::avg_pool, two_axes},
+    {"core.BatchNorm2d", &ops::batch_norm, two_axes},
+    {"core.BicubicInterp", &ops::resize_cubic},
+    {"core.BilinearInterp", &ops::resize_linear, two_axes},
+    {"core.CastBool", &ops::cast, {}, nullptr, DType::boolean},
+    {"core.CastF32", &ops::cast, {}, nullptr, DType::f32},
+    {"core.CastF64", &ops::cast, {}, nullptr, DType::f64},
+    {"core.CastI32", &ops::cast, {}, nullptr, DType::i32},
+    {"core.CastI64", &ops::cast, {}, nullptr, DType::i64},
+    {"core.Ceil", &ops::ceil},
+    {"core.Clip", &ops::clip},
+    {"core.Concat1", &ops::concat1},
+    {"core.Concat2", &ops::concat},
+    {"core.Concat3", &ops::concat3},
+    {"core.Concat4", &ops::concat4},
+    {"core.Concat5", &ops::concat5},
+    {"core.ConstPad", &ops::pad},
+    {"core.Conv1d", &ops::conv_bias, one_axis},
+    {"core.Cos", &ops::cos},
+    {"core.Div", &ops::div},
+    {"core.Equal", &ops::equal},
+    {"core.ExpandLast1", &ops::expand, {}, expands<1>},
+    {"core.ExpandLast2", &ops::expand, {}, expands<2>},
+    {"core.ExpandLast3", &ops::expand, {}, expands<3>},
+    {"core.ExpandLast4", &ops::expand, {}, expands<4>},
+    {"core.Floor", &ops::floor},
+    {"core.GELU", &ops::gelu},
+    {"core.Greater", &ops::greater},
+    {"core.LeakyReLU", &ops::leaky_relu},
+    {"core.Less", &ops::less},
+    {"core.LinearInterp", &ops::resize_linear, one_axis},
+    {"core.Log2", &ops::log2},
+    {"core.Max", &ops::maximum},
+    {"core.MaxPool2d", &ops::max_pool, two_axes},
+    {"core.Min", &ops::minimum},
+    {"core.Mul", &ops::mul},
+    {"core.NCHWConv2d", &ops::conv_bias, two_axes},
+    {"core.NearestInterp", &ops::resize_nearest},
+    {"core.Neg", &ops::neg},
+    {"core.Or", &ops::logical_or},
+    {"core.PReLU", &ops::prelu},
+    {"core.Pow", &ops::pow},
+    {"core.ReLU", &ops::relu},
+    {"core.ReduceMax", &ops::reduce_max},
+    {"core.ReduceMean", &ops::reduce_mean},
+    {"core.ReduceMin", &ops::reduce_min},
+    {"core.ReduceProd", &ops::reduce_prod},
+    {"core.ReduceSum", &ops::reduce_sum},
+    {"core.ReflectPad", &ops::pad_reflect},
+    {"core.ReplicatePad", &ops::pad_edge},
+    {"core.Reshape", &ops::reshape},
+    {"core.Round", &ops::round},
+    {"core.Sigmoid", &ops::sigmoid},
+    {"core.Sin", &ops::sin},
+    {"core.Slice", &ops::slice},
+    {"core.Softmax", &ops::softmax},
+    {"core.Split2", &ops::split},
+    {"core.Sqrt", &ops::sqrt},
+    {"core.Squeeze", &ops::squeeze},
+    {"core.Sub", &ops::sub},
+    {"core.Tan", &ops::tan},
+    {"core.Transpose", &ops::transpose},
+    {"core.Tril", &ops::tril},
+    {"core.TrilinearInterp", &ops::resize_linear, three_axes},
+    {"core.Triu", &ops::triu},
+    {"core.Unsqueeze", &ops::unsqueeze},
+    {"core.Where", &ops::where},
+    {"core.Xor", &ops::logical_xor},
+    {"torch.Flatten", &ops::flatten},
+    {"torch.Linear", &ops::linear},
+    {"torch.PTMatMul", &ops::matmul},
+    {"torch.TorchReduceSum", &ops::reduce_sum},
+    {"tensorflow.Dense", &ops::linear},
+    {"tensorflow.Gather", &ops::gather},
+    {"tensorflow.LocalRespNorm", &ops::local_response_norm, two_axes},
+    {"tensorflow.NHWCConv2dSamePad", &ops::conv, two_axes, same_padded<is_plain>},
+    {"tensorflow.NHWCConv2dValidPad", &ops::conv, two_axes, unpadded<is_plain>},
+    {"tensorflow.NHWCAtrousConv2dSamePad", &ops::conv, two_axes, same_padded<is_atrous>},
+    {"tensorflow.NHWCAtrousConv2dValidPad", &ops::conv, two_axes, unpadded<is_atrous>},
+    {"tensorflow.NHWCConv2dTransposeSamePad", &ops::conv_transpose, two_axes, same_padded<is_plain>},
+    {"tensorflow.NHWCConv2dTransposeValidPad", &ops::conv_transpose, two_axes, unpadded<is_plain>},
+    {"tensorflow.NHWCDepthwiseConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
+    {"tensorflow.NHWCDepthwiseConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
+    // A separable convolution is two operators; its names stand for the first.
+    {"tensorflow.NHWCSeparableConv2dSamePad", &ops::conv, two_axes, same_padded<is_depthwise>},
+    {"tensorflow.NHWCSeparableConv2dValidPad", &ops::conv, two_axes, unpadded<is_depthwise>},
+    {"tensorflow.NHWCDepthToSpace", &ops::depth_to_space, {}, is_depth_first},
+    {"tensorflow.NHWCSpaceToDepth", &ops::space_to_depth},
+    {"tensorflow.Reverse", &ops::flip},
+    {"tensorflow.SquaredDifference", &ops::squared_difference},
+    {"tensorflow.TFMatMul", &ops::matmul},
+});
+
+}  // namespace nnsmith
+
+/// Null if NNSmith has no such name.
+inline const NnsmithName* find_nnsmith_name(std::string_view name) {
+  const auto* found = std::ranges::find(nnsmith::names, name, &NnsmithName::name);
+  return found == nnsmith::names.end() ? nullptr : found;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_OPS_NNSMITH_NAMES_HPP
+
+namespace isomer::detail {
+
+/// An operator to draw, perhaps only in the form that one of NNSmith's names stands for.
+struct Choice {
+  const Operator* op = nullptr;
+  const NnsmithName* form = nullptr;
+
+  Ranks ranks() const { return form != nullptr ? form->ranks : Ranks{}; }
+  bool matches(const Call& call) const {
+    return &call.op() == op && (form == nullptr || form->matches(call));
+  }
+};
+
+struct Topology {
+  int max_inputs = 6;
+  int max_rank = 5;
+  std::int64_t max_elements = std::int64_t{1} << 20;
+  int max_constants = 3;
+  double depth_factor = 2;
+  bool half = false;
+};
+
+struct Recipe {
+  int max_nodes = 10;
+  std::int64_t max_elements = std::int64_t{1} << 18;
+  std::vector<Choice> choices;
+  OperatorSet operators;   ///< Those of `choices`; the generator fills it in.
+  std::vector<int> ranks;  ///< Empty for any.
+  DTypes dtypes = dtypes::any;
+  /// The user's constraint and the backend's support, on every operator node.
+  std::function<bool(const Call&)> admits;
+  double motif_share = 0.6;
+  /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
+  double large_share = 0.01;
+  /// Non-contiguous inputs and in-place updates, for frameworks that have them.
+  bool strides = false;
+  Topology topology = {};
+
+  /// `elements` is the most that a tensor of this graph may have, and bounds the reference's work too.
+  bool allows(const Call& call, std::int64_t elements) const {
+    constexpr std::int64_t steps_an_element = 8;
+    const auto is_chosen = [&](const Choice& choice) { return choice.matches(call); };
+    return call.work() <= steps_an_element * elements && std::ranges::any_of(choices, is_chosen) &&
+           (!admits || admits(call));
+  }
+
+  bool allows_rank(int rank) const { return ranks.empty() || std::ranges::find(ranks, rank) != ranks.end(); }
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_GENERATE_RECIPE_HPP
+#ifndef ISOMER_INCLUDED_TRIAGE_FINDING_HPP
+#define ISOMER_INCLUDED_TRIAGE_FINDING_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+
+namespace isomer {
+
+/// One cause of failures, however many cases met it.
+struct Finding {
+  std::string id;    ///< The same in every campaign that reduces the bug alike.
+  std::string kind;  ///< wrong-result, crash, hang, error or disputed.
+  std::string title;
+  std::vector<std::string> ops;  ///< Every operator of the reduced graph.
+  std::string suspect;           ///< The first operator whose value is wrong.
+  std::string pass;              ///< The pass whose removal cures it, if one does.
+  std::string message;           ///< Of an error or crash.
+  std::string dir;               ///< Relative to the campaign's root.
+  std::int64_t hits = 0;
+  /// Hits in which the original graph passed and only a variant failed.
+  std::int64_t variant_only_hits = 0;
+  bool flaky = false;
+  bool muted = false;
+
+  /// Whether it should fail a CI run.
+  bool counts() const { return !muted && kind != "disputed"; }
+};
+
+namespace detail {
+
+/// An operator and the dtype that it works on, as "matmul:f32".
+inline std::string kind_of(const Graph& graph, const Node& node) {
+  const DType dtype = node.operands.empty() ? node.type.dtype : graph.type(node.operands.front()).dtype;
+  return cat(node.foreign ? node.foreign->op_type : node.op->name, ':', facts(dtype).short_name);
+}
+
+/// Sorted, each once.
+inline std::vector<std::string> kinds_in(const Graph& graph) {
+  std::vector<std::string> kinds;
+  for (const Node& node : graph.nodes()) {
+    if (!node.is_leaf()) kinds.push_back(kind_of(graph, node));
+  }
+  std::ranges::sort(kinds);
+  kinds.erase(std::ranges::unique(kinds).begin(), kinds.end());
+  return kinds;
+}
+
+/// A set of operators that has been seen to set a bug off.
+struct Trigger {
+  std::vector<std::string> kinds;
+  std::string last;        ///< The kind whose result is wrong.
+  std::int64_t cases = 0;  ///< That held all of `kinds`, since the trigger was learned.
+  std::int64_t hits = 0;
+
+  bool is_in(const std::vector<std::string>& present) const { return std::ranges::includes(present, kinds); }
+};
+
+/// A finding, with the means to recognise it again.
+struct Cause {
+  Finding finding;
+  /// Descriptions of the cause, the most general first. Failures that share any are one finding.
+  std::vector<std::string> keys;
+  std::vector<Trigger> triggers;
+  bool baseline_fails = false;
+
+  bool shares_key(const std::vector<std::string>& others) const {
+    return std::ranges::find_first_of(keys, others) != keys.end();
+  }
+};
+
+}  // namespace detail
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_TRIAGE_FINDING_HPP
+
+namespace isomer {
+
+/// What the command line's `key=value` settings set; docs/settings.md has each key and member.
+struct Settings {
+  using Duration = std::chrono::duration<double>;
+  using Names = std::vector<std::string>;
+
+  // The campaign.
+  Duration time{14400};
+  std::optional<std::int64_t> cases = {};
+  std::string root = {};  ///< Empty writes no files.
+  std::optional<std::uint64_t> seed = {};
+  int jobs = 1;
+  std::string shard = {};
+  std::optional<Duration> test_timeout = {};
+  std::string save_test = {};
+  int candidates = 0;
+  bool crash_safe = true;
+
+  // Graphs.
+  int max_nodes = 10;
+  std::string method = "constructive";
+  std::int64_t max_elements = std::int64_t{1} << 18;
+  std::vector<int> ranks = {};
+  Names dtypes = {};
+  Names include = {};
+  Names exclude = {};
+  bool vulops = true;
+  double motifs = 0.6;
+  int solver_timeout_ms = 10000;
+  bool grad_check = false;
+  std::string ad_type = {};
+  std::optional<std::uint64_t> graph_seed = {};
+  int count = 1;
+  std::string graphs_dir = {};
+  int topology_inputs = detail::Topology{}.max_inputs;
+  int topology_rank = detail::Topology{}.max_rank;
+  std::int64_t topology_elements = detail::Topology{}.max_elements;
+  int topology_constants = detail::Topology{}.max_constants;
+  double topology_depth = detail::Topology{}.depth_factor;
+  bool topology_half = detail::Topology{}.half;
+  /// Only nodes that it accepts are generated.
+  std::function<bool(const Call&)> constraint = {};
+
+  // Variants.
+  bool rewrite = true;
+  int random_variants = 1;
+  bool validate_rewrites = true;
+
+  // The compiler under test.
+  std::string backend = {};
+  std::string model_type = {};
+  std::string model_path = {};
+  std::string python = {};
+  std::string target = "cpu";
+  bool optimise = true;
+  std::optional<bool> dynamic = {};
+  std::optional<bool> threaded = {};
+  std::int64_t memory_mb = 8192;
+  bool cache_support = true;
+  std::string second_backend = {};
+  std::string second_target = "cpu";
+  bool second_optimise = true;
+
+  // Verdicts and findings.
+  bool equal_nan = true;
+  std::string raw_input = {};
+  std::string oracle = "auto";
+  std::optional<std::uint64_t> input_seed = {};
+  std::string bug_presence = "report";
+  std::string results_dir = {};
+  Names filters = {};
+  Names known = {};
+  /// A new finding for which it returns true is muted.
+  std::function<bool(const Finding&, const Graph&)> filter = {};
+  int reduce_runs = 0;
+  Duration reduce_time{180};
+  bool viz = false;
+  std::string viz_format = "png";
+
+  // The accuracy tools.
+  std::string dump_dir = {};
+  std::string dump_task = "statistics";
+  Names dump_ops = {};
+  Names dump_range = {};
+  std::string dump_data = "all";
+  int overflow_count = 1;
+  std::string dump_stage = "forward";
+  std::string perturb_mode = "add_noise";
+  std::string perturb_handler = "check";
+  std::string perturb_stage = "forward";
+  Names perturb_ops = {};
+  Names perturb_thresholds = {};
+};
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_FUZZ_SETTINGS_HPP
+
+namespace isomer::detail {
+
+inline std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+inline std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+inline bool is_wrapped(std::string_view text, char open, char close) {
+  return text.size() >= 2 && text.front() == open && text.back() == close;
+}
+inline bool is_quoted(std::string_view text) {
+  return is_wrapped(text, '"', '"') || is_wrapped(text, '\'', '\'');
+}
+inline std::string_view unquoted(std::string_view text) {
+  return is_quoted(text) ? text.substr(1, text.size() - 2) : text;
+}
+inline bool is_null(std::string_view text) {
+  return text.empty() || lowered(text) == "null" || text == "None";
+}
+
+/// At the commas outside quotes; trimmed, and without empty parts.
+inline std::vector<std::string_view> split_at_commas(std::string_view text) {
+  std::vector<std::string_view> parts;
+  char quote = 0;
+  for (std::size_t start = 0, i = 0; i <= text.size(); ++i) {
+    if (i == text.size() || (text[i] == ',' && quote == 0)) {
+      if (!trimmed(text.substr(start, i - start)).empty())
+        parts.push_back(trimmed(text.substr(start, i - start)));
+      start = i + 1;
+    } else if (text[i] == quote) {
+      quote = 0;
+    } else if (quote == 0 && (text[i] == '"' || text[i] == '\'') &&
+               trimmed(text.substr(start, i - start)).empty()) {
+      quote = text[i];
+    }
+  }
+  return parts;
+}
+
+inline void parse_value(std::string_view text, std::string& value) {
+  value = is_null(text) ? "" : unquoted(text);
+  // No shell has expanded it after a dotted key, or in a file.
+  const char* const home = std::getenv("HOME");
+  if (value.starts_with("~/") && home != nullptr) value = home + value.substr(1);
+}
+
+inline void parse_value(std::string_view text, bool& value) {
+  const std::string word = lowered(unquoted(text));
+  value = word == "true" || word == "yes" || word == "on" || word == "1";
+  if (!value && word != "false" && word != "no" && word != "off" && word != "0") throw Error("true or false");
+}
+
+template <class T>
+  requires std::is_arithmetic_v<T>
+void parse_value(std::string_view text, T& value) {
+  text = unquoted(text);
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (failure == std::errc::result_out_of_range) throw Error("a smaller number");
+  if (failure != std::errc{} || end != text.data() + text.size() || !(value >= 0) ||
+      !std::isfinite(static_cast<double>(value))) {
+    throw Error(std::integral<T> ? "a whole number, not negative" : "a number, not negative");
+  }
+}
+
+inline void parse_value(std::string_view text, Settings::Duration& value) {
+  constexpr std::string_view expected = "a time such as 90, 10s, 5m, 1.5h or 1h30m";
+  constexpr double longest = 1e9;
+  constexpr std::pair<std::string_view, double> units[] = {
+      {"", 1},        {"ms", 1e-3},    {"s", 1},     {"sec", 1},     {"secs", 1},
+      {"second", 1},  {"seconds", 1},  {"m", 60},    {"min", 60},    {"mins", 60},
+      {"minute", 60}, {"minutes", 60}, {"h", 3600},  {"hr", 3600},   {"hrs", 3600},
+      {"hour", 3600}, {"hours", 3600}, {"d", 86400}, {"day", 86400}, {"days", 86400}};
+  const std::string whole = lowered(unquoted(text));
+  double total = 0;
+  std::string_view rest = whole;
+  do {
+    double amount = 0;
+    const auto [end, failure] = std::from_chars(rest.data(), rest.data() + rest.size(), amount);
+    rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
+    const std::string_view word = rest.substr(0, rest.find_first_of("0123456789."));
+    const auto* unit = std::ranges::find(units, trimmed(word), &std::pair<std::string_view, double>::first);
+    rest.remove_prefix(word.size());
+    if (failure != std::errc{} || unit == std::end(units) || (unit == units && !rest.empty()) ||
+        !(amount >= 0 && amount < longest))
+      throw Error(std::string(expected));
+    total += amount * unit->second;
+  } while (!rest.empty());
+  value = Settings::Duration(std::min(total, longest));
+}
+
+template <std::default_initializable T>
+void parse_value(std::string_view text, std::optional<T>& value) {
+  value.reset();
+  if (!is_null(text)) parse_value(text, value.emplace());
+}
+
+template <std::default_initializable T>
+void parse_value(std::string_view text, std::vector<T>& values) {
+  values.clear();
+  if (is_quoted(text) && unquoted(text).starts_with('[')) text = unquoted(text);
+  if (text.starts_with('[') != text.ends_with(']')) throw Error("a list such as [a, b]");
+  if (is_null(text)) return;
+  for (const std::string_view item :
+       split_at_commas(text.starts_with('[') ? text.substr(1, text.size() - 2) : text))
+    parse_value(item, values.emplace_back());
+}
+
+/// Quoted where the bare text would read back as something else.
+inline std::string show_value(const std::string& value) {
+  if (value.empty()) return "null";
+  const bool is_plain =
+      !is_null(value) && trimmed(value) == value && value.find_first_of("#,\"'[]") == std::string::npos;
+  const char quote = value.find('"') == std::string::npos ? '"' : '\'';
+  return is_plain ? value : cat(quote, value, quote);
+}
+
+template <class T>
+  requires std::is_arithmetic_v<T>
+std::string show_value(T value) {
+  return cat(value);
+}
+
+inline std::string show_value(Settings::Duration value) { return cat(value.count(), 's'); }
+
+template <std::default_initializable T>
+std::string show_value(const std::optional<T>& value) {
+  return value ? show_value(*value) : "null";
+}
+
+template <std::default_initializable T>
+std::string show_value(const std::vector<T>& values) {
+  return cat('[', join(values, ", ", [](const T& value) { return show_value(value); }), ']');
+}
+
+/// Insertions, deletions and changes of one letter, ignoring case.
+inline std::size_t edit_distance(std::string_view one, std::string_view other) {
+  const std::string a = lowered(one);
+  const std::string b = lowered(other);
+  std::vector<std::size_t> row(b.size() + 1);
+  for (std::size_t j = 0; j < row.size(); ++j) row[j] = j;
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+/// "; did you mean 'x'?" for the nearest choice. A choice also answers to its part after the last dot.
+inline std::string suggestion(std::string_view wrong, const std::vector<std::string_view>& choices) {
+  constexpr std::size_t longest = 100;
+  const auto tail = [](std::string_view name) { return name.substr(name.rfind('.') + 1); };
+  wrong = wrong.substr(0, longest);
+  const auto distance = [&](std::string_view choice) {
+    return std::min(2 * edit_distance(wrong, choice), (2 * edit_distance(tail(wrong), tail(choice))) + 3);
+  };
+  return choices.empty() ? "" : cat("; did you mean '", std::ranges::min(choices, {}, distance), "'?");
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FUZZ_SETTING_VALUES_HPP
+#ifndef ISOMER_INCLUDED_FUZZ_SOLVER_HPP
+#define ISOMER_INCLUDED_FUZZ_SOLVER_HPP
+
+// What Z3 does for campaigns and commands. It is reached through a pointer that with_z3.hpp sets, so that
+// nothing else needs Z3 to compile or link, and files built with and without it can share a program.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
 
 namespace isomer::detail {
 
@@ -18740,6 +20380,10 @@ namespace isomer::detail {
 
 using MaybeNode = std::optional<NodeId>;
 
+inline bool updates_part(const Operator& op) {
+  return &op == &ops::slice_update || &op == &ops::scatter || &op == &ops::scatter_add;
+}
+
 class Workbench {
  public:
   Workbench(const Recipe& rules, Random& choices, std::int64_t max_elements)
@@ -18766,7 +20410,7 @@ class Workbench {
   MaybeNode input(const Type& type) {
     if (!allows(type)) return std::nullopt;
     Ints layout;
-    if (recipe.strides && type.rank() > 1 && random.chance(0.2)) {
+    if (recipe.strides && type.rank() > 1 && random.chance(0.4)) {
       layout = Ints::range(0, type.rank());
       random.shuffle(layout);
     }
@@ -18831,7 +20475,9 @@ class Workbench {
       moved[id] = result.add(std::move(node));
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].is_leaf() || (used_[id] && !random.chance(exposed_share))) continue;
+      const bool may_be_in_place = recipe.strides && updates_part(*graph_[id].op);
+      if (graph_[id].is_leaf() || (used_[id] && !random.chance(may_be_in_place ? 0.7 : exposed_share)))
+        continue;
       result.output(moved[id], {}, input_to_update(result, moved[id]));
     }
     return result;
@@ -18853,15 +20499,13 @@ class Workbench {
   std::optional<int> input_to_update(const Graph& graph, NodeId value) {
     if (!recipe.strides || graph.inputs().empty()) return std::nullopt;
     const Node& node = graph[value];
-    const bool updates_part =
-        node.is(ops::slice_update) || node.is(ops::scatter) || node.is(ops::scatter_add);
-    const NodeId target = updates_part ? node.operands[0] : random.pick(graph.inputs());
+    const NodeId target = updates_part(*node.op) ? node.operands[0] : random.pick(graph.inputs());
     const auto position =
         static_cast<int>(std::ranges::find(graph.inputs(), target) - graph.inputs().begin());
     const bool taken = std::ranges::any_of(graph.outputs(),
                                            [&](const Output& output) { return output.updates == position; });
     if (taken || !graph[target].is(ops::input) || graph.type(target) != node.type) return std::nullopt;
-    return random.chance(updates_part ? 0.7 : 0.25) ? std::optional(position) : std::nullopt;
+    return random.chance(updates_part(*node.op) ? 0.7 : 0.25) ? std::optional(position) : std::nullopt;
   }
 
   std::int64_t max_elements_;
@@ -18950,15 +20594,21 @@ inline NodeId guarded(Workbench& bench, NodeId value, const Domain& domain) {
   return result.value_or(value);
 }
 
-/// `spare` says whether the graph has room for a node besides the one that this operand is for.
-inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, const Domain& domain,
-                              bool spare) {
+/// `spare` says whether the graph has room for a node besides the one that this operand is for, and
+/// `sibling` is that node's first operand.
+inline MaybeNode find_operand(Workbench& bench, const Draft::Wanted& wanted, const Domain& domain, bool spare,
+                              MaybeNode sibling = {}) {
   Random& random = bench.random;
   Type type = wanted.type;
   if (wanted.value && bench.allows(type) && random.chance(0.85))
     return bench.scalar(*wanted.value, type.dtype);
   const bool is_free = domain.is_everything();
   const bool is_weight = wanted.fit == Fit::weight;
+  // Two views of one value are what aliasing, buffer reuse and common subexpressions go wrong on.
+  if (sibling && spare && is_free && wanted.fit == Fit::exact && bench.type(*sibling) != type &&
+      random.chance(0.4)) {
+    if (const MaybeNode view = adapt(bench, *sibling, type)) return view;
+  }
   if (random.chance(is_weight || !is_free ? 0.15 : 0.5)) {
     const MaybeNode found = bench.existing([&](const Type& other) -> bool {
       return other.dtype == type.dtype &&
@@ -19016,6 +20666,8 @@ inline double popularity(const Operator& op) {
                                          &ops::transpose, &ops::reshape,    &ops::concat,      &ops::slice,
                                          &ops::pad,       &ops::reduce_sum, &ops::slice_update};
   if (std::ranges::find(everywhere, &op) != everywhere.end()) return 1;
+  // Compilers generate their own code for these, with a tail, a mask and a start value to get wrong.
+  if (reduces(op)) return op.dtypes == dtypes::floats ? 0.4 : 0.7;
   return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
 }
 
@@ -19067,10 +20719,16 @@ inline Type fresh_type(Workbench& bench, const Theme& theme, DTypes dtypes, Rank
 inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choice& choice) {
   const Operator& op = *choice.op;
   const Ranks ranks{std::max(op.ranks.low, choice.ranks().low), std::min(op.ranks.high, choice.ranks().high)};
+  const auto fits = [&](const Type& type) {
+    return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
+  };
+  // Only an input can be updated in place.
+  if (bench.recipe.strides && updates_part(op) && !bench.graph().inputs().empty() &&
+      bench.random.chance(0.6)) {
+    const NodeId input = bench.graph().inputs().front();
+    if (fits(bench.type(input))) return input;
+  }
   if (bench.random.chance(0.98)) {
-    const auto fits = [&](const Type& type) {
-      return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
-    };
     if (const MaybeNode found = bench.existing(fits)) return found;
   }
   Type type = fresh_type(bench, theme, op.dtypes, ranks);
@@ -19109,6 +20767,10 @@ inline MaybeNode grow(Workbench& bench, const Theme& theme, const Choice& choice
     first = op.operands == 0 ? bench.existing([](const Type&) { return true; })
                              : first_operand(bench, theme, choice);
   if (!first && op.operands > 0) return std::nullopt;
+  // A reduction along one axis reaches the whole tensor only so. Frameworks write it with no axis at all.
+  if (reduces(op) && op.attributes[0].name == "axis" && bench.room() > 1 && bench.type(*first).rank() > 1 &&
+      random.chance(0.4))
+    first = bench.add(ops::flatten, {*first}, {0, bench.type(*first).rank() - 1}).value_or(*first);
   const Type type = first ? bench.type(*first) : fresh_type(bench, theme, op.dtypes, choice.ranks());
   const bool any_dtype = random.chance(op.operands == 1 ? 0.7 : 0.05);
   Draft draft(op, type, random, bench.sizes(), any_dtype ? bench.recipe.dtypes : theme.dtypes);
@@ -19119,7 +20781,8 @@ inline MaybeNode grow(Workbench& bench, const Theme& theme, const Choice& choice
   if (op.operands > 0)
     operands.push_back(random.chance(0.85) ? guarded(bench, *first, (*domains)[0]) : *first);
   for (const Draft::Wanted& wanted : draft.operands()) {
-    const MaybeNode operand = find_operand(bench, wanted, (*domains)[operands.size()], bench.room() > 1);
+    const MaybeNode operand =
+        find_operand(bench, wanted, (*domains)[operands.size()], bench.room() > 1, first);
     if (!operand) return std::nullopt;
     operands.push_back(*operand);
   }
@@ -20075,1393 +21738,6 @@ inline Graph graph_from_seed(const Generator& generator, const Settings& setting
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_FUZZ_RECIPES_HPP
-#ifndef ISOMER_INCLUDED_REWRITE_VARIANTS_HPP
-#define ISOMER_INCLUDED_REWRITE_VARIANTS_HPP
-
-// Graphs that compute the same as a given one, by equality saturation.
-
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_EXPLAIN_HPP
-#define ISOMER_INCLUDED_EGRAPH_EXPLAIN_HPP
-
-// Explanations: the rules that lead from one term to an equal one. The journal is replayed through a
-// second congruence closure, which keeps a proof forest (Nieuwenhuis and Oliveras, RTA 2005).
-
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <stdexcept>
-#include <utility>
-#include <vector>
-
-
-namespace isomer {
-namespace detail::core {
-
-class ProofForest {
- public:
-  struct Link {
-    Word origin;
-    bool reversed;
-  };
-
-  Id add(Word label, const Id* operands, Word arity) {
-    const Word hash = hash_words(label, operands, arity);
-    const Id known = terms_.find(hash, [&](Id id) {
-      return nodes_[id].label == label && same_words(nodes_[id].operands, operands, arity);
-    });
-    if (known != none) return known;
-    const auto id = static_cast<Id>(nodes_.size());
-    nodes_.push_back({.label = label, .arity = arity, .leader = id});
-    std::copy_n(operands, arity, nodes_[id].operands);
-    terms_.insert(hash, id);
-    for (Word i = 0; i < arity; ++i) nodes_[find(operands[i])].users.push_back(id);
-    sign(id);
-    settle();
-    return id;
-  }
-
-  void replay(const Journal& journal, const LabelTable& labels, Id id_count) {
-    std::vector<Id> definitions(id_count);
-    std::vector<Id> stack;
-    for (const auto [action, argument] : journal.entries()) {
-      if (action == Journal::Action::push) {
-        stack.push_back(definitions[argument]);
-      } else if (action == Journal::Action::apply) {
-        const Word arity = labels.operator_of(argument).arity;
-        const Id id = add(argument, stack.data() + stack.size() - arity, arity);
-        stack.resize(stack.size() - arity);
-        stack.push_back(id);
-      } else if (action == Journal::Action::define) {
-        definitions[argument] = stack.back();
-      } else {
-        pending_.push_back({stack.back(), stack[stack.size() - 2], argument});
-        stack.resize(stack.size() - 2);
-        settle();
-      }
-    }
-  }
-
-  /// Appends the links from `from` to `to`, leaving out those already given. False if the two are not equal.
-  bool explain(Id from, Id to, std::vector<Link>& links) {
-    if (find(from) != find(to)) return false;
-    std::vector<Crossing> to_do;
-    push_path(from, to, to_do);
-    while (!to_do.empty()) {
-      const auto [id, upward] = to_do.back();
-      to_do.pop_back();
-      Node& node = nodes_[id];
-      if (std::exchange(node.explained, true)) continue;
-      if (node.origin != congruence) {
-        links.push_back({node.origin, node.origin != 0 && upward != node.is_source});
-        continue;
-      }
-      const Node& start = upward ? node : nodes_[node.next];
-      const Node& end = upward ? nodes_[node.next] : node;
-      for (Word i = node.arity; i-- > 0;) push_path(start.operands[i], end.operands[i], to_do);
-    }
-    return true;
-  }
-
- private:
-  static constexpr Word congruence = none;
-
-  struct Node {
-    Word label;
-    Word arity;
-    Id operands[max_operands] = {};
-    Id leader;
-    Word class_size = 1;
-    std::vector<Id> users = {};
-    // The edge towards the root of this node's proof tree.
-    Id next = none;
-    Word origin = 0;
-    bool is_source = false;  // whether the rule led from this node to `next`
-    bool explained = false;
-    Word visit = 0;
-  };
-  struct Equation {
-    Id source;
-    Id target;
-    Word origin;
-  };
-  struct Crossing {
-    Id edge;
-    bool upward;
-  };
-
-  Id find(Id id) const {
-    while (nodes_[id].leader != id) id = nodes_[id].leader;
-    return id;
-  }
-
-  // Files a node under its operands' classes, or notes that it is congruent to the one filed there.
-  void sign(Id id) {
-    const Node& node = nodes_[id];
-    Id leaders[max_operands] = {};
-    for (Word i = 0; i < node.arity; ++i) leaders[i] = find(node.operands[i]);
-    const Word hash = hash_words(node.label, leaders, node.arity);
-    const Id twin = signatures_.find(hash, [&](Id other) {
-      return nodes_[other].label == node.label &&
-             std::equal(leaders, leaders + node.arity, nodes_[other].operands,
-                        [&](Id leader, Id operand) { return leader == find(operand); });
-    });
-    if (twin == none) {
-      signatures_.insert(hash, id);
-    } else {
-      pending_.push_back({id, twin, congruence});
-    }
-  }
-
-  void settle() {
-    for (std::size_t i = 0; i < pending_.size(); ++i) {
-      const Equation equation = pending_[i];
-      Id small = equation.source;
-      Id large = equation.target;
-      if (find(small) == find(large)) continue;
-      if (nodes_[find(small)].class_size > nodes_[find(large)].class_size) std::swap(small, large);
-      hang(small, large, equation.origin, small == equation.source);
-      Node& absorbed = nodes_[find(small)];
-      Node& leader = nodes_[find(large)];
-      absorbed.leader = leader.leader;
-      leader.class_size += absorbed.class_size;
-      for (const Id user : std::exchange(absorbed.users, {})) {
-        sign(user);
-        leader.users.push_back(user);
-      }
-    }
-    pending_.clear();
-  }
-
-  // Hangs the tree of `id` from `next`, turning round the edges between `id` and its old root.
-  void hang(Id id, Id next, Word origin, bool is_source) {
-    while (id != none) {
-      Node& node = nodes_[id];
-      std::swap(node.origin, origin);
-      is_source = !std::exchange(node.is_source, is_source);
-      next = std::exchange(id, std::exchange(node.next, next));
-    }
-  }
-
-  // Pushes the edges between two nodes of one tree, last first.
-  void push_path(Id from, Id to, std::vector<Crossing>& to_do) {
-    ++visit_;
-    for (Id id = from; id != none; id = nodes_[id].next) nodes_[id].visit = visit_;
-    for (; nodes_[to].visit != visit_; to = nodes_[to].next) to_do.push_back({to, false});
-    const auto descent = static_cast<std::ptrdiff_t>(to_do.size());
-    for (; from != to; from = nodes_[from].next) to_do.push_back({from, true});
-    std::reverse(to_do.begin() + descent, to_do.end());
-  }
-
-  std::vector<Node> nodes_;
-  HashIndex terms_;
-  HashIndex signatures_;
-  std::vector<Equation> pending_;
-  Word visit_ = 0;
-};
-
-template <class Op, class Analysis>
-std::vector<Id> add_term(ProofForest& forest, Engine<Op, Analysis>& engine, const TermGraph<Op>& term) {
-  std::vector<Id> ids;
-  for (Id i = 0; i < term.size(); ++i) {
-    const ENode<Op> node = term[i];
-    Id operands[max_operands] = {};
-    for (std::size_t k = 0; k < node.operands.size(); ++k) operands[k] = ids[node.operands[k]];
-    ids.push_back(forest.add(engine.intern(node), operands, static_cast<Word>(node.operands.size())));
-  }
-  return ids;
-}
-
-}  // namespace detail::core
-
-/// The rewrites that lead from the roots of one term to those of another, in order; nothing if the e-graph
-/// does not hold them equal. An application that serves in several places is listed once, at the first. A
-/// one-way rule appears backward where the path undoes it. The chain need not be the shortest.
-template <class Op, class Analysis>
-std::optional<std::vector<RuleUse<Op>>> explain(EGraph<Op, Analysis>& graph, const TermGraph<Op>& from,
-                                                const TermGraph<Op>& to) {
-  auto& engine = detail::core::engine_of(graph);
-  if (!engine.journal.enabled) throw std::logic_error("explain() needs enable_explanations()");
-  if (from.roots.size() != to.roots.size()) return std::nullopt;
-  detail::core::ProofForest forest;
-  const std::vector<Id> starts = detail::core::add_term(forest, engine, from);
-  const std::vector<Id> ends = detail::core::add_term(forest, engine, to);
-  forest.replay(engine.journal, engine.labels, graph.id_count());
-
-  std::vector<detail::core::ProofForest::Link> links;
-  for (std::size_t i = 0; i < from.roots.size(); ++i) {
-    if (!forest.explain(starts.at(from.roots[i]), ends.at(to.roots[i]), links)) return std::nullopt;
-  }
-  std::vector<RuleUse<Op>> steps;
-  for (const auto [origin, reversed] : links) {
-    const RuleUse<Op> use = engine.origins[origin];
-    steps.push_back({use.rule, reversed ? opposite(use.direction) : use.direction});
-  }
-  return steps;
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_EXPLAIN_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_RUNNER_HPP
-#define ISOMER_INCLUDED_EGRAPH_RUNNER_HPP
-
-// Equality saturation: apply rules until nothing changes or a limit is reached.
-
-#include <algorithm>
-#include <chrono>
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string_view>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_APPLIER_HPP
-#define ISOMER_INCLUDED_EGRAPH_APPLIER_HPP
-
-// Applies matches: tests what the matcher left open, builds the other side and merges it with the root.
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <vector>
-
-
-namespace isomer {
-
-/// A match that has just changed the e-graph. Variables go by their slot in the rule.
-template <class Op>
-class Application : public RuleUse<Op> {
- public:
-  using Value = typename Op::Value;
-
-  Application(RuleUse<Op> use, const detail::core::Labels<Op>& labels, const detail::core::Word* match)
-      : RuleUse<Op>(use), labels_(&labels), match_(match) {}
-
-  Id root() const { return match_[detail::core::root_register]; }
-  Id operand(int slot) const { return at(slot); }
-  const Value& attribute(int slot) const { return labels_->value(at(slot)); }
-  /// What an operator variable matched.
-  const Op& op(int slot) const { return labels_->op(at(slot)); }
-  std::span<const Value> op_attributes(int slot) const { return labels_->attributes(at(slot)); }
-
- private:
-  detail::core::Word at(int slot) const { return match_[detail::core::slot_register(slot)]; }
-
-  const detail::core::Labels<Op>* labels_;
-  const detail::core::Word* match_;
-};
-
-namespace detail::core {
-
-// Serves one rewrite at a time, and is the bindings of its expressions.
-template <class Op, class Analysis>
-class Applier {
-  using View = PatternView<Op>;
-  using Value = typename Op::Value;
-
- public:
-  /// `origin` is where the run keeps the rewrite's number in Engine::origins: 0 until it has one.
-  void start(Engine<Op, Analysis>& engine, const Rewrite<Op>& rewrite, Word& origin) {
-    engine_ = &engine;
-    rewrite_ = &rewrite;
-    if (origin == 0) {
-      origin = static_cast<Word>(engine.origins.size());
-      engine.origins.push_back(rewrite);
-    }
-    origin_ = origin;
-    depends_on_data_ = false;
-    const Rule<Op>& rule = *rewrite.rule;
-    for (const int position : cached_) constants_[position] = 0;
-    cached_.clear();
-    deferred_.clear();
-    auto defer = [&](View attribute) { deferred_.push_back(attribute); };
-    for_each_deferred(rule.source(rewrite.direction), defer);
-  }
-
-  /// Whether a later change of facts could give an old match another result.
-  bool depends_on_data() const { return depends_on_data_; }
-
-  /// Calls `go_on` after each change to the e-graph, and stops, returning false, when that does.
-  /// for_each loops start `rotation` places in.
-  template <class GoOn>
-  bool apply(Word* match, std::uint32_t rotation, GoOn go_on) {
-    match_ = match;
-    return apply_from<0>(rotation, go_on);
-  }
-
-  Application<Op> application() const { return {*rewrite_, engine_->labels, match_}; }
-
-  /// The label of an operation if it is the same for every match, else `none`.
-  Word constant_label(View pattern) {
-    if (pattern.is_variable()) return none;
-    for (int i = 0; i < pattern.attribute_count(); ++i) {
-      if (!is_constant(pattern.attribute(i))) return none;
-    }
-    return label_of(pattern);
-  }
-
-  const Value& attribute(View variable) const { return engine_->labels.value(bound_to(variable)); }
-  const Op& op(View variable) const { return engine_->labels.op(bound_to(variable)); }
-
-  // A compound pattern is built for a moment, to have the analysis look at it.
-  std::optional<ClassData<Op>> data(View pattern) {
-    depends_on_data_ = true;
-    std::optional<ClassData<Op>> result;
-    if constexpr (can_assign<ClassData<Op>, typename Analysis::Data>) {
-      const auto mark = engine_->mark();
-      const Id id = build(pattern);
-      if (id != none && !assign(result.emplace(), engine_->data(engine_->store.find(id)))) result.reset();
-      engine_->roll_back(mark);
-    } else {
-      throw std::logic_error(
-          "a rule passes a pattern to a function, but the analysis has no data to give it");
-    }
-    return result;
-  }
-
- private:
-  const Rule<Op>& rule() const { return *rewrite_->rule; }
-  Word& bound_to(View variable) const { return match_[slot_register(variable.slot())]; }
-  static bool is_constant(View expression) { return used_slots(expression) == 0; }
-
-  template <int Loop, class GoOn>
-  bool apply_from([[maybe_unused]] std::uint32_t rotation, GoOn& go_on) {
-    if (Loop == rule().loop_count()) return !conditions_hold() || !merge_target() || go_on();
-    if constexpr (Loop < Rule<Op>::max_loops && std::is_constructible_v<Value, std::int64_t>) {
-      const View variable = rule().loop(Loop).variable;
-      const std::optional<Value> limit = evaluate(rule().loop(Loop).count, *this);
-      const std::int64_t count = limit ? value_as<std::int64_t>(*limit) : 0;
-      const bool was_matched = (rewrite_->matcher.bound >> variable.slot() & 1) != 0;
-      for (std::int64_t i = 0; i < count; ++i) {
-        const Word value = engine_->labels.intern_value(static_cast<Value>((i + rotation) % count));
-        if (was_matched && bound_to(variable) != value) continue;
-        bound_to(variable) = value;
-        if (!apply_from<Loop + 1>(rotation >> 16, go_on)) return false;
-      }
-    }
-    return true;
-  }
-
-  bool conditions_hold() {
-    const Word* found = match_ + slot_register(rule().variable_count());
-    for (const View expression : deferred_) {
-      const Word expected = value_of(expression);
-      const Word actual = *found++;
-      if (expected == actual) continue;
-      if (expected == none || !is_true(engine_->labels.value(expected) == engine_->labels.value(actual)))
-        return false;
-    }
-    for (int i = 0; i < rule().guard_count(); ++i) {
-      const std::optional<Value> truth = evaluate(rule().guard(i), *this);
-      if (!truth || !is_true(*truth)) return false;
-    }
-    return true;
-  }
-
-  // Whether the e-graph changed. A side that is refused leaves nothing behind.
-  bool merge_target() {
-    const auto mark = engine_->mark();
-    const View target = rule().target(rewrite_->direction);
-    Outcome outcome = Outcome::refused;
-    Id operands[max_operands] = {};
-    if (target.kind() == PatternKind::operand_variable) {
-      outcome = engine_->merge(build(target), match_[root_register]);
-    } else if (const Word label = build_parts(target, operands); label != none) {
-      const Key key{label, static_cast<Word>(target.operand_count()), operands};
-      outcome = engine_->add_to(key, match_[root_register], origin_);
-    }
-    if (outcome != Outcome::changed) {
-      depends_on_data_ |= outcome == Outcome::refused;
-      engine_->roll_back(mark);
-      return false;
-    }
-    if (engine_->journal.enabled) {
-      const Word* found = match_ + slot_register(rule().variable_count());
-      journal_source(rule().source(rewrite_->direction), found);
-      engine_->journal.equate(origin_);
-    }
-    return true;
-  }
-
-  [[gnu::always_inline]] Id build(View pattern) {
-    if (pattern.kind() != PatternKind::operand_variable) return build_operation(pattern);
-    engine_->journal.push(bound_to(pattern));
-    return bound_to(pattern);
-  }
-
-  Id build_operation(View pattern) {
-    Id operands[max_operands] = {};
-    const Word label = build_parts(pattern, operands);
-    if (label == none) return none;
-    return engine_->add({label, static_cast<Word>(pattern.operand_count()), operands}, origin_);
-  }
-
-  // Builds the operands of an operation and returns its label, or `none` if some part was declined.
-  [[gnu::always_inline]] Word build_parts(View pattern, Id* operands) {
-    for (int i = 0, offset = 1; i < pattern.operand_count(); ++i) {
-      const Id operand = build(pattern[offset]);
-      if (operand == none) return none;
-      // Heeding this iteration's merges saves making nodes that the rebuild would only merge again.
-      operands[i] = engine_->store.find(operand);
-      offset += pattern[offset].size();
-    }
-    return label_of(pattern);
-  }
-
-  Word label_of(View pattern) {
-    if (pattern.kind() == PatternKind::variable_operation) return bound_to(pattern);
-    const Word known = constants_[position_of(pattern)];
-    return known != 0 ? known - 1 : compute_label(pattern);
-  }
-
-  Word compute_label(View pattern) {
-    Word values[max_attributes] = {};
-    bool constant = true;
-    for (int i = 0; i < pattern.attribute_count(); ++i) {
-      const View expression = pattern.attribute(i);
-      values[i] = value_of(expression);
-      if (values[i] == none) return none;
-      constant &= constants_[position_of(expression)] != 0;
-    }
-    const Word label = engine_->labels.intern(pattern.op(), values);
-    if (constant) remember(pattern, label);
-    return label;
-  }
-
-  // The number of an expression's value, or `none` if it declines.
-  Word value_of(View expression) {
-    if (expression.is_variable()) return bound_to(expression);
-    if (const Word known = constants_[position_of(expression)]; known != 0) return known - 1;
-    const std::optional<Value> value = evaluate(expression, *this);
-    if (!value) return none;
-    const Word number = engine_->labels.intern_value(*value);
-    if (is_constant(expression)) remember(expression, number);
-    return number;
-  }
-
-  int position_of(View node) const { return static_cast<int>(&node.node() - &rule().left().node()); }
-
-  void remember(View node, Word number) {
-    constants_[position_of(node)] = number + 1;
-    cached_.push_back(position_of(node));
-  }
-
-  void journal_source(View pattern, const Word*& found) {
-    if (pattern.kind() == PatternKind::operand_variable) return engine_->journal.push(bound_to(pattern));
-    Word values[max_attributes] = {};
-    for (int i = 0; i < pattern.attribute_count(); ++i) {
-      values[i] = pattern.attribute(i).is_variable() ? bound_to(pattern.attribute(i)) : *found++;
-    }
-    for (int i = 0; i < pattern.operand_count(); ++i) journal_source(pattern.operand(i), found);
-    engine_->journal.apply(pattern.is_variable() ? bound_to(pattern)
-                                                 : engine_->labels.intern(pattern.op(), values));
-  }
-
-  Engine<Op, Analysis>* engine_ = nullptr;
-  const Rewrite<Op>* rewrite_ = nullptr;
-  Word* match_ = nullptr;
-  Word origin_ = 0;
-  bool depends_on_data_ = false;
-  std::vector<View> deferred_;
-  // By position in the rule: one more than the label or value that no match affects, else 0.
-  Word constants_[Rule<Op>::capacity] = {};
-  std::vector<int> cached_;
-};
-
-}  // namespace detail::core
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_APPLIER_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_SIEVE_HPP
-#define ISOMER_INCLUDED_EGRAPH_SIEVE_HPP
-
-// Most matches would add nothing. The sieve finds those a batch at a time, one node of the right side
-// after another, so that the cache misses of many look-ups overlap.
-
-#include <cstddef>
-#include <vector>
-
-
-namespace isomer::detail::core {
-
-inline constexpr Word batch_size = 128;
-
-class Sieve {
- public:
-  /// Plans the look-ups of `target`. `constant_label` gives an operation's label, or `none` if that
-  /// varies, in which case every match will pass.
-  template <class Op, class ConstantLabel>
-  void plan(PatternView<Op> target, ConstantLabel constant_label) {
-    lookups_.clear();
-    usable_ = true;
-    result_ = add(target, constant_label);
-    found_.resize(lookups_.size() * batch_size);
-  }
-
-  /// Moves the matches that may change the e-graph to the front, and counts them.
-  Word sift(const Store& store, Word* matches, Word count, Word width) {
-    if (!usable_) return count;
-    for (std::size_t i = 0; i < lookups_.size(); ++i) {
-      Column columns[1 + max_operands];
-      const Lookup& lookup = lookups_[i];
-      columns[0] = lookup.label_varies ? Column{matches + lookup.label, width} : Column{&lookup.label, 0};
-      for (Word k = 0; k < lookup.arity; ++k) columns[1 + k] = column(lookup.operands[k], matches, width);
-      Id* const out = found_.data() + i * batch_size;
-      switch (lookup.arity) {
-        case 1:
-          look_up<1>(store, columns, 1, count, out);
-          break;
-        case 2:
-          look_up<2>(store, columns, 2, count, out);
-          break;
-        default:
-          look_up<max_operands>(store, columns, lookup.arity, count, out);
-      }
-    }
-    const Column result = column(result_, matches, width);
-    Word kept = 0;
-    for (Word i = 0; i < count; ++i) {
-      const Word* match = matches + std::size_t{i} * width;
-      const Id root = match[root_register];
-      if (result[i] == root || (result[i] != none && store.find(result[i]) == store.find(root))) continue;
-      for (Word k = 0; k < width; ++k) matches[kept * width + k] = match[k];
-      ++kept;
-    }
-    return kept;
-  }
-
- private:
-  // A register of the match, or the result of an earlier look-up.
-  struct Source {
-    bool is_register;
-    Word index;
-  };
-  struct Lookup {
-    bool label_varies;
-    Word label;  // or its register
-    Word arity;
-    Source operands[max_operands];
-  };
-  struct Column {
-    const Word* first;
-    std::size_t stride;
-    Word operator[](Word row) const { return first[row * stride]; }
-  };
-
-  template <class Op, class ConstantLabel>
-  Source add(PatternView<Op> pattern, ConstantLabel& constant_label) {
-    const auto variable = static_cast<Word>(slot_register(pattern.slot()));
-    if (pattern.kind() == PatternKind::operand_variable) return {true, variable};
-    Lookup lookup{pattern.is_variable(),
-                  pattern.is_variable() ? variable : constant_label(pattern),
-                  static_cast<Word>(pattern.operand_count()),
-                  {}};
-    usable_ &= lookup.label != none;
-    for (int i = 0; i < pattern.operand_count(); ++i)
-      lookup.operands[i] = add(pattern.operand(i), constant_label);
-    lookups_.push_back(lookup);
-    return {false, static_cast<Word>(lookups_.size() - 1)};
-  }
-
-  Column column(Source source, const Word* matches, Word width) const {
-    if (source.is_register) return {matches + source.index, width};
-    return {found_.data() + std::size_t{source.index} * batch_size, 1};
-  }
-
-  // An operand that was not found is `none`, and so is every node above it.
-  template <Word Capacity>
-  static void look_up(const Store& store, const Column* columns, Word any_arity, Word count, Id* out) {
-    const Word arity = Capacity == max_operands ? any_arity : Capacity;
-    Id operands[batch_size][Capacity];
-    Word hashes[batch_size];
-    for (Word i = 0; i < count; ++i) {
-      for (Word k = 0; k < arity; ++k) operands[i][k] = columns[1 + k][i];
-      hashes[i] = hash_words(columns[0][i], operands[i], arity);
-      store.prefetch(hashes[i]);
-    }
-    for (Word i = 0; i < count; ++i) out[i] = store.candidate(hashes[i]);
-    for (Word i = 0; i < count; ++i)
-      out[i] = store.confirm(out[i], {columns[0][i], arity, operands[i], hashes[i]});
-  }
-
-  std::vector<Lookup> lookups_;
-  std::vector<Id> found_;
-  Source result_{};
-  bool usable_ = false;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_SIEVE_HPP
-
-namespace isomer {
-
-/// Rests a rule that matches too often. Each ban doubles both numbers for that rule.
-struct Backoff {
-  std::size_t match_limit = 1000;
-  int ban_iterations = 5;
-};
-
-struct RunOptions {
-  /// Checked after each application, so the last right side may take the e-graph past it.
-  std::size_t node_limit = 100'000;
-  int iteration_limit = 30;
-  /// Without one, a run is deterministic.
-  std::optional<std::chrono::duration<double>> time_limit = std::nullopt;
-  std::optional<Backoff> backoff = std::nullopt;
-  /// At most this many applications of a rewrite in an iteration, drawn from its matches with `seed`.
-  std::optional<std::size_t> applications_per_rule = std::nullopt;
-  std::uint64_t seed = 0;
-  /// False finds every match again in each iteration: slower, with the same result.
-  bool incremental = true;
-};
-
-enum class StopReason : std::uint8_t { saturated, node_limit, iteration_limit, time_limit };
-
-constexpr std::string_view to_string(StopReason reason) {
-  constexpr std::string_view names[] = {"saturated", "node limit", "iteration limit", "time limit"};
-  return names[static_cast<int>(reason)];
-}
-
-struct RunReport {
-  struct Counts {
-    std::size_t matches = 0;       // of the pattern, before guards
-    std::size_t applications = 0;  // that changed the e-graph
-    int bans = 0;
-  };
-
-  StopReason stop_reason = StopReason::saturated;
-  int iterations = 0;
-  std::size_t nodes = 0;
-  std::size_t classes = 0;
-  /// In the order of the rule set.
-  std::vector<Counts> rules;
-};
-
-/// Runs rules on e-graphs. Keep one for many runs, and they share its buffers.
-template <Language Op, AnalysisOf<Op> Analysis = NoAnalysis>
-class Runner {
-  using Word = detail::core::Word;
-  using Clock = std::chrono::steady_clock;
-
- public:
-  RunReport run(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options = {}) {
-    return run_observed(graph, rules, options, {});
-  }
-
-  /// `observe` sees each application. It may read the e-graph's find() and data(), and change nothing.
-  template <std::invocable<const Application<Op>&> Observe>
-  RunReport run(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options,
-                Observe observe) {
-    const auto call = [](void* target, const Application<Op>& step) {
-      (*static_cast<Observe*>(target))(step);
-    };
-    return run_observed(graph, rules, options, {call, &observe});
-  }
-
- private:
-  struct Observer {
-    void (*call)(void*, const Application<Op>&) = nullptr;
-    void* target = nullptr;
-  };
-
-  struct RuleState {
-    Word origin = 0;
-    bool up_to_date = false;  // it has applied every match among the rows that are no longer fresh
-    bool depends_on_data = false;
-    std::uint64_t data_version = 0;
-    std::int64_t banned_until = 0;
-  };
-
-  RunReport run_observed(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options,
-                         Observer observer) {
-    engine_ = &detail::core::engine_of(graph);
-    options_ = options;
-    observer_ = observer;
-    random_state_ = options.seed;
-    if (options.time_limit) started_ = Clock::now();
-    stop_.reset();
-    states_.assign(rules.size(), {});
-    RunReport report;
-    report.rules.resize(rules.size());
-    graph.rebuild();
-    while (within_limits()) {
-      if (report.iterations >= options.iteration_limit) {
-        stop_ = StopReason::iteration_limit;
-        break;
-      }
-      const bool changed = iterate(rules, report);
-      graph.rebuild();
-      ++report.iterations;
-      if (!changed && !stop_ && !lift_bans(report.iterations)) stop_ = StopReason::saturated;
-    }
-    report.stop_reason = *stop_;
-    report.nodes = graph.node_count();
-    report.classes = graph.class_count();
-    return report;
-  }
-
-  bool iterate(const RuleSet<Op>& rules, RunReport& report) {
-    changed_ = false;
-    const detail::core::OperatorMask present = engine_->index.operators_present();
-    for (std::size_t i = 0; i < rules.size() && !stop_; ++i) {
-      if ((rules[i].matcher.needed & ~present) != 0 || states_[i].banned_until > report.iterations) continue;
-      rewrite_ = &rules[i];
-      state_ = &states_[i];
-      counts_ = &report.rules[i];
-      run_rewrite(report.iterations);
-    }
-    return changed_;
-  }
-
-  // An idle iteration proves nothing while some rule rests.
-  bool lift_bans(int iteration) {
-    bool lifted = false;
-    for (RuleState& state : states_) {
-      lifted |= state.banned_until >= iteration;
-      state.banned_until = 0;
-    }
-    return lifted;
-  }
-
-  bool within_limits() {
-    if (stop_) return false;
-    if (engine_->store.node_count() >= options_.node_limit) {
-      stop_ = StopReason::node_limit;
-    } else if (options_.time_limit && Clock::now() - started_ >= *options_.time_limit) {
-      stop_ = StopReason::time_limit;
-    }
-    return !stop_;
-  }
-
-  void run_rewrite(int iteration) {
-    RuleState& state = *state_;
-    const bool facts_moved = state.depends_on_data && state.data_version != engine_->data_version();
-    const bool all_fresh = !options_.incremental || !state.up_to_date || facts_moved;
-    if (!all_fresh && (rewrite_->matcher.watched & engine_->index.operators_with_fresh_rows()) == 0) return;
-    state.data_version = engine_->data_version();
-    state.up_to_date = true;
-    applier_started_ = sieve_planned_ = false;
-
-    // A scheduler must see all the matches before any is applied. Otherwise they stream in batches.
-    const bool collects = options_.backoff || options_.applications_per_rule;
-    const std::size_t batch_words = std::size_t{detail::core::batch_size} * width();
-    if (matches_.size() < batch_words) matches_.resize(batch_words);
-    detail::core::Search search{.index = &engine_->index,
-                                .labels = &engine_->labels,
-                                .operators = rewrite_->matcher.operators,
-                                .registers = registers_,
-                                .out = matches_.data(),
-                                .out_end = matches_.data() + batch_words,
-                                .flush = collects ? &collect : &stream,
-                                .context = this};
-    rewrite_->matcher.match(search, all_fresh);
-
-    const std::size_t count = pending(search);
-    if (count > match_limit()) {
-      state.banned_until = iteration + 1 + (std::int64_t{options_.backoff->ban_iterations} << doublings());
-      state.up_to_date = false;
-      ++counts_->bans;
-    } else if (options_.applications_per_rule) {
-      apply_sample(count);
-    } else {
-      for (std::size_t i = 0; i < count && !stop_; i += detail::core::batch_size) {
-        apply_batch(match(i), static_cast<Word>(std::min<std::size_t>(count - i, detail::core::batch_size)));
-      }
-    }
-    state.depends_on_data |= applier_started_ && applier_.depends_on_data();
-    within_limits();
-  }
-
-  Word width() const { return rewrite_->matcher.width; }
-  Word* match(std::size_t index) { return matches_.data() + index * width(); }
-  std::size_t pending(const detail::core::Search& search) const {
-    const auto words = static_cast<std::size_t>(search.out - matches_.data());
-    return words == 0 ? 0 : words / width();
-  }
-  int doublings() const { return std::min(counts_->bans, 24); }
-  std::size_t match_limit() const {
-    if (!options_.backoff) return SIZE_MAX;
-    return std::min(options_.backoff->match_limit, SIZE_MAX >> doublings()) << doublings();
-  }
-
-  static bool stream(detail::core::Search& search) {
-    Runner& self = *static_cast<Runner*>(search.context);
-    search.out = self.matches_.data();
-    self.apply_batch(search.out, detail::core::batch_size);
-    return !self.stop_;
-  }
-
-  static bool collect(detail::core::Search& search) {
-    Runner& self = *static_cast<Runner*>(search.context);
-    const std::size_t count = self.pending(search);
-    if (count > self.match_limit() || !self.within_limits()) return false;
-    self.matches_.resize(std::max(self.matches_.size(), 2 * count * self.width()));
-    search.out = self.match(count);
-    search.out_end = self.match(2 * count);
-    return true;
-  }
-
-  void start_applier() {
-    if (!applier_started_) applier_.start(*engine_, *rewrite_, state_->origin);
-    applier_started_ = true;
-  }
-
-  void apply_batch(Word* matches, Word count) {
-    start_applier();
-    counts_->matches += count;
-    if (count >= smallest_sifted_batch) {
-      if (!sieve_planned_) {
-        sieve_.plan(rewrite_->rule->target(rewrite_->direction),
-                    [&](PatternView<Op> pattern) { return applier_.constant_label(pattern); });
-      }
-      sieve_planned_ = true;
-      count = sieve_.sift(engine_->store, matches, count, width());
-    }
-    for (Word i = 0; i < count && !stop_; ++i) apply(matches + std::size_t{i} * width(), 0);
-    within_limits();
-  }
-
-  // Shuffles as it goes, and takes one application from a match, so that each has the same chance.
-  void apply_sample(std::size_t count) {
-    counts_->matches += count;
-    const std::size_t before = counts_->applications;
-    for (std::size_t left = count; left > 0 && within_limits(); --left) {
-      if (counts_->applications - before >= *options_.applications_per_rule) {
-        state_->up_to_date = false;
-        return;
-      }
-      start_applier();
-      Word* const drawn = match(next_random() % left);
-      apply(drawn, next_random());
-      for (Word k = 0; k < width(); ++k) drawn[k] = match(left - 1)[k];
-    }
-    if (counts_->applications != before && rewrite_->rule->loop_count() != 0) state_->up_to_date = false;
-  }
-
-  void apply(Word* registers, std::uint32_t rotation) {
-    applier_.apply(registers, rotation, [this] {
-      changed_ = true;
-      ++counts_->applications;
-      if (observer_.call != nullptr) observer_.call(observer_.target, applier_.application());
-      if (engine_->store.node_count() >= options_.node_limit) stop_ = StopReason::node_limit;
-      return !stop_ && !options_.applications_per_rule;
-    });
-  }
-
-  std::uint32_t next_random() {
-    return detail::core::hash_finish(random_state_ = detail::core::hash_step(random_state_, 1));
-  }
-
-  static constexpr Word smallest_sifted_batch = 8;
-
-  // The run.
-  detail::core::Engine<Op, Analysis>* engine_ = nullptr;
-  RunOptions options_;
-  Observer observer_;
-  Clock::time_point started_;
-  std::uint64_t random_state_ = 0;
-  std::optional<StopReason> stop_;
-  std::vector<RuleState> states_;
-  bool changed_ = false;
-  // The rewrite whose turn it is.
-  const Rewrite<Op>* rewrite_ = nullptr;
-  RuleState* state_ = nullptr;
-  RunReport::Counts* counts_ = nullptr;
-  bool applier_started_ = false;
-  bool sieve_planned_ = false;
-  Word registers_[detail::core::max_registers] = {};
-  std::vector<Word> matches_;
-  detail::core::Applier<Op, Analysis> applier_;
-  detail::core::Sieve sieve_;
-};
-
-/// One run with a Runner of its own.
-template <class Op, class Analysis>
-RunReport saturate(EGraph<Op, Analysis>& graph, const RuleSet<Op>& rules, const RunOptions& options = {}) {
-  return Runner<Op, Analysis>().run(graph, rules, options);
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_RUNNER_HPP
-#ifndef ISOMER_INCLUDED_REWRITE_ASSEMBLY_HPP
-#define ISOMER_INCLUDED_REWRITE_ASSEMBLY_HPP
-
-// Reads one graph out of a saturated e-graph, by any choice of nodes, however cyclic the e-graph is.
-
-#include <cstdint>
-#include <limits>
-#include <optional>
-#include <span>
-#include <utility>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_EXTRACT_HPP
-#define ISOMER_INCLUDED_EGRAPH_EXTRACT_HPP
-
-// Extraction: the cheapest term of each e-class.
-
-#include <concepts>
-#include <cstddef>
-#include <span>
-#include <utility>
-#include <vector>
-
-
-namespace isomer {
-
-/// A node's cost, given those of its operands. A result below an operand's cost counts as that cost, which
-/// is what keeps a cycle from ever being the cheapest.
-template <class F, class Op>
-concept CostFunction = requires(F& cost, const ENode<Op>& node, std::span<const double> operand_costs) {
-  { cost(node, operand_costs) } -> std::convertible_to<double>;
-};
-
-/// The number of nodes, counting a shared one at each use.
-struct TreeSize {
-  double operator()(const auto&, std::span<const double> operand_costs) const {
-    double total = 1;
-    for (const double cost : operand_costs) total += cost;
-    return total;
-  }
-};
-
-/// The cheapest node of every class. The e-graph must be rebuilt, and stay unchanged while this is in use.
-template <class Op, class Analysis>
-class Extractor {
-  using Word = detail::core::Word;
-
- public:
-  template <CostFunction<Op> Cost = TreeSize>
-  explicit Extractor(const EGraph<Op, Analysis>& graph, Cost cost = {})
-      : graph_(&graph), best_(graph.id_count()) {
-    graph.classes();  // throws unless rebuilt
-    // Operands mostly precede their users, so a few passes settle every class.
-    for (Word pass = 1; improve(cost, pass);) ++pass;
-  }
-
-  double cost(Id id) const { return best_[graph_->find(id)].cost; }
-  ENode<Op> best(Id id) const { return engine().view(engine().store.at(best_[graph_->find(id)].record)); }
-
-  /// One term for all the roots, in which each class occurs once.
-  TermGraph<Op> term(std::span<const Id> roots) const {
-    TermGraph<Op> result;
-    std::vector<Id> placed(best_.size(), detail::core::none);
-    for (const Id root : roots) result.roots.push_back(place(graph_->find(root), placed, result));
-    return result;
-  }
-  TermGraph<Op> term(Id root) const { return term({&root, 1}); }
-
- private:
-  struct Choice {
-    double cost = 0;
-    Word record = 0;
-    Word pass = 0;  // in which it last improved; 0 while there is no choice
-  };
-
-  const auto& engine() const { return detail::core::engine_of(*graph_); }
-
-  template <class Cost>
-  bool improve(Cost& cost, Word pass) {
-    bool improved = false;
-    engine().store.for_each([&](const Word* node) {
-      const Word arity = detail::core::record::arity(node);
-      double costs[max_operands] = {};
-      bool has_news = pass == 1;
-      for (Word i = 0; i < arity; ++i) {
-        const Choice& operand = best_[node[detail::core::record::operands + i]];
-        if (operand.pass == 0) return;
-        has_news |= operand.pass + 1 >= pass;
-        costs[i] = operand.cost;
-      }
-      if (!has_news) return;
-      double total = cost(engine().view(node), std::span<const double>(costs, arity));
-      for (Word i = 0; i < arity; ++i) total = total > costs[i] ? total : costs[i];
-      Choice& choice = best_[node[detail::core::record::eclass]];
-      if (choice.pass != 0 && !(total < choice.cost)) return;
-      choice = {total, engine().store.offset_of(node), pass};
-      improved = true;
-    });
-    return improved;
-  }
-
-  // With a stack of its own, since a term can be far deeper than the call stack.
-  Id place(Id root, std::vector<Id>& placed, TermGraph<Op>& result) const {
-    std::vector<Id> stack{root};
-    while (!stack.empty()) {
-      const Id id = stack.back();
-      const std::size_t depth = stack.size();
-      ENode<Op> node = best(id);
-      Id operands[max_operands] = {};
-      for (std::size_t i = node.operands.size(); i-- > 0;) {
-        operands[i] = placed[node.operands[i]];
-        if (operands[i] == detail::core::none) stack.push_back(node.operands[i]);
-      }
-      if (stack.size() != depth) continue;
-      stack.pop_back();
-      node.operands = {operands, node.operands.size()};
-      if (placed[id] == detail::core::none) placed[id] = result.add(node);
-    }
-    return placed[root];
-  }
-
-  const EGraph<Op, Analysis>* graph_;
-  std::vector<Choice> best_;  // by id
-};
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_EXTRACT_HPP
-
-namespace isomer::detail {
-
-inline constexpr Id no_id = std::numeric_limits<Id>::max();
-
-/// A graph and the e-graph that grew from it.
-struct Saturated {
-  const Graph& graph;
-  const TermGraph<Operator>& term;
-  const TensorEGraph& egraph;
-  std::vector<Id> class_of;    ///< By node.
-  std::vector<Id> first_node;  ///< By class: the earliest node of the graph in it, or `no_id`.
-  Extractor<Operator, TypeAnalysis> cheapest;
-};
-
-/// Asked once a class, with how many choices deep it is. Nothing keeps the class as it was.
-template <class F>
-concept Chooser = std::is_invocable_r_v<std::optional<ENode<Operator>>, F&, Id, int>;
-
-/// Works through the original nodes in order and builds each class once, so shared values stay shared.
-/// A choice that leads back to a class under construction gets that class's plain form: the original
-/// node, or else the cheapest. Plain forms only descend, to earlier nodes or lower costs, so it ends.
-template <Chooser Choose>
-class Assembly {
- public:
-  Assembly(const Saturated& source, Choose choose)
-      : source_(&source),
-        choose_(std::move(choose)),
-        states_(source.egraph.id_count()),
-        copies_(source.graph.size(), no_id) {
-    for (const NodeId input : source.graph.inputs()) copy(input, 0);
-    for (const Id id : source.class_of) build(id, 0);
-    for (const Output& output : source.graph.outputs()) {
-      graph_.output(states_[source.class_of[output.node]].chosen, output.name, output.updates);
-    }
-    for (const Id root : source.term.roots) term_.roots.push_back(states_[source.class_of[root]].chosen);
-  }
-
-  Graph graph() const { return pruned(graph_); }
-  const TermGraph<Operator>& term() const { return term_; }
-
- private:
-  struct State {
-    NodeId chosen = no_id;
-    NodeId plain = no_id;
-    bool open = false;
-  };
-
-  static constexpr int no_more_choices = -1;
-
-  NodeId build(Id id, int depth) {
-    if (states_[id].chosen != no_id) return states_[id].chosen;
-    if (states_[id].open) return plain(id, no_more_choices);
-    states_[id].open = true;
-    // Nothing is computed from a gradient, not even `g * 1`.
-    const Id first = source_->first_node[id];
-    const bool is_kept =
-        depth == no_more_choices || (first != no_id && source_->graph[first].is(ops::gradient));
-    const std::optional<ENode<Operator>> choice = is_kept ? std::nullopt : choose_(id, depth);
-    const int below = depth == no_more_choices ? depth : depth + 1;
-    return states_[id].chosen = choice ? place(*choice, below) : plain(id, below);
-  }
-
-  NodeId plain(Id id, int depth) {
-    if (states_[id].plain != no_id) return states_[id].plain;
-    const Id original = source_->first_node[id];
-    return states_[id].plain =
-               original == no_id ? place(source_->cheapest.best(id), depth) : copy(original, depth);
-  }
-
-  NodeId copy(NodeId original, int depth) {
-    if (copies_[original] != no_id) return copies_[original];
-    Node node = source_->graph[original];
-    for (int i = 0; NodeId& operand : node.operands) {
-      // A gradient is with respect to the input itself, not to something equal to it.
-      const bool is_fixed = node.is(ops::gradient) && i++ > 0;
-      operand = is_fixed ? copy(operand, depth) : build(source_->class_of[operand], depth);
-    }
-    ENode<Operator> twin = source_->term[original];
-    if (twin.op != &pinned) twin.operands = node.operands;
-    term_.add(twin);
-    return copies_[original] = graph_.add(std::move(node));
-  }
-
-  NodeId place(ENode<Operator> node, int depth) {
-    if (node.op == &pinned) return copy(node.attributes[1].as<NodeId>(), depth);
-    std::vector<NodeId> operands;
-    for (const Id operand : node.operands) operands.push_back(build(operand, depth));
-    node.operands = operands;
-    term_.add(node);
-    return graph_.add(*node.op, std::move(operands), {node.attributes.begin(), node.attributes.end()});
-  }
-
-  const Saturated* source_;
-  Choose choose_;
-  std::vector<State> states_;
-  std::vector<NodeId> copies_;
-  Graph graph_;
-  TermGraph<Operator> term_;  ///< In step with `graph_`, for the explanation.
-};
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_REWRITE_ASSEMBLY_HPP
-
-namespace isomer {
-
-struct Variant {
-  std::string_view kind;  ///< "simplest", "complex" or "random".
-  Graph graph;
-  /// The rewrites that lead here from the original, in order.
-  std::vector<RuleUse<Operator>> chain;
-};
-
-namespace detail {
-
-inline bool matches_anything(const RuleUse<Operator>& use) {
-  return use.rule->source(use.direction).kind() == PatternKind::operand_variable;
-}
-
-/// Patterns that only give a function a type are left out.
-inline int operators_in(PatternView<Operator> pattern) {
-  if (pattern.kind() == PatternKind::operand_variable) return 0;
-  int count = pattern.kind() == PatternKind::operation && &pattern.op() == &ops::scalar ? 0 : 1;
-  for (int i = 0; i < pattern.operand_count(); ++i) count += operators_in(pattern.operand(i));
-  return count;
-}
-
-/// A rule with a large pattern seldom matches, so when it has, its result should be seen. Those that
-/// match anything would otherwise make up most of every variant.
-inline double appeal(const ENode<Operator>& node) {
-  if (node.created_by.rule == nullptr) return 6;
-  if (matches_anything(node.created_by)) return 1;
-  const int operators = operators_in(node.created_by.rule->source(node.created_by.direction));
-  return 2 + (3 * operators * operators);
-}
-
-/// The number of operators, with shared ones counted at each use, up to where doubles stop counting.
-inline constexpr auto tree_operators = [](const ENode<Operator>& node, std::span<const double> operands) {
-  double total = node.op == &pinned ? 0 : node.op == &ops::scalar ? 0.25 : 1;
-  for (const double cost : operands) total += cost;
-  return std::min(total, 0x1p50);
-};
-
-/// Keep one for many graphs, and they share its storage.
-class Rewriter {
- public:
-  enum class Effort : std::uint8_t {
-    quick,        ///< One small e-graph from a random share of the rules, as a campaign can afford.
-    thorough,     ///< Also one from all the rules that do not grow a graph, for the simplest variant.
-    single_steps  ///< Only random variants, each one rewrite away.
-  };
-
-  explicit Rewriter(const Rules& rules, std::function<bool(const Call&)> supports = {})
-      : supports_(std::move(supports)) {
-    for (const auto& rewrite : rules) {
-      const int growth = operators_in(rewrite.rule->target(rewrite.direction)) -
-                         operators_in(rewrite.rule->source(rewrite.direction));
-      (growth < 0 ? shrinking_ : growth == 0 ? level_ : growing_).push_back(rewrite);
-    }
-    egraph_.enable_explanations();
-  }
-
-  /// No two are the same graph, and none is `graph` itself.
-  std::vector<Variant> variants(const Graph& graph, Effort effort, int random_count, Random& random) {
-    const TermGraph<Operator> term = to_term(graph);
-    const std::size_t size = graph.size();
-    found_.clear();
-    seen_ = {fingerprint(graph)};
-    if (effort == Effort::single_steps) {
-      const RunOptions limits{.node_limit = 2000 + size, .iteration_limit = 1, .applications_per_rule = 4};
-      offer_random(saturate(graph, term, share_of_rules(1, random), limits), random_count, 0, random);
-      return std::move(found_);
-    }
-    if (effort == Effort::thorough) {
-      offer_simplest(
-          saturate(graph, term, shrinking_ + level_,
-                   {.node_limit = 2000 + (10 * size), .iteration_limit = 8, .backoff = Backoff{}}));
-    }
-    // A small e-graph holds a few applications of many rules, or long chains of few. Vary which.
-    for (const double share : {0.6, 1.0}) {
-      const RunOptions limits{.node_limit = 60 + (12 * size),
-                              .iteration_limit = 3,
-                              .applications_per_rule = 1 + (size / 40),
-                              .seed = random.bits()};
-      const Saturated source = saturate(graph, term, share_of_rules(share, random), limits);
-      if (effort == Effort::quick) offer_simplest(source);
-      offer_complex(source);
-      offer_random(source, random_count, 0.75, random);
-      if (!found_.empty()) break;
-    }
-    return std::move(found_);
-  }
-
- private:
-  using Choice = std::optional<ENode<Operator>>;
-
-  /// Those that shrink a graph all come first: they seldom match, and take no room.
-  Rules share_of_rules(double share, Random& random) const {
-    Rules chosen;
-    for (const Rules* group : {&level_, &growing_}) {
-      for (const auto& rewrite : *group) {
-        if (random.chance(matches_anything(rewrite) ? share * share * share : share))
-          chosen.push_back(rewrite);
-      }
-    }
-    random.shuffle(chosen);
-    return shrinking_ + chosen;
-  }
-
-  Saturated saturate(const Graph& graph, const TermGraph<Operator>& term, const Rules& rules,
-                     const RunOptions& limits) {
-    egraph_.clear();
-    egraph_.analysis().admits = {};
-    TermGraph<Operator> every_node = term;
-    every_node.roots.clear();
-    std::int64_t elements = 1024;
-    std::int64_t work = elements;
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      every_node.roots.push_back(id);
-      elements = std::max(elements, graph.type(id).elements());
-      work = std::max(work, graph.with_call(graph[id], [](const Call& call) { return call.work(); }));
-    }
-    std::vector<Id> class_of = egraph_.add(every_node);
-    egraph_.analysis().admits = [this, elements, work](const Call& call) {
-      return call.result().elements() <= std::min(4 * elements, max_tensor_elements) &&
-             call.work() <= 4 * work && (!supports_ || supports_(call));
-    };
-    runner_.run(egraph_, rules, limits);
-    std::vector<Id> first_node(egraph_.id_count(), no_id);
-    for (NodeId id = graph.size(); id-- > 0;) first_node[class_of[id] = egraph_.find(class_of[id])] = id;
-    return {
-        graph, term, egraph_, std::move(class_of), std::move(first_node), Extractor(egraph_, tree_operators)};
-  }
-
-  /// False if that graph has been seen.
-  bool offer(std::string_view kind, const Saturated& source, const std::function<Choice(Id, int)>& choose) {
-    const Assembly assembly(source, std::cref(choose));
-    Graph variant = assembly.graph();
-    const std::uint64_t print = fingerprint(variant);
-    if (std::ranges::find(seen_, print) != seen_.end()) return false;
-    seen_.push_back(print);
-    found_.push_back({kind, std::move(variant), chain_to(source, assembly.term())});
-    return true;
-  }
-
-  /// Among equally cheap nodes, the original stays.
-  void offer_simplest(const Saturated& source) {
-    offer("simplest", source, [&](Id id, int) -> Choice {
-      if (source.first_node[id] == no_id) return std::nullopt;
-      const ENode<Operator> original = source.term[source.first_node[id]];
-      std::array<double, max_operands> costs{};
-      for (std::size_t i = 0; const Id operand : original.operands)
-        costs[i++] = source.cheapest.cost(source.class_of[operand]);
-      return tree_operators(original, costs) > source.cheapest.cost(id) ? Choice(source.cheapest.best(id))
-                                                                        : std::nullopt;
-    });
-  }
-
-  /// Each choice brings in at most one right side, so the budget bounds the size.
-  void offer_complex(const Saturated& source) {
-    int budget = 2 + source.graph.operator_count();
-    offer("complex", source, [&](Id id, int depth) -> Choice {
-      const bool is_leaf = source.first_node[id] != no_id && source.graph[source.first_node[id]].is_leaf();
-      const Choice largest = budget <= 0 || depth > 1 || is_leaf ? std::nullopt : largest_node(source, id);
-      budget -= largest ? 1 : 0;
-      return largest;
-    });
-  }
-
-  /// One class always changes, and each other with a chance of up to `most_bold`.
-  void offer_random(const Saturated& source, int count, double most_bold, Random& random) {
-    for (int tries = (4 * count) + 4; count > 0 && tries > 0; --tries) {
-      const double boldness = most_bold * (0.2 + (0.8 * random.fraction()));
-      const Id target = random.pick(source.class_of);
-      const auto choose = [&](Id id, int depth) -> Choice {
-        const bool changes = id == target || random.chance(depth == 0 ? boldness : boldness / (2 * depth));
-        return changes ? appealing_node(source, id, id == target, random) : std::nullopt;
-      };
-      if (offer("random", source, choose)) --count;
-    }
-  }
-
-  static Choice largest_node(const Saturated& source, Id id) {
-    Choice largest;
-    double most = 0;
-    for (const ENode<Operator> node : source.egraph.nodes(id)) {
-      double size = 1;
-      for (const Id operand : node.operands) size += source.cheapest.cost(operand);
-      // Wrapping a value in a no-op always looks larger than taking it apart, and shows less.
-      if (node.created_by.rule != nullptr && matches_anything(node.created_by)) size = 1 - (1 / size);
-      if (node.created_by.rule != nullptr && size > most) most = size, largest = node;
-    }
-    return largest;
-  }
-
-  static Choice appealing_node(const Saturated& source, Id id, bool must_differ, Random& random) {
-    const Id original = source.first_node[id];
-    Choice chosen;
-    double total = must_differ ? 0 : 2;
-    for (const ENode<Operator> node : source.egraph.nodes(id)) {
-      const bool is_original =
-          node.created_by.rule == nullptr && original != no_id && node.op == source.term[original].op;
-      if (random.prefers(is_original ? 0.1 : appeal(node), total)) chosen = node;
-    }
-    return chosen;
-  }
-
-  std::vector<RuleUse<Operator>> chain_to(const Saturated& source, const TermGraph<Operator>& variant) {
-    std::vector<RuleUse<Operator>> chain = explain(egraph_, source.term, variant).value();
-    std::erase_if(chain, [](const RuleUse<Operator>& step) { return step.rule == nullptr; });
-    return chain;
-  }
-
-  Rules shrinking_;
-  Rules level_;
-  Rules growing_;
-  std::function<bool(const Call&)> supports_;
-  TensorEGraph egraph_;
-  Runner<Operator, TypeAnalysis> runner_;
-  std::vector<Variant> found_;
-  std::vector<std::uint64_t> seen_;
-};
-
-}  // namespace detail
-
-/// The simplest equivalent of `graph`, the most complex and `random_count` random ones, as far as these
-/// differ from it and from each other.
-inline std::vector<Variant> variants(const Graph& graph, const Rules& rules, std::uint64_t seed = 0,
-                                     int random_count = 1) {
-  Random random(seed);
-  return detail::Rewriter(rules).variants(graph, detail::Rewriter::Effort::thorough, random_count, random);
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_REWRITE_VARIANTS_HPP
 #ifndef ISOMER_INCLUDED_TRIAGE_EXAMINER_HPP
 #define ISOMER_INCLUDED_TRIAGE_EXAMINER_HPP
 
@@ -22120,6 +22396,8 @@ struct Subject {
 struct Case {
   std::optional<std::uint64_t> seed;  ///< If it was generated.
   std::vector<Subject> subjects;      ///< The original first.
+  /// The original on other inputs. Once it is compiled, these cost little.
+  std::vector<Subject> reruns = {};
   /// Variants on which the reference contradicts itself. They are never run.
   std::vector<Subject> contradictions = {};
 
@@ -22159,6 +22437,7 @@ class Laboratory {
     if (has_gradients(trial.graph)) stimulus.expected = examiner_.expect(trial);
     made.subjects.push_back({std::move(trial), std::move(stimulus.expected)});
     add_variants(made, seed);
+    add_reruns(made, random);
     return made;
   }
 
@@ -22179,13 +22458,31 @@ class Laboratory {
     }
   }
 
-  void add_variants(Case& made, std::uint64_t seed) {
-    if (!settings_.rewrite) return;
+  /// Their values are never tamed: the first inputs are the ones that must leave much to compare.
+  void add_reruns(Case& made, Random& random) const {
+    const Graph& graph = made.original().graph;
+    if (graph.inputs().empty() || has_gradients(graph)) return;
+    for (int i = 0; i < compiler_->reruns(); ++i) {
+      Stimulus stimulus = choose_inputs(graph, random, 1);
+      if (stimulus.vouched > 0)
+        made.reruns.push_back({{graph, std::move(stimulus.inputs)}, std::move(stimulus.expected), "rerun"});
+    }
+  }
+
+  std::vector<Variant> variants_of(const Case& made, std::uint64_t seed) {
+    const Graph& graph = made.original().graph;
     Random random(mix(seed, "variants"));
     const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
-    for (Variant& variant :
-         rewriter_.variants(made.original().graph, effort, settings_.random_variants, random)) {
-      if (!all_gradients_flow(variant.graph)) continue;
+    std::vector<Variant> found = rewriter_.variants(graph, effort, settings_.random_variants, random);
+    std::erase_if(found, [](const Variant& variant) { return !all_gradients_flow(variant.graph); });
+    // Variants share most of their nodes, so a slow compiler's time is better spent on another case.
+    if (!made.seed || !compiler_->is_slow()) return found;
+    return most_unlike(graph, std::move(found), std::max(settings_.random_variants, 1));
+  }
+
+  void add_variants(Case& made, std::uint64_t seed) {
+    if (!settings_.rewrite) return;
+    for (Variant& variant : variants_of(made, seed)) {
       Subject subject{{std::move(variant.graph), made.original().inputs, made.original().oracle},
                       {},
                       variant.kind,
@@ -22444,12 +22741,12 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::time>("fuzz.time", "How long this run lasts, not counting the backend's warm-up."),
   key<&Settings::cases>("fuzz.cases", "Stop once the root holds this many cases."),
   key<&Settings::seed>("fuzz.seed", "The same seed gives the same cases. Left out: the root's, or a new one.", Role::defining),
-  key<&Settings::random_variants>("fuzz.random_num", "Random variants of each graph, besides the simplest and the most complex.", Role::defining),
+  key<&Settings::random_variants>("fuzz.random_num", "Random variants of each graph, besides the simplest and the most complex. A slow backend compiles only this many of them all, and at least one.", Role::defining),
   key<&Settings::jobs>("fuzz.jobs", "Processes that test at once."),
   key<&Settings::shard>("fuzz.shard", "I/N runs share I (from 0) of N. Left out: from MPI or Slurm, if there."),
   key<&Settings::test_timeout>("fuzz.test_timeout", "When one graph counts as a hang. Left out: what suits the backend."),
   key<&Settings::save_test>("fuzz.save_test", "A folder that gets every case; true for ROOT/tests."),
-  key<&Settings::candidates>("fuzz.candidates", "Graphs made for each case, of which the most novel is tested. 0: 16 on a slow backend, else 1.", Role::defining),
+  key<&Settings::candidates>("fuzz.candidates", "Graphs made for every other case, of which the most novel is tested. 0: 16 on a slow backend, else 1.", Role::defining),
   key<&Settings::crash_safe>("fuzz.crash_safe", "Accepted; the compiler always runs in a process of its own."),
 
   key<&Settings::backend>("backend.type", "The compiler under test (`isomer list backends`), or a driver's .py file. Left out: follows model.type, else onnxruntime.", Role::defining),
@@ -22631,6 +22928,7 @@ inline std::vector<std::string> defining_settings(const Settings& settings, bool
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22672,8 +22970,10 @@ inline Shard launcher_shard() {
       {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
        {"PMI_RANK", "PMI_SIZE"},
        {"SLURM_PROCID", "SLURM_NTASKS"}}};
+  // A batch script is rank 0 of all the job's tasks, though it runs alone.
+  const bool is_batch_script = posix::variable("ENVIRONMENT") == "BATCH" && number("SLURM_STEP_ID", -1) < 0;
   Shard shard{.is_launched = true};
-  for (const auto& [rank, size] : launchers) {
+  for (const auto& [rank, size] : std::span(launchers).first(is_batch_script ? 2 : 3)) {
     if (shard.count == 1 && number(rank, -1) >= 0) shard = {number(rank, 0), number(size, 1), true};
   }
   if (const std::int64_t task = number("SLURM_ARRAY_TASK_ID", -1); task >= 0) {
@@ -23091,6 +23391,7 @@ class Root {
   void check(Settings& settings) const {
     if (!is_campaign()) return check_is_free();
     const Settings recorded = recorded_settings();
+    check_parts_are_there();
     if (!settings.seed) settings.seed = recorded.seed;
     const std::vector<std::string> theirs = defining_settings(recorded, true);
     const std::vector<std::string> ours = defining_settings(settings, true);
@@ -23100,6 +23401,21 @@ class Root {
                       ". Resume it with its settings.txt, or use a new fuzz.root"));
     }
   }
+
+  /// A part is written before the summary that counts it, so the parts never hold fewer cases.
+  void check_parts_are_there() const {
+    const std::string file = *this / "summary.json";
+    if (!exists(file)) return;
+    const Json summary = Json::parse(read_file(file), nullptr, false);
+    std::int64_t missing = summary.is_object() ? decoded<Counts>(summary, file).cases : 0;
+    for (const std::string& name : part_names()) missing -= read_part(name).counts.cases;
+    if (missing > 0)
+      throw Error(cat("'", path_, "' is incomplete: its parts/ lack ", counted(missing, "case"),
+                      " of summary.json. Restore them, or delete summary.json to go on without"));
+  }
+
+  std::string folder_of(const Finding& finding) const { return *this / ("findings/" + name_of(finding)); }
+  bool holds(const Finding& finding) const { return exists(folder_of(finding) + "/finding.json"); }
 
   void check_is_free() const {
     std::error_code ignored;
@@ -23127,10 +23443,16 @@ class Root {
     return cat(campaign_prefix(settings), shard.count, '-', shard.index, '-');
   }
 
+  /// Whether two parts are of one campaign under different numbers of shards, and so share cases.
+  static bool overlap(std::string_view one, std::string_view other) {
+    const std::size_t campaign = one.find('-') + 1;
+    return other.starts_with(one.substr(0, campaign)) && campaign > 0 &&
+           !other.starts_with(one.substr(0, one.find('-', campaign) + 1));
+  }
+
   posix::Descriptor claim(const Settings& settings, const Shard& shard) const {
     for (const std::string& name : names_in(*this / "parts")) {
-      if (name.starts_with(campaign_prefix(settings)) &&
-          !name.starts_with(cat(campaign_prefix(settings), shard.count, '-'))) {
+      if (overlap(name, shard_prefix(settings, shard))) {
         throw Error(cat("'", path_, "' was made with another number of shards than ", shard.count,
                         ", so cases would repeat; use a new fuzz.root"));
       }
@@ -23185,8 +23507,8 @@ class Root {
       const Ledger part = other.read_part(name);
       if (exists(*this / ("parts/" + name)) && part.next_case <= read_part(name).next_case) continue;
       for (const Cause& cause : part.causes) {
-        const std::string folder = std::filesystem::path(cause.finding.dir).filename();
-        publish_folder(*this / "findings", folder, read_files(other / ("findings/" + folder)));
+        publish_folder(*this / "findings", name_of(cause.finding),
+                       read_files(other.folder_of(cause.finding)));
       }
       write_part(name, part);
     }
@@ -23194,6 +23516,8 @@ class Root {
 
  private:
   static constexpr std::string_view heading = "# An Isomer campaign, format ";
+
+  static std::string name_of(const Finding& finding) { return std::filesystem::path(finding.dir).filename(); }
 
   static std::string campaign_prefix(const Settings& settings) {
     return cat(mix(0, join(defining_settings(settings, false))) % 100'000'000, '-');
@@ -25932,6 +26256,7 @@ inline constexpr std::string_view version = "0.1.0";
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <set>
 #include <string>
 #include <string_view>
@@ -25945,11 +26270,17 @@ inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
   char closer = 0;
-  for (const char letter : message.substr(0, message.find('\n'))) {
+  const std::string_view line = message.substr(0, message.find('\n'));
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    const char next = i + 1 < line.size() ? line[i + 1] : ' ';
+    // The names of nodes and values: (/Fusion/_token_0) and (v1).
+    const bool opens_name =
+        letter == '(' && (next == '/' || (i + 2 < line.size() && line[i + 2] >= '0' && line[i + 2] <= '9'));
     if (closer != 0) {
       if (letter == closer) closer = 0;
-    } else if (letter == '\'' || letter == '"' || letter == '{') {
-      closer = letter == '{' ? '}' : letter;
+    } else if (letter == '\'' || letter == '"' || letter == '{' || opens_name) {
+      closer = opens_name ? ')' : letter == '{' ? '}' : letter;
     } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
       gist += letter;
     }
@@ -25979,6 +26310,7 @@ inline std::string operator_name(const Node& node) {
 
 /// Dtypes that usually share a kernel, and so a bug.
 inline std::string_view family_of(DType dtype) {
+  if (dtype == DType::f64) return "double";
   if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
   return dtype == DType::boolean ? "bool" : "integer";
 }
@@ -25987,12 +26319,48 @@ inline DType working_dtype(const Graph& graph, NodeId id) {
   return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
 }
 
+/// Whether a reduced trial's integers are wrong by no more than a passage through floats of their width
+/// explains.
+inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const Verdict& verdict) {
+  if (verdict.fault != Fault::wrong_result || verdict.agreement.difference != Difference::value ||
+      expected.outputs.size() != 1)
+    return false;
+  const Tensor& actual = verdict.outcome.outputs.front();
+  if (actual.dtype() != DType::i32 && actual.dtype() != DType::i64) return false;
+  const bool is_narrow = actual.dtype() == DType::i32;
+  double largest = 0;
+  const auto consider = [&](const Numbers& values) {
+    for (const Number& x : flat(values)) largest = std::max(largest, x.is_float() ? 0 : std::abs(x.centre()));
+  };
+  for (const Tensor& input : trial.inputs) consider(to_numbers(input));
+  consider(expected.outputs.front());
+  // A few units in the last place. What is rounded up past the largest integer comes back as the smallest.
+  const double slack = std::ldexp(largest, is_narrow ? -21 : -50);
+  const double period = std::ldexp(1, is_narrow ? 32 : 64);
+  for (std::int64_t i = 0; const Number& x : flat(expected.outputs.front())) {
+    const double gap = x.centre() - static_cast<double>(actual.integer(i++));
+    if (std::abs(std::remainder(gap, period)) > slack) return false;
+  }
+  return slack >= 8;
+}
+
+/// Operators that a compiler tends to give one code generator.
+inline std::string_view class_of(const Graph& graph) {
+  const auto any = [&](auto is_such) {
+    return std::ranges::any_of(graph.nodes(),
+                               [&](const Node& node) { return !node.is_leaf() && is_such(*node.op); });
+  };
+  if (any(reduces)) return "reduction";
+  return any([](const Operator& op) { return !op.is_elementwise(); }) ? "other" : "elementwise";
+}
+
 struct Signature {
   const Graph& graph;
   const Verdict& verdict;
   NodeId suspect;
   bool baseline_fails;
   std::string_view pass = {};
+  bool rounded = false;
 };
 
 inline std::vector<std::string> keys_of(const Signature& signature) {
@@ -26015,9 +26383,16 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   for (const Node& node : graph.nodes()) {
     if (!node.is_leaf()) names.insert(operator_name(node));
   }
+  const std::string_view family = family_of(working_dtype(graph, signature.suspect));
   std::vector<std::string> keys;
-  if (!signature.pass.empty()) keys.push_back(cat(head, signature.pass, ' ', suspect));
-  keys.push_back(cat(head, join(names, "+"), ' ', family_of(working_dtype(graph, signature.suspect))));
+  if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
+  // A crash does not say which operator it came from.
+  if (!signature.pass.empty())
+    keys.push_back(cat(head, signature.pass, fault == Fault::crash ? "" : cat(' ', suspect, ' ', family)));
+  // What comes before a kernel that crashes only decides where its operands lie in memory.
+  if (fault == Fault::crash && signature.baseline_fails && names.size() > 1)
+    keys.push_back(cat(head, suspect, ' ', family));
+  keys.push_back(cat(head, join(names, "+"), ' ', family));
   return keys;
 }
 
@@ -26235,6 +26610,8 @@ struct Resize {
   /// Only this axis, counted from the last, where equal sizes need not stay equal.
   std::optional<int> axis_from_last = {};
 
+  std::uint64_t hash() const { return Ints{from, to, at_end ? 1 : 0, axis_from_last.value_or(-1)}.hash(); }
+
   Shape operator()(Shape shape) const {
     for (int axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] == from && axis_from_last.value_or(shape.size() - 1 - axis) == shape.size() - 1 - axis)
@@ -26370,6 +26747,7 @@ class Reducer {
   /// For when `still_fails` has become more patient: what it turned down may yet fail.
   void start_over() {
     tried_.clear();
+    refused_.clear();
     reduce_structure();
   }
 
@@ -26417,6 +26795,22 @@ class Reducer {
     return fails == true;
   }
 
+  /// An edit that lost the bug seldom keeps it after other edits, so a slow compiler is not asked twice.
+  bool attempt_once(std::uint64_t key, const std::function<void(Sketch&)>& edit) {
+    if (refused_.contains(key)) return false;
+    const bool kept = attempt(edit);
+    if (!kept && examiner_->compiler().is_slow()) refused_.insert(key);
+    return kept;
+  }
+
+  /// Names an edit of a node in a way that outlasts renumbering.
+  std::uint64_t key_of(std::string_view edit, NodeId id) const {
+    std::uint64_t key = mix(mix(graph().type(id).hash(), edit), graph()[id].op->name);
+    for (const Attribute& attribute : graph()[id].attributes) key = mix(key, attribute.hash());
+    for (const NodeId operand : graph()[id].operands) key = mix(key, graph()[operand].op->name);
+    return key;
+  }
+
   static std::uint64_t identity_of(const Trial& trial) {
     std::uint64_t identity = fingerprint(trial.graph);
     for (const Tensor& input : trial.inputs) identity = mix(identity, input.bytes());
@@ -26433,7 +26827,9 @@ class Reducer {
           sketch.outputs.erase(sketch.outputs.begin() + first,
                                sketch.outputs.begin() + std::min(first + chunk, count));
         };
-        if (attempt(drop)) return true;
+        const std::uint64_t key =
+            key_of(cat("drop ", chunk), graph().outputs()[static_cast<std::size_t>(first)].node);
+        if (attempt_once(key, drop)) return true;
       }
     }
     return false;
@@ -26449,11 +26845,13 @@ class Reducer {
     std::vector<NodeId> ends;
     for (std::size_t i = 1; i < samples; ++i) ends.push_back(operators[operators.size() * i / samples]);
     for (const NodeId end : ends) {
-      if (attempt([&](Sketch& sketch) { sketch.outputs = {Output{end}}; })) return true;
+      if (attempt_once(key_of("end", end), [&](Sketch& sketch) { sketch.outputs = {Output{end}}; }))
+        return true;
     }
     for (std::size_t i = 0; i < graph().outputs().size(); ++i) {
       for (const NodeId operand : std::vector(graph()[graph().outputs()[i].node].operands)) {
-        if (!graph()[operand].is_leaf() && attempt([&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
+        if (!graph()[operand].is_leaf() &&
+            attempt_once(key_of("end", operand), [&](Sketch& sketch) { sketch.outputs[i] = {operand}; }))
           return true;
       }
     }
@@ -26465,7 +26863,7 @@ class Reducer {
     for (NodeId id = graph().size() - 1; id-- > 0 && !ran_out_;) {
       if (graph()[id].is_leaf()) continue;
       const Tensor value = examiner_->value_of(best_, id);
-      if (attempt([&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
+      if (attempt_once(key_of("cut", id), [&](Sketch& sketch) { sketch.make_input(id, value); })) return true;
       // An optimiser sees through what is computed from constants alone.
       const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
         return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
@@ -26506,7 +26904,8 @@ class Reducer {
     for (NodeId id = graph().size(); id-- > 0;) {
       for (const NodeId operand : std::vector(graph()[id].operands)) {
         if (graph().type(operand).dtype == graph().type(id).dtype &&
-            attempt([&](Sketch& sketch) { sketch.redirect(id, operand); }))
+            attempt_once(key_of("bypass", id) + key_of("by", operand),
+                         [&](Sketch& sketch) { sketch.redirect(id, operand); }))
           return true;
       }
     }
@@ -26559,7 +26958,7 @@ class Reducer {
       for (const std::int64_t smaller :
            {std::int64_t{1}, std::int64_t{2}, (size + 1) / 2, size * 3 / 4, size < 40 ? size - 1 : size}) {
         const auto with = [&](const Resize& change) {
-          return attempt([&](Sketch& sketch) { resize(sketch, change); });
+          return attempt_once(change.hash(), [&](Sketch& sketch) { resize(sketch, change); });
         };
         if (smaller >= size || smaller < 1) continue;
         if (with({size, smaller}) || with({size, smaller, true})) return true;
@@ -26582,6 +26981,7 @@ class Reducer {
   Trial best_;
   std::function<std::optional<bool>(const Trial&)> still_fails_;
   std::set<std::uint64_t> tried_;
+  std::set<std::uint64_t> refused_;
   bool ran_out_ = false;
 };
 
@@ -26642,6 +27042,7 @@ class Investigation {
     if (!reducible) return describe(failures > 0);
 
     trial_.oracle.reset();
+    const Mode first_mode = mode_;
     simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
@@ -26658,7 +27059,14 @@ class Investigation {
     if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
       return {known};
     reducer.reduce_data();
-    trial_ = reducer.best();
+    // What outlasted a short wait may only be slow.
+    if (!is_hurried() || outlasts_timeout(reducer.best())) {
+      trial_ = reducer.best();
+    } else {
+      mode_ = first_mode;
+      trigger_ = {};
+      flaky_ = !outlasts_timeout(trial_);
+    }
     return describe(true);
   }
 
@@ -26672,6 +27080,12 @@ class Investigation {
     return how;
   }
   bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
+  /// A quick compiler that has not answered after a short wait most likely never will.
+  bool is_hurried() const { return verdict_.fault == Fault::hang && !examiner_->compiler().is_slow(); }
+  Mode paced(Mode how) const {
+    how.hurried = is_hurried();
+    return how;
+  }
   static NodeId last_output(const Graph& graph) {
     return std::ranges::max(graph.outputs(), {}, &Output::node).node;
   }
@@ -26685,10 +27099,14 @@ class Investigation {
   std::optional<Verdict> fails(const Trial& trial, const Mode& how) const {
     const Evaluation expected = examiner_->expect(trial);
     for (int i = 0; i < chances_; ++i) {
-      Verdict verdict = examiner_->judge(trial, expected, how);
-      if (is_alike(verdict, verdict_)) return verdict;
+      Verdict verdict = examiner_->judge(trial, expected, paced(how));
+      if (is_alike(verdict, verdict_)) return is_hurried() ? verdict_ : verdict;
     }
     return std::nullopt;
+  }
+
+  bool outlasts_timeout(const Trial& trial) const {
+    return examiner_->judge(trial, examiner_->expect(trial), stock()).fault == Fault::hang;
   }
 
   std::optional<bool> spend_on(const Trial& candidate) {
@@ -26801,7 +27219,9 @@ class Investigation {
         worth_locating ? find_suspect(trial_, verdict_, mode(), alike) : Suspect{last_output(trial_.graph)};
     const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
     const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
-    const Signature signature{trial_.graph, verdict_, suspect.node, baseline_fails_, pass};
+    Evaluation expected = examiner_->expect(trial_);
+    const Signature signature{trial_.graph,    verdict_, suspect.node,
+                              baseline_fails_, pass,     looks_rounded(trial_, expected, verdict_)};
     // Nothing tells apart failures that never come again.
     const std::vector<std::string> keys =
         repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};
@@ -26823,7 +27243,7 @@ class Investigation {
     }
     Dossier dossier{{std::move(finding), keys, {}, baseline_fails_},
                     trial_,
-                    examiner_->expect(trial_),
+                    std::move(expected),
                     verdict_,
                     suspect,
                     stock()};
@@ -26844,9 +27264,13 @@ class Investigation {
       return std::pair(variant.chain.size(), variant.graph.size());
     });
     for (Variant& candidate : candidates) {
+      // It proves nothing by passing if Isomer switches an optimisation off for it.
+      if (examiner_->compiler().pinned(candidate.graph, stock()).disabled_passes != mode_.disabled_passes)
+        continue;
       const Trial trial{candidate.graph, trial_.inputs, trial_.oracle};
       // It must be right by the failing graph's bounds too, or the pair would prove nothing.
-      if (examiner_->judge(trial, examiner_->expect(trial_), stock()).passed()) return std::move(candidate);
+      if (examiner_->judge(trial, examiner_->expect(trial_), paced(stock())).passed())
+        return std::move(candidate);
     }
     return std::nullopt;
   }
@@ -26903,6 +27327,7 @@ inline std::string fenced(std::string_view text, std::string_view language = "")
 }
 
 inline std::string show_number(const Number& number) {
+  if (number.is_float() && std::isnan(number.centre())) return "nan";
   return number.is_float() ? digits_of(number.centre(), number.dtype() == DType::f64 ? 17 : 8)
                            : cat(number.integer());
 }
@@ -26965,7 +27390,7 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
        dossier.cause.baseline_fails ? "It also happens with optimisation off."
                                     : "It does not happen with optimisation off.");
   note(!finding.pass.empty(), cat("Switching off `", finding.pass, "` cures it."));
-  note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds(),
+  note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds() && !dossier.suspect.hides_when_exposed,
        cat("The first wrong value is that of node %", dossier.suspect.node, "."));
   note(dossier.suspect.hides_when_exposed,
        "Returning the intermediate values as well hides it, which points to a fusion.");
@@ -27532,6 +27957,9 @@ inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
           : inputs_from(settings.raw_input.empty() ? model.inputs : arrays, trial.graph, settings.raw_input);
   if (!settings.oracle.empty() && settings.oracle != "auto")
     trial.oracle = read_oracle(settings.oracle, trial.graph);
+  if (trial.oracle && settings.raw_input.empty() && !trial.inputs.empty())
+    print("cmp.raw_input is not set, so cmp.oracle must be for the inputs that cmp.seed generates.\n",
+          stderr);
   return trial;
 }
 
@@ -27577,58 +28005,6 @@ inline void write_model(const Graph& graph, const Settings& settings, const std:
 #include <utility>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
-#define ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
-
-// What a graph would show a compiler. A slow one gets the candidates with the most that is new to it.
-
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <set>
-#include <vector>
-
-
-namespace isomer::detail {
-
-using Features = std::set<std::uint32_t>;
-
-/// Hashes of operator pairs, and of each operator's dtype with its shape class and attribute classes.
-/// They are cut to 16 bits, which bounds the set that a campaign stores.
-inline Features features_of(const Graph& graph) {
-  Features features;
-  const auto note = [&](std::uint64_t hash) { features.insert(static_cast<std::uint32_t>(hash >> 48U)); };
-  const auto magnitude = [](Int value) {
-    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(value.value(), -1, 2));
-  };
-  for (const Node& node : graph.nodes()) {
-    if (node.operands.empty()) continue;
-    const Type& type = graph.type(node.operands.front());
-    const std::uint64_t op = mix(0, node.op->name);
-    const auto last_size = static_cast<std::uint64_t>(type.rank() == 0 ? 0 : type.shape.back().value());
-    note(mix(mix(op, static_cast<std::uint64_t>(type.dtype)), std::bit_width(last_size) / 2U));
-    for (const NodeId operand : node.operands)
-      note(mix(mix(op, graph[operand].op->name), is_float(type.dtype) ? 1U : 0U));
-    for (std::uint64_t place = op; const Attribute& attribute : node.attributes) {
-      std::uint64_t hash = ++place;
-      if (attribute.kind() == Attribute::Kind::integer) hash = mix(hash, magnitude(attribute.as<Int>()));
-      if (attribute.kind() == Attribute::Kind::flag || attribute.kind() == Attribute::Kind::dtype)
-        hash = mix(hash, attribute.hash());
-      if (attribute.kind() == Attribute::Kind::ints)
-        hash = mix(hash, magnitude(attribute.as<Ints>().size() - 1));
-      note(mix(hash, 0));
-    }
-  }
-  return features;
-}
-
-inline std::int64_t count_new(const Features& features, const Features& seen) {
-  return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
-}
-
-}  // namespace isomer::detail
-
-#endif  // ISOMER_INCLUDED_FUZZ_NOVELTY_HPP
 #ifndef ISOMER_INCLUDED_FUZZ_TESTER_HPP
 #define ISOMER_INCLUDED_FUZZ_TESTER_HPP
 
@@ -27734,26 +28110,42 @@ class Tester {
 
   /// If this throws, the ledger's counts are as they were.
   Result test(const Case& subject) {
-    Result result{run(subject)};
-    const auto worst = std::ranges::max_element(result.verdicts, {}, &Verdict::fault);
-    if (worst->failed())
-      investigate(subject, static_cast<std::size_t>(worst - result.verdicts.begin()), result);
+    Result result;
+    const Failure worst = run(subject, result.verdicts);
+    if (worst.verdict.failed()) investigate(subject, worst, result);
     keep_contradictions(subject);
     count(subject, result.verdicts);
     return result;
   }
 
  private:
-  std::vector<Verdict> run(const Case& subject) {
-    std::vector<Verdict> verdicts;
+  struct Failure {
+    const Subject* subject = nullptr;
+    Verdict verdict = {};
+  };
+
+  Failure run(const Case& subject, std::vector<Verdict>& verdicts) {
+    const Examiner& examiner = lab_->examiner();
+    Failure worst;
+    const auto note = [&](const Subject& graph, const Verdict& verdict) {
+      if (verdict.fault > worst.verdict.fault) worst = {&graph, verdict};
+      return verdict.outcome.ok();
+    };
+    Mode again = examiner.mode();
+    again.again = true;
     for (const Subject& graph : subject.subjects) {
-      const Verdict& verdict = verdicts.emplace_back(lab_->examiner().judge(graph.trial, graph.expected));
+      const Verdict& verdict = verdicts.emplace_back(examiner.judge(graph.trial, graph.expected));
       if (!verdict.tested && !graph.expected.undefined)
         lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
+      if (note(graph, verdict) && verdict.tested && verdicts.size() == 1) {
+        for (const Subject& rerun : subject.reruns) {
+          if (!note(rerun, examiner.judge(rerun.trial, rerun.expected, again))) break;
+        }
+      }
       // Its variants would most likely cost another worker each.
-      if (!verdicts.front().tested || verdict.fault >= Fault::crash) break;
+      if (!verdicts.front().tested || worst.verdict.fault >= Fault::crash) break;
     }
-    return verdicts;
+    return worst;
   }
 
   bool is_filtered(const Subject& subject) const {
@@ -27769,15 +28161,14 @@ class Tester {
                             std::ranges::any_of(subject.trial.inputs, holds_any, to_numbers));
   }
 
-  void investigate(const Case& subject, std::size_t failed, Result& result) {
+  void investigate(const Case& subject, const Failure& failure, Result& result) {
     const Settings& settings = lab_->settings();
-    const Subject& failing = subject.subjects[failed];
+    const Subject& failing = *failure.subject;
     if (is_filtered(failing)) return;
-    const bool needed_variant = result.verdicts.front().passed();
-    Conclusion conclusion =
-        Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
-                      result.verdicts[failed], {settings.reduce_runs, settings.reduce_time})
-            .conclude();
+    const bool needed_variant = result.verdicts.front().passed() && failing.kind != "rerun";
+    Conclusion conclusion = Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
+                                          failure.verdict, {settings.reduce_runs, settings.reduce_time})
+                                .conclude();
     result.cause = conclusion.known;
     if (conclusion.fresh) {
       Dossier& dossier = *conclusion.fresh;
@@ -27915,6 +28306,8 @@ class CampaignJob {
         ledger_(settings.root.empty() ? Ledger{} : root_.read_part(part_name(settings, share))),
         tester_(lab, ledger_, settings.root),
         show_(std::move(show)) {
+    // A finding whose folder was deleted is reported anew.
+    std::erase_if(ledger_.causes, [&](const Cause& cause) { return !root_.holds(cause.finding); });
     const CompilerIdentity& backend = lab.compiler().identity();
     if (ledger_.counts.cases > 0 && ledger_.backend.version != backend.version) {
       throw Error(cat("'", settings.root, "' was made with ", backend.type, ' ', ledger_.backend.version,
@@ -27976,19 +28369,19 @@ class CampaignJob {
     Features seen = ledger_.features_seen;
     for (std::uint64_t position = ledger_.next_case;
          graphs > 0 && ledger_.counts.cases + std::ssize(batch) < last_case_; ++position) {
-      auto [seed, graph, features] = most_novel(position, seen);
-      std::vector<std::string> kinds = kinds_in(graph);
-      if (steers_away(kinds, seed)) continue;
-      Case made = lab_->case_of(seed, std::move(graph));
-      if (made.subjects.front().expected.undefined) continue;
-      seen.insert(features.begin(), features.end());
-      graphs -= static_cast<int>(made.subjects.size());
-      batch.push_back({position, std::move(made), std::move(features), std::move(kinds)});
+      std::optional<Planned> planned = plan(position, seen);
+      if (!planned) continue;
+      seen.insert(planned->features.begin(), planned->features.end());
+      graphs -= static_cast<int>(planned->made.subjects.size());
+      batch.push_back(std::move(*planned));
     }
     std::vector<Job> jobs;
     for (const Planned& planned : batch) {
       for (const Subject& subject : planned.made.subjects) {
         if (!subject.expected.undefined) jobs.push_back({&subject.trial.graph, &subject.trial.inputs});
+        if (&subject != &planned.made.subjects.front()) continue;
+        for (const Subject& rerun : planned.made.reruns)
+          jobs.push_back({&rerun.trial.graph, &rerun.trial.inputs, true});
       }
     }
     lab_->compiler().prepare(jobs, lab_->examiner().mode());
@@ -27997,15 +28390,31 @@ class CampaignJob {
     }
   }
 
+  /// A case whose behaviour is undefined gives its number to another, so shards add up to an unsplit run.
+  std::optional<Planned> plan(std::uint64_t position, const Features& seen) const {
+    constexpr std::uint64_t attempts = 8;
+    const std::uint64_t stream =
+        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+    for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
+      auto [seed, graph, features] = most_novel(mix(stream, attempt), seen);
+      std::vector<std::string> kinds = kinds_in(graph);
+      if (steers_away(kinds, seed)) break;
+      Case made = lab_->case_of(seed, std::move(graph));
+      if (!made.subjects.front().expected.undefined)
+        return Planned{position, std::move(made), std::move(features), std::move(kinds)};
+    }
+    return std::nullopt;
+  }
+
   int candidates() const {
     return settings_->candidates > 0 ? settings_->candidates : lab_->compiler().is_slow() ? 16 : 1;
   }
 
-  Candidate most_novel(std::uint64_t position, const Features& seen) const {
-    const std::uint64_t stream =
-        mix(mix(settings_->seed.value(), static_cast<std::uint64_t>(share_.job)), number_at(position));
+  Candidate most_novel(std::uint64_t stream, const Features& seen) const {
+    // The patterns that optimisers fuse are seldom novel, so every other case is taken as it comes.
+    const int count = Random(stream).chance(0.5) ? candidates() : 1;
     Candidate best;
-    for (std::int64_t i = 0, most = -1; i < candidates(); ++i) {
+    for (std::int64_t i = 0, most = -1; i < count; ++i) {
       // 53 bits, so that any JSON reader keeps the seed exact.
       const std::uint64_t seed = mix(stream, static_cast<std::uint64_t>(i)) >> 11U;
       Graph graph = lab_->graph_of(seed);
@@ -28109,6 +28518,16 @@ inline void check_campaign_settings(const Settings& settings) {
     throw Error("fuzz.test_timeout must be more than 0");
 }
 
+/// A mistake in a user's driver would otherwise pass for a compiler that supports nothing.
+inline void check_driver_works(Compiler& driver) {
+  const Tensor matrix = Tensor::of({DType::f32, {2, 2}}, {1, 2, 3, 4});
+  Graph graph;
+  graph.output(graph.add(ops::add, {graph.input(matrix.type()), graph.input(matrix.type())}));
+  const Outcome outcome = driver.run(graph, {matrix, matrix}, {.optimise = false});
+  if (outcome.status == Outcome::Status::error)
+    throw Error(cat(driver.identity().type, " cannot add two matrices: ", outcome.message));
+}
+
 /// Other jobs, each in a fork that dies with this process.
 class SideJobs {
  public:
@@ -28207,6 +28626,7 @@ inline Report run_campaign(Settings settings, const Toolkit& toolkit, const Show
     claim = root.claim(settings, shard);
   }
   lab.compiler().identity();
+  if (settings.backend.ends_with(".py")) check_driver_works(lab.compiler());
   if (Compiler* witness = lab.examiner().witness()) witness->identity();
   lab.graph_of(0);
   if (keeps_files && claim.number() < 0) {
@@ -28510,7 +28930,9 @@ inline std::vector<bool> listed_operators(const Specimen& specimen, const std::v
     }
     if (!found) absent.push_back(cat('\'', one_line(word), '\''));
   }
-  const std::string lack = cat("has no operator ", join(absent, " or "), "; its kinds are ", join(kinds));
+  const std::string lack =
+      cat("has no operator ", join(absent, " or "),
+          "; an ONNX node goes by the name of its output, and the kinds are ", join(kinds));
   if (absent.size() == wanted.size()) throw Error("the model " + lack);
   if (!absent.empty()) notes.push_back(cat("The model ", lack, '.'));
   return listed;
@@ -29593,8 +30015,9 @@ class AnyBackend {
       : compiler_(detail::isolate(std::move(backend))), mode_(detail::steady_mode(optimise)) {}
 
   /// `python` is the interpreter whose packages are tested.
-  AnyBackend(const char* name, bool optimise = true, std::string python = {})
-      : compiler_(detail::make_compiler({.type = name, .python = std::move(python)})),
+  template <std::convertible_to<std::string_view> Name>
+  AnyBackend(const Name& name, bool optimise = true, std::string python = {})
+      : compiler_(detail::make_compiler({.type = std::string(name), .python = std::move(python)})),
         mode_(detail::steady_mode(optimise)) {}
 
  private:
@@ -29668,6 +30091,10 @@ inline int compare_command(Invocation& call) {
   print(cat(advice, '\n', std::ranges::count(comparison.rows, true, &ComparisonRow::reached), " of ",
             counted(std::ssize(comparison.rows), "row"), " reach the accuracy: ", results / "compare.csv",
             '\n'));
+  const auto is_matched = [](const ComparisonRow& row) { return row.tested && row.bench; };
+  if (call.settings.bug_presence == "crash" && !comparison.rows.empty() &&
+      std::ranges::none_of(comparison.rows, is_matched))
+    throw Error("the two dumps have no name in common, so nothing was checked");
   return comparison.advice.row && call.settings.bug_presence == "crash" ? 1 : 0;
 }
 
@@ -29735,7 +30162,7 @@ inline int perturb_command(Invocation& call) {
 namespace isomer::detail {
 
 /// The user's settings, with the finding's own backend wherever they name none.
-inline Settings settings_for(const Provenance& origin, const Invocation& call) {
+inline Settings settings_for(const Provenance& origin, const std::string& folder, const Invocation& call) {
   Settings recorded;
   for (const std::string& line : origin.settings) apply_setting(recorded, line);
   Settings settings = call.settings;
@@ -29744,7 +30171,9 @@ inline Settings settings_for(const Provenance& origin, const Invocation& call) {
   settings.threaded = settings.threaded.value_or(origin.threaded);
   settings.equal_nan = settings.equal_nan && recorded.equal_nan;
   if (settings.backend.empty() || settings.backend == origin.backend.type) {
-    settings.backend = origin.backend.type;
+    const bool driver_is_gone = origin.backend.type.ends_with(".py") && !exists(origin.backend.type);
+    settings.backend =
+        driver_is_gone && exists(folder + "/driver.py") ? folder + "/driver.py" : origin.backend.type;
     if (settings.model_type.empty()) settings.model_type = origin.backend.model;
     if (settings.python.empty() && exists(origin.backend.python)) settings.python = origin.backend.python;
     if (settings.target == Settings{}.target) settings.target = recorded.target;
@@ -29773,26 +30202,39 @@ inline std::vector<std::string> finding_folders(const std::string& path) {
   return folders;
 }
 
+/// Findings with the same settings share a worker.
+using Laboratories = std::map<std::string, std::unique_ptr<Laboratory>>;
+
+inline Verdict replay_folder(const std::string& folder, const Invocation& call, Laboratories& labs) {
+  StoredFinding stored;
+  Trial trial;
+  try {
+    stored = read_finding(folder);
+    trial = read_trial(folder, call.toolkit.operators);
+  } catch (const Error& damage) {
+    print(cat("cannot run: ", damage.what(), '\n'), stderr);
+    return {.tested = false};
+  }
+  const Settings settings = settings_for(stored.origin, folder, call);
+  std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
+  if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
+  Verdict verdict = replay(*lab, trial, stored.cause.finding);
+  const CompilerIdentity& backend = lab->compiler().identity();
+  const std::string_view state = verdict.failed() ? "still shows" : verdict.tested ? "fixed" : "cannot run";
+  print(cat(state, " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
+            ")\n"));
+  return verdict;
+}
+
 inline int replay_command(Invocation& call) {
-  std::map<std::string, std::unique_ptr<Laboratory>> labs;
+  Laboratories labs;
   std::int64_t showing = 0;
   std::int64_t fixed = 0;
   std::int64_t refused = 0;
   for (const std::string& path : call.operands) {
     for (const std::string& folder : finding_folders(path)) {
-      const StoredFinding stored = read_finding(folder);
-      const Trial trial = read_trial(folder, call.toolkit.operators);
-      const Settings settings = settings_for(stored.origin, call);
-      std::unique_ptr<Laboratory>& lab = labs[cat(join(defining_settings(settings, false)), settings.python)];
-      if (!lab) lab = std::make_unique<Laboratory>(settings, call.toolkit);
-      const Verdict verdict = replay(*lab, trial, stored.cause.finding);
+      const Verdict verdict = replay_folder(folder, call, labs);
       ++(verdict.failed() ? showing : verdict.tested ? fixed : refused);
-      const CompilerIdentity& backend = lab->compiler().identity();
-      print(cat(verdict.failed() ? "still shows"
-                : verdict.tested ? "fixed"
-                                 : "cannot run",
-                " on ", backend.type, ' ', backend.version, ": ", stored.cause.finding.title, " (", folder,
-                ")\n"));
     }
   }
   if (showing + fixed + refused != 1)
@@ -29806,7 +30248,7 @@ inline int reduce_command(Invocation& call) {
   if (!exists(folder + "/finding.json")) throw Error(cat("'", folder, "' is not a finding's folder"));
   StoredFinding stored = read_finding(folder);
   const Trial trial = read_trial(folder, call.toolkit.operators);
-  Laboratory lab(settings_for(stored.origin, call), call.toolkit);
+  Laboratory lab(settings_for(stored.origin, folder, call), call.toolkit);
   const Verdict verdict = replay(lab, trial, stored.cause.finding);
   constexpr int patient_runs = 2000;
   const Budget budget{call.settings.reduce_runs > 0 ? call.settings.reduce_runs : patient_runs,
@@ -29854,7 +30296,9 @@ inline int reduce_command(Invocation& call) {
 
 #include <cmath>
 #include <csignal>
+#include <map>
 #include <string>
+#include <vector>
 
 #ifndef ISOMER_INCLUDED_FUZZ_REPORT_PAGE_HPP
 #define ISOMER_INCLUDED_FUZZ_REPORT_PAGE_HPP
@@ -30803,25 +31247,50 @@ inline int fuzz_command(Invocation& call) {
   }
 }
 
+/// Throws unless the roots are whole, tested one version of one compiler, and share cases only part for part.
+inline void check_can_merge(const std::vector<Root>& roots) {
+  std::string tested;
+  std::map<std::string, std::string> root_by_part;
+  for (const Root& root : roots) {
+    root.recorded_settings();
+    root.check_parts_are_there();
+    for (const std::string& name : root.part_names()) {
+      const Ledger part = root.read_part(name);
+      const std::string compiler = cat(part.backend.type, ' ', part.backend.version);
+      if (!root_by_part.empty() && compiler != tested)
+        throw Error(cat("'", root.path(), "' tested ", compiler, " and '", root_by_part.begin()->second, "' ",
+                        tested, "; they cannot be merged"));
+      tested = compiler;
+      for (const auto& [other, path] : root_by_part) {
+        if (Root::overlap(name, other))
+          throw Error(cat("'", root.path(), "' and '", path,
+                          "' split one seed into different numbers of shards, so cases would count twice"));
+      }
+      for (const Cause& cause : part.causes) {
+        if (!root.holds(cause.finding))
+          throw Error(cat("'", root.path(), "' is incomplete: it lacks ", root.folder_of(cause.finding)));
+      }
+      root_by_part.emplace(name, root.path());
+    }
+  }
+}
+
 inline int merge_command(Invocation& call) {
   const Root merged(required(call.settings.root, "fuzz.root", "the folder for the merged campaign"));
   merged.check_is_free();
-  const std::string first = merged.is_campaign() ? merged.path() : call.operands.front();
-  Settings settings = Root(first).recorded_settings();
-  for (const std::string& path : call.operands) {
-    const Root other(path);
-    const std::string backend = other.recorded_settings().backend;
-    if (backend != settings.backend)
-      throw Error(cat("'", path, "' tested ", backend, " and '", first, "' ", settings.backend,
-                      "; they cannot be merged"));
-    for (const std::string& name : other.part_names()) other.read_part(name);
-  }
+  const KnownFindings known(call.settings.known);
+  std::vector<Root> roots(merged.is_campaign() ? 1 : 0, merged);
+  for (const std::string& path : call.operands) roots.emplace_back(path);
+  check_can_merge(roots);
+  Settings settings = roots.front().recorded_settings();
   merged.open(settings);
-  for (const std::string& path : call.operands) merged.absorb(Root(path));
-  const Report report = report_of(merged.summarise());
+  for (const Root& root : roots) merged.absorb(root);
+  Ledger total = merged.summarise();
+  for (Cause& cause : total.causes) cause.finding.muted = cause.finding.muted || known.contains(cause);
+  write_file(merged / "summary.json", summary_json(total));
   write_report_page(merged);
-  print(summary_text(report, merged.path()));
-  return exit_status(report, call.settings);
+  print(summary_text(report_of(total), merged.path()));
+  return exit_status(report_of(total), call.settings);
 }
 
 inline int report_command(Invocation& call) {
@@ -31024,6 +31493,8 @@ inline int run_command(Invocation& call) {
   const Root results(settings.results_dir);
   if (!results.path().empty() && results.is_campaign())
     throw Error(cat("'", results.path(), "' is a campaign; use another cmp.save"));
+  const bool replaces = !results.path().empty() && exists(results / "summary.json");
+  const std::vector<Finding> earlier = replaces ? findings_in(results) : std::vector<Finding>{};
   Laboratory lab(settings, call.toolkit);
   Ledger ledger;
   Tester tester(lab, ledger, results.path());
@@ -31044,6 +31515,9 @@ inline int run_command(Invocation& call) {
   }
   ledger.backend = lab.compiler().identity();
   if (!results.path().empty()) make_folder(results.path());
+  for (const Finding& finding : earlier) {
+    if (results.holds(finding)) remove_tree(results.folder_of(finding));
+  }
 
   const Tester::Result result = tester.test(subject);
   for (std::size_t i = 0; i < result.verdicts.size(); ++i)
@@ -31190,7 +31664,8 @@ inline std::string help_text() {
                 entry.choices.empty() ? "" : cat(" (", entry.choices, ')'), '\n');
   }
   return text +
-         "\nExit status: 0 when the job ran; 1 for a finding under cmp.bug_presence=crash, or a refuted "
+         "\nExit status: 0 when the job ran; 1 for a finding under cmp.bug_presence=crash, one that replay "
+         "shows, or a refuted "
          "rule;\n2 for bad usage, bad input or a missing backend.\n";
 }
 

@@ -124,7 +124,9 @@ inline void running_sums(Lane lane, std::span<Number> result, const Call& call) 
     const std::size_t i = reverse ? lane.size() - 1 - count : count;
     const Number before = sum;
     sum += lane[i];
-    result[i] = exclusive ? before : sum;
+    // A kernel may add the element and then take it off again.
+    const bool comes_off = std::isfinite(lane[i].centre());
+    result[i] = exclusive ? before.at_most(comes_off ? Trust::sure : Trust::disputed) : sum;
   }
 }
 
