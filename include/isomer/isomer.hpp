@@ -3,8 +3,8 @@
 // All of Isomer. Define ISOMER_WITH_Z3, and link Z3, for rule proofs and the solver-based generators.
 // Define ISOMER_RULES_ONLY in a file that only declares rules and operators, and it compiles in seconds.
 
-#include "isomer/egraph/rule_set.hpp"
 #include "isomer/rewrite/dsl.hpp"
+#include "isomer/rewrite/rules.hpp"
 
 #ifndef ISOMER_RULES_ONLY
 #include "isomer/cli/command_line.hpp"

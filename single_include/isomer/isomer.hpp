@@ -6,486 +6,60 @@
 // All of Isomer. Define ISOMER_WITH_Z3, and link Z3, for rule proofs and the solver-based generators.
 // Define ISOMER_RULES_ONLY in a file that only declares rules and operators, and it compiles in seconds.
 
-#ifndef ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
-#define ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_HPP
 
-// Rule sets: lists of compiled rules, made at compile time and freely recombined at run time.
+// The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
 
-#include <cstddef>
+#ifndef ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+#define ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
+
+// What guards and attributes of tensor rules compute with. A function that has no answer, such as the
+// size of an axis that does not exist, declines the match. All of them run on symbolic sizes too.
+
+#include <algorithm>
 #include <cstdint>
-#include <iterator>
-#include <type_traits>
-#include <utility>
-#include <vector>
+#include <optional>
 
-#ifndef ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
-#define ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_RULE_HPP
+#define ISOMER_INCLUDED_EGRAPH_RULE_HPP
 
-// Turns a Plan into machine code: nested loops over the index, with every field and register a constant.
-// The templates take the plan's numbers and not its rule, so patterns of one shape share their code.
-
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_INDEX_HPP
-#define ISOMER_INCLUDED_EGRAPH_INDEX_HPP
-
-// A snapshot of the e-graph laid out for matching. Rules read it while they change the store, so matches
-// can be applied as they are found.
-
-#include <span>
-#include <vector>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_LABELS_HPP
-#define ISOMER_INCLUDED_EGRAPH_LABELS_HPP
-
-// A label is an operator with its attributes, interned to one word so that nodes compare as integers.
+// A rule is a constexpr value: two patterns, guards, and the table of their variables.
 
 #include <cstdint>
-#include <span>
 #include <string_view>
-#include <vector>
 
-#ifndef ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
-#define ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
+#define ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
 
-// The one hash table of the core: it maps a hash to the 32-bit position of a key that lives elsewhere.
+// Functions that rules call in guards and attributes, and the interpreter of expressions.
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <utility>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
-#define ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
-
-// Storage for the large arrays. Unlike std::vector it does not zero what it hands out, and it grows with
-// realloc, which can move pages without copying them or holding the old and the new block at once.
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdlib>
-#include <new>
-#include <type_traits>
-#include <utility>
-
-namespace isomer::detail::core {
-
-template <class T>
-  requires std::is_trivially_copyable_v<T>
-class Buffer {
- public:
-  Buffer() = default;
-  Buffer(const Buffer& other) {
-    resize(other.size_);
-    std::copy_n(other.data_, size_, data_);
-  }
-  Buffer(Buffer&& other) noexcept { swap(other); }
-  Buffer& operator=(Buffer other) noexcept {
-    swap(other);
-    return *this;
-  }
-  ~Buffer() { std::free(data_); }
-
-  std::size_t size() const { return size_; }
-  T* data() { return data_; }
-  const T* data() const { return data_; }
-  T& operator[](std::size_t index) { return data_[index]; }
-  const T& operator[](std::size_t index) const { return data_[index]; }
-
-  /// New elements are uninitialised.
-  void resize(std::size_t size) {
-    if (size > capacity_) grow(size);
-    size_ = size;
-  }
-  /// Returns the first of `count` new elements.
-  T* extend(std::size_t count) {
-    resize(size_ + count);
-    return data_ + size_ - count;
-  }
-
- private:
-  void swap(Buffer& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    std::swap(capacity_, other.capacity_);
-  }
-
-  [[gnu::noinline]] void grow(std::size_t size) {
-    const std::size_t capacity = std::max({size, 2 * capacity_, std::size_t{256}});
-    void* const block = std::realloc(data_, capacity * sizeof(T));
-    if (block == nullptr) throw std::bad_alloc();
-    data_ = static_cast<T*>(block);
-    capacity_ = capacity;
-  }
-
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
-
-namespace isomer {
-
-/// Names an e-class, or a node of a TermGraph.
-using Id = std::uint32_t;
-
-namespace detail::core {
-
-using Word = std::uint32_t;
-inline constexpr Word none = ~Word{0};
-
-constexpr std::uint64_t hash_step(std::uint64_t state, std::uint64_t word) {
-  return (state + word) * 0x9e3779b97f4a7c15;
-}
-constexpr Word hash_finish(std::uint64_t state) {
-  return static_cast<Word>(((state ^ (state >> 32)) * 0xd6e8feb86659fd93) >> 32);
-}
-inline Word hash_words(std::uint64_t head, const Word* words, std::size_t count) {
-  std::uint64_t state = hash_step(0, head);
-  for (std::size_t i = 0; i < count; ++i) state = hash_step(state, words[i]);
-  return hash_finish(state);
-}
-// Not std::equal, which calls memcmp for two or three words.
-inline bool same_words(const Word* a, const Word* b, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) {
-    if (a[i] != b[i]) return false;
-  }
-  return true;
-}
-
-// Linear probing. A small table is kept emptier than a large one, since there it costs little memory.
-class HashIndex {
- public:
-  HashIndex() { clear(); }
-
-  std::size_t size() const { return size_; }
-
-  template <class IsKey>
-  [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
-    for (Word i = hash & mask_;; i = (i + 1) & mask_) {
-      const Slot slot = slots_[i];
-      if (slot.position == none || (slot.hash == hash && is_key(slot.position))) return slot.position;
-    }
-  }
-
-  void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
-
-  void insert(Word hash, Word position) {
-    if (++size_ > limit_) grow();
-    place({hash, position});
-  }
-
-  void erase(Word hash, Word position) {
-    Word hole = hash & mask_;
-    while (slots_[hole].position != position) hole = (hole + 1) & mask_;
-    for (Word i = (hole + 1) & mask_; slots_[i].position != none; i = (i + 1) & mask_) {
-      if (((i - slots_[i].hash) & mask_) < ((i - hole) & mask_)) continue;
-      slots_[hole] = slots_[i];
-      hole = i;
-    }
-    slots_[hole] = empty;
-    --size_;
-  }
-
-  /// Empties the table. It keeps room for `expected` keys, but not so much more that it is slow to wipe.
-  void clear(std::size_t expected = 0) {
-    std::size_t count = std::max<std::size_t>(slots_.size(), 64);
-    while (count > always_kept && count / 16 > expected) count /= 2;
-    set_slots(0, count);
-    size_ = 0;
-  }
-
- private:
-  struct Slot {
-    Word hash;
-    Word position;
-  };
-  static constexpr Slot empty{none, none};
-  static constexpr std::size_t always_kept = 4096;
-  static constexpr std::size_t small = std::size_t{1} << 18;
-
-  void set_slots(std::size_t kept, std::size_t count) {
-    slots_.resize(count);
-    std::fill(slots_.data() + kept, slots_.data() + count, empty);
-    mask_ = static_cast<Word>(count - 1);
-    limit_ = static_cast<Word>(count < small ? count / 4 : count / 8 * 5);
-  }
-
-  void place(Slot slot) {
-    Word i = slot.hash & mask_;
-    while (slots_[i].position != none) i = (i + 1) & mask_;
-    slots_[i] = slot;
-  }
-
-  // In place. Taken in order, a key lands at or before its old slot, or in the new half. Only the run that
-  // wraps round the end breaks that order, so the keys at the start are set aside until last.
-  [[gnu::noinline]] void grow() {
-    const std::size_t count = slots_.size();
-    set_slots(count, 2 * count);
-    std::size_t wrapped = 0;
-    while (slots_[wrapped].position != none) ++wrapped;
-    Buffer<Slot> aside;
-    for (std::size_t i = 0; i < wrapped; ++i) *aside.extend(1) = std::exchange(slots_[i], empty);
-    for (std::size_t i = wrapped; i < count; ++i) {
-      if (slots_[i].position != none) place(std::exchange(slots_[i], empty));
-    }
-    for (std::size_t i = 0; i < wrapped; ++i) place(aside[i]);
-  }
-
-  Buffer<Slot> slots_;
-  Word mask_ = 0;
-  Word size_ = 0;
-  Word limit_ = 0;
-};
-
-}  // namespace detail::core
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_VALUE_HPP
-#define ISOMER_INCLUDED_EGRAPH_VALUE_HPP
-
-// What the core asks of a language's Value type, which may be a plain number or a tagged class.
-
-#include <bit>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
-
-namespace isomer {
-namespace detail::core {
-
-template <class T>
-inline constexpr bool is_optional = false;
-template <class T>
-inline constexpr bool is_optional<std::optional<T>> = true;
-
-template <class Op>
-concept DeclaresData = requires { typename Op::Data; };
-
-template <class Op>
-struct ClassDataOf {
-  using Type = typename Op::Value;
-};
-template <DeclaresData Op>
-struct ClassDataOf<Op> {
-  using Type = typename Op::Data;
-};
-
-template <class T, class Value>
-constexpr decltype(auto) value_as(const Value& value) {
-  if constexpr (std::same_as<T, Value>) {
-    return (value);
-  } else if constexpr (requires { value.template as<T>(); }) {
-    return value.template as<T>();
-  } else {
-    return static_cast<T>(value);
-  }
-}
-
-template <class Value>
-constexpr bool is_true(const Value& value) {
-  if constexpr (std::is_constructible_v<bool, const Value&>) {
-    return static_cast<bool>(value);
-  } else {
-    return static_cast<bool>(value.template as<bool>());
-  }
-}
-
-template <class Value>
-std::uint64_t hash_value(const Value& value) {
-  if constexpr (std::floating_point<Value>) {
-    return std::bit_cast<std::uint64_t>(static_cast<double>(value));
-  } else if constexpr (std::integral<Value> || std::is_enum_v<Value>) {
-    return static_cast<std::uint64_t>(value);
-  } else {
-    return value.hash();
-  }
-}
-
-// Identity, for interning: NaN is itself, and the two zeros differ. A Value whose `==` is looser than
-// identity (1 == 1.0) says so with `is_identical_to`.
-template <class Value>
-bool same_value(const Value& a, const Value& b) {
-  if constexpr (std::floating_point<Value>) {
-    return hash_value(a) == hash_value(b);
-  } else if constexpr (requires { a.is_identical_to(b); }) {
-    return a.is_identical_to(b);
-  } else {
-    return is_true(a == b);
-  }
-}
-
-template <class To, class From>
-inline constexpr bool can_assign = requires(const From& from) { static_cast<To>(from); };
-template <class To, class From>
-  requires(!is_optional<To>)
-inline constexpr bool can_assign<To, std::optional<From>> = can_assign<To, From>;
-
-// Stores `from` in `to`, unless it is an empty optional.
-template <class To, class From>
-constexpr bool assign(To& to, const From& from) {
-  if constexpr (is_optional<From> && !is_optional<To>) {
-    if (!from) return false;
-    to = static_cast<To>(*from);
-  } else {
-    to = static_cast<To>(from);
-  }
-  return true;
-}
-
-}  // namespace detail::core
-
-/// What a function receives for a pattern: `Op::Data` if the language declares it, else the class's
-/// analysis data converted to `Op::Value`.
-template <class Op>
-using ClassData = typename detail::core::ClassDataOf<Op>::Type;
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_VALUE_HPP
-
-namespace isomer::detail::core {
-
-// A set of operators as a Bloom filter over their names, which a rule can compute at compile time.
-using OperatorMask = std::uint64_t;
-
-constexpr OperatorMask operator_bit(std::string_view name) {
-  std::uint64_t state = 0;
-  for (const char letter : name) state = hash_step(state, static_cast<unsigned char>(letter));
-  return OperatorMask{1} << (hash_finish(state) % 64);
-}
-
-// The part that does not depend on the language, and is all that matchers see.
-class LabelTable {
- public:
-  struct Operator {
-    const void* address;
-    Word arity;
-    Word attribute_count;
-    OperatorMask bit;
-  };
-
-  const std::vector<Operator>& operators() const { return operators_; }
-  Word find_operator(const void* address) const {
-    return operator_index_.find(hash_of(address), [&](Word i) { return operators_[i].address == address; });
-  }
-  Word operator_number(Word label) const { return labels_[label].op; }
-  const Operator& operator_of(Word label) const { return operators_[operator_number(label)]; }
-  /// The number of an interned value: equal attributes have equal numbers.
-  Word attribute(Word label, Word index) const { return attributes_[labels_[label].first_attribute + index]; }
-
- protected:
-  struct Label {
-    Word op;
-    Word first_attribute;
-  };
-
-  static Word hash_of(const void* address, const Word* attributes = nullptr, Word count = 0) {
-    return hash_words(reinterpret_cast<std::uintptr_t>(address), attributes, count);
-  }
-
-  Word find_label(const void* address, const Word* attributes, Word count) const {
-    return label_index_.find(hash_of(address, attributes, count), [&](Word label) {
-      return operator_of(label).address == address &&
-             same_words(attributes_.data() + labels_[label].first_attribute, attributes, count);
-    });
-  }
-
-  Word add_label(const Operator& op, const Word* attributes) {
-    Word number = find_operator(op.address);
-    if (number == none) {
-      number = static_cast<Word>(operators_.size());
-      operators_.push_back(op);
-      operator_index_.insert(hash_of(op.address), number);
-    }
-    const auto label = static_cast<Word>(labels_.size());
-    labels_.push_back({number, static_cast<Word>(attributes_.size())});
-    attributes_.insert(attributes_.end(), attributes, attributes + op.attribute_count);
-    label_index_.insert(hash_of(op.address, attributes, op.attribute_count), label);
-    return label;
-  }
-
-  Word first_attribute(Word label) const { return labels_[label].first_attribute; }
-
-  void clear_labels() {
-    operators_.clear();
-    labels_.clear();
-    attributes_.clear();
-    operator_index_.clear();
-    label_index_.clear();
-  }
-
- private:
-  std::vector<Operator> operators_;
-  std::vector<Label> labels_;
-  std::vector<Word> attributes_;
-  HashIndex operator_index_;
-  HashIndex label_index_;
-};
-
-template <class Op>
-class Labels : public LabelTable {
- public:
-  using Value = typename Op::Value;
-
-  Word intern_value(const Value& value) {
-    const Word hash = hash_finish(hash_step(0, hash_value(value)));
-    Word number = value_index_.find(hash, [&](Word i) { return same_value(values_[i], value); });
-    if (number == none) {
-      number = static_cast<Word>(values_.size());
-      values_.push_back(value);
-      value_index_.insert(hash, number);
-    }
-    return number;
-  }
-
-  /// `attributes` are numbers from intern_value().
-  Word intern(const Op& op, const Word* attributes) {
-    const auto count = static_cast<Word>(op.attribute_count());
-    if (const Word label = find_label(&op, attributes, count); label != none) return label;
-    for (Word i = 0; i < count; ++i) attribute_values_.push_back(values_[attributes[i]]);
-    return add_label({&op, static_cast<Word>(op.operand_count()), count, operator_bit(op.name)}, attributes);
-  }
-
-  const Value& value(Word number) const { return values_[number]; }
-  const Op& op(Word label) const { return *static_cast<const Op*>(operator_of(label).address); }
-  std::span<const Value> attributes(Word label) const {
-    return {attribute_values_.data() + first_attribute(label), operator_of(label).attribute_count};
-  }
-
-  void clear() {
-    clear_labels();
-    values_.clear();
-    attribute_values_.clear();
-    value_index_.clear();
-  }
-
- private:
-  std::vector<Value> values_;
-  std::vector<Value> attribute_values_;  // each label's values side by side, for spans
-  HashIndex value_index_;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_LABELS_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_STORE_HPP
-#define ISOMER_INCLUDED_EGRAPH_STORE_HPP
-
-// The nodes of an e-graph as flat records, with their hash-cons and union-find. Knows no language.
-
-#include <algorithm>
-#include <cstddef>
-#include <stdexcept>
 #include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
+#define ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
+
+// Patterns denote e-classes: variables, and operators applied to patterns and attributes.
+
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
+#define ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
+
+// Expressions denote values: attribute variables, literals, arithmetic and function calls.
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #ifndef ISOMER_INCLUDED_EGRAPH_TREE_HPP
 #define ISOMER_INCLUDED_EGRAPH_TREE_HPP
@@ -634,398 +208,109 @@ class Tree {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_EGRAPH_TREE_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_VALUE_HPP
+#define ISOMER_INCLUDED_EGRAPH_VALUE_HPP
 
-namespace isomer::detail::core {
+// What the core asks of a language's Value type, which may be a plain number or a tagged class.
 
-// A record is the words [label, class, state, operands...].
-namespace record {
-
-inline constexpr Word label = 0, eclass = 1, state = 2, operands = 3;
-
-// The state packs the arity, two flags, and the number of the rule that made the node.
-inline constexpr Word arity_mask = 7;
-inline constexpr Word fresh = 8;  // new or changed since the last index, so it may take part in new matches
-inline constexpr Word dead = 16;  // congruent to another record, and awaiting compaction
-inline constexpr int origin_shift = 5;
-static_assert(max_operands <= arity_mask);
-
-inline Word arity(const Word* node) { return node[state] & arity_mask; }
-inline Word size(const Word* node) { return operands + arity(node); }
-inline Word origin(const Word* node) { return node[state] >> origin_shift; }
-inline Word hash(const Word* node) { return hash_words(node[label], node + operands, arity(node)); }
-
-}  // namespace record
-
-// A node that may or may not be in the store.
-struct Key {
-  Word label;
-  Word arity;
-  const Id* operands;
-  Word hash = hash_words(label, operands, arity);
-};
-
-class Store {
- public:
-  struct Mark {
-    Word words;
-    Id ids;
-  };
-
-  std::size_t node_count() const { return node_count_; }
-  std::size_t class_count() const { return class_count_; }
-  Id id_count() const { return static_cast<Id>(parents_.size()); }
-
-  Id find(Id id) const {
-    while (parents_[id] != id) id = parents_[id];
-    return id;
-  }
-  Id find(Id id) {
-    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
-    return id;
-  }
-
-  Id new_class() {
-    const Id id = id_count();
-    *parents_.extend(1) = id;
-    ++class_count_;
-    return id;
-  }
-
-  /// Joins two distinct roots. The older survives: it has more users, which then need no repair.
-  Id unite(Id a, Id b) {
-    if (b < a) std::swap(a, b);
-    parents_[b] = a;
-    --class_count_;
-    needs_repair_ = true;
-    return a;
-  }
-
-  /// The class of a node, which may no longer be a root, or `none`.
-  [[gnu::always_inline]] Id lookup(const Key& key) const {
-    const Word offset = table_.find(key.hash, [&](Word candidate) { return holds(candidate, key); });
-    return offset == none ? none : at(offset)[record::eclass];
-  }
-
-  // A look-up in three stages, each of which starts loading what the next one reads. It tries only the
-  // first record with the key's hash, so on rare occasions it misses a node that is there.
-  void prefetch(Word hash) const { table_.prefetch(hash); }
-  [[gnu::always_inline]] Word candidate(Word hash) const {
-    const Word offset = table_.find(hash, [](Word) { return true; });
-    if (offset != none) __builtin_prefetch(at(offset));
-    return offset;
-  }
-  [[gnu::always_inline]] Id confirm(Word candidate, const Key& key) const {
-    return candidate != none && holds(candidate, key) ? at(candidate)[record::eclass] : none;
-  }
-
-  void insert(const Key& key, Id eclass, Word origin) {
-    if (words_.size() > most_words) throw std::length_error("the e-graph has outgrown its 32-bit offsets");
-    Word* const node = words_.extend(record::operands + key.arity);
-    node[record::label] = key.label;
-    node[record::eclass] = eclass;
-    node[record::state] = key.arity | record::fresh | origin << record::origin_shift;
-    for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = key.operands[i];
-    table_.insert(key.hash, offset_of(node));
-    ++node_count_;
-  }
-
-  Mark mark() const { return {word_count(), id_count()}; }
-
-  /// Forgets the nodes and classes made since `mark`. Nothing may have been united in between.
-  void roll_back(Mark mark) {
-    for (Word offset = mark.words; offset != word_count(); offset += record::size(&words_[offset])) {
-      table_.erase(record::hash(&words_[offset]), offset);
-      --node_count_;
-    }
-    words_.resize(mark.words);
-    class_count_ -= id_count() - mark.ids;
-    parents_.resize(mark.ids);
-  }
-
-  bool needs_repair() const { return needs_repair_; }
-
-  /// Makes every record canonical and unique, calling `merge` with the classes of congruent ones.
-  /// Operands mostly precede their users, so a few sweeps do what parent lists would.
-  template <class Merge>
-  [[gnu::noinline]] void repair(Merge merge) {
-    while (needs_repair_) {
-      needs_repair_ = false;
-      const Word* ahead = words_.data();
-      for_each([&](Word* node) {
-        if (node_count_ > fits_in_cache) ahead = prefetch_repairs(ahead, node);
-        repair_record(node, merge);
-      });
-      if (table_.size() > node_count_ + node_count_ / 2) compact();
-    }
-  }
-
-  /// Visits the live records, oldest first.
-  template <class Visit>
-  void for_each(Visit visit) {
-    visit_live(words_.data(), word_count(), visit);
-  }
-  template <class Visit>
-  void for_each(Visit visit) const {
-    visit_live(words_.data(), word_count(), visit);
-  }
-  Word offset_of(const Word* node) const { return static_cast<Word>(node - words_.data()); }
-  Word* at(Word offset) { return words_.data() + offset; }
-  const Word* at(Word offset) const { return words_.data() + offset; }
-
-  void clear() {
-    words_.resize(0);
-    parents_.resize(0);
-    table_.clear();
-    node_count_ = class_count_ = 0;
-    needs_repair_ = false;
-  }
-
- private:
-  static constexpr std::size_t most_words = std::size_t{1} << 31;
-  static constexpr std::size_t fits_in_cache = 8192;
-
-  Word word_count() const { return static_cast<Word>(words_.size()); }
-
-  [[gnu::always_inline]] bool holds(Word offset, const Key& key) const {
-    return at(offset)[record::label] == key.label &&
-           same_words(at(offset) + record::operands, key.operands, key.arity);
-  }
-
-  template <class W, class Visit>
-  static void visit_live(W* words, Word count, Visit& visit) {
-    for (W *node = words, *end = words + count; node != end;) {
-      const Word size = record::size(node);
-      if ((node[record::state] & record::dead) == 0) visit(node);
-      node += size;
-    }
-  }
-
-  // Writes the roots of a record's operands, and returns whether any differs from its operand.
-  [[gnu::always_inline]] bool find_operands(const Word* node, Id* roots) {
-    bool stale = false;
-    for (Word i = 0; i < record::arity(node); ++i) {
-      roots[i] = find(node[record::operands + i]);
-      stale |= roots[i] != node[record::operands + i];
-    }
-    return stale;
-  }
-
-  const Word* prefetch_repairs(const Word* ahead, const Word* node) {
-    const Word* const end = at(std::min(offset_of(node) + 128, word_count()));
-    for (Id roots[max_operands] = {}; ahead < end; ahead += record::size(ahead)) {
-      if (find_operands(ahead, roots))
-        prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
-    }
-    return ahead;
-  }
-
-  // A record's entry under its old hash stays until compaction. It misleads nobody: a look-up compares the
-  // record itself, and a dead one keeps an operand that is no root.
-  template <class Merge>
-  [[gnu::always_inline]] void repair_record(Word* node, Merge& merge) {
-    Id roots[max_operands] = {};
-    const bool stale = find_operands(node, roots);
-    if (stale) {
-      const Key key{node[record::label], record::arity(node), roots};
-      if (const Id twin = lookup(key); twin != none) {
-        node[record::state] |= record::dead;
-        --node_count_;
-        merge(twin, node[record::eclass]);
-        return;
-      }
-      for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = roots[i];
-      table_.insert(key.hash, offset_of(node));
-    }
-    if (stale || parents_[node[record::eclass]] != node[record::eclass]) {
-      node[record::eclass] = find(node[record::eclass]);
-      node[record::state] |= record::fresh;
-    }
-  }
-
-  [[gnu::noinline]] void compact() {
-    Word kept = 0;
-    for_each([&](const Word* node) {
-      for (Word i = 0, size = record::size(node); i < size; ++i) words_[kept++] = node[i];
-    });
-    words_.resize(kept);
-    table_.clear(node_count_);
-    for_each([&](const Word* node) { table_.insert(record::hash(node), offset_of(node)); });
-  }
-
-  Buffer<Word> words_;
-  Buffer<Id> parents_;
-  HashIndex table_;
-  std::size_t node_count_ = 0;
-  std::size_t class_count_ = 0;
-  bool needs_repair_ = false;
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_STORE_HPP
-
-namespace isomer::detail::core {
-
-// Adjacent rows of one operator: all of them, or those of one class. Bounds are word offsets.
-struct Group {
-  const void* op;
-  Word arity;
-  Word begin;
-  Word first_old;  // within a class, fresh rows come first
-  Word end;
-};
-
-// Rows are copies of records, sorted by operator, then class, then freshness.
-class Index {
- public:
-  const Word* rows() const { return rows_.data(); }
-  std::span<const Id> classes() const { return classes_; }
-  OperatorMask operators_present() const { return present_; }
-  OperatorMask operators_with_fresh_rows() const { return fresh_; }
-  /// One group for each operator, by its number in the LabelTable.
-  std::span<const Group> tables() const { return tables_; }
-  std::span<const Group> groups(Id id) const {
-    return {groups_.data() + first_group_[id], groups_.data() + first_group_[id + 1]};
-  }
-
-  /// The store must be repaired. Its records stop being fresh.
-  void build(Store& store, const LabelTable& labels) {
-    sort_by_class(store, labels);
-    classes_.clear();
-    groups_.resize(0);
-    Word begin = 0;
-    for (Id id = 0; id < store.id_count(); ++id) {
-      const Word end = first_group_[id];
-      first_group_[id] = static_cast<Word>(groups_.size());
-      if (begin == end) continue;
-      classes_.push_back(id);
-      add_class(store, labels, {by_class_.data() + begin, by_class_.data() + end});
-      begin = end;
-    }
-    first_group_.back() = static_cast<Word>(groups_.size());
-  }
-
-  void clear() {
-    classes_.clear();
-    tables_.clear();
-    first_group_.clear();
-    present_ = fresh_ = 0;
-  }
-
- private:
-  // A counting sort, which leaves each class's end in first_group_ and makes room for each table.
-  void sort_by_class(const Store& store, const LabelTable& labels) {
-    first_group_.assign(store.id_count() + std::size_t{1}, 0);
-    tables_.clear();
-    for (const auto& op : labels.operators()) tables_.push_back({op.address, op.arity, 0, 0, 0});
-    store.for_each([&](const Word* node) {
-      ++first_group_[node[record::eclass] + 1];
-      tables_[labels.operator_number(node[record::label])].end += record::size(node);
-    });
-    for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
-    by_class_.resize(store.node_count());
-    store.for_each(
-        [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
-
-    Word words = 0;
-    present_ = fresh_ = 0;
-    for (std::size_t op = 0; op < tables_.size(); ++op) {
-      const Word size = tables_[op].end;
-      if (size != 0) present_ |= labels.operators()[op].bit;
-      tables_[op].begin = tables_[op].first_old = tables_[op].end = words;
-      words += size;
-    }
-    rows_.resize(words);
-    open_group_.assign(tables_.size(), none);
-  }
-
-  void add_class(Store& store, const LabelTable& labels, std::span<const Word> members) {
-    const auto first = static_cast<Word>(groups_.size());
-    // Size the groups first. Fresh rows then fill each from the front, and old rows from the back.
-    for (const Word offset : members) {
-      const Word* node = store.at(offset);
-      const Word op = labels.operator_number(node[record::label]);
-      Group& table = tables_[op];
-      if (open_group_[op] == none || open_group_[op] < first) {
-        open_group_[op] = static_cast<Word>(groups_.size());
-        *groups_.extend(1) = {table.op, table.arity, table.end, table.end, table.end};
-      }
-      groups_[open_group_[op]].end = table.first_old = table.end += record::size(node);
-    }
-    for (const Word offset : members) {
-      Word* node = store.at(offset);
-      const Word op = labels.operator_number(node[record::label]);
-      const Word size = record::size(node);
-      const bool fresh = (node[record::state] & record::fresh) != 0;
-      fresh_ |= fresh ? labels.operators()[op].bit : 0;
-      Word& front = groups_[open_group_[op]].first_old;
-      Word* row = rows_.data() + (fresh ? (front += size) - size : tables_[op].first_old -= size);
-      for (Word i = 0; i < size; ++i) row[i] = node[i];
-      node[record::state] &= ~record::fresh;
-    }
-  }
-
-  Buffer<Word> rows_;
-  std::vector<Group> tables_;
-  Buffer<Group> groups_;
-  std::vector<Word> first_group_;  // by id
-  std::vector<Id> classes_;
-  OperatorMask present_ = 0;
-  OperatorMask fresh_ = 0;
-  Buffer<Word> by_class_;         // scratch: record offsets
-  std::vector<Word> open_group_;  // scratch: each operator's latest group
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_INDEX_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_PLAN_HPP
-#define ISOMER_INCLUDED_EGRAPH_PLAN_HPP
-
-// The constexpr half of matcher compilation: a pattern becomes nested loops, one for each operation in it.
-
-#include <cstdint>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_RULE_HPP
-#define ISOMER_INCLUDED_EGRAPH_RULE_HPP
-
-// A rule is a constexpr value: two patterns, guards, and the table of their variables.
-
-#include <cstdint>
-#include <string_view>
-
-#ifndef ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
-#define ISOMER_INCLUDED_EGRAPH_FUNCTION_HPP
-
-// Functions that rules call in guards and attributes, and the interpreter of expressions.
-
+#include <bit>
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
-#include <utility>
 
-#ifndef ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
-#define ISOMER_INCLUDED_EGRAPH_PATTERN_HPP
+namespace isomer {
+namespace detail::core {
 
-// Patterns denote e-classes: variables, and operators applied to patterns and attributes.
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
 
-#include <concepts>
-#include <cstdint>
-#include <string_view>
-#include <type_traits>
+template <class Op>
+concept DeclaresData = requires { typename Op::Data; };
 
-#ifndef ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
-#define ISOMER_INCLUDED_EGRAPH_EXPRESSION_HPP
+template <class Op>
+struct ClassDataOf {
+  using Type = typename Op::Value;
+};
+template <DeclaresData Op>
+struct ClassDataOf<Op> {
+  using Type = typename Op::Data;
+};
 
-// Expressions denote values: attribute variables, literals, arithmetic and function calls.
+template <class T, class Value>
+constexpr decltype(auto) value_as(const Value& value) {
+  if constexpr (std::same_as<T, Value>) {
+    return (value);
+  } else if constexpr (requires { value.template as<T>(); }) {
+    return value.template as<T>();
+  } else {
+    return static_cast<T>(value);
+  }
+}
 
-#include <concepts>
-#include <cstdint>
-#include <limits>
-#include <type_traits>
+template <class Value>
+constexpr bool is_true(const Value& value) {
+  if constexpr (std::is_constructible_v<bool, const Value&>) {
+    return static_cast<bool>(value);
+  } else {
+    return static_cast<bool>(value.template as<bool>());
+  }
+}
 
+template <class Value>
+std::uint64_t hash_value(const Value& value) {
+  if constexpr (std::floating_point<Value>) {
+    return std::bit_cast<std::uint64_t>(static_cast<double>(value));
+  } else if constexpr (std::integral<Value> || std::is_enum_v<Value>) {
+    return static_cast<std::uint64_t>(value);
+  } else {
+    return value.hash();
+  }
+}
+
+// Identity, for interning: NaN is itself, and the two zeros differ. A Value whose `==` is looser than
+// identity (1 == 1.0) says so with `is_identical_to`.
+template <class Value>
+bool same_value(const Value& a, const Value& b) {
+  if constexpr (std::floating_point<Value>) {
+    return hash_value(a) == hash_value(b);
+  } else if constexpr (requires { a.is_identical_to(b); }) {
+    return a.is_identical_to(b);
+  } else {
+    return is_true(a == b);
+  }
+}
+
+template <class To, class From>
+inline constexpr bool can_assign = requires(const From& from) { static_cast<To>(from); };
+template <class To, class From>
+  requires(!is_optional<To>)
+inline constexpr bool can_assign<To, std::optional<From>> = can_assign<To, From>;
+
+// Stores `from` in `to`, unless it is an empty optional.
+template <class To, class From>
+constexpr bool assign(To& to, const From& from) {
+  if constexpr (is_optional<From> && !is_optional<To>) {
+    if (!from) return false;
+    to = static_cast<To>(*from);
+  } else {
+    to = static_cast<To>(from);
+  }
+  return true;
+}
+
+}  // namespace detail::core
+
+/// What a function receives for a pattern: `Op::Data` if the language declares it, else the class's
+/// analysis data converted to `Op::Value`.
+template <class Op>
+using ClassData = typename detail::core::ClassDataOf<Op>::Type;
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_VALUE_HPP
 
 namespace isomer {
 namespace detail::core {
@@ -1651,557 +936,6 @@ constexpr Rule<Op> rule(const char* name, const Pattern<Op>& left) {
 }  // namespace isomer
 
 #endif  // ISOMER_INCLUDED_EGRAPH_RULE_HPP
-
-namespace isomer::detail::core {
-
-// A match is a row of registers: the root's class, each variable's slot, and then each attribute that
-// has yet to be compared with an expression. Slots hold a class, a value's number or a label.
-inline constexpr int root_register = 0;
-inline constexpr int max_registers = 256;
-constexpr int slot_register(int slot) { return 1 + slot; }
-
-// Calls `visit` with each attribute of a matched pattern that is not a plain variable, in register order.
-template <class Op, class Visit>
-constexpr void for_each_deferred(PatternView<Op> pattern, Visit& visit) {
-  for (int i = 0; i < pattern.attribute_count(); ++i) {
-    if (!pattern.attribute(i).is_variable()) visit(pattern.attribute(i));
-  }
-  for (int i = 0; i < pattern.operand_count(); ++i) for_each_deferred(pattern.operand(i), visit);
-}
-
-// Copies a field of a row to a register, or compares the two.
-struct FieldStep {
-  enum Field : std::uint8_t { operand, attribute, label };
-
-  Field field;
-  std::uint8_t index;
-  std::uint8_t target;
-  bool compares;
-};
-
-// A loop over the rows of the class in a register; for the root register, of all classes.
-struct LoopHead {
-  static constexpr std::uint8_t any_operator = 255;
-
-  std::uint8_t eclass;
-  std::uint8_t arity;
-  std::uint8_t op;  // a position in Plan::operators
-  std::uint8_t step_count;
-};
-
-template <class Op>
-class Plan {
-  static constexpr int capacity = Tree<Op>::capacity;
-
- public:
-  constexpr Plan(const Rule<Op>& rule, Direction direction) : width(slot_register(rule.variable_count())) {
-    const PatternView<Op> source = rule.source(direction);
-    next_deferred_ = width;
-    auto count = [this](PatternView<Op>) { ++width; };
-    for_each_deferred(source, count);
-    next_inner_ = width;
-    if (source.kind() == PatternKind::operand_variable) {
-      bound = 1U << source.slot();
-      root_copy = slot_register(source.slot());
-      has_wildcard = true;
-    } else {
-      add_loop(source, root_register);
-    }
-  }
-
-  LoopHead loops[capacity]{};  // outermost first; none if the pattern is a bare variable
-  int first_step[capacity]{};  // by loop
-  FieldStep steps[2 * capacity]{};
-  const void* operators[capacity]{};
-  int loop_count = 0;
-  int operator_count = 0;
-  int width;                      // registers in a match
-  int root_copy = root_register;  // the register of a bare variable
-  OperatorMask needed = 0;
-  bool has_wildcard = false;  // whether some loop is over all operators
-  std::uint32_t bound = 0;    // slots that the match fills
-
- private:
-  static constexpr std::uint8_t narrow(int number) { return static_cast<std::uint8_t>(number); }
-
-  constexpr void add_step(FieldStep::Field field, int index, int target, bool compares = false) {
-    steps[step_count_++] = {field, narrow(index), narrow(target), compares};
-  }
-
-  constexpr void take(FieldStep::Field field, int index, PatternView<Op> variable) {
-    const std::uint32_t bit = 1U << variable.slot();
-    add_step(field, index, slot_register(variable.slot()), (bound & bit) != 0);
-    bound |= bit;
-  }
-
-  constexpr void add_loop(PatternView<Op> pattern, int eclass) {
-    const int first = step_count_;
-    int op = LoopHead::any_operator;
-    if (pattern.is_variable()) {
-      take(FieldStep::label, 0, pattern);
-      has_wildcard = true;
-    } else {
-      op = operator_count++;
-      operators[op] = &pattern.op();
-      needed |= operator_bit(pattern.name());
-    }
-    for (int i = 0; i < pattern.attribute_count(); ++i) {
-      if (pattern.attribute(i).is_variable()) {
-        take(FieldStep::attribute, i, pattern.attribute(i));
-      } else {
-        add_step(FieldStep::attribute, i, next_deferred_++);
-      }
-    }
-    // All that this row can tell is checked before any inner loop starts.
-    int inner[max_operands] = {};
-    for (int i = 0; i < pattern.operand_count(); ++i) {
-      if (pattern.operand(i).kind() == PatternKind::operand_variable) {
-        take(FieldStep::operand, i, pattern.operand(i));
-      } else {
-        add_step(FieldStep::operand, i, inner[i] = next_inner_++);
-      }
-    }
-    first_step[loop_count] = first;
-    loops[loop_count++] = {narrow(eclass), narrow(pattern.operand_count()), narrow(op),
-                           narrow(step_count_ - first)};
-    for (int i = 0; i < pattern.operand_count(); ++i) {
-      if (inner[i] != root_register) add_loop(pattern.operand(i), inner[i]);
-    }
-  }
-
-  int step_count_ = 0;
-  int next_deferred_ = 0;
-  int next_inner_ = 0;  // the classes of inner operations go in registers past the match
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_PLAN_HPP
-
-namespace isomer::detail::core {
-
-// One search of the e-graph for one pattern.
-struct Search {
-  const Index* index;
-  const LabelTable* labels;
-  const void* const* operators;  // the pattern's, in prefix order
-  Word* registers;
-  Word* out;
-  Word* out_end;
-  bool (*flush)(Search&);  // makes room in `out`; false ends the search
-  void* context;
-};
-
-struct Rows {
-  const Word* begin;
-  const Word* end;
-};
-
-inline Rows rows_of(const Index& index, const Group& group, bool with_old) {
-  return {index.rows() + group.begin, index.rows() + (with_old ? group.end : group.first_old)};
-}
-
-// These two stay out of line: every matcher calls them, and hundreds of copies are slow to compile.
-[[gnu::noinline]] inline Rows table_rows(const Search& search, const void* op) {
-  const Word number = search.labels->find_operator(op);
-  const std::span<const Group> tables = search.index->tables();
-  return number < tables.size() ? rows_of(*search.index, tables[number], true) : Rows{};
-}
-
-[[gnu::noinline]] inline Rows class_rows(const Search& search, const void* op, Id eclass, bool with_old) {
-  for (const Group& group : search.index->groups(eclass)) {
-    if (group.op == op) return rows_of(*search.index, group, with_old);
-  }
-  return {};
-}
-
-template <int Width>
-[[gnu::always_inline]] inline bool emit(Search& search) {
-  Word* const out = search.out;
-  // Word by word: a wider load would wait for the stores that have just filled the registers.
-#pragma GCC unroll 8
-  for (int i = 0; i < Width; ++i) out[i] = search.registers[i];
-  search.out = out + Width;
-  return search.out != search.out_end || search.flush(search);
-}
-
-template <FieldStep step>
-[[gnu::always_inline]] inline bool take(Search& search, const Word* row) {
-  Word field = row[step.field == FieldStep::operand ? record::operands + step.index : record::label];
-  if constexpr (step.field == FieldStep::attribute) field = search.labels->attribute(field, step.index);
-  if constexpr (step.compares) return search.registers[step.target] == field;
-  search.registers[step.target] = field;
-  return true;
-}
-
-template <LoopHead Head, FieldStep... Steps>
-struct Loop;
-
-// Runs the first loop with the others inside it. False ends the search. A match is new only if one of its
-// rows is fresh: so with none so far, the innermost loop reads fresh rows alone.
-template <int Width, class... Loops>
-struct Nest;
-
-template <int Width, LoopHead Head, FieldStep... Steps, class... Inner>
-struct Nest<Width, Loop<Head, Steps...>, Inner...> {
-  static constexpr bool is_root = Head.eclass == root_register;
-  static constexpr bool is_innermost = sizeof...(Inner) == 0;
-
-  static bool run(Search& search, bool fresh) {
-    [[maybe_unused]] const bool with_old = is_root || !is_innermost || fresh;
-    if constexpr (Head.op == LoopHead::any_operator) {
-      const Index& index = *search.index;
-      for (const Group& group : is_root ? index.tables() : index.groups(search.registers[Head.eclass])) {
-        if (group.arity == Head.arity && !visit(search, rows_of(index, group, with_old), fresh)) return false;
-      }
-      return true;
-    } else if constexpr (is_root) {
-      return visit(search, table_rows(search, search.operators[Head.op]), fresh);
-    } else {
-      return visit(search,
-                   class_rows(search, search.operators[Head.op], search.registers[Head.eclass], with_old),
-                   fresh);
-    }
-  }
-
-  [[gnu::always_inline]] static bool visit(Search& search, Rows rows, bool fresh) {
-    for (const Word* row = rows.begin; row != rows.end; row += record::operands + Head.arity) {
-      if constexpr (is_root) search.registers[root_register] = row[record::eclass];
-      if (!(take<Steps>(search, row) && ...)) continue;
-      const bool now_fresh = fresh | ((row[record::state] & record::fresh) != 0);
-      if constexpr (is_innermost) {
-        if ((now_fresh || !is_root) && !emit<Width>(search)) return false;
-      } else {
-        if (!Nest<Width, Inner...>::run(search, now_fresh)) return false;
-      }
-    }
-    return true;
-  }
-};
-
-// A bare variable matches every class.
-template <int Width, int Target>
-bool match_classes(Search& search, bool fresh) {
-  for (const Id id : search.index->classes()) {
-    bool is_new = true;
-    for (const Group& group : search.index->groups(id)) is_new &= group.first_old == group.end;
-    search.registers[root_register] = search.registers[Target] = id;
-    if ((fresh || is_new) && !emit<Width>(search)) return false;
-  }
-  return true;
-}
-
-// All that a run needs to search for one side of a rule.
-struct Matcher {
-  bool (*match)(Search&, bool all_fresh);  // false skips the matches that the previous iteration found
-  const void* const* operators;
-  OperatorMask needed;   // there is no match unless all of these are present
-  OperatorMask watched;  // and no new match unless one of these has fresh rows
-  std::uint32_t bound;
-  Word width;
-};
-
-template <const auto& TheRule, Direction direction>
-inline constexpr Plan plan_of{TheRule, direction};
-
-template <const auto& ThePlan, std::size_t L, std::size_t... S>
-Loop<ThePlan.loops[L], ThePlan.steps[ThePlan.first_step[L] + S]...> loop_of(std::index_sequence<S...>);
-
-template <const auto& ThePlan, std::size_t L>
-using LoopOf = decltype(loop_of<ThePlan, L>(std::make_index_sequence<ThePlan.loops[L].step_count>{}));
-
-template <const auto& ThePlan, class = std::make_index_sequence<ThePlan.loop_count>,
-          class = std::make_index_sequence<ThePlan.operator_count>>
-struct Compiled;
-
-template <const auto& ThePlan, std::size_t... L, std::size_t... O>
-struct Compiled<ThePlan, std::index_sequence<L...>, std::index_sequence<O...>> {
-  static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
-  static constexpr auto entry() {
-    if constexpr (sizeof...(L) == 0) {
-      return &match_classes<ThePlan.width, ThePlan.root_copy>;
-    } else {
-      return &Nest<ThePlan.width, LoopOf<ThePlan, L>...>::run;
-    }
-  }
-  static constexpr Matcher matcher{entry(),        operators,
-                                   ThePlan.needed, ThePlan.has_wildcard ? ~OperatorMask{0} : ThePlan.needed,
-                                   ThePlan.bound,  ThePlan.width};
-};
-
-}  // namespace isomer::detail::core
-
-#endif  // ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
-#ifndef ISOMER_INCLUDED_EGRAPH_TERM_HPP
-#define ISOMER_INCLUDED_EGRAPH_TERM_HPP
-
-// Nodes as callers see them, and terms: the graphs that go into an e-graph and come out of it.
-
-#include <cstddef>
-#include <span>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <vector>
-
-
-namespace isomer {
-
-/// A rule in one direction. `rule` is null for what no rule did: the caller's own nodes and merges, and
-/// those of an analysis.
-template <class Op>
-struct RuleUse {
-  const Rule<Op>* rule = nullptr;
-  Direction direction = Direction::forward;
-
-  friend bool operator==(const RuleUse&, const RuleUse&) = default;
-};
-
-/// A view of one node, valid until its e-graph or term changes.
-template <class Op>
-struct ENode {
-  const Op* op;
-  std::span<const Id> operands;
-  std::span<const typename Op::Value> attributes;
-  RuleUse<Op> created_by = {};
-};
-
-namespace detail::core {
-
-template <class Op>
-void check_arity(const ENode<Op>& node) {
-  const auto fits = [](std::size_t given, int declared, int most) {
-    return given == static_cast<std::size_t>(declared) && declared <= most;
-  };
-  if (!fits(node.operands.size(), node.op->operand_count(), max_operands) ||
-      !fits(node.attributes.size(), node.op->attribute_count(), max_attributes)) {
-    throw std::invalid_argument("wrong number of operands or attributes for " + std::string(node.op->name));
-  }
-}
-
-}  // namespace detail::core
-
-/// A graph without cycles. Operands are the numbers of earlier nodes.
-template <class Op>
-class TermGraph {
- public:
-  using Value = typename Op::Value;
-
-  /// `node` must not be a view of this term.
-  Id add(const ENode<Op>& node) {
-    detail::core::check_arity(node);
-    for (const Id operand : node.operands) {
-      if (operand >= size()) throw std::invalid_argument("a term's operand must precede its user");
-    }
-    nodes_.push_back({node.op, operands_.size(), attributes_.size(), node.created_by});
-    operands_.insert(operands_.end(), node.operands.begin(), node.operands.end());
-    attributes_.insert(attributes_.end(), node.attributes.begin(), node.attributes.end());
-    return size() - 1;
-  }
-
-  Id size() const { return static_cast<Id>(nodes_.size()); }
-
-  ENode<Op> operator[](Id id) const {
-    const Node& node = nodes_[id];
-    return {node.op,
-            {operands_.data() + node.first_operand, static_cast<std::size_t>(node.op->operand_count())},
-            {attributes_.data() + node.first_attribute, static_cast<std::size_t>(node.op->attribute_count())},
-            node.created_by};
-  }
-
-  /// The outputs.
-  std::vector<Id> roots;
-
- private:
-  struct Node {
-    const Op* op;
-    std::size_t first_operand;
-    std::size_t first_attribute;
-    RuleUse<Op> created_by;
-  };
-
-  std::vector<Node> nodes_;
-  std::vector<Id> operands_;
-  std::vector<Value> attributes_;
-};
-
-namespace detail::core {
-
-// The bindings of a pattern without variables.
-template <class Op>
-struct NoBindings {
-  [[noreturn]] static void refuse(PatternView<Op> node) {
-    throw std::invalid_argument("a term cannot refer to the pattern or variable " + std::string(node.name()));
-  }
-  typename Op::Value attribute(PatternView<Op> node) { refuse(node); }
-  ClassData<Op> data(PatternView<Op> node) { refuse(node); }
-  const Op& op(PatternView<Op> node) { refuse(node); }
-};
-
-template <class Op>
-Id add_pattern(TermGraph<Op>& term, PatternView<Op> pattern) {
-  NoBindings<Op> bindings;
-  if (pattern.is_variable()) bindings.refuse(pattern);
-  std::vector<Id> operands;
-  std::vector<typename Op::Value> attributes;
-  for (int i = 0; i < pattern.operand_count(); ++i) operands.push_back(add_pattern(term, pattern.operand(i)));
-  for (int i = 0; i < pattern.attribute_count(); ++i) {
-    const auto value = evaluate(pattern.attribute(i), bindings);
-    if (!value)
-      throw std::invalid_argument("an attribute of " + std::string(pattern.name()) + " has no value");
-    attributes.push_back(*value);
-  }
-  return term.add({&pattern.op(), operands, attributes});
-}
-
-}  // namespace detail::core
-
-/// The term that a pattern without variables spells.
-template <class Op>
-TermGraph<Op> to_term(const Pattern<Op>& pattern) {
-  TermGraph<Op> term;
-  term.roots = {detail::core::add_pattern(term, pattern.view())};
-  return term;
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_TERM_HPP
-
-namespace isomer {
-
-/// One direction of a rule, with its matcher.
-template <class Op>
-struct Rewrite : RuleUse<Op> {
-  detail::core::Matcher matcher;
-};
-
-/// A plain vector, to filter and shuffle like any other. A run tries its rewrites in order.
-template <class Op>
-class RuleSet : public std::vector<Rewrite<Op>> {
- public:
-  using std::vector<Rewrite<Op>>::vector;
-
-  RuleSet& operator+=(const RuleSet& more) {
-    const std::size_t count = more.size();  // `more` may be this set
-    for (std::size_t i = 0; i < count; ++i) this->push_back(more[i]);
-    return *this;
-  }
-  friend RuleSet operator+(RuleSet first, const RuleSet& second) {
-    first += second;
-    return first;
-  }
-};
-
-namespace detail::core {
-
-enum class Flaw : std::uint8_t { absent, no_right_side, left, right, backward, guard, count };
-
-template <class Op>
-constexpr std::uint32_t used_slots(PatternView<Op> tree) {
-  std::uint32_t slots = 0;
-  for (int i = 0, size = tree.size(); i < size; ++i) {
-    if (tree[i].is_variable()) slots |= 1U << tree[i].slot();
-  }
-  return slots;
-}
-
-// `bound` holds the variables that matching binds. One that occurs only inside an expression is not among
-// them.
-template <class Op>
-constexpr Flaw find_flaw(const Rule<Op>& rule, Direction direction, std::uint32_t bound) {
-  if (!rule.has_right()) return Flaw::no_right_side;
-  const auto is_unbound = [&bound](PatternView<Op> tree) { return (used_slots(tree) & ~bound) != 0; };
-  const auto either = [direction](Flaw flaw) {
-    return direction == Direction::forward ? flaw : Flaw::backward;
-  };
-  for (int i = 0; i < rule.loop_count(); ++i) {
-    if (is_unbound(rule.loop(i).count)) return either(Flaw::count);
-    bound |= used_slots(rule.loop(i).variable);
-  }
-  if (is_unbound(rule.source(direction))) return either(Flaw::left);
-  if (is_unbound(rule.target(direction))) return either(Flaw::right);
-  for (int i = 0; i < rule.guard_count(); ++i) {
-    if (is_unbound(rule.guard(i))) return either(Flaw::guard);
-  }
-  return Flaw::absent;
-}
-
-template <const auto& TheRule>
-using OperatorOf = typename std::remove_cvref_t<decltype(TheRule)>::Operator;
-
-template <const auto& TheRule, Direction direction>
-struct Checked {
-  static constexpr Flaw flaw = find_flaw(TheRule, direction, plan_of<TheRule, direction>.bound);
-  static_assert(flaw != Flaw::no_right_side, "the rule has no right side: add .to() or .both_ways()");
-  static_assert(flaw != Flaw::left, "unbound variable in an expression on the left side");
-  static_assert(flaw != Flaw::right, "unbound variable on the right side");
-  static_assert(flaw != Flaw::guard, "unbound variable in a guard");
-  static_assert(flaw != Flaw::count, "unbound variable in the count of for_each");
-  static_assert(flaw != Flaw::backward,
-                "unbound variable in the reverse direction: use .to(), not .both_ways()");
-
-  static constexpr Rewrite<OperatorOf<TheRule>> rewrite{{&TheRule, direction},
-                                                        Compiled<plan_of<TheRule, direction>>::matcher};
-};
-
-// A rule's last direction: for a one-way rule, the same as its first.
-template <const auto& TheRule>
-using CheckedLast = Checked<TheRule, TheRule.is_both_ways() ? Direction::backward : Direction::forward>;
-
-template <class Op>
-RuleSet<Op> collect(const Rewrite<Op> (*pairs)[2], std::size_t count) {
-  RuleSet<Op> rules;
-  for (std::size_t i = 0; i < count; ++i) {
-    rules.push_back(pairs[i][0]);
-    if (pairs[i][1].direction == Direction::backward) rules.push_back(pairs[i][1]);
-  }
-  return rules;
-}
-
-// Not every compiler takes an array's element as a template argument.
-template <const auto& Array, std::size_t Index>
-inline constexpr auto rule_at = Array[Index];
-
-}  // namespace detail::core
-
-/// Checks and compiles rules: `rule_set<commute, associate>()`. Each must be a constexpr variable with
-/// static storage.
-template <const auto& First, const auto&... Rest>
-RuleSet<detail::core::OperatorOf<First>> rule_set() {
-  static constexpr Rewrite<detail::core::OperatorOf<First>> pairs[][2] = {
-      {detail::core::Checked<First, Direction::forward>::rewrite, detail::core::CheckedLast<First>::rewrite},
-      {detail::core::Checked<Rest, Direction::forward>::rewrite,
-       detail::core::CheckedLast<Rest>::rewrite}...};
-  return detail::core::collect(pairs, 1 + sizeof...(Rest));
-}
-
-/// The same for a constexpr array of rules, which then need no names of their own.
-template <const auto& Array>
-auto rule_set_from() {
-  return []<std::size_t... Index>(std::index_sequence<Index...>) {
-    return rule_set<detail::core::rule_at<Array, Index>...>();
-  }(std::make_index_sequence<std::size(Array)>{});
-}
-
-}  // namespace isomer
-
-#endif  // ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_HPP
-
-// The vocabulary of tensor rules. With `using namespace isomer::dsl;` a rule reads like its identity.
-
-#ifndef ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-#define ISOMER_INCLUDED_REWRITE_DSL_FUNCTIONS_HPP
-
-// What guards and attributes of tensor rules compute with. A function that has no answer, such as the
-// size of an axis that does not exist, declines the match. All of them run on symbolic sizes too.
-
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-
 #ifndef ISOMER_INCLUDED_IR_LEAVES_HPP
 #define ISOMER_INCLUDED_IR_LEAVES_HPP
 
@@ -7419,10 +6153,9 @@ inline Number fold_l2(Lane lane, const Call& call) {
   return root_of_squares(Number::dot(call.dtype(), lane, lane));
 }
 
-/// ONNX defines it without the shift, so the exponentials may overflow, or all underflow.
 inline Number fold_logsumexp(Lane lane, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  return by_way_of(all.shift + all.logarithm(lane), exp(abs(all.shift)) * all.sum);
+  return all.shift + all.logarithm(lane);
 }
 
 inline Number fold_variance(Lane lane, const Call& call) {
@@ -8300,6 +7033,1284 @@ inline constexpr auto f = operator_variable<Operator>("f"), g = operator_variabl
 }  // namespace isomer::dsl
 
 #endif  // ISOMER_INCLUDED_REWRITE_DSL_HPP
+#ifndef ISOMER_INCLUDED_REWRITE_RULES_HPP
+#define ISOMER_INCLUDED_REWRITE_RULES_HPP
+
+#ifndef ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
+#define ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
+
+// Rule sets: lists of compiled rules, made at compile time and freely recombined at run time.
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+#define ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+
+// Turns a Plan into machine code: nested loops over the index, with every field and register a constant.
+// The templates take the plan's numbers and not its rule, so patterns of one shape share their code.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_INDEX_HPP
+#define ISOMER_INCLUDED_EGRAPH_INDEX_HPP
+
+// A snapshot of the e-graph laid out for matching. Rules read it while they change the store, so matches
+// can be applied as they are found.
+
+#include <span>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_LABELS_HPP
+#define ISOMER_INCLUDED_EGRAPH_LABELS_HPP
+
+// A label is an operator with its attributes, interned to one word so that nodes compare as integers.
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+#define ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+
+// The one hash table of the core: it maps a hash to the 32-bit position of a key that lives elsewhere.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#ifndef ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+#define ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+
+// Storage for the large arrays. Unlike std::vector it does not zero what it hands out, and it grows with
+// realloc, which can move pages without copying them or holding the old and the new block at once.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace isomer::detail::core {
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const Buffer& other) {
+    resize(other.size_);
+    std::copy_n(other.data_, size_, data_);
+  }
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() { std::free(data_); }
+
+  std::size_t size() const { return size_; }
+  T* data() { return data_; }
+  const T* data() const { return data_; }
+  T& operator[](std::size_t index) { return data_[index]; }
+  const T& operator[](std::size_t index) const { return data_[index]; }
+
+  /// New elements are uninitialised.
+  void resize(std::size_t size) {
+    if (size > capacity_) grow(size);
+    size_ = size;
+  }
+  /// Returns the first of `count` new elements.
+  T* extend(std::size_t count) {
+    resize(size_ + count);
+    return data_ + size_ - count;
+  }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  [[gnu::noinline]] void grow(std::size_t size) {
+    const std::size_t capacity = std::max({size, 2 * capacity_, std::size_t{256}});
+    void* const block = std::realloc(data_, capacity * sizeof(T));
+    if (block == nullptr) throw std::bad_alloc();
+    data_ = static_cast<T*>(block);
+    capacity_ = capacity;
+  }
+
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_BUFFER_HPP
+
+namespace isomer {
+
+/// Names an e-class, or a node of a TermGraph.
+using Id = std::uint32_t;
+
+namespace detail::core {
+
+using Word = std::uint32_t;
+inline constexpr Word none = ~Word{0};
+
+constexpr std::uint64_t hash_step(std::uint64_t state, std::uint64_t word) {
+  return (state + word) * 0x9e3779b97f4a7c15;
+}
+constexpr Word hash_finish(std::uint64_t state) {
+  return static_cast<Word>(((state ^ (state >> 32)) * 0xd6e8feb86659fd93) >> 32);
+}
+inline Word hash_words(std::uint64_t head, const Word* words, std::size_t count) {
+  std::uint64_t state = hash_step(0, head);
+  for (std::size_t i = 0; i < count; ++i) state = hash_step(state, words[i]);
+  return hash_finish(state);
+}
+// Not std::equal, which calls memcmp for two or three words.
+inline bool same_words(const Word* a, const Word* b, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (a[i] != b[i]) return false;
+  }
+  return true;
+}
+
+// Linear probing. A small table is kept emptier than a large one, since there it costs little memory.
+class HashIndex {
+ public:
+  HashIndex() { clear(); }
+
+  std::size_t size() const { return size_; }
+
+  template <class IsKey>
+  [[gnu::always_inline]] Word find(Word hash, IsKey is_key) const {
+    for (Word i = hash & mask_;; i = (i + 1) & mask_) {
+      const Slot slot = slots_[i];
+      if (slot.position == none || (slot.hash == hash && is_key(slot.position))) return slot.position;
+    }
+  }
+
+  void prefetch(Word hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+
+  void insert(Word hash, Word position) {
+    if (++size_ > limit_) grow();
+    place({hash, position});
+  }
+
+  void erase(Word hash, Word position) {
+    Word hole = hash & mask_;
+    while (slots_[hole].position != position) hole = (hole + 1) & mask_;
+    for (Word i = (hole + 1) & mask_; slots_[i].position != none; i = (i + 1) & mask_) {
+      if (((i - slots_[i].hash) & mask_) < ((i - hole) & mask_)) continue;
+      slots_[hole] = slots_[i];
+      hole = i;
+    }
+    slots_[hole] = empty;
+    --size_;
+  }
+
+  /// Empties the table. It keeps room for `expected` keys, but not so much more that it is slow to wipe.
+  void clear(std::size_t expected = 0) {
+    std::size_t count = std::max<std::size_t>(slots_.size(), 64);
+    while (count > always_kept && count / 16 > expected) count /= 2;
+    set_slots(0, count);
+    size_ = 0;
+  }
+
+ private:
+  struct Slot {
+    Word hash;
+    Word position;
+  };
+  static constexpr Slot empty{none, none};
+  static constexpr std::size_t always_kept = 4096;
+  static constexpr std::size_t small = std::size_t{1} << 18;
+
+  void set_slots(std::size_t kept, std::size_t count) {
+    slots_.resize(count);
+    std::fill(slots_.data() + kept, slots_.data() + count, empty);
+    mask_ = static_cast<Word>(count - 1);
+    limit_ = static_cast<Word>(count < small ? count / 4 : count / 8 * 5);
+  }
+
+  void place(Slot slot) {
+    Word i = slot.hash & mask_;
+    while (slots_[i].position != none) i = (i + 1) & mask_;
+    slots_[i] = slot;
+  }
+
+  // In place. Taken in order, a key lands at or before its old slot, or in the new half. Only the run that
+  // wraps round the end breaks that order, so the keys at the start are set aside until last.
+  [[gnu::noinline]] void grow() {
+    const std::size_t count = slots_.size();
+    set_slots(count, 2 * count);
+    std::size_t wrapped = 0;
+    while (slots_[wrapped].position != none) ++wrapped;
+    Buffer<Slot> aside;
+    for (std::size_t i = 0; i < wrapped; ++i) *aside.extend(1) = std::exchange(slots_[i], empty);
+    for (std::size_t i = wrapped; i < count; ++i) {
+      if (slots_[i].position != none) place(std::exchange(slots_[i], empty));
+    }
+    for (std::size_t i = 0; i < wrapped; ++i) place(aside[i]);
+  }
+
+  Buffer<Slot> slots_;
+  Word mask_ = 0;
+  Word size_ = 0;
+  Word limit_ = 0;
+};
+
+}  // namespace detail::core
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_HASH_INDEX_HPP
+
+namespace isomer::detail::core {
+
+// A set of operators as a Bloom filter over their names, which a rule can compute at compile time.
+using OperatorMask = std::uint64_t;
+
+constexpr OperatorMask operator_bit(std::string_view name) {
+  std::uint64_t state = 0;
+  for (const char letter : name) state = hash_step(state, static_cast<unsigned char>(letter));
+  return OperatorMask{1} << (hash_finish(state) % 64);
+}
+
+// The part that does not depend on the language, and is all that matchers see.
+class LabelTable {
+ public:
+  struct Operator {
+    const void* address;
+    Word arity;
+    Word attribute_count;
+    OperatorMask bit;
+  };
+
+  const std::vector<Operator>& operators() const { return operators_; }
+  Word find_operator(const void* address) const {
+    return operator_index_.find(hash_of(address), [&](Word i) { return operators_[i].address == address; });
+  }
+  Word operator_number(Word label) const { return labels_[label].op; }
+  const Operator& operator_of(Word label) const { return operators_[operator_number(label)]; }
+  /// The number of an interned value: equal attributes have equal numbers.
+  Word attribute(Word label, Word index) const { return attributes_[labels_[label].first_attribute + index]; }
+
+ protected:
+  struct Label {
+    Word op;
+    Word first_attribute;
+  };
+
+  static Word hash_of(const void* address, const Word* attributes = nullptr, Word count = 0) {
+    return hash_words(reinterpret_cast<std::uintptr_t>(address), attributes, count);
+  }
+
+  Word find_label(const void* address, const Word* attributes, Word count) const {
+    return label_index_.find(hash_of(address, attributes, count), [&](Word label) {
+      return operator_of(label).address == address &&
+             same_words(attributes_.data() + labels_[label].first_attribute, attributes, count);
+    });
+  }
+
+  Word add_label(const Operator& op, const Word* attributes) {
+    Word number = find_operator(op.address);
+    if (number == none) {
+      number = static_cast<Word>(operators_.size());
+      operators_.push_back(op);
+      operator_index_.insert(hash_of(op.address), number);
+    }
+    const auto label = static_cast<Word>(labels_.size());
+    labels_.push_back({number, static_cast<Word>(attributes_.size())});
+    attributes_.insert(attributes_.end(), attributes, attributes + op.attribute_count);
+    label_index_.insert(hash_of(op.address, attributes, op.attribute_count), label);
+    return label;
+  }
+
+  Word first_attribute(Word label) const { return labels_[label].first_attribute; }
+
+  void clear_labels() {
+    operators_.clear();
+    labels_.clear();
+    attributes_.clear();
+    operator_index_.clear();
+    label_index_.clear();
+  }
+
+ private:
+  std::vector<Operator> operators_;
+  std::vector<Label> labels_;
+  std::vector<Word> attributes_;
+  HashIndex operator_index_;
+  HashIndex label_index_;
+};
+
+template <class Op>
+class Labels : public LabelTable {
+ public:
+  using Value = typename Op::Value;
+
+  Word intern_value(const Value& value) {
+    const Word hash = hash_finish(hash_step(0, hash_value(value)));
+    Word number = value_index_.find(hash, [&](Word i) { return same_value(values_[i], value); });
+    if (number == none) {
+      number = static_cast<Word>(values_.size());
+      values_.push_back(value);
+      value_index_.insert(hash, number);
+    }
+    return number;
+  }
+
+  /// `attributes` are numbers from intern_value().
+  Word intern(const Op& op, const Word* attributes) {
+    const auto count = static_cast<Word>(op.attribute_count());
+    if (const Word label = find_label(&op, attributes, count); label != none) return label;
+    for (Word i = 0; i < count; ++i) attribute_values_.push_back(values_[attributes[i]]);
+    return add_label({&op, static_cast<Word>(op.operand_count()), count, operator_bit(op.name)}, attributes);
+  }
+
+  const Value& value(Word number) const { return values_[number]; }
+  const Op& op(Word label) const { return *static_cast<const Op*>(operator_of(label).address); }
+  std::span<const Value> attributes(Word label) const {
+    return {attribute_values_.data() + first_attribute(label), operator_of(label).attribute_count};
+  }
+
+  void clear() {
+    clear_labels();
+    values_.clear();
+    attribute_values_.clear();
+    value_index_.clear();
+  }
+
+ private:
+  std::vector<Value> values_;
+  std::vector<Value> attribute_values_;  // each label's values side by side, for spans
+  HashIndex value_index_;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_LABELS_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_STORE_HPP
+#define ISOMER_INCLUDED_EGRAPH_STORE_HPP
+
+// The nodes of an e-graph as flat records, with their hash-cons and union-find. Knows no language.
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <utility>
+
+
+namespace isomer::detail::core {
+
+// A record is the words [label, class, state, operands...].
+namespace record {
+
+inline constexpr Word label = 0, eclass = 1, state = 2, operands = 3;
+
+// The state packs the arity, two flags, and the number of the rule that made the node.
+inline constexpr Word arity_mask = 7;
+inline constexpr Word fresh = 8;  // new or changed since the last index, so it may take part in new matches
+inline constexpr Word dead = 16;  // congruent to another record, and awaiting compaction
+inline constexpr int origin_shift = 5;
+static_assert(max_operands <= arity_mask);
+
+inline Word arity(const Word* node) { return node[state] & arity_mask; }
+inline Word size(const Word* node) { return operands + arity(node); }
+inline Word origin(const Word* node) { return node[state] >> origin_shift; }
+inline Word hash(const Word* node) { return hash_words(node[label], node + operands, arity(node)); }
+
+}  // namespace record
+
+// A node that may or may not be in the store.
+struct Key {
+  Word label;
+  Word arity;
+  const Id* operands;
+  Word hash = hash_words(label, operands, arity);
+};
+
+class Store {
+ public:
+  struct Mark {
+    Word words;
+    Id ids;
+  };
+
+  std::size_t node_count() const { return node_count_; }
+  std::size_t class_count() const { return class_count_; }
+  Id id_count() const { return static_cast<Id>(parents_.size()); }
+
+  Id find(Id id) const {
+    while (parents_[id] != id) id = parents_[id];
+    return id;
+  }
+  Id find(Id id) {
+    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
+    return id;
+  }
+
+  Id new_class() {
+    const Id id = id_count();
+    *parents_.extend(1) = id;
+    ++class_count_;
+    return id;
+  }
+
+  /// Joins two distinct roots. The older survives: it has more users, which then need no repair.
+  Id unite(Id a, Id b) {
+    if (b < a) std::swap(a, b);
+    parents_[b] = a;
+    --class_count_;
+    needs_repair_ = true;
+    return a;
+  }
+
+  /// The class of a node, which may no longer be a root, or `none`.
+  [[gnu::always_inline]] Id lookup(const Key& key) const {
+    const Word offset = table_.find(key.hash, [&](Word candidate) { return holds(candidate, key); });
+    return offset == none ? none : at(offset)[record::eclass];
+  }
+
+  // A look-up in three stages, each of which starts loading what the next one reads. It tries only the
+  // first record with the key's hash, so on rare occasions it misses a node that is there.
+  void prefetch(Word hash) const { table_.prefetch(hash); }
+  [[gnu::always_inline]] Word candidate(Word hash) const {
+    const Word offset = table_.find(hash, [](Word) { return true; });
+    if (offset != none) __builtin_prefetch(at(offset));
+    return offset;
+  }
+  [[gnu::always_inline]] Id confirm(Word candidate, const Key& key) const {
+    return candidate != none && holds(candidate, key) ? at(candidate)[record::eclass] : none;
+  }
+
+  void insert(const Key& key, Id eclass, Word origin) {
+    if (words_.size() > most_words) throw std::length_error("the e-graph has outgrown its 32-bit offsets");
+    Word* const node = words_.extend(record::operands + key.arity);
+    node[record::label] = key.label;
+    node[record::eclass] = eclass;
+    node[record::state] = key.arity | record::fresh | origin << record::origin_shift;
+    for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = key.operands[i];
+    table_.insert(key.hash, offset_of(node));
+    ++node_count_;
+  }
+
+  Mark mark() const { return {word_count(), id_count()}; }
+
+  /// Forgets the nodes and classes made since `mark`. Nothing may have been united in between.
+  void roll_back(Mark mark) {
+    for (Word offset = mark.words; offset != word_count(); offset += record::size(&words_[offset])) {
+      table_.erase(record::hash(&words_[offset]), offset);
+      --node_count_;
+    }
+    words_.resize(mark.words);
+    class_count_ -= id_count() - mark.ids;
+    parents_.resize(mark.ids);
+  }
+
+  bool needs_repair() const { return needs_repair_; }
+
+  /// Makes every record canonical and unique, calling `merge` with the classes of congruent ones.
+  /// Operands mostly precede their users, so a few sweeps do what parent lists would.
+  template <class Merge>
+  [[gnu::noinline]] void repair(Merge merge) {
+    while (needs_repair_) {
+      needs_repair_ = false;
+      const Word* ahead = words_.data();
+      for_each([&](Word* node) {
+        if (node_count_ > fits_in_cache) ahead = prefetch_repairs(ahead, node);
+        repair_record(node, merge);
+      });
+      if (table_.size() > node_count_ + node_count_ / 2) compact();
+    }
+  }
+
+  /// Visits the live records, oldest first.
+  template <class Visit>
+  void for_each(Visit visit) {
+    visit_live(words_.data(), word_count(), visit);
+  }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    visit_live(words_.data(), word_count(), visit);
+  }
+  Word offset_of(const Word* node) const { return static_cast<Word>(node - words_.data()); }
+  Word* at(Word offset) { return words_.data() + offset; }
+  const Word* at(Word offset) const { return words_.data() + offset; }
+
+  void clear() {
+    words_.resize(0);
+    parents_.resize(0);
+    table_.clear();
+    node_count_ = class_count_ = 0;
+    needs_repair_ = false;
+  }
+
+ private:
+  static constexpr std::size_t most_words = std::size_t{1} << 31;
+  static constexpr std::size_t fits_in_cache = 8192;
+
+  Word word_count() const { return static_cast<Word>(words_.size()); }
+
+  [[gnu::always_inline]] bool holds(Word offset, const Key& key) const {
+    return at(offset)[record::label] == key.label &&
+           same_words(at(offset) + record::operands, key.operands, key.arity);
+  }
+
+  template <class W, class Visit>
+  static void visit_live(W* words, Word count, Visit& visit) {
+    for (W *node = words, *end = words + count; node != end;) {
+      const Word size = record::size(node);
+      if ((node[record::state] & record::dead) == 0) visit(node);
+      node += size;
+    }
+  }
+
+  // Writes the roots of a record's operands, and returns whether any differs from its operand.
+  [[gnu::always_inline]] bool find_operands(const Word* node, Id* roots) {
+    bool stale = false;
+    for (Word i = 0; i < record::arity(node); ++i) {
+      roots[i] = find(node[record::operands + i]);
+      stale |= roots[i] != node[record::operands + i];
+    }
+    return stale;
+  }
+
+  const Word* prefetch_repairs(const Word* ahead, const Word* node) {
+    const Word* const end = at(std::min(offset_of(node) + 128, word_count()));
+    for (Id roots[max_operands] = {}; ahead < end; ahead += record::size(ahead)) {
+      if (find_operands(ahead, roots))
+        prefetch(hash_words(ahead[record::label], roots, record::arity(ahead)));
+    }
+    return ahead;
+  }
+
+  // A record's entry under its old hash stays until compaction. It misleads nobody: a look-up compares the
+  // record itself, and a dead one keeps an operand that is no root.
+  template <class Merge>
+  [[gnu::always_inline]] void repair_record(Word* node, Merge& merge) {
+    Id roots[max_operands] = {};
+    const bool stale = find_operands(node, roots);
+    if (stale) {
+      const Key key{node[record::label], record::arity(node), roots};
+      if (const Id twin = lookup(key); twin != none) {
+        node[record::state] |= record::dead;
+        --node_count_;
+        merge(twin, node[record::eclass]);
+        return;
+      }
+      for (Word i = 0; i < key.arity; ++i) node[record::operands + i] = roots[i];
+      table_.insert(key.hash, offset_of(node));
+    }
+    if (stale || parents_[node[record::eclass]] != node[record::eclass]) {
+      node[record::eclass] = find(node[record::eclass]);
+      node[record::state] |= record::fresh;
+    }
+  }
+
+  [[gnu::noinline]] void compact() {
+    Word kept = 0;
+    for_each([&](const Word* node) {
+      for (Word i = 0, size = record::size(node); i < size; ++i) words_[kept++] = node[i];
+    });
+    words_.resize(kept);
+    table_.clear(node_count_);
+    for_each([&](const Word* node) { table_.insert(record::hash(node), offset_of(node)); });
+  }
+
+  Buffer<Word> words_;
+  Buffer<Id> parents_;
+  HashIndex table_;
+  std::size_t node_count_ = 0;
+  std::size_t class_count_ = 0;
+  bool needs_repair_ = false;
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_STORE_HPP
+
+namespace isomer::detail::core {
+
+// Adjacent rows of one operator: all of them, or those of one class. Bounds are word offsets.
+struct Group {
+  const void* op;
+  Word arity;
+  Word begin;
+  Word first_old;  // within a class, fresh rows come first
+  Word end;
+};
+
+// Rows are copies of records, sorted by operator, then class, then freshness.
+class Index {
+ public:
+  const Word* rows() const { return rows_.data(); }
+  std::span<const Id> classes() const { return classes_; }
+  OperatorMask operators_present() const { return present_; }
+  OperatorMask operators_with_fresh_rows() const { return fresh_; }
+  /// One group for each operator, by its number in the LabelTable.
+  std::span<const Group> tables() const { return tables_; }
+  std::span<const Group> groups(Id id) const {
+    return {groups_.data() + first_group_[id], groups_.data() + first_group_[id + 1]};
+  }
+
+  /// The store must be repaired. Its records stop being fresh.
+  void build(Store& store, const LabelTable& labels) {
+    sort_by_class(store, labels);
+    classes_.clear();
+    groups_.resize(0);
+    Word begin = 0;
+    for (Id id = 0; id < store.id_count(); ++id) {
+      const Word end = first_group_[id];
+      first_group_[id] = static_cast<Word>(groups_.size());
+      if (begin == end) continue;
+      classes_.push_back(id);
+      add_class(store, labels, {by_class_.data() + begin, by_class_.data() + end});
+      begin = end;
+    }
+    first_group_.back() = static_cast<Word>(groups_.size());
+  }
+
+  void clear() {
+    classes_.clear();
+    tables_.clear();
+    first_group_.clear();
+    present_ = fresh_ = 0;
+  }
+
+ private:
+  // A counting sort, which leaves each class's end in first_group_ and makes room for each table.
+  void sort_by_class(const Store& store, const LabelTable& labels) {
+    first_group_.assign(store.id_count() + std::size_t{1}, 0);
+    tables_.clear();
+    for (const auto& op : labels.operators()) tables_.push_back({op.address, op.arity, 0, 0, 0});
+    store.for_each([&](const Word* node) {
+      ++first_group_[node[record::eclass] + 1];
+      tables_[labels.operator_number(node[record::label])].end += record::size(node);
+    });
+    for (Id id = 0; id < store.id_count(); ++id) first_group_[id + 1] += first_group_[id];
+    by_class_.resize(store.node_count());
+    store.for_each(
+        [&](const Word* node) { by_class_[first_group_[node[record::eclass]]++] = store.offset_of(node); });
+
+    Word words = 0;
+    present_ = fresh_ = 0;
+    for (std::size_t op = 0; op < tables_.size(); ++op) {
+      const Word size = tables_[op].end;
+      if (size != 0) present_ |= labels.operators()[op].bit;
+      tables_[op].begin = tables_[op].first_old = tables_[op].end = words;
+      words += size;
+    }
+    rows_.resize(words);
+    open_group_.assign(tables_.size(), none);
+  }
+
+  void add_class(Store& store, const LabelTable& labels, std::span<const Word> members) {
+    const auto first = static_cast<Word>(groups_.size());
+    // Size the groups first. Fresh rows then fill each from the front, and old rows from the back.
+    for (const Word offset : members) {
+      const Word* node = store.at(offset);
+      const Word op = labels.operator_number(node[record::label]);
+      Group& table = tables_[op];
+      if (open_group_[op] == none || open_group_[op] < first) {
+        open_group_[op] = static_cast<Word>(groups_.size());
+        *groups_.extend(1) = {table.op, table.arity, table.end, table.end, table.end};
+      }
+      groups_[open_group_[op]].end = table.first_old = table.end += record::size(node);
+    }
+    for (const Word offset : members) {
+      Word* node = store.at(offset);
+      const Word op = labels.operator_number(node[record::label]);
+      const Word size = record::size(node);
+      const bool fresh = (node[record::state] & record::fresh) != 0;
+      fresh_ |= fresh ? labels.operators()[op].bit : 0;
+      Word& front = groups_[open_group_[op]].first_old;
+      Word* row = rows_.data() + (fresh ? (front += size) - size : tables_[op].first_old -= size);
+      for (Word i = 0; i < size; ++i) row[i] = node[i];
+      node[record::state] &= ~record::fresh;
+    }
+  }
+
+  Buffer<Word> rows_;
+  std::vector<Group> tables_;
+  Buffer<Group> groups_;
+  std::vector<Word> first_group_;  // by id
+  std::vector<Id> classes_;
+  OperatorMask present_ = 0;
+  OperatorMask fresh_ = 0;
+  Buffer<Word> by_class_;         // scratch: record offsets
+  std::vector<Word> open_group_;  // scratch: each operator's latest group
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_INDEX_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+#define ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+
+// The constexpr half of matcher compilation: a pattern becomes nested loops, one for each operation in it.
+
+#include <cstdint>
+
+
+namespace isomer::detail::core {
+
+// A match is a row of registers: the root's class, each variable's slot, and then each attribute that
+// has yet to be compared with an expression. Slots hold a class, a value's number or a label.
+inline constexpr int root_register = 0;
+inline constexpr int max_registers = 256;
+constexpr int slot_register(int slot) { return 1 + slot; }
+
+// Calls `visit` with each attribute of a matched pattern that is not a plain variable, in register order.
+template <class Op, class Visit>
+constexpr void for_each_deferred(PatternView<Op> pattern, Visit& visit) {
+  for (int i = 0; i < pattern.attribute_count(); ++i) {
+    if (!pattern.attribute(i).is_variable()) visit(pattern.attribute(i));
+  }
+  for (int i = 0; i < pattern.operand_count(); ++i) for_each_deferred(pattern.operand(i), visit);
+}
+
+// Copies a field of a row to a register, or compares the two.
+struct FieldStep {
+  enum Field : std::uint8_t { operand, attribute, label };
+
+  Field field;
+  std::uint8_t index;
+  std::uint8_t target;
+  bool compares;
+};
+
+// A loop over the rows of the class in a register; for the root register, of all classes.
+struct LoopHead {
+  static constexpr std::uint8_t any_operator = 255;
+
+  std::uint8_t eclass;
+  std::uint8_t arity;
+  std::uint8_t op;  // a position in Plan::operators
+  std::uint8_t step_count;
+};
+
+template <class Op>
+class Plan {
+  static constexpr int capacity = Tree<Op>::capacity;
+
+ public:
+  constexpr Plan(const Rule<Op>& rule, Direction direction) : width(slot_register(rule.variable_count())) {
+    const PatternView<Op> source = rule.source(direction);
+    next_deferred_ = width;
+    auto count = [this](PatternView<Op>) { ++width; };
+    for_each_deferred(source, count);
+    next_inner_ = width;
+    if (source.kind() == PatternKind::operand_variable) {
+      bound = 1U << source.slot();
+      root_copy = slot_register(source.slot());
+      has_wildcard = true;
+    } else {
+      add_loop(source, root_register);
+    }
+  }
+
+  LoopHead loops[capacity]{};  // outermost first; none if the pattern is a bare variable
+  int first_step[capacity]{};  // by loop
+  FieldStep steps[2 * capacity]{};
+  const void* operators[capacity]{};
+  int loop_count = 0;
+  int operator_count = 0;
+  int width;                      // registers in a match
+  int root_copy = root_register;  // the register of a bare variable
+  OperatorMask needed = 0;
+  bool has_wildcard = false;  // whether some loop is over all operators
+  std::uint32_t bound = 0;    // slots that the match fills
+
+ private:
+  static constexpr std::uint8_t narrow(int number) { return static_cast<std::uint8_t>(number); }
+
+  constexpr void add_step(FieldStep::Field field, int index, int target, bool compares = false) {
+    steps[step_count_++] = {field, narrow(index), narrow(target), compares};
+  }
+
+  constexpr void take(FieldStep::Field field, int index, PatternView<Op> variable) {
+    const std::uint32_t bit = 1U << variable.slot();
+    add_step(field, index, slot_register(variable.slot()), (bound & bit) != 0);
+    bound |= bit;
+  }
+
+  constexpr void add_loop(PatternView<Op> pattern, int eclass) {
+    const int first = step_count_;
+    int op = LoopHead::any_operator;
+    if (pattern.is_variable()) {
+      take(FieldStep::label, 0, pattern);
+      has_wildcard = true;
+    } else {
+      op = operator_count++;
+      operators[op] = &pattern.op();
+      needed |= operator_bit(pattern.name());
+    }
+    for (int i = 0; i < pattern.attribute_count(); ++i) {
+      if (pattern.attribute(i).is_variable()) {
+        take(FieldStep::attribute, i, pattern.attribute(i));
+      } else {
+        add_step(FieldStep::attribute, i, next_deferred_++);
+      }
+    }
+    // All that this row can tell is checked before any inner loop starts.
+    int inner[max_operands] = {};
+    for (int i = 0; i < pattern.operand_count(); ++i) {
+      if (pattern.operand(i).kind() == PatternKind::operand_variable) {
+        take(FieldStep::operand, i, pattern.operand(i));
+      } else {
+        add_step(FieldStep::operand, i, inner[i] = next_inner_++);
+      }
+    }
+    first_step[loop_count] = first;
+    loops[loop_count++] = {narrow(eclass), narrow(pattern.operand_count()), narrow(op),
+                           narrow(step_count_ - first)};
+    for (int i = 0; i < pattern.operand_count(); ++i) {
+      if (inner[i] != root_register) add_loop(pattern.operand(i), inner[i]);
+    }
+  }
+
+  int step_count_ = 0;
+  int next_deferred_ = 0;
+  int next_inner_ = 0;  // the classes of inner operations go in registers past the match
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_PLAN_HPP
+
+namespace isomer::detail::core {
+
+// One search of the e-graph for one pattern.
+struct Search {
+  const Index* index;
+  const LabelTable* labels;
+  const void* const* operators;  // the pattern's, in prefix order
+  Word* registers;
+  Word* out;
+  Word* out_end;
+  bool (*flush)(Search&);  // makes room in `out`; false ends the search
+  void* context;
+};
+
+struct Rows {
+  const Word* begin;
+  const Word* end;
+};
+
+inline Rows rows_of(const Index& index, const Group& group, bool with_old) {
+  return {index.rows() + group.begin, index.rows() + (with_old ? group.end : group.first_old)};
+}
+
+// These two stay out of line: every matcher calls them, and hundreds of copies are slow to compile.
+[[gnu::noinline]] inline Rows table_rows(const Search& search, const void* op) {
+  const Word number = search.labels->find_operator(op);
+  const std::span<const Group> tables = search.index->tables();
+  return number < tables.size() ? rows_of(*search.index, tables[number], true) : Rows{};
+}
+
+[[gnu::noinline]] inline Rows class_rows(const Search& search, const void* op, Id eclass, bool with_old) {
+  for (const Group& group : search.index->groups(eclass)) {
+    if (group.op == op) return rows_of(*search.index, group, with_old);
+  }
+  return {};
+}
+
+template <int Width>
+[[gnu::always_inline]] inline bool emit(Search& search) {
+  Word* const out = search.out;
+  // Word by word: a wider load would wait for the stores that have just filled the registers.
+#pragma GCC unroll 8
+  for (int i = 0; i < Width; ++i) out[i] = search.registers[i];
+  search.out = out + Width;
+  return search.out != search.out_end || search.flush(search);
+}
+
+template <FieldStep step>
+[[gnu::always_inline]] inline bool take(Search& search, const Word* row) {
+  Word field = row[step.field == FieldStep::operand ? record::operands + step.index : record::label];
+  if constexpr (step.field == FieldStep::attribute) field = search.labels->attribute(field, step.index);
+  if constexpr (step.compares) return search.registers[step.target] == field;
+  search.registers[step.target] = field;
+  return true;
+}
+
+template <LoopHead Head, FieldStep... Steps>
+struct Loop;
+
+// Runs the first loop with the others inside it. False ends the search. A match is new only if one of its
+// rows is fresh: so with none so far, the innermost loop reads fresh rows alone.
+template <int Width, class... Loops>
+struct Nest;
+
+template <int Width, LoopHead Head, FieldStep... Steps, class... Inner>
+struct Nest<Width, Loop<Head, Steps...>, Inner...> {
+  static constexpr bool is_root = Head.eclass == root_register;
+  static constexpr bool is_innermost = sizeof...(Inner) == 0;
+
+  static bool run(Search& search, bool fresh) {
+    [[maybe_unused]] const bool with_old = is_root || !is_innermost || fresh;
+    if constexpr (Head.op == LoopHead::any_operator) {
+      const Index& index = *search.index;
+      for (const Group& group : is_root ? index.tables() : index.groups(search.registers[Head.eclass])) {
+        if (group.arity == Head.arity && !visit(search, rows_of(index, group, with_old), fresh)) return false;
+      }
+      return true;
+    } else if constexpr (is_root) {
+      return visit(search, table_rows(search, search.operators[Head.op]), fresh);
+    } else {
+      return visit(search,
+                   class_rows(search, search.operators[Head.op], search.registers[Head.eclass], with_old),
+                   fresh);
+    }
+  }
+
+  [[gnu::always_inline]] static bool visit(Search& search, Rows rows, bool fresh) {
+    for (const Word* row = rows.begin; row != rows.end; row += record::operands + Head.arity) {
+      if constexpr (is_root) search.registers[root_register] = row[record::eclass];
+      if (!(take<Steps>(search, row) && ...)) continue;
+      const bool now_fresh = fresh | ((row[record::state] & record::fresh) != 0);
+      if constexpr (is_innermost) {
+        if ((now_fresh || !is_root) && !emit<Width>(search)) return false;
+      } else {
+        if (!Nest<Width, Inner...>::run(search, now_fresh)) return false;
+      }
+    }
+    return true;
+  }
+};
+
+// A bare variable matches every class.
+template <int Width, int Target>
+bool match_classes(Search& search, bool fresh) {
+  for (const Id id : search.index->classes()) {
+    bool is_new = true;
+    for (const Group& group : search.index->groups(id)) is_new &= group.first_old == group.end;
+    search.registers[root_register] = search.registers[Target] = id;
+    if ((fresh || is_new) && !emit<Width>(search)) return false;
+  }
+  return true;
+}
+
+// All that a run needs to search for one side of a rule.
+struct Matcher {
+  bool (*match)(Search&, bool all_fresh);  // false skips the matches that the previous iteration found
+  const void* const* operators;
+  OperatorMask needed;   // there is no match unless all of these are present
+  OperatorMask watched;  // and no new match unless one of these has fresh rows
+  std::uint32_t bound;
+  Word width;
+};
+
+template <const auto& TheRule, Direction direction>
+inline constexpr Plan plan_of{TheRule, direction};
+
+template <const auto& ThePlan, std::size_t L, std::size_t... S>
+Loop<ThePlan.loops[L], ThePlan.steps[ThePlan.first_step[L] + S]...> loop_of(std::index_sequence<S...>);
+
+template <const auto& ThePlan, std::size_t L>
+using LoopOf = decltype(loop_of<ThePlan, L>(std::make_index_sequence<ThePlan.loops[L].step_count>{}));
+
+template <const auto& ThePlan, class = std::make_index_sequence<ThePlan.loop_count>,
+          class = std::make_index_sequence<ThePlan.operator_count>>
+struct Compiled;
+
+template <const auto& ThePlan, std::size_t... L, std::size_t... O>
+struct Compiled<ThePlan, std::index_sequence<L...>, std::index_sequence<O...>> {
+  static constexpr const void* operators[] = {ThePlan.operators[O]..., nullptr};
+  static constexpr auto entry() {
+    if constexpr (sizeof...(L) == 0) {
+      return &match_classes<ThePlan.width, ThePlan.root_copy>;
+    } else {
+      return &Nest<ThePlan.width, LoopOf<ThePlan, L>...>::run;
+    }
+  }
+  static constexpr Matcher matcher{entry(),        operators,
+                                   ThePlan.needed, ThePlan.has_wildcard ? ~OperatorMask{0} : ThePlan.needed,
+                                   ThePlan.bound,  ThePlan.width};
+};
+
+}  // namespace isomer::detail::core
+
+#endif  // ISOMER_INCLUDED_EGRAPH_MATCHER_HPP
+#ifndef ISOMER_INCLUDED_EGRAPH_TERM_HPP
+#define ISOMER_INCLUDED_EGRAPH_TERM_HPP
+
+// Nodes as callers see them, and terms: the graphs that go into an e-graph and come out of it.
+
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+
+namespace isomer {
+
+/// A rule in one direction. `rule` is null for what no rule did: the caller's own nodes and merges, and
+/// those of an analysis.
+template <class Op>
+struct RuleUse {
+  const Rule<Op>* rule = nullptr;
+  Direction direction = Direction::forward;
+
+  friend bool operator==(const RuleUse&, const RuleUse&) = default;
+};
+
+/// A view of one node, valid until its e-graph or term changes.
+template <class Op>
+struct ENode {
+  const Op* op;
+  std::span<const Id> operands;
+  std::span<const typename Op::Value> attributes;
+  RuleUse<Op> created_by = {};
+};
+
+namespace detail::core {
+
+template <class Op>
+void check_arity(const ENode<Op>& node) {
+  const auto fits = [](std::size_t given, int declared, int most) {
+    return given == static_cast<std::size_t>(declared) && declared <= most;
+  };
+  if (!fits(node.operands.size(), node.op->operand_count(), max_operands) ||
+      !fits(node.attributes.size(), node.op->attribute_count(), max_attributes)) {
+    throw std::invalid_argument("wrong number of operands or attributes for " + std::string(node.op->name));
+  }
+}
+
+}  // namespace detail::core
+
+/// A graph without cycles. Operands are the numbers of earlier nodes.
+template <class Op>
+class TermGraph {
+ public:
+  using Value = typename Op::Value;
+
+  /// `node` must not be a view of this term.
+  Id add(const ENode<Op>& node) {
+    detail::core::check_arity(node);
+    for (const Id operand : node.operands) {
+      if (operand >= size()) throw std::invalid_argument("a term's operand must precede its user");
+    }
+    nodes_.push_back({node.op, operands_.size(), attributes_.size(), node.created_by});
+    operands_.insert(operands_.end(), node.operands.begin(), node.operands.end());
+    attributes_.insert(attributes_.end(), node.attributes.begin(), node.attributes.end());
+    return size() - 1;
+  }
+
+  Id size() const { return static_cast<Id>(nodes_.size()); }
+
+  ENode<Op> operator[](Id id) const {
+    const Node& node = nodes_[id];
+    return {node.op,
+            {operands_.data() + node.first_operand, static_cast<std::size_t>(node.op->operand_count())},
+            {attributes_.data() + node.first_attribute, static_cast<std::size_t>(node.op->attribute_count())},
+            node.created_by};
+  }
+
+  /// The outputs.
+  std::vector<Id> roots;
+
+ private:
+  struct Node {
+    const Op* op;
+    std::size_t first_operand;
+    std::size_t first_attribute;
+    RuleUse<Op> created_by;
+  };
+
+  std::vector<Node> nodes_;
+  std::vector<Id> operands_;
+  std::vector<Value> attributes_;
+};
+
+namespace detail::core {
+
+// The bindings of a pattern without variables.
+template <class Op>
+struct NoBindings {
+  [[noreturn]] static void refuse(PatternView<Op> node) {
+    throw std::invalid_argument("a term cannot refer to the pattern or variable " + std::string(node.name()));
+  }
+  typename Op::Value attribute(PatternView<Op> node) { refuse(node); }
+  ClassData<Op> data(PatternView<Op> node) { refuse(node); }
+  const Op& op(PatternView<Op> node) { refuse(node); }
+};
+
+template <class Op>
+Id add_pattern(TermGraph<Op>& term, PatternView<Op> pattern) {
+  NoBindings<Op> bindings;
+  if (pattern.is_variable()) bindings.refuse(pattern);
+  std::vector<Id> operands;
+  std::vector<typename Op::Value> attributes;
+  for (int i = 0; i < pattern.operand_count(); ++i) operands.push_back(add_pattern(term, pattern.operand(i)));
+  for (int i = 0; i < pattern.attribute_count(); ++i) {
+    const auto value = evaluate(pattern.attribute(i), bindings);
+    if (!value)
+      throw std::invalid_argument("an attribute of " + std::string(pattern.name()) + " has no value");
+    attributes.push_back(*value);
+  }
+  return term.add({&pattern.op(), operands, attributes});
+}
+
+}  // namespace detail::core
+
+/// The term that a pattern without variables spells.
+template <class Op>
+TermGraph<Op> to_term(const Pattern<Op>& pattern) {
+  TermGraph<Op> term;
+  term.roots = {detail::core::add_pattern(term, pattern.view())};
+  return term;
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_TERM_HPP
+
+namespace isomer {
+
+/// One direction of a rule, with its matcher.
+template <class Op>
+struct Rewrite : RuleUse<Op> {
+  detail::core::Matcher matcher;
+};
+
+/// A plain vector, to filter and shuffle like any other. A run tries its rewrites in order.
+template <class Op>
+class RuleSet : public std::vector<Rewrite<Op>> {
+ public:
+  using std::vector<Rewrite<Op>>::vector;
+
+  RuleSet& operator+=(const RuleSet& more) {
+    const std::size_t count = more.size();  // `more` may be this set
+    for (std::size_t i = 0; i < count; ++i) this->push_back(more[i]);
+    return *this;
+  }
+  friend RuleSet operator+(RuleSet first, const RuleSet& second) {
+    first += second;
+    return first;
+  }
+};
+
+namespace detail::core {
+
+enum class Flaw : std::uint8_t { absent, no_right_side, left, right, backward, guard, count };
+
+template <class Op>
+constexpr std::uint32_t used_slots(PatternView<Op> tree) {
+  std::uint32_t slots = 0;
+  for (int i = 0, size = tree.size(); i < size; ++i) {
+    if (tree[i].is_variable()) slots |= 1U << tree[i].slot();
+  }
+  return slots;
+}
+
+// `bound` holds the variables that matching binds. One that occurs only inside an expression is not among
+// them.
+template <class Op>
+constexpr Flaw find_flaw(const Rule<Op>& rule, Direction direction, std::uint32_t bound) {
+  if (!rule.has_right()) return Flaw::no_right_side;
+  const auto is_unbound = [&bound](PatternView<Op> tree) { return (used_slots(tree) & ~bound) != 0; };
+  const auto either = [direction](Flaw flaw) {
+    return direction == Direction::forward ? flaw : Flaw::backward;
+  };
+  for (int i = 0; i < rule.loop_count(); ++i) {
+    if (is_unbound(rule.loop(i).count)) return either(Flaw::count);
+    bound |= used_slots(rule.loop(i).variable);
+  }
+  if (is_unbound(rule.source(direction))) return either(Flaw::left);
+  if (is_unbound(rule.target(direction))) return either(Flaw::right);
+  for (int i = 0; i < rule.guard_count(); ++i) {
+    if (is_unbound(rule.guard(i))) return either(Flaw::guard);
+  }
+  return Flaw::absent;
+}
+
+template <const auto& TheRule>
+using OperatorOf = typename std::remove_cvref_t<decltype(TheRule)>::Operator;
+
+template <const auto& TheRule, Direction direction>
+struct Checked {
+  static constexpr Flaw flaw = find_flaw(TheRule, direction, plan_of<TheRule, direction>.bound);
+  static_assert(flaw != Flaw::no_right_side, "the rule has no right side: add .to() or .both_ways()");
+  static_assert(flaw != Flaw::left, "unbound variable in an expression on the left side");
+  static_assert(flaw != Flaw::right, "unbound variable on the right side");
+  static_assert(flaw != Flaw::guard, "unbound variable in a guard");
+  static_assert(flaw != Flaw::count, "unbound variable in the count of for_each");
+  static_assert(flaw != Flaw::backward,
+                "unbound variable in the reverse direction: use .to(), not .both_ways()");
+
+  static constexpr Rewrite<OperatorOf<TheRule>> rewrite{{&TheRule, direction},
+                                                        Compiled<plan_of<TheRule, direction>>::matcher};
+};
+
+// A rule's last direction: for a one-way rule, the same as its first.
+template <const auto& TheRule>
+using CheckedLast = Checked<TheRule, TheRule.is_both_ways() ? Direction::backward : Direction::forward>;
+
+template <class Op>
+RuleSet<Op> collect(const Rewrite<Op> (*pairs)[2], std::size_t count) {
+  RuleSet<Op> rules;
+  for (std::size_t i = 0; i < count; ++i) {
+    rules.push_back(pairs[i][0]);
+    if (pairs[i][1].direction == Direction::backward) rules.push_back(pairs[i][1]);
+  }
+  return rules;
+}
+
+// Not every compiler takes an array's element as a template argument.
+template <const auto& Array, std::size_t Index>
+inline constexpr auto rule_at = Array[Index];
+
+}  // namespace detail::core
+
+/// Checks and compiles rules: `rule_set<commute, associate>()`. Each must be a constexpr variable with
+/// static storage.
+template <const auto& First, const auto&... Rest>
+RuleSet<detail::core::OperatorOf<First>> rule_set() {
+  static constexpr Rewrite<detail::core::OperatorOf<First>> pairs[][2] = {
+      {detail::core::Checked<First, Direction::forward>::rewrite, detail::core::CheckedLast<First>::rewrite},
+      {detail::core::Checked<Rest, Direction::forward>::rewrite,
+       detail::core::CheckedLast<Rest>::rewrite}...};
+  return detail::core::collect(pairs, 1 + sizeof...(Rest));
+}
+
+/// The same for a constexpr array of rules, which then need no names of their own.
+template <const auto& Array>
+auto rule_set_from() {
+  return []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return rule_set<detail::core::rule_at<Array, Index>...>();
+  }(std::make_index_sequence<std::size(Array)>{});
+}
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_EGRAPH_RULE_SET_HPP
+
+namespace isomer {
+
+/// Compiled tensor rules: `rules::standard() + rule_set<my_rule>()`.
+using Rules = RuleSet<Operator>;
+
+}  // namespace isomer
+
+#endif  // ISOMER_INCLUDED_REWRITE_RULES_HPP
 
 #ifndef ISOMER_RULES_ONLY
 #ifndef ISOMER_INCLUDED_CLI_COMMAND_LINE_HPP
@@ -8887,9 +8898,11 @@ inline std::int64_t resident_bytes(std::int64_t process) {
   if (second == std::string::npos) return 0;
   std::int64_t total = std::strtoll(&sizes[second], nullptr, 10) * ::sysconf(_SC_PAGESIZE);
   std::string children = contents(cat("/proc/", process, "/task/", process, "/children")).value_or("");
-  for (char* next = children.data(); const std::int64_t child = std::strtoll(next, &next, 10);)
+  for (char* next = children.data();;) {
+    const std::int64_t child = std::strtoll(next, &next, 10);
+    if (child == 0) return total;
     total += resident_bytes(child);
-  return total;
+  }
 }
 
 /// One write at the end of the file, so that the lines of several processes do not mix.
@@ -12013,10 +12026,13 @@ inline bool has_empty_tensor(const Call& call) {
 }
 
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
-/// It cannot read an empty array, such as the shape of a scalar.
+/// It cannot read an empty array, such as the shape of a scalar. Its maths library has no narrow integers.
 inline bool in_hidet(const Call& call) {
   if (works_in(call, {DType::f16, DType::bf16}) || has_empty_tensor(call)) return true;
   if (is_one_of(call, {&ops::reshape, &ops::expand, &ops::full}) && call.result().rank() == 0) return true;
+  const bool calls_library = is_one_of(call, {&ops::maximum, &ops::minimum, &ops::relu, &ops::pow,
+                                              &ops::reduce_max, &ops::reduce_min, &ops::max_pool});
+  if (calls_library && works_in(call, {DType::u8, DType::i8, DType::i16})) return true;
   if (is_one_of(call, {&ops::max_pool, &ops::avg_pool})) {
     return call.rank() < 4 || call.flag("ceil_mode") || !all_equal(call.ints("dilations"), 1) ||
            (&call.op() == &ops::avg_pool && call.flag("count_pad"));
@@ -13180,7 +13196,8 @@ def _compile(model: Model, settings: Settings) -> Any:
 
 def _resized(values: Array, sizes: dict[int, int]) -> Array:
     """Repeats or cuts each axis, and keeps the layout. `script` has the same in short."""
-    result = np.empty_like(values, shape=[sizes.get(size, size) for size in values.shape])
+    own: tuple[int, ...] = values.shape
+    result = np.empty_like(values, shape=[sizes.get(size, size) for size in own])
     result[...] = values[np.ix_(*(np.arange(new) % old for new, old in zip(result.shape, values.shape)))]
     return result
 
@@ -13201,7 +13218,7 @@ def _first_sizes(model: Model, inputs: dict[str, Array], settings: Settings) -> 
 
 
 def _calls(model: Model, inputs: dict[str, Array], settings: Settings) -> list[dict[str, Array]]:
-    """A dynamic graph is compiled by a call at other sizes, so that the real one finds code made for those."""
+    """A dynamic graph is compiled by a call at other sizes, so the real one finds code made for those."""
     sizes = _first_sizes(model, inputs, settings)
     return [{name: _resized(values, sizes) for name, values in inputs.items()}] * bool(sizes) + [inputs]
 
@@ -18900,12 +18917,7 @@ class Extractor {
 #include <string>
 
 
-namespace isomer {
-
-/// Compiled tensor rules: `rules::standard() + rule_set<my_rule>()`.
-using Rules = RuleSet<Operator>;
-
-namespace detail {
+namespace isomer::detail {
 
 /// Stands in the e-graph for a node that rules cannot look into: an input, a constant, an opaque node or a
 /// gradient.
@@ -18959,8 +18971,7 @@ inline std::string step_name(const RuleUse<Operator>& step) {
   return cat(step.rule->name(), step.direction == Direction::backward ? " (reversed)" : "");
 }
 
-}  // namespace detail
-}  // namespace isomer
+}  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_REWRITE_LANGUAGE_HPP
 

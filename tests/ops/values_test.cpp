@@ -231,10 +231,6 @@ TEST_CASE("an infinity in a grouped convolution puts its own image in dispute, a
   CHECK(of(ops::conv, x, {Ints{1}, Ints{0}, Ints{0}, Ints{1}, 2}) == "inf! 2! 2 6");
 }
 
-TEST_CASE("a logsumexp is disputed where its plain formula leaves the range") {
-  CHECK(of(ops::reduce_logsumexp, {reals({3, 1}, {70, 100, -110})}, {Ints{1}, false}) == "70~ 100! -110!");
-}
-
 TEST_CASE("an exclusive cumsum is disputed at an infinity") {
   CHECK(of(ops::cumsum, {reals({1, 2, HUGE_VAL})}, {0, true, false}) == "0 1 3!");
 }

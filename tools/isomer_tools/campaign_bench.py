@@ -45,7 +45,7 @@ def onnxruntime() -> Iterator[str]:
     run = _campaign(cases)
     ours = run["graphs_compiled"] / run["cpu_seconds"]
     yield f"ONNX Runtime: {60 * run['pairs'] / run['cpu_seconds']:,.0f} pairs a CPU-minute."
-    yield f"It compiles {ours:.0f} graphs a CPU-second, which is {ours / bare:.2f} of a bare loop's {bare:.0f}."
+    yield f"It compiles {ours:.0f} graphs a CPU-second: {ours / bare:.2f} of a bare loop's {bare:.0f}."
 
 
 def jobs() -> Iterator[str]:
@@ -107,4 +107,4 @@ def models() -> Iterator[str]:
                 "--no-translation-validation",
             ]
             cost = cost_of([_ISOMER, *check])
-        yield f"A model of {nodes:,} nodes is imported, rewritten and checked in {cost.cpu_seconds:.2f} CPU-s."
+        yield f"{nodes:,} nodes are imported, rewritten and checked in {cost.cpu_seconds:.2f} CPU-s."

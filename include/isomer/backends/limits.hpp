@@ -121,10 +121,13 @@ inline bool has_empty_tensor(const Call& call) {
 }
 
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
-/// It cannot read an empty array, such as the shape of a scalar.
+/// It cannot read an empty array, such as the shape of a scalar. Its maths library has no narrow integers.
 inline bool in_hidet(const Call& call) {
   if (works_in(call, {DType::f16, DType::bf16}) || has_empty_tensor(call)) return true;
   if (is_one_of(call, {&ops::reshape, &ops::expand, &ops::full}) && call.result().rank() == 0) return true;
+  const bool calls_library = is_one_of(call, {&ops::maximum, &ops::minimum, &ops::relu, &ops::pow,
+                                              &ops::reduce_max, &ops::reduce_min, &ops::max_pool});
+  if (calls_library && works_in(call, {DType::u8, DType::i8, DType::i16})) return true;
   if (is_one_of(call, {&ops::max_pool, &ops::avg_pool})) {
     return call.rank() < 4 || call.flag("ceil_mode") || !all_equal(call.ints("dilations"), 1) ||
            (&call.op() == &ops::avg_pool && call.flag("count_pad"));

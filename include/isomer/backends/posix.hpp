@@ -101,9 +101,11 @@ inline std::int64_t resident_bytes(std::int64_t process) {
   if (second == std::string::npos) return 0;
   std::int64_t total = std::strtoll(&sizes[second], nullptr, 10) * ::sysconf(_SC_PAGESIZE);
   std::string children = contents(cat("/proc/", process, "/task/", process, "/children")).value_or("");
-  for (char* next = children.data(); const std::int64_t child = std::strtoll(next, &next, 10);)
+  for (char* next = children.data();;) {
+    const std::int64_t child = std::strtoll(next, &next, 10);
+    if (child == 0) return total;
     total += resident_bytes(child);
-  return total;
+  }
 }
 
 /// One write at the end of the file, so that the lines of several processes do not mix.

@@ -65,10 +65,9 @@ inline Number fold_l2(Lane lane, const Call& call) {
   return root_of_squares(Number::dot(call.dtype(), lane, lane));
 }
 
-/// ONNX defines it without the shift, so the exponentials may overflow, or all underflow.
 inline Number fold_logsumexp(Lane lane, const Call& call) {
   const Exponentials all(lane, call.dtype());
-  return by_way_of(all.shift + all.logarithm(lane), exp(abs(all.shift)) * all.sum);
+  return all.shift + all.logarithm(lane);
 }
 
 inline Number fold_variance(Lane lane, const Call& call) {

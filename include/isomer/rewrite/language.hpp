@@ -10,15 +10,10 @@
 #include <string>
 
 #include "isomer/egraph/graph.hpp"
-#include "isomer/egraph/rule_set.hpp"
 #include "isomer/ir/graph.hpp"
+#include "isomer/rewrite/rules.hpp"
 
-namespace isomer {
-
-/// Compiled tensor rules: `rules::standard() + rule_set<my_rule>()`.
-using Rules = RuleSet<Operator>;
-
-namespace detail {
+namespace isomer::detail {
 
 /// Stands in the e-graph for a node that rules cannot look into: an input, a constant, an opaque node or a
 /// gradient.
@@ -72,5 +67,4 @@ inline std::string step_name(const RuleUse<Operator>& step) {
   return cat(step.rule->name(), step.direction == Direction::backward ? " (reversed)" : "");
 }
 
-}  // namespace detail
-}  // namespace isomer
+}  // namespace isomer::detail

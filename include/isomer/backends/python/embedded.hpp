@@ -1105,7 +1105,8 @@ def _compile(model: Model, settings: Settings) -> Any:
 
 def _resized(values: Array, sizes: dict[int, int]) -> Array:
     """Repeats or cuts each axis, and keeps the layout. `script` has the same in short."""
-    result = np.empty_like(values, shape=[sizes.get(size, size) for size in values.shape])
+    own: tuple[int, ...] = values.shape
+    result = np.empty_like(values, shape=[sizes.get(size, size) for size in own])
     result[...] = values[np.ix_(*(np.arange(new) % old for new, old in zip(result.shape, values.shape)))]
     return result
 
@@ -1126,7 +1127,7 @@ def _first_sizes(model: Model, inputs: dict[str, Array], settings: Settings) -> 
 
 
 def _calls(model: Model, inputs: dict[str, Array], settings: Settings) -> list[dict[str, Array]]:
-    """A dynamic graph is compiled by a call at other sizes, so that the real one finds code made for those."""
+    """A dynamic graph is compiled by a call at other sizes, so the real one finds code made for those."""
     sizes = _first_sizes(model, inputs, settings)
     return [{name: _resized(values, sizes) for name, values in inputs.items()}] * bool(sizes) + [inputs]
 
