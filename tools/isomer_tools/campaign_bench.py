@@ -38,30 +38,36 @@ def _operator_pairs(graph: Path) -> Iterator[tuple[str, str, str]]:
 
 
 def onnxruntime() -> Iterator[str]:
-    python, cases = _python(BACKENDS["onnxruntime"]), "fuzz.cases=2000"
+    """The campaign is long enough to get past its first reductions. The bare loop gets its first models."""
+    python = _python(BACKENDS["onnxruntime"])
     with tempfile.NamedTemporaryFile() as models:
-        _campaign(cases, variables={"PYTHONPATH": str(_SCRIPTS / "record"), "RECORD": models.name})
+        recording = {"PYTHONPATH": str(_SCRIPTS / "record"), "RECORD": models.name}
+        _campaign("fuzz.cases=2000", variables=recording)
         bare = float(cost_of([python, _SCRIPTS / "bare_loop.py", models.name]).output)
-    run = _campaign(cases)
+    run = _campaign("fuzz.cases=10000")
     ours = run["graphs_compiled"] / run["cpu_seconds"]
     yield f"ONNX Runtime: {60 * run['pairs'] / run['cpu_seconds']:,.0f} pairs a CPU-minute."
     yield f"It compiles {ours:.0f} graphs a CPU-second: {ours / bare:.2f} of a bare loop's {bare:.0f}."
 
 
 def jobs() -> Iterator[str]:
+    """Nothing is reduced, since in so short a run that would be most of the time, and a matter of luck."""
     ensure(BACKENDS["onnxruntime"])
-    one, two = (_campaign("fuzz.time=30s", f"fuzz.jobs={count}")["graphs_compiled"] for count in (1, 2))
+    common = ("fuzz.time=30s", "reduce.runs=1", "backend.threaded=false")
+    one, two = (_campaign(*common, f"fuzz.jobs={count}")["graphs_compiled"] for count in (1, 2))
     yield f"In 30 s, two jobs compile {two:,} graphs and one {one:,}: {two / one:.2f} times as many."
 
 
 def inductor() -> Iterator[str]:
     """Given as a user's driver, the same file is not asked for batches. Start-up is subtracted."""
     common = ["model.type=torch", f"backend.python={_python(BACKENDS['pt2'])}", "fuzz.candidates=1"]
-    common += ["backend.dynamic=false", "backend.threaded=false", "reduce.runs=1"]
+    common += ["backend.dynamic=false", "backend.threaded=false"]
+    # One finding costs as much as fifty graphs, and these settings seldom meet one.
+    common += ["mgen.dtype_choices=[f32]", "filter.type=[nan, inf]", "reduce.runs=1"]
     _campaign("backend.type=pt2", *common, "fuzz.cases=0")  # The first start builds a precompiled header.
     idle = _campaign("backend.type=pt2", *common, "fuzz.cases=0")["cpu_seconds"]
     seconds = []
-    for backend, cases in (("pt2", 50), (EMBEDDED_HEADER.with_name("pt2_driver.py"), 12)):
+    for backend, cases in (("pt2", 60), (EMBEDDED_HEADER.with_name("pt2_driver.py"), 8)):
         run = _campaign(f"backend.type={backend}", *common, f"fuzz.cases={cases}")
         seconds.append((run["cpu_seconds"] - idle) / run["graphs_compiled"])
     batched, stock = seconds
