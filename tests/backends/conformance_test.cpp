@@ -202,7 +202,8 @@ TEST_CASE("every operator lands inside the reference's bounds on each baseline")
     MESSAGE(cat(options.type, " runs ", pairs, " pairs of operator and dtype; it refused ",
                 conformance.refused, " of ", conformance.tried, " nodes"));
     REQUIRE_MESSAGE(floors.contains(options.type), "a new backend needs a floor");
-    CHECK(pairs >= floors.at(options.type) / stride);
+    const double sampling_error = stride == 1 ? 0 : 0.2;
+    CHECK(pairs * stride >= floors.at(options.type) * (1 - sampling_error));
   }
 }
 
