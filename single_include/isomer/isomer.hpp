@@ -22588,6 +22588,8 @@ class Laboratory {
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <system_error>
@@ -22658,6 +22660,14 @@ inline void publish_folder(const std::string& parent, const std::string& name, c
     throw;
   }
   remove_tree(partial);
+}
+
+/// For a folder that other campaigns may be writing to: clears up only after processes that are gone.
+inline void sweep_shared(const std::string& folder) {
+  for (const std::string& name : names_in(folder)) {
+    const auto writer = static_cast<pid_t>(is_partial(name) ? std::strtol(&name[1], nullptr, 10) : 0);
+    if (writer > 0 && ::kill(writer, 0) != 0 && errno == ESRCH) remove_tree(cat(folder, '/', name));
+  }
 }
 
 inline Files read_files(const std::string& folder) {
@@ -28645,6 +28655,7 @@ inline Report run_campaign(Settings settings, const Toolkit& toolkit, const Show
     claim = root.claim(settings, shard);
   }
   if (keeps_files && shard.count == 1) root.sweep();
+  if (!settings.save_test.empty() && shard.count == 1) sweep_shared(settings.save_test);
   if (!settings.seed) settings.seed = fresh_seed();
 
   const std::vector<Share> shares = shares_of(settings, shard);

@@ -55,10 +55,12 @@ class Campaigns(CommandLineTest):
             time.sleep(luck.uniform(0, longest))
             process.kill()
             process.wait()
+        (self.folder / f"b/.{process.pid}.partial").mkdir(parents=True, exist_ok=True)
+        (self.folder / f"b/.{process.pid}.partial/graph.json").write_text("{")
         self.isomer(*words, "fuzz.root=killed", "fuzz.save_test=b")
         self.assertEqual(self.counts("whole"), self.counts("killed"))
         self.assertEqual(self.contents("whole/findings"), self.contents("killed/findings"))
-        self.assertEqual(self.contents("a"), self.contents("b"))
+        self.assertEqual(self.contents("a").items() ^ self.contents("b").items(), set())
         self.assertEqual(processes_in(self.folder), [])
 
     def test_ctrl_c_ends_with_a_summary(self):

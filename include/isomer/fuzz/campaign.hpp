@@ -143,6 +143,7 @@ inline Report run_campaign(Settings settings, const Toolkit& toolkit, const Show
     claim = root.claim(settings, shard);
   }
   if (keeps_files && shard.count == 1) root.sweep();
+  if (!settings.save_test.empty() && shard.count == 1) sweep_shared(settings.save_test);
   if (!settings.seed) settings.seed = fresh_seed();
 
   const std::vector<Share> shares = shares_of(settings, shard);
