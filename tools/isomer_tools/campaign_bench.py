@@ -51,9 +51,10 @@ def onnxruntime() -> Iterator[str]:
 
 
 def jobs() -> Iterator[str]:
-    """Nothing is reduced, since in so short a run that would be most of the time, and a matter of luck."""
+    """On operators that meet no bug: in so short a run, one crash would take most of the time."""
     ensure(BACKENDS["onnxruntime"])
-    common = ("fuzz.time=30s", "reduce.runs=1", "backend.threaded=false")
+    common = ["fuzz.time=30s", "backend.threaded=false", "mgen.dtype_choices=[f32]", "filter.type=[nan, inf]"]
+    common += ["mgen.include=[add, mul, relu, tanh, transpose, concat, slice, reduce_sum, softmax]"]
     one, two = (_campaign(*common, f"fuzz.jobs={count}")["graphs_compiled"] for count in (1, 2))
     yield f"In 30 s, two jobs compile {two:,} graphs and one {one:,}: {two / one:.2f} times as many."
 
