@@ -2556,8 +2556,14 @@ inline Number round(const Number& x) {
   return detail::step(x, [](double v) { return std::nearbyint(v); });
 }
 
+/// Vector kernels double half the result, and that half may be flushed to zero.
 inline Number exp(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::exp(v); }, {});
+  const Number result = detail::monotonic(x, [](double v) { return std::exp(v); }, {});
+  const double least_kept = detail::power_of_two(detail::facts(x.dtype()).min_exponent + 1);
+  const bool may_be_lost = x.dtype() != DType::f16;  // Which is computed as float32.
+  return may_be_lost && result.centre() > 0 && result.centre() - result.radius() < least_kept
+             ? result.widened(least_kept)
+             : result;
 }
 inline Number log(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::log(v); }, {.low = 0});
@@ -3859,8 +3865,11 @@ inline Number remainder_of(const Number& a, const Number& b, bool floored) {
   if (floored && centre != 0 && (centre < 0) != (b.centre() < 0)) centre += b.centre();
   const Number whole = floored ? floor(a / b) : quotient;
   const Number rest = a - whole * b;
+  // A flooring remainder may also be the truncating one, corrected.
+  const bool is_corrected = whole.centre() != quotient.centre();
+  const double radius = std::max(rest.radius(), is_corrected ? (a - quotient * b + b).radius() : 0);
   // An infinite divisor leaves the dividend as it is, but makes `rest` NaN.
-  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : rest.radius())
+  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : radius)
       .at_most(rest.trust())
       .at_most(undetermined_if(whole.radius() > 0));
 }
@@ -8656,6 +8665,47 @@ concept Backend = std::copy_constructible<T> &&
 #include <string>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_FORMATS_SPELLING_HPP
+#define ISOMER_INCLUDED_FORMATS_SPELLING_HPP
+
+// Other ways to write one graph, which a format's specification says mean the same. Importers and fusions
+// have a branch for each.
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace isomer::detail {
+
+/// Empty for the plain way.
+using Spellings = std::vector<std::string>;
+
+namespace spelling {
+
+inline constexpr std::string_view negative_axes = "negative-axes";
+/// What a reader can work out is left to it: defaults, one size of a reshape, the end of a slice.
+inline constexpr std::string_view implied_values = "implied-values";
+/// Another operator for the same job, such as Einsum for MatMul.
+inline constexpr std::string_view synonyms = "synonyms";
+inline constexpr std::string_view symbolic_sizes = "symbolic-sizes";
+inline constexpr std::string_view opset_17 = "opset-17";
+inline constexpr std::string_view opset_18 = "opset-18";
+inline constexpr std::string_view opset_23 = "opset-23";
+
+inline constexpr std::array all{negative_axes, implied_values, synonyms, symbolic_sizes,
+                                opset_17,      opset_18,       opset_23};
+
+}  // namespace spelling
+
+inline bool has(const Spellings& spellings, std::string_view one) {
+  return std::ranges::find(spellings, one) != spellings.end();
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_FORMATS_SPELLING_HPP
 
 namespace isomer::detail {
 
@@ -8669,10 +8719,15 @@ struct Mode {
   /// Compile for symbolic sizes; use several threads. Left empty, they follow from the inputs' types.
   std::optional<bool> dynamic = {};
   std::optional<bool> threaded = {};
+  /// Set to nothing, these follow from the inputs' types too.
+  std::optional<Spellings> spellings = Spellings{};
   /// The graph is the one that ran last, and need not be compiled again.
   bool again = false;
   /// Wait only a small share of the timeout.
   bool hurried = false;
+
+  /// The same model, with optimisation off.
+  Mode baseline() const { return {.optimise = false, .spellings = spellings}; }
 };
 
 inline constexpr Seconds usual_timeout{60};
@@ -9172,15 +9227,6 @@ class Process {
 #include <string_view>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
-#define ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
-
-// A graph that also computes its own gradients.
-
-#include <algorithm>
-#include <optional>
-#include <vector>
-
 #ifndef ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
 #define ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
 
@@ -9273,9 +9319,29 @@ inline std::int64_t work_of(const Graph& graph) {
 /// The reference would take minutes and gigabytes on a whole network, for bounds too wide to say anything.
 inline bool is_beyond_reference(const Graph& graph) { return work_of(graph) > std::int64_t{1} << 27; }
 
+inline bool has_empty_operand(const Call& call) {
+  for (int i = 0; i < call.operand_count(); ++i) {
+    if (call.type(i).elements() == 0) return true;
+  }
+  return false;
+}
+
+inline bool has_empty_tensor(const Call& call) {
+  return has_empty_operand(call) || call.result().elements() == 0;
+}
+
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_IR_GRAPH_TOOLS_HPP
+#ifndef ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
+#define ISOMER_INCLUDED_REFERENCE_GRADIENTS_HPP
+
+// A graph that also computes its own gradients.
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
 
 namespace isomer::detail {
 
@@ -9425,13 +9491,11 @@ class Support {
 
   /// What most often tells the uses of an operator that a compiler takes from those that it does not.
   static std::string attribute_class(const Call& call) {
-    bool empty = call.result().elements() == 0;
+    if (has_empty_tensor(call)) return " empty";
     std::string text;
     for (int i = 0; i < call.operand_count(); ++i) {
-      empty = empty || call.type(i).elements() == 0;
       if (i == 0 || !call.op().is_elementwise()) text += cat(" rank=", call.rank(i));
     }
-    if (empty) return " empty";
     for (int i = 0; const Attribute& attribute : call.attributes()) {
       const std::string_view name = call.op().attributes[i++].name;
       if (name == "axis" || name == "axes" || name == "shape" || name == "perm") continue;
@@ -9885,6 +9949,7 @@ std::unique_ptr<Compiler> isolate(T backend, const CompilerOptions& options = {}
 // so, and what would take a slow compiler minutes to refuse piece by piece.
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string_view>
 #include <vector>
@@ -10931,6 +10996,17 @@ class ForeignNode {
 }  // namespace isomer::detail::onnx_import
 
 #endif  // ISOMER_INCLUDED_FORMATS_ONNX_FOREIGN_HPP
+#ifndef ISOMER_INCLUDED_FORMATS_ONNX_RESPELLINGS_HPP
+#define ISOMER_INCLUDED_FORMATS_ONNX_RESPELLINGS_HPP
+
+// The lowerings that a spelling puts before the usual ones. Each declines where it does not apply.
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #ifndef ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
 #define ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
 
@@ -10954,7 +11030,9 @@ class ForeignNode {
 
 // An ONNX graph in the making, and what a lowering sees of it. Field numbers are those of onnx.proto.
 
+#include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -10973,6 +11051,7 @@ class ForeignNode {
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10998,6 +11077,7 @@ struct Program {
 struct WriteOptions {
   std::string_view name = "model";
   bool listed = false;
+  Spellings spellings = {};
 };
 
 struct Format {
@@ -11007,6 +11087,8 @@ struct Format {
   Program (*write)(const Graph&, const WriteOptions&);
   /// File name to contents.
   std::map<std::string, std::string> (*files)(const Graph&);
+  /// Those worth trying on a compiler that reads it.
+  std::span<const std::string_view> spellings = {};
 };
 
 class NoLowering : public Error {
@@ -11111,6 +11193,10 @@ class OnnxAttribute {
     }
   }
 
+  /// Or a literal 0 would be taken for a null pointer.
+  OnnxAttribute(std::string_view name, std::same_as<int> auto value)
+      : OnnxAttribute(name, Attribute(value)) {}
+
   OnnxAttribute(std::string_view name, const char* value) : text_(detail::cat(name, "=\"", value, '"')) {
     message_.bytes(1, name).bytes(4, value).integer(type_field, 3);
   }
@@ -11132,6 +11218,22 @@ class OnnxAttribute {
 
 namespace detail {
 
+/// Whether the attribute, as a listing shows it, has the value that it has when left out.
+inline bool is_onnx_default(std::string_view op_type, std::string_view attribute) {
+  // clang-format off
+  static constexpr std::string_view defaults[] = {
+      "keepdims=1", "transA=0", "transB=0", "group=1", "ceil_mode=0", "count_include_pad=0", "exclusive=0",
+      "reverse=0", "largest=1", "upper=1", "is_causal=0", R"(mode="constant")", R"(mode="DCR")", R"(mode="nearest")",
+      R"(approximate="none")", R"(coordinate_transformation_mode="half_pixel")", "Gemm alpha=1", "Gemm beta=1",
+      "Elu alpha=1", "HardSigmoid beta=0.5", "LRN bias=1", "LRN beta=0.75", "Flatten axis=1", "Gather axis=0",
+      "GatherElements axis=0", "ScatterElements axis=0", "Split axis=0", "ArgMax axis=0", "ArgMin axis=0",
+      "Softmax axis=-1", "LogSoftmax axis=-1", "TopK axis=-1", "LayerNormalization axis=-1", "RMSNormalization axis=-1"};
+  // clang-format on
+  return std::ranges::count(defaults, attribute) +
+             std::ranges::count(defaults, cat(op_type, ' ', attribute)) >
+         0;
+}
+
 /// Values are named last, when it is known which of them are outputs.
 struct OnnxBuilder {
   struct Value {
@@ -11151,6 +11253,7 @@ struct OnnxBuilder {
   };
 
   int opset = default_onnx_opset;
+  Spellings spellings = {};
   std::vector<Value> values = {};
   std::vector<Step> steps = {};
 
@@ -11204,7 +11307,11 @@ class OnnxNode : public Call {
   }
 
   std::vector<OnnxValue> emit_many(std::string_view op_type, std::vector<OnnxValue> inputs,
-                                   const Attributes& attributes, std::size_t outputs) {
+                                   Attributes attributes, std::size_t outputs) {
+    if (detail::has(builder_.spellings, detail::spelling::implied_values)) {
+      std::erase_if(attributes,
+                    [&](const OnnxAttribute& each) { return detail::is_onnx_default(op_type, each.text()); });
+    }
     detail::protobuf::Writer fields;
     for (const OnnxAttribute& attribute : attributes) fields.bytes(5, attribute.encoded());
     return builder_.add(
@@ -11227,6 +11334,8 @@ class OnnxNode : public Call {
   }
 
  private:
+  friend const detail::Spellings& spellings_of(const OnnxNode& node) { return node.builder_.spellings; }
+
   std::vector<OnnxValue> operands_;
   detail::OnnxBuilder& builder_;
 };
@@ -11237,6 +11346,17 @@ class OnnxNode : public Call {
 
 namespace isomer::detail::to_onnx {
 
+/// An axis of a tensor of that rank, as the spelling counts it.
+inline Int spelled_axis(const OnnxNode& n, Int axis, int rank) {
+  return has(spellings_of(n), spelling::negative_axes) && axis < rank ? axis - rank : axis;
+}
+inline Int axis_of(const OnnxNode& n) { return spelled_axis(n, n.integer("axis"), n.rank()); }
+inline Ints axes_of(const OnnxNode& n, Ints axes) {
+  for (Int& axis : axes) axis = spelled_axis(n, axis, n.rank());
+  return axes;
+}
+inline bool leaves_implied(const OnnxNode& n) { return has(spellings_of(n), spelling::implied_values); }
+
 inline OnnxValue cast(OnnxNode& n, OnnxValue x, DType to) { return n.emit("Cast", {x}, {{"to", to}}); }
 inline OnnxValue is_negative(OnnxNode& n, OnnxValue x) { return n.emit("Less", {x, n.number(0, n.dtype())}); }
 
@@ -11246,14 +11366,15 @@ inline OnnxValue reshape(OnnxNode& n, OnnxValue x, const Shape& shape) {
 }
 
 inline OnnxValue slice(OnnxNode& n, OnnxValue x, Int start, Int end, Int step = 1) {
-  return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({n.integer("axis")}), n.list({step})});
+  return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({axis_of(n)}), n.list({step})});
 }
 
 inline OnnxValue reduce(OnnxNode& n, std::string_view op_type, OnnxValue x, const Ints& axes,
                         bool keepdims = true) {
+  if (leaves_implied(n) && axes.size() == n.rank()) return n.emit(op_type, {x}, {{"keepdims", keepdims}});
   if (n.opset() >= 18 || op_type == "ReduceSum")
-    return n.emit(op_type, {x, n.list(axes)}, {{"keepdims", keepdims}});
-  return n.emit(op_type, {x}, {{"axes", axes}, {"keepdims", keepdims}});
+    return n.emit(op_type, {x, n.list(axes_of(n, axes))}, {{"keepdims", keepdims}});
+  return n.emit(op_type, {x}, {{"axes", axes_of(n, axes)}, {"keepdims", keepdims}});
 }
 
 inline OnnxValue reduction(OnnxNode& n, std::string_view op_type) {
@@ -11338,9 +11459,13 @@ inline OnnxValue variance(OnnxNode& n) {
                                     n.number(freedom, working_dtype(n))}));
 }
 
+/// As a tensor of rank 0.
+inline OnnxValue axis_operand(OnnxNode& n) {
+  return n.number(static_cast<double>(axis_of(n).value()), DType::i64);
+}
+
 inline OnnxValue cumsum(OnnxNode& n) {
-  return n.emit("CumSum", {n.x(), n.number(n.real("axis"), DType::i64)},
-                {n.carried("exclusive"), n.carried("reverse")});
+  return n.emit("CumSum", {n.x(), axis_operand(n)}, {n.carried("exclusive"), n.carried("reverse")});
 }
 
 inline OnnxValue transpose(OnnxNode& n) {
@@ -11349,7 +11474,8 @@ inline OnnxValue transpose(OnnxNode& n) {
 
 inline OnnxValue flatten(OnnxNode& n) {
   if (n.result().rank() != 2) return reshape(n, n.x(), n.result().shape);
-  return n.emit("Flatten", {n.x()}, {{"axis", n.integer("first") == 0 ? n.integer("last") + 1 : 1}});
+  const Int axis = n.integer("first") == 0 ? n.integer("last") + 1 : 1;
+  return n.emit("Flatten", {n.x()}, {{"axis", spelled_axis(n, axis, n.rank())}});
 }
 
 inline OnnxValue triangle(OnnxNode& n, bool upper) {
@@ -11361,6 +11487,14 @@ inline OnnxValue depth_to_space(OnnxNode& n) {
                 {n.carried("block", "blocksize"), {"mode", n.integer("mode") == 0 ? "DCR" : "CRD"}});
 }
 
+/// The positions along its axis that a slice covers.
+inline Tensor slice_places(const OnnxNode& n, const Shape& shape) {
+  Tensor places(Type{DType::i64, shape});
+  for (std::int64_t i = 0; i < places.size(); ++i)
+    places.set_integer(i, (n.integer("start") + (n.integer("step") * i)).value());
+  return places;
+}
+
 inline OnnxValue slice_update(OnnxNode& n) {
   const Int axis = n.integer("axis");
   const Int start = n.integer("start");
@@ -11370,18 +11504,16 @@ inline OnnxValue slice_update(OnnxNode& n) {
     parts.push_back(n.x(1));
     if (n.integer("end") < n.shape()[axis])
       parts.push_back(slice(n, n.x(), n.integer("end"), n.shape()[axis]));
-    return n.emit("Concat", parts, {{"axis", axis}});
+    return n.emit("Concat", parts, {{"axis", axis_of(n)}});
   }
-  Tensor places(Type{DType::i64, Ints::filled(n.rank(), 1).with(axis, n.shape(1)[axis])});
-  for (std::int64_t i = 0; i < places.size(); ++i)
-    places.set_integer(i, (start + (n.integer("step") * i)).value());
+  Tensor places = slice_places(n, Ints::filled(n.rank(), 1).with(axis, n.shape(1)[axis]));
   const OnnxValue indices = n.emit("Expand", {n.constant(std::move(places)), n.list(n.shape(1))});
-  return n.emit("ScatterElements", {n.x(), indices, n.x(1)}, {{"axis", axis}});
+  return n.emit("ScatterElements", {n.x(), indices, n.x(1)}, {{"axis", axis_of(n)}});
 }
 
 inline OnnxValue split(OnnxNode& n) {
   const Ints sizes{n.integer("at"), n.shape()[n.integer("axis")] - n.integer("at")};
-  return n.emit_many("Split", {n.x(), n.list(sizes)}, {n.carried("axis")}, 2)[n["part"].as<std::size_t>()];
+  return n.emit_many("Split", {n.x(), n.list(sizes)}, {{"axis", axis_of(n)}}, 2)[n["part"].as<std::size_t>()];
 }
 
 /// Two entries an axis, which may be more than an Ints holds.
@@ -11405,7 +11537,8 @@ inline OnnxValue pad_from_itself(OnnxNode& n, const char* mode) {
 
 inline OnnxValue top(OnnxNode& n, std::string_view order, std::size_t result) {
   const Int count = n.result().shape[n.integer("axis")];
-  return n.emit_many("TopK", {n.x(), n.list({count})}, {n.carried("axis"), n.carried(order, "largest")},
+  if (count == 0) return {};
+  return n.emit_many("TopK", {n.x(), n.list({count})}, {{"axis", axis_of(n)}, n.carried(order, "largest")},
                      2)[result];
 }
 
@@ -11433,7 +11566,7 @@ inline OnnxValue arange(OnnxNode& n) {
 }
 
 inline OnnxValue full_of_size(OnnxNode& n) {
-  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), n.number(n.real("axis"), DType::i64)});
+  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), axis_operand(n)});
   return n.emit("Expand", {cast(n, size, n.result().dtype), n.list(n.result().shape)});
 }
 
@@ -11459,7 +11592,8 @@ inline OnnxValue attention(OnnxNode& n) {
                                      {{"value", Tensor::of({dtype, {1}}, {-HUGE_VAL})}});
     scores = n.emit("Add", {scores, n.emit("Trilu", {blocked, n.number(1, DType::i64)})});
   }
-  return narrowed(n, n.emit("MatMul", {n.emit("Softmax", {scores}, {{"axis", 3}}), widened(n, n.x(2))}));
+  return narrowed(n, n.emit("MatMul", {n.emit("Softmax", {scores}, {{"axis", spelled_axis(n, 3, 4)}}),
+                                       widened(n, n.x(2))}));
 }
 
 /// x / sqrt(mean(x^2) + epsilon) * scale, over the axes from `axis` on.
@@ -11474,7 +11608,7 @@ inline OnnxValue over_root_mean_square(OnnxNode& n, OnnxValue x) {
 /// LayerNormalization is specified to work in float32, which is not enough for float64.
 inline OnnxValue layer_norm(OnnxNode& n) {
   if (n.dtype() != DType::f64 && n.opset() >= 17) {
-    return n.emit("LayerNormalization", n.operands(), {n.carried("axis"), n.carried("epsilon")});
+    return n.emit("LayerNormalization", n.operands(), {{"axis", axis_of(n)}, n.carried("epsilon")});
   }
   const OnnxValue x = widened(n, n.x());
   const OnnxValue mean = reduce(n, "ReduceMean", x, Ints::range(n["axis"].as<int>(), n.rank()));
@@ -11496,16 +11630,41 @@ inline OnnxValue group_norm(OnnxNode& n) {
   return n.emit("Add", {scaled, reshape(n, n.x(2), per_channel)});
 }
 
-inline OnnxNode::Attributes window(const OnnxNode& n, const Ints& kernel) {
-  OnnxNode::Attributes attributes{{"kernel_shape", kernel},
-                                  n.carried("strides"),
-                                  {"pads", n.ints("before").followed_by(n.ints("after"))}};
+/// The name of the rule that gives the node's padding, or null.
+inline const char* padding_rule(const OnnxNode& n, const Ints& kernel) {
+  const Ints before = n.ints("before");
+  const Ints after = n.ints("after");
+  if (all_equal(before, 0) && all_equal(after, 0)) return "VALID";
+  bool upper = true;
+  bool lower = true;
+  for (int i = 0; i < kernel.size(); ++i) {
+    const Int size = n.shape()[i + 2];
+    const Int stride = n.ints("strides")[i];
+    const Int total =
+        ((ceil_div(size, stride) - 1) * stride) + (n.ints("dilations")[i] * (kernel[i] - 1)) + 1 - size;
+    if (before[i] + after[i] != total) return nullptr;
+    upper = upper && before[i] == total / 2;
+    lower = lower && after[i] == total / 2;
+  }
+  return upper ? "SAME_UPPER" : lower ? "SAME_LOWER" : nullptr;
+}
+
+/// `plain_sizes`: the result has the sizes that a padding rule would give it.
+inline OnnxNode::Attributes window(const OnnxNode& n, const Ints& kernel, bool plain_sizes) {
+  const char* rule =
+      leaves_implied(n) && plain_sizes && !has_empty_tensor(n) ? padding_rule(n, kernel) : nullptr;
+  OnnxNode::Attributes attributes;
+  if (!leaves_implied(n) || n.operand_count() == 1) attributes.emplace_back("kernel_shape", kernel);
+  if (!leaves_implied(n) || !all_equal(n.ints("strides"), 1)) attributes.push_back(n.carried("strides"));
+  attributes.push_back(rule != nullptr
+                           ? OnnxAttribute("auto_pad", rule)
+                           : OnnxAttribute("pads", n.ints("before").followed_by(n.ints("after"))));
   if (!all_equal(n.ints("dilations"), 1)) attributes.push_back(n.carried("dilations"));
   return attributes;
 }
 
 inline OnnxValue convolution(OnnxNode& n, bool transposed) {
-  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()));
+  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()), !transposed);
   attributes.push_back(n.carried("groups", "group"));
   if (transposed) attributes.push_back(n.carried("output_padding"));
   return n.emit(transposed ? "ConvTranspose" : "Conv", n.operands(), attributes);
@@ -11524,7 +11683,7 @@ inline bool keeps_every_window(const OnnxNode& n) {
 inline OnnxValue pool(OnnxNode& n, std::string_view op_type, std::size_t result = 0) {
   const bool averages = op_type == "AveragePool";
   if (!keeps_every_window(n) || (averages && n.opset() < 19 && !all_equal(n.ints("dilations"), 1))) return {};
-  OnnxNode::Attributes attributes = window(n, n.ints("kernel"));
+  OnnxNode::Attributes attributes = window(n, n.ints("kernel"), !n.flag("ceil_mode"));
   attributes.push_back(n.carried("ceil_mode"));
   if (averages) attributes.push_back(n.carried("count_pad", "count_include_pad"));
   return n.emit_many(op_type, {n.x()}, attributes, result + 1)[result];
@@ -11542,14 +11701,13 @@ inline OnnxValue resize(OnnxNode& n, const OnnxNode::Attributes& attributes) {
   return n.emit("Resize", {n.x(), {}, {}, n.list(n.result().shape)}, attributes);
 }
 
-inline OnnxValue resize_nearest(OnnxNode& n) {
-  return resize(
-      n, {{"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}});
+inline OnnxNode::Attributes nearest_sampling() {
+  return {{"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}};
 }
 
-inline OnnxValue interpolate(OnnxNode& n, const char* mode) {
+inline OnnxNode::Attributes sampling(const OnnxNode& n, const char* mode) {
   const char* coordinates = n.flag("align_corners") ? "align_corners" : "half_pixel";
-  return resize(n, {{"mode", mode}, {"coordinate_transformation_mode", coordinates}});
+  return {{"mode", mode}, {"coordinate_transformation_mode", coordinates}};
 }
 
 }  // namespace isomer::detail::to_onnx
@@ -11572,7 +11730,11 @@ struct OnnxLowering {
     if (n.opset() < since || (n.operand_count() > 0 && !dtypes.contains(n.dtype()))) return {};
     if (function != nullptr) return function(n);
     OnnxNode::Attributes attributes;
-    for (const AttributeName& attribute : op->attributes) attributes.push_back(n.carried(attribute.name));
+    for (const AttributeName& attribute : op->attributes) {
+      // What a user's operator means by an axis is not known.
+      const bool is_axis = attribute.name == "axis" && ops::standard().contains(*op);
+      attributes.push_back(is_axis ? OnnxAttribute("axis", to_onnx::axis_of(n)) : n.carried(attribute.name));
+    }
     return n.emit(op_type, n.operands(), attributes);
   }
 
@@ -11617,7 +11779,7 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::equal, "Equal"}, {ops::less, "Less"}, {ops::less_equal, "LessOrEqual"}, {ops::greater, "Greater"},
       {ops::greater_equal, "GreaterOrEqual"}, {ops::is_nan, "IsNaN", dtypes::floats},
-      {ops::is_inf, "IsInf", dtypes::floats},
+      {ops::is_inf, [](N n) { return n.opset() < 20 && facts(n.dtype()).bytes == 2 ? OnnxValue{} : n.emit("IsInf", {n.x()}); }, dtypes::floats},
       {ops::not_equal, [](N n) { return n.emit("Not", {n.emit("Equal", n.operands())}); }},
       {ops::logical_and, "And"}, {ops::logical_or, "Or"}, {ops::logical_xor, "Xor"}, {ops::logical_not, "Not"},
       {ops::where, "Where"},
@@ -11639,8 +11801,8 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::transpose, transpose}, {ops::flatten, flatten}, {ops::depth_to_space, depth_to_space},
       {ops::reshape, [](N n) { return reshape(n, n.x(), n.result().shape); }},
-      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({n.integer("axis")})}); }},
-      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({n.integer("axis")})}); }},
+      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({axis_of(n)})}); }},
+      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({spelled_axis(n, n.integer("axis"), n.rank() + 1)})}); }},
       {ops::expand, [](N n) { return n.emit("Expand", {n.x(), n.list(n.result().shape)}); }},
       {ops::tile, [](N n) { return n.emit("Tile", {n.x(), n.list(n.ints("repeats"))}); }},
       {ops::flip, [](N n) { return slice(n, n.x(), -1, -n.shape()[n.integer("axis")] - 1, -1); }},
@@ -11657,7 +11819,7 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::gather, "Gather"}, {ops::gather_elements, "GatherElements"}, {ops::scatter, "ScatterElements"},
       {ops::scatter_add,
-       [](N n) { return n.emit("ScatterElements", n.operands(), {n.carried("axis"), {"reduction", "add"}}); }, any, 16},
+       [](N n) { return n.emit("ScatterElements", n.operands(), {{"axis", axis_of(n)}, {"reduction", "add"}}); }, any, 16},
       {ops::sort, [](N n) { return top(n, "descending", 0); }, dtypes::numbers & no_bf16},
       {ops::argsort, [](N n) { return top(n, "descending", 1); }, dtypes::numbers & no_bf16},
       {ops::topk, [](N n) { return top(n, "largest", 0); }, dtypes::numbers & no_bf16},
@@ -11677,9 +11839,9 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::max_pool, [](N n) { return pool(n, "MaxPool"); }, poolable},
       {ops::max_pool_indices, max_pool_indices, poolable},
       {ops::avg_pool, [](N n) { return pool(n, "AveragePool"); }, dtypes::floats & no_bf16},
-      {ops::resize_nearest, resize_nearest},
-      {ops::resize_linear, [](N n) { return interpolate(n, "linear"); }},
-      {ops::resize_cubic, [](N n) { return interpolate(n, "cubic"); }},
+      {ops::resize_nearest, [](N n) { return resize(n, nearest_sampling()); }},
+      {ops::resize_linear, [](N n) { return resize(n, sampling(n, "linear")); }},
+      {ops::resize_cubic, [](N n) { return resize(n, sampling(n, "cubic")); }},
   };
   // clang-format on
 }
@@ -11707,11 +11869,241 @@ inline void lower_to_onnx(const Operator& op, OnnxValue (*lowering)(OnnxNode&)) 
 
 #endif  // ISOMER_INCLUDED_FORMATS_ONNX_LOWERINGS_HPP
 
+namespace isomer::detail::to_onnx {
+
+namespace implied {
+
+/// 0 copies a size of the operand, and -1 takes what is left.
+inline OnnxValue reshape(OnnxNode& n) {
+  Ints sizes = n.result().shape;
+  if (sizes.empty()) return {};
+  const int worked_out = sizes.size() - 1 - (n.rank() % sizes.size());
+  for (int i = 0; i < std::min(n.rank(), sizes.size()); ++i) {
+    if (sizes[i] == n.shape()[i]) sizes[i] = 0;
+  }
+  return n.emit("Reshape", {n.x(), n.list(sizes.with(worked_out, -1))});
+}
+
+/// An end beyond any size, as exporters write `x[1:]` and `x[::-1]`.
+inline OnnxValue open_end(OnnxNode& n, std::int64_t end) {
+  Tensor data(Type{DType::i64, {1}});
+  data.set_integer(0, end);
+  return n.constant(std::move(data));
+}
+
+inline OnnxValue slice(OnnxNode& n) {
+  const Int size = n.shape()[n.integer("axis")];
+  const Int start = n.integer("start");
+  const Int end = n.integer("end");
+  std::vector inputs{n.x(), n.list({start > 0 ? start - size : start}),
+                     end < size ? n.list({end - size}) : open_end(n, INT64_MAX)};
+  if (n.integer("axis") != 0 || n.integer("step") != 1) inputs.push_back(n.list({axis_of(n)}));
+  if (n.integer("step") != 1) inputs.push_back(n.list({n.integer("step")}));
+  return n.emit("Slice", inputs);
+}
+
+inline OnnxValue flip(OnnxNode& n) {
+  return n.emit("Slice",
+                {n.x(), n.list({-1}), open_end(n, INT64_MIN + 1), n.list({axis_of(n)}), n.list({-1})});
+}
+
+inline OnnxValue transpose(OnnxNode& n) {
+  for (int i = 0; i < n.rank(); ++i) {
+    if (n.ints("perm")[i] != n.rank() - 1 - i) return {};
+  }
+  return n.emit("Transpose", {n.x()});
+}
+
+inline OnnxValue squeeze(OnnxNode& n) {
+  return n.result().shape.contains(1) ? OnnxValue{} : n.emit("Squeeze", {n.x()});
+}
+
+/// Expand broadcasts both ways, so a size that stays may be given as 1.
+inline OnnxValue expand(OnnxNode& n) {
+  Ints sizes = n.result().shape;
+  for (int i = 1; i <= n.rank(); ++i) {
+    if (sizes[sizes.size() - i] == n.shape()[n.rank() - i]) sizes[sizes.size() - i] = 1;
+  }
+  return n.emit("Expand", {n.x(), n.list(sizes)});
+}
+
+inline OnnxValue split(OnnxNode& n) {
+  const Int size = n.shape()[n.integer("axis")];
+  if (size < 2 || n.integer("at") != ceil_div(size, 2) || (n.opset() < 18 && size % 2 != 0)) return {};
+  OnnxNode::Attributes attributes{{"axis", axis_of(n)}};
+  if (n.opset() >= 18) attributes.emplace_back("num_outputs", 2);
+  return n.emit_many("Split", {n.x()}, attributes, 2)[n["part"].as<std::size_t>()];
+}
+
+/// Names only the axes that it changes.
+inline OnnxValue pad(OnnxNode& n, const char* mode) {
+  Ints axes;
+  std::vector<double> amounts;
+  for (int axis = 0; axis < n.rank(); ++axis) {
+    if (n.ints("before")[axis] != 0 || n.ints("after")[axis] != 0) axes.push_back(axis);
+  }
+  if (axes.empty() || n.opset() < 18) return {};
+  for (const char* side : {"before", "after"}) {
+    for (const Int axis : axes) amounts.push_back(static_cast<double>(n.ints(side)[axis].value()));
+  }
+  const bool has_value = &n.op() == &ops::pad && n.real("value") != 0;
+  return n.emit("Pad",
+                {n.x(), n.constant(Tensor::of({DType::i64, {2 * axes.size()}}, amounts)),
+                 has_value ? n.number(n.real("value"), n.dtype()) : OnnxValue{}, n.list(axes_of(n, axes))},
+                {{"mode", mode}});
+}
+
+inline OnnxValue resize(OnnxNode& n, const OnnxNode::Attributes& attributes) {
+  std::vector<double> scales;
+  for (int axis = 0; axis < n.rank(); ++axis) {
+    if (n.result().shape[axis] % n.shape()[axis] != 0) return {};
+    scales.push_back(static_cast<double>((n.result().shape[axis] / n.shape()[axis]).value()));
+  }
+  return n.emit("Resize", {n.x(), {}, n.constant(Tensor::of({DType::f32, {n.rank()}}, scales))}, attributes);
+}
+
+}  // namespace implied
+
+namespace synonym {
+
+/// Indices are letters from `a` on.
+inline std::string letters(const Ints& axes) {
+  return join(axes, "", [](Int axis) { return static_cast<char>('a' + axis.value()); });
+}
+
+inline OnnxValue einsum(OnnxNode& n, const std::string& equation) {
+  return n.rank() == 0 ? OnnxValue{} : n.emit("Einsum", n.operands(), {{"equation", equation.c_str()}});
+}
+
+inline OnnxValue transpose(OnnxNode& n) {
+  return einsum(n, cat(letters(Ints::range(0, n.rank())), "->", letters(n.ints("perm"))));
+}
+
+inline OnnxValue sum(OnnxNode& n) {
+  Ints kept;
+  for (int axis = 0; axis < n.rank(); ++axis) {
+    if (!n.ints("axes").contains(axis)) kept.push_back(axis);
+  }
+  if (n.flag("keepdims")) return {};
+  return einsum(n, cat(letters(Ints::range(0, n.rank())), "->", letters(kept)));
+}
+
+inline OnnxValue matmul(OnnxNode& n) {
+  const auto batch = [&](int operand) { return n.shape(operand).part(0, std::max(n.rank(operand) - 2, 0)); };
+  if (!batch(0).empty() && !batch(1).empty() && batch(0) != batch(1)) return {};
+  const auto lead = [](const Shape& sizes) { return letters(Ints::range(0, sizes.size())); };
+  const std::string_view row = n.rank(0) > 1 ? "i" : "";
+  const std::string_view column = n.rank(1) > 1 ? "k" : "";
+  return einsum(n, cat(lead(batch(0)), row, "j,", lead(batch(1)), 'j', column, "->",
+                       lead(batch(0).empty() ? batch(1) : batch(0)), row, column));
+}
+
+inline OnnxValue global_pool(OnnxNode& n, std::string_view op_type) {
+  if (n.rank() < 3 || n.ints("axes") != Ints::range(2, n.rank())) return {};
+  const OnnxValue pooled = n.emit(op_type, {n.x()});
+  return n.flag("keepdims") ? pooled : n.emit("Flatten", {pooled});
+}
+
+/// The sizes that the operand has too are read from it, as in a traced `x.view(x.size(0), ...)`.
+inline OnnxValue reshape(OnnxNode& n) {
+  if (n.result().rank() == 0) return {};
+  const OnnxValue shape = n.emit("Shape", {n.x()});
+  std::vector<OnnxValue> sizes;
+  for (const Int size : n.result().shape) {
+    const auto axis = std::ranges::find(n.shape(), size) - n.shape().begin();
+    sizes.push_back(
+        axis == n.rank()
+            ? n.list({size})
+            : n.emit("Unsqueeze", {n.emit("Gather", {shape, n.number(static_cast<double>(axis), DType::i64)}),
+                                   n.list({0})}));
+  }
+  return n.emit("Reshape", {n.x(), n.emit("Concat", sizes, {{"axis", 0}})});
+}
+
+inline OnnxValue gather(OnnxNode& n) {
+  if (n.integer("axis") != 0 || n.dtype(1) != DType::i64) return {};
+  return n.emit("GatherND", {n.x(), n.emit("Unsqueeze", {n.x(1), n.list({n.rank(1)})})});
+}
+
+inline OnnxValue slice_update(OnnxNode& n) {
+  if (n.integer("axis") != 0) return {};
+  return n.emit("ScatterND", {n.x(), n.constant(slice_places(n, {n.shape(1)[0], 1})), n.x(1)});
+}
+
+inline OnnxValue clip(OnnxNode& n, bool from_below) {
+  if (n.rank(1) != 0) return {};
+  return n.emit("Clip", from_below ? n.operands() : std::vector{n.x(), OnnxValue{}, n.x(1)});
+}
+
+}  // namespace synonym
+
+struct Respelling {
+  std::string_view spelling;
+  OnnxLowering lowering;
+};
+
+inline const std::vector<Respelling>& respellings() {
+  using spelling::implied_values, spelling::synonyms, spelling::opset_23;
+  using N = OnnxNode&;
+  // In 16-bit floats a synonym may round at other steps than the operator that it stands for.
+  constexpr DTypes floats{DType::f32, DType::f64};
+  constexpr DTypes numbers = floats | DTypes{DType::i32, DType::i64};
+  // clang-format off
+  static const std::vector<Respelling> table{
+      {implied_values, {ops::reshape, implied::reshape}}, {implied_values, {ops::slice, implied::slice}},
+      {implied_values, {ops::flip, implied::flip}}, {implied_values, {ops::transpose, implied::transpose}},
+      {implied_values, {ops::squeeze, implied::squeeze}}, {implied_values, {ops::expand, implied::expand}},
+      {implied_values, {ops::split, implied::split}},
+      {implied_values, {ops::pad, [](N n) { return implied::pad(n, "constant"); }}},
+      {implied_values, {ops::pad_edge, [](N n) { return implied::pad(n, "edge"); }}},
+      {implied_values, {ops::pad_reflect, [](N n) { return implied::pad(n, "reflect"); }}},
+      {implied_values, {ops::resize_nearest, [](N n) { return implied::resize(n, nearest_sampling()); }}},
+      {implied_values, {ops::resize_linear, [](N n) { return implied::resize(n, sampling(n, "linear")); }}},
+      {implied_values, {ops::resize_cubic, [](N n) { return implied::resize(n, sampling(n, "cubic")); }}},
+
+      {synonyms, {ops::add, "Sum", floats}}, {synonyms, {ops::transpose, synonym::transpose, numbers}},
+      {synonyms, {ops::reduce_sum, synonym::sum, numbers}}, {synonyms, {ops::matmul, synonym::matmul, numbers}},
+      {synonyms, {ops::reduce_mean, [](N n) { return synonym::global_pool(n, "GlobalAveragePool"); }, floats}},
+      {synonyms, {ops::reduce_max, [](N n) { return synonym::global_pool(n, "GlobalMaxPool"); }, floats}},
+      {synonyms, {ops::reshape, synonym::reshape}}, {synonyms, {ops::flatten, synonym::reshape}},
+      {synonyms, {ops::gather, synonym::gather}}, {synonyms, {ops::slice_update, synonym::slice_update}},
+      {synonyms, {ops::maximum, [](N n) { return synonym::clip(n, true); }}},
+      {synonyms, {ops::minimum, [](N n) { return synonym::clip(n, false); }}},
+      {synonyms, {ops::relu, [](N n) { return n.emit("Clip", {n.x(), n.number(0, n.dtype())}); }}},
+
+      {opset_23, {ops::rms_norm, [](N n) {
+         return n.emit("RMSNormalization", n.operands(), {{"axis", axis_of(n)}, n.carried("epsilon")}); }, {DType::f32}}},
+      {opset_23, {ops::group_norm, [](N n) {
+         return n.emit("GroupNormalization", n.operands(), {n.carried("groups", "num_groups"), n.carried("epsilon")}); }, {DType::f32}}},
+      {opset_23, {ops::attention, [](N n) {  // It takes the root of its scale.
+         return n.real("scale") > 0 ? n.emit("Attention", n.operands(), {n.carried("scale"), n.carried("causal", "is_causal")}) : OnnxValue{}; }, {DType::f32}}},
+  };
+  // clang-format on
+  return table;
+}
+
+/// Empty tensors stay plain: the specification says little about them, and less in these forms.
+inline OnnxValue respelled(OnnxNode& n) {
+  if (spellings_of(n).empty() || has_empty_tensor(n)) return {};
+  const bool is_replaced = std::ranges::count(onnx_lowerings(), &n.op(), &OnnxLowering::op) > 1;
+  if (is_replaced) return {};
+  for (const auto& [spelling, lowering] : respellings()) {
+    if (lowering.op != &n.op() || !has(spellings_of(n), spelling)) continue;
+    if (const OnnxValue value = lowering(n)) return value;
+  }
+  return {};
+}
+
+}  // namespace isomer::detail::to_onnx
+
+#endif  // ISOMER_INCLUDED_FORMATS_ONNX_RESPELLINGS_HPP
+
 namespace isomer::detail {
 
 inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operands, OnnxBuilder& builder) {
   OnnxNode node(call, std::move(operands), builder);
   if (&call.op() == &ops::scalar) return node.number(call.real("value"), call.result().dtype);
+  if (const OnnxValue value = to_onnx::respelled(node)) return value;
   const OnnxLowering* lowering = find_lowering(onnx_lowerings(), call.op());
   return lowering != nullptr ? (*lowering)(node) : OnnxValue{};
 }
@@ -11724,10 +12116,16 @@ inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
   return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
 }
 
+/// Of several, the newest.
+inline int opset_in(const Spellings& spellings, int usual) {
+  if (has(spellings, spelling::opset_23)) return 23;
+  return has(spellings, spelling::opset_18) ? 18 : has(spellings, spelling::opset_17) ? 17 : usual;
+}
+
 class OnnxWriter {
  public:
-  explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
-      : graph_(graph), builder_{.opset = opset} {
+  OnnxWriter(const Graph& graph, const Spellings& spellings, int usual_opset = default_onnx_opset)
+      : graph_(graph), builder_{.opset = opset_in(spellings, usual_opset), .spellings = spellings} {
     const std::vector<bool> live = live_nodes(graph);
     for (const Node& node : graph.nodes()) {
       if (!node.foreign) continue;
@@ -11825,9 +12223,17 @@ class OnnxWriter {
     return value ? builder_[value].name : absent;
   }
 
+  bool is_symbolic(Int size) const { return size > 1 && has(builder_.spellings, spelling::symbolic_sizes); }
+
+  /// Equal sizes of inputs share a symbol. Those of outputs are left open.
   protobuf::Writer value_info(OnnxValue value, const Type& type) {
     protobuf::Writer shape;
-    for (const Int size : type.shape) shape.message(1, protobuf::Writer().integer(1, size.value()));
+    for (const Int size : type.shape) {
+      protobuf::Writer dimension;
+      if (!is_symbolic(size)) dimension.integer(1, size.value());
+      if (is_symbolic(size) && !builder_[value].computed) dimension.bytes(2, cat('n', size));
+      shape.message(1, dimension);
+    }
     protobuf::Writer tensor_type;
     tensor_type.integer(1, onnx_element_type(type.dtype)).message(2, shape);
     return protobuf::Writer().bytes(1, name_of(value)).message(2, protobuf::Writer().message(1, tensor_type));
@@ -11869,7 +12275,10 @@ class OnnxWriter {
       return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
     };
     const auto declared = [&](NodeId input) {
-      return cat(name_of(lowered_[input]), ": ", graph_.type(input));
+      const auto shown = [&](Int size) { return cat(is_symbolic(size) ? "n" : "", size); };
+      const Type& type = graph_.type(input);
+      return cat(name_of(lowered_[input]), ": ", facts(type.dtype).short_name, '[',
+                 join(type.shape, ", ", shown), ']');
     };
     std::string text = cat(name, ".onnx, opset ", builder_.opset, ", takes (",
                            join(graph_.inputs(), ", ", declared), "):\n");
@@ -11895,7 +12304,7 @@ class OnnxWriter {
 
 /// An imported model runs as its author wrote it.
 inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
-  if (graph.source().empty()) return OnnxWriter(graph).program(options);
+  if (graph.source().empty()) return OnnxWriter(graph, options.spellings).program(options);
   Program result{.model = std::string(graph.source())};
   if (options.listed)
     result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
@@ -11911,6 +12320,7 @@ inline constexpr Format onnx_format{
         [](const Graph& graph) {
           return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
         },
+    .spellings = spelling::all,
 };
 
 }  // namespace isomer::detail
@@ -11943,6 +12353,7 @@ inline constexpr Format limited_format{
           return base.write(graph, options);
         },
     .files = base.files,
+    .spellings = base.spellings,
 };
 
 namespace lacking {
@@ -12018,13 +12429,6 @@ inline bool in_iree(const Call& call) {
                                                    &ops::atan, &ops::tanh, &ops::erf, &ops::gelu}));
 }
 
-inline bool has_empty_tensor(const Call& call) {
-  for (int i = 0; i < call.operand_count(); ++i) {
-    if (call.type(i).elements() == 0) return true;
-  }
-  return call.result().elements() == 0;
-}
-
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
 /// It cannot read an empty array, such as the shape of a scalar. Its maths library has no narrow integers.
 inline bool in_hidet(const Call& call) {
@@ -12064,13 +12468,18 @@ inline constexpr Limits openvino_limits{"OpenVINO", lacking::in_openvino};
 inline constexpr Limits iree_limits{"IREE", lacking::in_iree};
 inline constexpr Limits hidet_limits{"Hidet", lacking::in_hidet};
 
+inline constexpr std::array hidet_spellings{spelling::negative_axes, spelling::implied_values};
+
 /// The last opset in which every reduction but ReduceSum has its axes in an attribute, where Hidet looks.
 inline constexpr Format onnx_17_format{
     .name = onnx_format.name,
     .supports = [](const Call& call) { return has_onnx_form(call, 17); },
-    .write = [](const Graph& graph,
-                const WriteOptions& options) { return OnnxWriter(graph, 17).program(options); },
+    .write =
+        [](const Graph& graph, const WriteOptions& options) {
+          return OnnxWriter(graph, options.spellings, 17).program(options);
+        },
     .files = onnx_format.files,
+    .spellings = hidet_spellings,
 };
 
 }  // namespace isomer::detail
@@ -13995,6 +14404,7 @@ class PythonCompiler final : public WorkerCompiler {
         std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::full_of_size); });
     mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic || reads_a_size);
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
+    if (!mode.spellings) mode.spellings = some_spellings(random);
     const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
     if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
       mode.disabled_passes.emplace_back(unfit);
@@ -14085,6 +14495,15 @@ class PythonCompiler final : public WorkerCompiler {
     return !framework.driver.empty() && ::access(own.c_str(), X_OK) == 0 ? own : "python3";
   }
 
+  Spellings some_spellings(Random& random) const {
+    Spellings chosen;
+    if (random.chance(0.4)) return chosen;
+    for (const std::string_view offered : framework_.format->spellings) {
+      if (random.chance(offered.starts_with("opset") ? 0.2 : 0.4)) chosen.emplace_back(offered);
+    }
+    return chosen;
+  }
+
   bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
 
   std::uint64_t flavour() const override {
@@ -14127,11 +14546,11 @@ class PythonCompiler final : public WorkerCompiler {
     posix::fail(cat("cannot run ", python_));
   }
 
-  Packer job_of(const Graph& graph, const Tensors& inputs, const Mode& mode,
-                const WriteOptions& how = {}) const {
+  Packer job_of(const Graph& graph, const Tensors& inputs, const Mode& mode, WriteOptions how = {}) const {
     check_inputs(graph, inputs);
-    const Program program = framework_.format->write(graph, how);
     const Mode chosen = pinned(graph, mode);
+    how.spellings = *chosen.spellings;
+    const Program program = framework_.format->write(graph, how);
     Packer job;
     job.integer(chosen.optimise).integer(chosen.stock).integer(*chosen.dynamic).integer(*chosen.threaded);
     job.integer(chosen.again).texts(chosen.disabled_passes);
@@ -17075,8 +17494,9 @@ inline std::string resize_nearest(PythonNode& n) {
   for (int axis = 2; axis < n.rank(); ++axis) {
     const Int from = n.shape()[axis];
     const Int to = n.result().shape[axis];
-    text = to % from == 0 ? cat("tf.repeat(", text, ", ", to / from)
-                          : cat("tf.gather(", text, ", tf.range(", to, ") * ", from, " // ", to);
+    text = to % from == 0
+               ? cat("tf.repeat(", text, ", ", to / from)
+               : cat("tf.gather(", text, ", tf.range(", to, ", dtype=tf.int64) * ", from, " // ", to);
     text += cat(", axis=", axis, ')');
   }
   return text;
@@ -17364,6 +17784,7 @@ inline std::unique_ptr<Compiler> make_compiler(const CompilerOptions& given) {
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <set>
 #include <vector>
@@ -19349,13 +19770,16 @@ inline std::int64_t count_new(const Features& features, const Features& seen) {
   return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
 }
 
-/// Up to `count` of the variants, each with the most that the original and those before it lack.
+/// Up to `count` of the variants, each with much that the original and those before it lack. Small ones
+/// are favoured, as a compiler's time grows faster than the graph.
 inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count) {
   Features seen = features_of(original);
   std::vector<Variant> chosen;
   while (!variants.empty() && std::ssize(chosen) < count) {
-    const auto best = std::ranges::max_element(
-        variants, {}, [&](const Variant& variant) { return count_new(features_of(variant.graph), seen); });
+    const auto best = std::ranges::max_element(variants, {}, [&](const Variant& variant) {
+      return static_cast<double>(count_new(features_of(variant.graph), seen)) /
+             std::pow(variant.graph.operator_count() + 1, 2);
+    });
     seen.merge(features_of(best->graph));
     chosen.push_back(std::move(*best));
     variants.erase(best);
@@ -19781,6 +20205,7 @@ struct Settings {
   std::string backend = {};
   std::string model_type = {};
   std::string model_path = {};
+  std::optional<Names> spellings = {};
   std::string python = {};
   std::string target = "cpu";
   bool optimise = true;
@@ -19925,12 +20350,6 @@ inline void parse_value(std::string_view text, Settings::Duration& value) {
 }
 
 template <std::default_initializable T>
-void parse_value(std::string_view text, std::optional<T>& value) {
-  value.reset();
-  if (!is_null(text)) parse_value(text, value.emplace());
-}
-
-template <std::default_initializable T>
 void parse_value(std::string_view text, std::vector<T>& values) {
   values.clear();
   if (is_quoted(text) && unquoted(text).starts_with('[')) text = unquoted(text);
@@ -19939,6 +20358,12 @@ void parse_value(std::string_view text, std::vector<T>& values) {
   for (const std::string_view item :
        split_at_commas(text.starts_with('[') ? text.substr(1, text.size() - 2) : text))
     parse_value(item, values.emplace_back());
+}
+
+template <std::default_initializable T>
+void parse_value(std::string_view text, std::optional<T>& value) {
+  value.reset();
+  if (!is_null(text)) parse_value(text, value.emplace());
 }
 
 /// Quoted where the bare text would read back as something else.
@@ -19959,13 +20384,13 @@ std::string show_value(T value) {
 inline std::string show_value(Settings::Duration value) { return cat(value.count(), 's'); }
 
 template <std::default_initializable T>
-std::string show_value(const std::optional<T>& value) {
-  return value ? show_value(*value) : "null";
+std::string show_value(const std::vector<T>& values) {
+  return cat('[', join(values, ", ", [](const T& value) { return show_value(value); }), ']');
 }
 
 template <std::default_initializable T>
-std::string show_value(const std::vector<T>& values) {
-  return cat('[', join(values, ", ", [](const T& value) { return show_value(value); }), ']');
+std::string show_value(const std::optional<T>& value) {
+  return value ? show_value(*value) : "null";
 }
 
 /// Insertions, deletions and changes of one letter, ignoring case.
@@ -20411,6 +20836,11 @@ class Workbench {
   std::int64_t max_elements() const { return max_elements_; }
   std::span<const std::int64_t> sizes() const { return sizes_; }
 
+  bool is_updated(NodeId id) const {
+    return std::ranges::any_of(
+        graph_.nodes(), [&](const Node& node) { return updates_part(*node.op) && node.operands[0] == id; });
+  }
+
   bool allows(const Type& type) const {
     double elements = 1;
     for (const Int size : type.shape) elements *= static_cast<double>(max(size, 1).value());
@@ -20657,6 +21087,7 @@ struct Theme {
   std::vector<const Choice*> palette;
   std::int64_t long_axis = 0;  ///< The size of one axis of the first input, or 0.
   bool may_be_empty = false;
+  bool aliasing = false;
 };
 
 inline DType pick_dtype(DTypes allowed, Random& random) {
@@ -20682,15 +21113,23 @@ inline double popularity(const Operator& op) {
   return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
 }
 
+/// Where tensors share memory, most of what can go wrong is in views and in updates through them.
+inline double popularity_for_aliasing(const Operator& op) {
+  if (updates_part(op)) return &op == &ops::slice_update ? 1 : 0.3;
+  return popularity(op) * (op.moves_data ? 0.12 : popularity(op) == 1 ? 0.06 : 0.01);
+}
+
 inline Theme pick_theme(const Recipe& recipe, Random& random) {
   Theme theme{.dtype = pick_dtype(recipe.dtypes, random)};
   theme.dtypes = DTypes{theme.dtype};
   while (random.chance(0.4)) theme.dtypes = theme.dtypes | DTypes{pick_dtype(recipe.dtypes, random)};
   const auto size = static_cast<std::size_t>(random.between(3, std::clamp(2 * recipe.max_nodes, 6, 60)));
+  theme.aliasing = recipe.strides && random.chance(0.15);
+  const auto liking = theme.aliasing ? popularity_for_aliasing : popularity;
   while (theme.palette.size() < size) {
     const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
     const double affinity = choice.op->dtypes.contains(theme.dtype) || choice.op == &ops::where ? 1 : 0.1;
-    if (random.chance(popularity(*choice.op) * affinity)) theme.palette.push_back(&choice);
+    if (random.chance(liking(*choice.op) * affinity)) theme.palette.push_back(&choice);
   }
   theme.may_be_empty = random.chance(0.03);
   if (random.chance(recipe.large_share)) {
@@ -20733,11 +21172,11 @@ inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choic
   const auto fits = [&](const Type& type) {
     return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
   };
-  // Only an input can be updated in place.
+  // Only an input can be updated in place, and only once.
   if (bench.recipe.strides && updates_part(op) && !bench.graph().inputs().empty() &&
       bench.random.chance(0.6)) {
-    const NodeId input = bench.graph().inputs().front();
-    if (fits(bench.type(input))) return input;
+    const NodeId input = bench.random.pick(bench.graph().inputs());
+    if (fits(bench.type(input))) return bench.is_updated(input) ? bench.input(bench.type(input)) : input;
   }
   if (bench.random.chance(0.98)) {
     if (const MaybeNode found = bench.existing(fits)) return found;
@@ -21525,7 +21964,7 @@ class Generator {
 
   void fill(Workbench& bench, const Theme& theme) const {
     Random& random = bench.random;
-    const double motif_rate = random.chance(recipe_.motif_share) ? 0.4 : 0;
+    const double motif_rate = random.chance(recipe_.motif_share) && !theme.aliasing ? 0.4 : 0;
     for (std::int64_t tries = 30 + (std::int64_t{12} * recipe_.max_nodes); bench.room() > 0 && tries > 0;
          --tries) {
       const std::vector<Motif>& motifs = random.chance(0.55) ? from_optimisers_ : from_rules_;
@@ -21534,8 +21973,12 @@ class Generator {
         if (motif.operators <= bench.room()) splice(bench, theme, *motif.use.rule, motif.use.direction);
       } else {
         // A palette that has stalled gives way to all the operators.
-        grow(bench, theme,
-             tries > 4 * bench.room() + 10 ? *random.pick(theme.palette) : random.pick(recipe_.choices));
+        const bool stalled = tries <= (4 * bench.room()) + 10;
+        const MaybeNode grown =
+            grow(bench, theme, stalled ? random.pick(recipe_.choices) : *random.pick(theme.palette));
+        // Little in the palette takes a value of another dtype, so it would be a dead end.
+        if (grown && !theme.dtypes.contains(bench.type(*grown).dtype) && random.chance(0.5))
+          bench.add(ops::cast, {*grown}, {theme.dtype});
       }
     }
   }
@@ -22225,6 +22668,7 @@ class Examiner {
   Compiler& compiler() const { return *compiler_; }
   Compiler* witness() const { return options_.witness; }
   const Mode& mode() const { return options_.mode; }
+  void spell_plainly() { options_.mode.spellings.emplace(); }
 
   Evaluation expect(const Trial& trial) const {
     Evaluation expected =
@@ -22263,7 +22707,7 @@ class Examiner {
         verdict.fault = Fault::hang;
         break;
       case Outcome::Status::error:
-        verdict.tested = how.optimise && compiler_->run(trial.graph, trial.inputs, {.optimise = false}).ok();
+        verdict.tested = how.optimise && compiler_->run(trial.graph, trial.inputs, how.baseline()).ok();
         if (verdict.tested) verdict.fault = Fault::error;
         break;
       case Outcome::Status::unsupported:
@@ -22422,11 +22866,13 @@ class Laboratory {
       : settings_(given),
         compiler_(compiler_for(given, toolkit)),
         witness_(witness_for(given, toolkit)),
-        examiner_(*compiler_,
-                  {{.optimise = given.optimise, .dynamic = given.dynamic, .threaded = given.threaded},
-                   given.equal_nan,
-                   witness_.get(),
-                   given.second_optimise}),
+        examiner_(*compiler_, {{.optimise = given.optimise,
+                                .dynamic = given.dynamic,
+                                .threaded = given.threaded,
+                                .spellings = given.spellings},
+                               given.equal_nan,
+                               witness_.get(),
+                               given.second_optimise}),
         rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->welcomes(call); }),
         generator_(recipe_for_compiler(toolkit), toolkit.rules) {}
   Laboratory(const Laboratory&) = delete;
@@ -22728,6 +23174,7 @@ struct Key {
   std::string_view choices;  ///< Separated by commas; empty for any value.
   void (*parse)(std::string_view text, Settings&);
   std::string (*show)(const Settings&);
+  bool is_list = false;
 };
 
 template <auto Member>
@@ -22738,7 +23185,8 @@ constexpr Key key(std::string_view name, std::string_view help, Role role = Role
           role,
           choices,
           [](std::string_view text, Settings& settings) { parse_value(text, settings.*Member); },
-          [](const Settings& settings) { return show_value(settings.*Member); }};
+          [](const Settings& settings) { return show_value(settings.*Member); },
+          std::is_assignable_v<decltype(std::declval<Settings&>().*Member), Settings::Names>};
 }
 
 /// For keys that name Python plug-ins in other fuzzers: they take an empty list only.
@@ -22767,7 +23215,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::shard>("fuzz.shard", "I/N runs share I (from 0) of N. Left out: from MPI or Slurm, if there."),
   key<&Settings::test_timeout>("fuzz.test_timeout", "When one graph counts as a hang. Left out: what suits the backend."),
   key<&Settings::save_test>("fuzz.save_test", "A folder that gets every case; true for ROOT/tests."),
-  key<&Settings::candidates>("fuzz.candidates", "Graphs made for every other case, of which the most novel is tested. 0: 16 on a slow backend, else 1.", Role::defining),
+  key<&Settings::candidates>("fuzz.candidates", "Graphs made for one case in four, of which the most novel is tested. 0: 16 on a slow backend, else 1.", Role::defining),
   key<&Settings::crash_safe>("fuzz.crash_safe", "Accepted; the compiler always runs in a process of its own."),
 
   key<&Settings::backend>("backend.type", "The compiler under test (`isomer list backends`), or a driver's .py file. Left out: follows model.type, else onnxruntime.", Role::defining),
@@ -22779,6 +23227,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
   key<&Settings::model_type>("model.type", "The form in which the backend gets a graph. Left out: follows the backend.", Role::defining, "onnx, torch, tensorflow, jax"),
+  key<&Settings::spellings>("model.spellings", "Other ways to write an ONNX model; [] for none. Left out: some, in half of generated cases.", Role::defining, "negative-axes, implied-values, synonyms, symbolic-sizes, opset-17, opset-18, opset-23"),
   key<&Settings::model_path>("model.path", "The .onnx or graph.json file to work on."),
 
   key<&Settings::max_nodes>("mgen.max_nodes", "Operators in a generated graph.", Role::defining),
@@ -22846,9 +23295,8 @@ inline void check_choices(const Key& entry, std::string_view text) {
   const std::vector<std::string_view> choices = split_at_commas(entry.choices);
   Settings::Names given;
   if (!choices.empty()) parse_value(text, given);
-  const bool is_list = entry.show({}).starts_with('[');
-  const bool is_missing = given.empty() && !is_list && entry.show({}) != "null";
-  if (!choices.empty() && (is_missing || (!is_list && (given.size() > 1 || text.starts_with('[')))))
+  const bool is_missing = given.empty() && !entry.is_list && entry.show({}) != "null";
+  if (!choices.empty() && (is_missing || (!entry.is_list && (given.size() > 1 || text.starts_with('[')))))
     throw Error(cat("one of ", entry.choices));
   for (const std::string& word : given) {
     if (std::ranges::find(choices, word) == choices.end())
@@ -26283,6 +26731,68 @@ inline constexpr std::string_view version = "0.1.0";
 #include <string_view>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_TRIAGE_KINSHIP_HPP
+#define ISOMER_INCLUDED_TRIAGE_KINSHIP_HPP
+
+// Which operators and dtypes tend to share code in a compiler, and so a bug.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+
+
+namespace isomer::detail {
+
+inline std::string operator_name(const Node& node) {
+  return std::string(node.foreign ? node.foreign->op_type : node.op->name);
+}
+
+/// The name of the operator whose kernel this one usually is.
+inline std::string kernel_of(const Node& node) {
+  // clang-format off
+  static constexpr std::pair<const Operator*, const Operator*> kin[] = {
+      {&ops::linear, &ops::gemm}, {&ops::conv_bias, &ops::conv}, {&ops::max_pool_indices, &ops::max_pool},
+      {&ops::sort, &ops::topk}, {&ops::argsort, &ops::topk}, {&ops::topk_indices, &ops::topk},
+      {&ops::concat1, &ops::concat}, {&ops::concat3, &ops::concat}, {&ops::concat4, &ops::concat},
+      {&ops::concat5, &ops::concat}, {&ops::minimum, &ops::maximum}, {&ops::reduce_min, &ops::reduce_max},
+      {&ops::argmin, &ops::argmax}, {&ops::full_of_size, &ops::expand}, {&ops::triu, &ops::tril},
+      {&ops::floor_div, &ops::div}, {&ops::fmod, &ops::mod}, {&ops::flatten, &ops::reshape}};
+  // clang-format on
+  const auto* const found = std::ranges::find(kin, node.op, [](const auto& pair) { return pair.first; });
+  return found == std::end(kin) ? operator_name(node) : std::string(found->second->name);
+}
+
+/// What a pass most likely matched in a reduced graph. Empty if nothing stands out.
+inline std::string_view anchor_of(const Graph& graph) {
+  const auto holds = [&](auto... such) {
+    return std::ranges::any_of(graph.nodes(), [&](const Node& node) { return ((node.op == such) || ...); });
+  };
+  if (holds(&ops::matmul, &ops::linear, &ops::gemm, &ops::attention)) return "product";
+  if (holds(&ops::conv, &ops::conv_bias, &ops::max_pool, &ops::max_pool_indices, &ops::avg_pool))
+    return "window";
+  const bool has_reduction = std::ranges::any_of(
+      graph.nodes(), [](const Node& node) { return !node.is_leaf() && reduces(*node.op); });
+  return has_reduction || holds(&ops::layer_norm, &ops::rms_norm) ? "reduction" : "";
+}
+
+inline DType working_dtype(const Graph& graph, NodeId id) {
+  return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
+}
+
+/// Reduction moves to float32 and int32 and drops empty tensors where it can, so anything else matters.
+inline std::string_view family_of(const Graph& graph, NodeId id) {
+  if (std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.type.elements() == 0; }))
+    return "empty";
+  const DType dtype = working_dtype(graph, id);
+  if (dtype == DType::f64) return "double";
+  if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
+  return dtype == DType::boolean ? "bool" : facts(dtype).bytes < 4 ? "narrow integer" : "integer";
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_TRIAGE_KINSHIP_HPP
 
 namespace isomer::detail {
 
@@ -26325,21 +26835,6 @@ inline bool is_alike(const Verdict& a, const Verdict& b) {
                                  : a.agreement.difference == b.agreement.difference;
 }
 
-inline std::string operator_name(const Node& node) {
-  return std::string(node.foreign ? node.foreign->op_type : node.op->name);
-}
-
-/// Dtypes that usually share a kernel, and so a bug.
-inline std::string_view family_of(DType dtype) {
-  if (dtype == DType::f64) return "double";
-  if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
-  return dtype == DType::boolean ? "bool" : "integer";
-}
-
-inline DType working_dtype(const Graph& graph, NodeId id) {
-  return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
-}
-
 /// Whether a reduced trial's integers are wrong by no more than a passage through floats of their width
 /// explains.
 inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const Verdict& verdict) {
@@ -26365,14 +26860,10 @@ inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const 
   return slack >= 8;
 }
 
-/// Operators that a compiler tends to give one code generator.
+/// Elementwise operators tend to share a code generator, and so do those that accumulate.
 inline std::string_view class_of(const Graph& graph) {
-  const auto any = [&](auto is_such) {
-    return std::ranges::any_of(graph.nodes(),
-                               [&](const Node& node) { return !node.is_leaf() && is_such(*node.op); });
-  };
-  if (any(reduces)) return "reduction";
-  return any([](const Operator& op) { return !op.is_elementwise(); }) ? "other" : "elementwise";
+  const auto is_elementwise = [](const Node& node) { return node.is_leaf() || node.op->is_elementwise(); };
+  return std::ranges::all_of(graph.nodes(), is_elementwise) ? "elementwise" : "reduction";
 }
 
 struct Signature {
@@ -26388,28 +26879,31 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const Graph& graph = signature.graph;
   const Fault fault = signature.verdict.fault;
   const Node& blamed = graph[signature.suspect];
-  const std::string suspect = blamed.is(ops::gradient)
-                                  ? "gradient of " + operator_name(graph[blamed.operands[0]])
-                                  : operator_name(blamed);
+  const std::string suspect =
+      blamed.is(ops::gradient) ? "gradient of " + kernel_of(graph[blamed.operands[0]]) : kernel_of(blamed);
+  const std::string_view anchor = anchor_of(graph);
   if (fault == Fault::error && signature.pass.empty()) return {message_key(signature.verdict)};
   // A pass that leaves a broken graph is caught by whichever operator comes next, each in its own words.
   if (fault == Fault::error) {
     const Node& first = *std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
-    return {cat("error ", signature.pass, ' ', operator_name(first)), message_key(signature.verdict)};
+    return {cat("error ", signature.pass, ' ', anchor.empty() ? kernel_of(first) : anchor),
+            message_key(signature.verdict)};
   }
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
   const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
                                signature.baseline_fails ? " kernel " : " optimiser ");
   std::set<std::string> names;
   for (const Node& node : graph.nodes()) {
-    if (!node.is_leaf()) names.insert(operator_name(node));
+    if (!node.is_leaf()) names.insert(kernel_of(node));
   }
-  const std::string_view family = family_of(working_dtype(graph, signature.suspect));
+  const std::string_view family = family_of(graph, signature.suspect);
   std::vector<std::string> keys;
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
   // A crash does not say which operator it came from.
-  if (!signature.pass.empty())
-    keys.push_back(cat(head, signature.pass, fault == Fault::crash ? "" : cat(' ', suspect, ' ', family)));
+  if (!signature.pass.empty()) {
+    const std::string place = cat(' ', anchor.empty() ? suspect : anchor, ' ', family);
+    keys.push_back(cat(name_of(fault), ' ', signature.pass, fault == Fault::crash ? "" : place));
+  }
   // What comes before a kernel that crashes only decides where its operands lie in memory.
   if (fault == Fault::crash && signature.baseline_fails && names.size() > 1)
     keys.push_back(cat(head, suspect, ' ', family));
@@ -27057,14 +27551,14 @@ class Investigation {
       return {known};
     const int failures = count_repeats();
     if (failures == 0 && examiner_->compiler().batch_size() > 1) return {};
-    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, {.optimise = false}).has_value();
+    const Mode first_mode = mode_;
+    if (failures > 0) simplify_mode();
+    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, mode().baseline()).has_value();
     // Reduction follows the reference, so it can only follow the user's oracle where the two agree.
     const bool reducible = failures > 0 && (!trial_.oracle || fails({trial_.graph, trial_.inputs}, mode()));
     if (!reducible) return describe(failures > 0);
 
     trial_.oracle.reset();
-    const Mode first_mode = mode_;
-    simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
     // A flaky fault in several places of a large graph looks steady until few are left.
@@ -27083,6 +27577,7 @@ class Investigation {
     // What outlasted a short wait may only be slow.
     if (!is_hurried() || outlasts_timeout(reducer.best())) {
       trial_ = reducer.best();
+      simplify_spellings();
     } else {
       mode_ = first_mode;
       trigger_ = {};
@@ -27113,7 +27608,7 @@ class Investigation {
 
   int usual_runs() const {
     if (!examiner_->compiler().is_slow()) return 600;
-    return verdict_.fault == Fault::disputed ? 8 : 60;
+    return verdict_.fault == Fault::disputed ? 6 : 40;
   }
 
   /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
@@ -27134,7 +27629,7 @@ class Investigation {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
     std::optional<Verdict> verdict = fails(candidate, mode());
     if (!verdict) return false;
-    if (mode().optimise && !flaky_ && fails(candidate, {.optimise = false}).has_value() != baseline_fails_)
+    if (mode().optimise && !flaky_ && fails(candidate, mode().baseline()).has_value() != baseline_fails_)
       return false;
     // It must fit the trial, which may never fail again.
     verdict_ = std::move(*verdict);
@@ -27156,10 +27651,23 @@ class Investigation {
     return failures;
   }
 
-  /// Dynamic shapes and threads stay on only if the failure needs them.
+  /// Dynamic shapes, threads and spellings stay on only if the failure needs them.
   void simplify_mode() {
     for (std::optional<bool>* choice : {&mode_.dynamic, &mode_.threaded}) {
       if (choice->value_or(false)) *choice = false, *choice = !fails(trial_, mode_);
+    }
+    simplify_spellings();
+  }
+
+  void simplify_spellings() {
+    const Spellings first = mode_.spellings.value_or(Spellings{});
+    mode_.spellings.emplace();
+    if (first.empty() || fails(trial_, mode_)) return;
+    mode_.spellings = first;
+    for (const std::string& spelling : first) {
+      Mode plainer = mode_;
+      std::erase(*plainer.spellings, spelling);
+      if (!plainer.spellings->empty() && fails(trial_, plainer)) mode_ = std::move(plainer);
     }
   }
 
@@ -27323,6 +27831,7 @@ struct Provenance {
   bool optimise = true;
   bool dynamic = false;
   bool threaded = false;
+  Spellings spellings = {};
   std::optional<std::uint64_t> seed = {};
   std::vector<std::string> settings = {};
   std::vector<std::string> rules = {};  ///< From the case's graph to the variant that failed.
@@ -27417,6 +27926,7 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
        "Returning the intermediate values as well hides it, which points to a fusion.");
   note(origin.dynamic, "It needs dynamic shapes.");
   note(origin.threaded, "It needs several threads.");
+  note(!origin.spellings.empty(), cat("It needs the model written with ", join(origin.spellings), "."));
   note(finding.flaky, "It does not happen on every run.");
   if (dossier.second_opinion && dossier.second_opinion->tested) {
     note(true, cat(origin.witness, dossier.second_opinion->failed() ? " fails on this graph too."
@@ -27774,8 +28284,8 @@ inline Graph graph_from_json(std::string_view text, const OperatorSet& operators
 
 #endif  // ISOMER_INCLUDED_IR_GRAPH_FILE_HPP
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, settings,
-                        rules, needed_variant, command);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, spellings,
+                        settings, rules, needed_variant, command);
 
 namespace isomer::detail {
 
@@ -27987,6 +28497,8 @@ inline Trial load_model(const Settings& settings, const Toolkit& toolkit) {
 /// graph.json, the model in a framework's form, and a picture if asked for.
 inline void write_model(const Graph& graph, const Settings& settings, const std::string& folder) {
   Files files = model_files(graph, settings.model_type);
+  if (settings.spellings && settings.model_type == onnx_format.name)
+    files["model.onnx"] = onnx_program(graph, {.spellings = *settings.spellings}).model;
   files["graph.json"] = to_json(graph);
   write_files(folder, files);
   if (settings.viz) draw({{&graph}}, folder + "/graph", settings.viz_format);
@@ -28132,8 +28644,8 @@ class Tester {
   /// If this throws, the ledger's counts are as they were.
   Result test(const Case& subject) {
     Result result;
-    const Failure worst = run(subject, result.verdicts);
-    if (worst.verdict.failed()) investigate(subject, worst, result);
+    const std::optional<Failure> worst = run(subject, result.verdicts);
+    if (worst) investigate(subject, *worst, result);
     keep_contradictions(subject);
     count(subject, result.verdicts);
     return result;
@@ -28141,30 +28653,41 @@ class Tester {
 
  private:
   struct Failure {
-    const Subject* subject = nullptr;
-    Verdict verdict = {};
+    const Subject* subject;
+    Verdict verdict;
+    Examiner examiner;  ///< As it was then.
   };
 
-  Failure run(const Case& subject, std::vector<Verdict>& verdicts) {
-    const Examiner& examiner = lab_->examiner();
-    Failure worst;
+  /// A compiler that refuses a spelling of Isomer's choice may still take the graph.
+  Verdict judge_in_some_spelling(const Subject& graph, Examiner& examiner) const {
+    Verdict verdict = examiner.judge(graph.trial, graph.expected);
+    if (verdict.tested || graph.expected.undefined || examiner.mode().spellings) return verdict;
+    if (lab_->compiler().pinned(graph.trial.graph, examiner.mode()).spellings.value_or(Spellings{}).empty())
+      return verdict;
+    examiner.spell_plainly();
+    return examiner.judge(graph.trial, graph.expected);
+  }
+
+  std::optional<Failure> run(const Case& subject, std::vector<Verdict>& verdicts) {
+    Examiner examiner = lab_->examiner();
+    std::optional<Failure> worst;
     const auto note = [&](const Subject& graph, const Verdict& verdict) {
-      if (verdict.fault > worst.verdict.fault) worst = {&graph, verdict};
+      if (verdict.fault > (worst ? worst->verdict.fault : Fault::none)) worst = {&graph, verdict, examiner};
       return verdict.outcome.ok();
     };
-    Mode again = examiner.mode();
-    again.again = true;
     for (const Subject& graph : subject.subjects) {
-      const Verdict& verdict = verdicts.emplace_back(examiner.judge(graph.trial, graph.expected));
+      const Verdict& verdict = verdicts.emplace_back(judge_in_some_spelling(graph, examiner));
       if (!verdict.tested && !graph.expected.undefined)
         lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
       if (note(graph, verdict) && verdict.tested && verdicts.size() == 1) {
+        Mode again = examiner.mode();
+        again.again = true;
         for (const Subject& rerun : subject.reruns) {
           if (!note(rerun, examiner.judge(rerun.trial, rerun.expected, again))) break;
         }
       }
       // Its variants would most likely cost another worker each.
-      if (!verdicts.front().tested || worst.verdict.fault >= Fault::crash) break;
+      if (!verdicts.front().tested || (worst && worst->verdict.fault >= Fault::crash)) break;
     }
     return worst;
   }
@@ -28187,7 +28710,7 @@ class Tester {
     const Subject& failing = *failure.subject;
     if (is_filtered(failing)) return;
     const bool needed_variant = result.verdicts.front().passed() && failing.kind != "rerun";
-    Conclusion conclusion = Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
+    Conclusion conclusion = Investigation(failure.examiner, lab_->rewriter(), ledger_->causes, failing.trial,
                                           failure.verdict, {settings.reduce_runs, settings.reduce_time})
                                 .conclude();
     result.cause = conclusion.known;
@@ -28201,6 +28724,7 @@ class Tester {
                               settings.optimise,
                               dossier.mode.dynamic.value_or(false),
                               dossier.mode.threaded.value_or(false),
+                              dossier.mode.spellings.value_or(Spellings{}),
                               subject.seed,
                               defining_settings(settings, true),
                               step_names(failing.chain),
@@ -28432,8 +28956,8 @@ class CampaignJob {
   }
 
   Candidate most_novel(std::uint64_t stream, const Features& seen) const {
-    // The patterns that optimisers fuse are seldom novel, so every other case is taken as it comes.
-    const int count = Random(stream).chance(0.5) ? candidates() : 1;
+    // The patterns that optimisers fuse are seldom novel, so most cases are taken as they come.
+    const int count = Random(stream).chance(0.25) ? candidates() : 1;
     Candidate best;
     for (std::int64_t i = 0, most = -1; i < count; ++i) {
       // 53 bits, so that any JSON reader keeps the seed exact.
@@ -30080,6 +30604,7 @@ inline Mode mode_asked_for(const Settings& settings) {
   Mode mode = steady_mode(settings.optimise);
   mode.dynamic = settings.dynamic.value_or(false);
   mode.threaded = settings.threaded.value_or(false);
+  mode.spellings = settings.spellings.value_or(Spellings{});
   return mode;
 }
 
@@ -30191,6 +30716,7 @@ inline Settings settings_for(const Provenance& origin, const std::string& folder
   settings.optimise = settings.optimise && origin.optimise;
   settings.dynamic = settings.dynamic.value_or(origin.dynamic);
   settings.threaded = settings.threaded.value_or(origin.threaded);
+  settings.spellings = settings.spellings.value_or(origin.spellings);
   settings.equal_nan = settings.equal_nan && recorded.equal_nan;
   if (settings.backend.empty() || settings.backend == origin.backend.type) {
     const bool driver_is_gone = origin.backend.type.ends_with(".py") && !exists(origin.backend.type);
@@ -30291,6 +30817,7 @@ inline int reduce_command(Invocation& call) {
   stored.origin.backend = lab.compiler().identity();
   stored.origin.dynamic = dossier.mode.dynamic.value_or(false);
   stored.origin.threaded = dossier.mode.threaded.value_or(false);
+  stored.origin.spellings = dossier.mode.spellings.value_or(Spellings{});
   write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
   if (!dossier.passing) remove_tree(folder + "/passing.json");
   print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",
@@ -31395,8 +31922,10 @@ inline bool rewrites_are_valid(const Invocation& call, std::span<const RuleUse<O
 namespace isomer::detail {
 
 /// Whether a format has a form for a node. Workers are not asked, so nothing need be installed.
-inline std::function<bool(const Call&)> writable_as(const std::string& model_type) {
-  return find_format(model_type).supports;
+inline std::function<bool(const Call&)> writable_as(const Settings& settings) {
+  if (settings.model_type != onnx_format.name) return find_format(settings.model_type).supports;
+  const int opset = opset_in(settings.spellings.value_or(Spellings{}), default_onnx_opset);
+  return [opset](const Call& call) { return has_onnx_form(call) && has_onnx_form(call, opset); };
 }
 
 inline int gen_command(Invocation& call) {
@@ -31406,7 +31935,7 @@ inline int gen_command(Invocation& call) {
   settle_backend(settings, call.toolkit);
   if (settings.model_type.empty()) settings.model_type = "onnx";
   Recipe recipe = recipe_of(settings, call.toolkit.operators);
-  recipe.admits = [wanted = recipe.admits, writable = writable_as(settings.model_type)](const Call& node) {
+  recipe.admits = [wanted = recipe.admits, writable = writable_as(settings)](const Call& node) {
     return wanted(node) && writable(node);
   };
   const Generator generator(std::move(recipe), call.toolkit.rules);
@@ -31435,7 +31964,7 @@ inline int rewrite_command(Invocation& call) {
                                                              : settings.root;
   Random random(settings.graph_seed.value_or(settings.seed.value_or(0)));
   std::vector<Variant> found =
-      Rewriter(call.toolkit.rules, writable_as(settings.model_type))
+      Rewriter(call.toolkit.rules, writable_as(settings))
           .variants(graph, Rewriter::Effort::thorough, settings.random_variants, random);
   if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
   if (!std::ranges::all_of(found,
@@ -31511,6 +32040,7 @@ inline int run_command(Invocation& call) {
   if (!settings.model_path.empty()) {
     settings.dynamic = settings.dynamic.value_or(false);
     settings.threaded = settings.threaded.value_or(false);
+    settings.spellings = settings.spellings.value_or(Spellings{});
   }
   const Root results(settings.results_dir);
   if (!results.path().empty() && results.is_campaign())

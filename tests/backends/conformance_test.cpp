@@ -207,6 +207,57 @@ TEST_CASE("every operator lands inside the reference's bounds on each baseline")
   }
 }
 
+TEST_CASE("every spelling of an operator lands inside the bounds on ONNX Runtime's baseline") {
+  const auto compiler = make_compiler({.cache_support = false});
+  std::map<std::string, int> respelled;
+  int refused = 0;
+  Random random(4);
+  for (int round = 0; round < 60; ++round) {
+    for (const Operator* op : ops::standard()) {
+      const DType dtype = random.pick({DType::f32, DType::f32, DType::i64, DType::boolean});
+      const std::optional<Graph> lone = sampled_node(*op, random_type(dtype, random), random);
+      if (!lone || work_of(*lone) > 20'000 || !lone->with_call(lone->nodes().back(), onnx_format.supports))
+        continue;
+      const Sample sample = dressed(*lone, random);
+      const Evaluation expected = evaluate(sample.graph, sample.inputs);
+      Mode mode{.optimise = false};
+      const auto run = [&] { return compiler->run(sample.graph, sample.inputs, mode); };
+      if (expected.undefined || !complaint(sample, expected, run()).empty()) continue;
+      for (const std::string_view spelling : spelling::all) {
+        if (random.chance(0.4)) mode.spellings->emplace_back(spelling);
+      }
+      const Outcome outcome = run();
+      refused += outcome.ok() ? 0 : 1;
+      if (!outcome.ok()) continue;
+      for (const std::string& spelling : *mode.spellings) {
+        if (onnx_program(sample.graph, {.spellings = {spelling}}).model !=
+            onnx_program(sample.graph, {}).model)
+          ++respelled[spelling];
+      }
+      if (sample.graph.with_call(sample.graph.nodes().back(), [&](const Call& call) {
+            return testing::is_known_bug(compiler->identity(), call, *mode.spellings);
+          }))
+        continue;
+      CHECK_MESSAGE(complaint(sample, expected, outcome) == "",
+                    onnx_program(sample.graph, {.listed = true, .spellings = *mode.spellings}).listing);
+    }
+  }
+  for (const std::string_view spelling : spelling::all) CHECK(respelled[std::string(spelling)] > 50);
+  CHECK(refused < 150);
+}
+
+TEST_CASE("positions along a long axis do not overflow") {
+  Random random(5);
+  Sample sample{.inputs = {random_tensor({DType::f32, {1, 1, 49152}}, {}, random)}};
+  const NodeId x = sample.graph.input(sample.inputs[0].type());
+  sample.graph.output(sample.graph.add(ops::resize_nearest, {x}, {Ints{49153}}));
+  const Evaluation expected = evaluate(sample.graph, sample.inputs);
+  for (const CompilerOptions& options : backends_under_test()) {
+    const Outcome outcome = make_compiler(options)->run(sample.graph, sample.inputs, {.stock = true});
+    CHECK_MESSAGE(complaint(sample, expected, outcome) == "", options.type);
+  }
+}
+
 TEST_CASE("a whole graph keeps its meaning in every mode") {
   const Sample sample = intricate_sample();
   const Evaluation expected = evaluate(sample.graph, sample.inputs);

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "isomer/backends/compiler.hpp"
+#include "isomer/formats/format.hpp"
+#include "isomer/ir/graph_tools.hpp"
 #include "isomer/ops/standard.hpp"
 
 namespace isomer::testing {
@@ -24,14 +26,14 @@ inline bool is_any_of(const Call& call, std::initializer_list<const Operator*> o
 
 inline bool is_empty(const Call& call) { return call.type().elements() == 0; }
 
-inline bool has_empty_operand(const Call& call) {
-  for (int i = 0; i < call.operand_count(); ++i) {
-    if (call.type(i).elements() == 0) return true;
-  }
-  return false;
-}
-
-inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& node) {
+inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& node,
+                         const detail::Spellings& spellings = {}) {
+  // A pool's auto_pad takes no account of dilations.
+  if (identity.type == "onnxruntime" && identity.version.starts_with("1.32.") &&
+      detail::has(spellings, detail::spelling::implied_values) &&
+      is_any_of(node, {&ops::max_pool, &ops::max_pool_indices, &ops::avg_pool}) &&
+      !detail::all_equal(node.ints("dilations"), 1))
+    return true;
   static const std::vector<KnownBug> bugs{
       // LRN throws on an even size, and on any rank but 4.
       {"onnxruntime", "1.32.",
@@ -78,8 +80,8 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
                 call.dtype() == DType::f64;
        }},
       // Both lose the shape of some empty tensors, or read past them.
-      {"tvm", "0.27.", has_empty_operand},
-      {"openvino", "2026.5.", has_empty_operand},
+      {"tvm", "0.27.", detail::has_empty_operand},
+      {"openvino", "2026.5.", detail::has_empty_operand},
       // On 8-bit integers, division (and so a shift to the right) rounds to nearest, casts saturate, and
       // subtracting the constant -128 adds 127.
       {"openvino", "2026.5.",
@@ -121,7 +123,7 @@ inline bool is_known_bug(const detail::CompilerIdentity& identity, const Call& n
        }},
 
       // It dies of a division by zero on some empty tensors.
-      {"iree", "3.14.", has_empty_operand},
+      {"iree", "3.14.", detail::has_empty_operand},
       // Div takes uint8 for signed.
       {"iree", "3.14.",
        [](const Call& call) {

@@ -172,6 +172,19 @@ TEST_CASE("integers that pass through floats are one finding, whatever the opera
   CHECK(std::ranges::count_if(report.findings, &Finding::counts) == 1);
 }
 
+TEST_CASE("operators that share a kernel give one finding, and other operators their own") {
+  const planted::Compiler both{[](const Site& s) {
+    if (s.is(ops::sort) || s.is(ops::topk) || s.is(ops::cumsum)) nudge(s.value, 0);
+  }};
+  const Report report = Fuzzer{rules::standard(), both}.run({.cases = 100,
+                                                             .seed = 1,
+                                                             .dtypes = {"f32"},
+                                                             .include = {"sort", "topk", "cumsum", "add"},
+                                                             .rewrite = false});
+  INFO(to_string(report));
+  CHECK(std::ranges::count_if(report.findings, &Finding::counts) == 2);
+}
+
 TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
   using detail::gist_of;
   CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==

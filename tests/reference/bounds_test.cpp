@@ -442,3 +442,19 @@ TEST_CASE("the logarithm of a softmax counts its largest term once, however the 
   const Tensor result = evaluate_tensors(graph, {Tensor::of(type, {153, 229})}).front();
   CHECK(std::abs(result.real(1)) < 1e-9);
 }
+
+TEST_CASE("a flooring remainder may be the truncating one, corrected") {
+  const float a = -1.9237142F;
+  const float b = 0.48251587F;
+  const Type type{DType::f32, {}};
+  Graph graph;
+  graph.output(graph.add(ops::mod, {graph.input(type), graph.input(type)}));
+  const Number rest = evaluate(graph, {Tensor::of(type, {a}), Tensor::of(type, {b})}).outputs[0].data()[0];
+  CHECK(std::abs((a - (std::trunc(a / b) * b) + b) - rest.centre()) <= rest.radius());
+  CHECK(rest.radius() < 1e-6);
+}
+
+TEST_CASE("exp may be flushed to zero just above the subnormals, and no higher") {
+  CHECK(exp(Number::of(DType::f32, -87)).low() <= 0);
+  CHECK(exp(Number::of(DType::f32, -86)).low() > 0);
+}

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "isomer/formats/spelling.hpp"
 #include "isomer/ir/graph.hpp"
 
 namespace isomer::detail {
@@ -24,10 +25,15 @@ struct Mode {
   /// Compile for symbolic sizes; use several threads. Left empty, they follow from the inputs' types.
   std::optional<bool> dynamic = {};
   std::optional<bool> threaded = {};
+  /// Set to nothing, these follow from the inputs' types too.
+  std::optional<Spellings> spellings = Spellings{};
   /// The graph is the one that ran last, and need not be compiled again.
   bool again = false;
   /// Wait only a small share of the timeout.
   bool hurried = false;
+
+  /// The same model, with optimisation off.
+  Mode baseline() const { return {.optimise = false, .spellings = spellings}; }
 };
 
 inline constexpr Seconds usual_timeout{60};

@@ -4,6 +4,7 @@
 // so, and what would take a slow compiler minutes to refuse piece by piece.
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,7 @@ inline constexpr Format limited_format{
           return base.write(graph, options);
         },
     .files = base.files,
+    .spellings = base.spellings,
 };
 
 namespace lacking {
@@ -113,13 +115,6 @@ inline bool in_iree(const Call& call) {
                                                    &ops::atan, &ops::tanh, &ops::erf, &ops::gelu}));
 }
 
-inline bool has_empty_tensor(const Call& call) {
-  for (int i = 0; i < call.operand_count(); ++i) {
-    if (call.type(i).elements() == 0) return true;
-  }
-  return call.result().elements() == 0;
-}
-
 /// Its importer reads few operators, ignores some of their attributes, and on the CPU has no 16-bit floats.
 /// It cannot read an empty array, such as the shape of a scalar. Its maths library has no narrow integers.
 inline bool in_hidet(const Call& call) {
@@ -159,13 +154,18 @@ inline constexpr Limits openvino_limits{"OpenVINO", lacking::in_openvino};
 inline constexpr Limits iree_limits{"IREE", lacking::in_iree};
 inline constexpr Limits hidet_limits{"Hidet", lacking::in_hidet};
 
+inline constexpr std::array hidet_spellings{spelling::negative_axes, spelling::implied_values};
+
 /// The last opset in which every reduction but ReduceSum has its axes in an attribute, where Hidet looks.
 inline constexpr Format onnx_17_format{
     .name = onnx_format.name,
     .supports = [](const Call& call) { return has_onnx_form(call, 17); },
-    .write = [](const Graph& graph,
-                const WriteOptions& options) { return OnnxWriter(graph, 17).program(options); },
+    .write =
+        [](const Graph& graph, const WriteOptions& options) {
+          return OnnxWriter(graph, options.spellings, 17).program(options);
+        },
     .files = onnx_format.files,
+    .spellings = hidet_spellings,
 };
 
 }  // namespace isomer::detail

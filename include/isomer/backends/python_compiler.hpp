@@ -63,6 +63,7 @@ class PythonCompiler final : public WorkerCompiler {
         std::ranges::any_of(graph.nodes(), [](const Node& node) { return node.is(ops::full_of_size); });
     mode.dynamic = framework_.dynamic_shapes && mode.dynamic.value_or(dynamic || reads_a_size);
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
+    if (!mode.spellings) mode.spellings = some_spellings(random);
     const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
     if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
       mode.disabled_passes.emplace_back(unfit);
@@ -153,6 +154,15 @@ class PythonCompiler final : public WorkerCompiler {
     return !framework.driver.empty() && ::access(own.c_str(), X_OK) == 0 ? own : "python3";
   }
 
+  Spellings some_spellings(Random& random) const {
+    Spellings chosen;
+    if (random.chance(0.4)) return chosen;
+    for (const std::string_view offered : framework_.format->spellings) {
+      if (random.chance(offered.starts_with("opset") ? 0.2 : 0.4)) chosen.emplace_back(offered);
+    }
+    return chosen;
+  }
+
   bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
 
   std::uint64_t flavour() const override {
@@ -195,11 +205,11 @@ class PythonCompiler final : public WorkerCompiler {
     posix::fail(cat("cannot run ", python_));
   }
 
-  Packer job_of(const Graph& graph, const Tensors& inputs, const Mode& mode,
-                const WriteOptions& how = {}) const {
+  Packer job_of(const Graph& graph, const Tensors& inputs, const Mode& mode, WriteOptions how = {}) const {
     check_inputs(graph, inputs);
-    const Program program = framework_.format->write(graph, how);
     const Mode chosen = pinned(graph, mode);
+    how.spellings = *chosen.spellings;
+    const Program program = framework_.format->write(graph, how);
     Packer job;
     job.integer(chosen.optimise).integer(chosen.stock).integer(*chosen.dynamic).integer(*chosen.threaded);
     job.integer(chosen.again).texts(chosen.disabled_passes);

@@ -14,6 +14,7 @@
 #include "isomer/backends/compiler.hpp"
 #include "isomer/backends/posix.hpp"
 #include "isomer/ir/draft.hpp"
+#include "isomer/ir/graph_tools.hpp"
 #include "isomer/reference/gradients.hpp"
 
 namespace isomer::detail {
@@ -105,13 +106,11 @@ class Support {
 
   /// What most often tells the uses of an operator that a compiler takes from those that it does not.
   static std::string attribute_class(const Call& call) {
-    bool empty = call.result().elements() == 0;
+    if (has_empty_tensor(call)) return " empty";
     std::string text;
     for (int i = 0; i < call.operand_count(); ++i) {
-      empty = empty || call.type(i).elements() == 0;
       if (i == 0 || !call.op().is_elementwise()) text += cat(" rank=", call.rank(i));
     }
-    if (empty) return " empty";
     for (int i = 0; const Attribute& attribute : call.attributes()) {
       const std::string_view name = call.op().attributes[i++].name;
       if (name == "axis" || name == "axes" || name == "shape" || name == "perm") continue;

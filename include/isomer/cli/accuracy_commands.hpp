@@ -23,6 +23,7 @@ inline Mode mode_asked_for(const Settings& settings) {
   Mode mode = steady_mode(settings.optimise);
   mode.dynamic = settings.dynamic.value_or(false);
   mode.threaded = settings.threaded.value_or(false);
+  mode.spellings = settings.spellings.value_or(Spellings{});
   return mode;
 }
 

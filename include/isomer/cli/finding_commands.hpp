@@ -21,6 +21,7 @@ inline Settings settings_for(const Provenance& origin, const std::string& folder
   settings.optimise = settings.optimise && origin.optimise;
   settings.dynamic = settings.dynamic.value_or(origin.dynamic);
   settings.threaded = settings.threaded.value_or(origin.threaded);
+  settings.spellings = settings.spellings.value_or(origin.spellings);
   settings.equal_nan = settings.equal_nan && recorded.equal_nan;
   if (settings.backend.empty() || settings.backend == origin.backend.type) {
     const bool driver_is_gone = origin.backend.type.ends_with(".py") && !exists(origin.backend.type);
@@ -121,6 +122,7 @@ inline int reduce_command(Invocation& call) {
   stored.origin.backend = lab.compiler().identity();
   stored.origin.dynamic = dossier.mode.dynamic.value_or(false);
   stored.origin.threaded = dossier.mode.threaded.value_or(false);
+  stored.origin.spellings = dossier.mode.spellings.value_or(Spellings{});
   write_files(folder, finding_files(dossier, stored.origin, lab.compiler()));
   if (!dossier.passing) remove_tree(folder + "/passing.json");
   print(cat(to_string(dossier.trial.graph), "\nFrom ", trial.graph.operator_count(), " to ",

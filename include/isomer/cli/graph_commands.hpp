@@ -12,8 +12,10 @@
 namespace isomer::detail {
 
 /// Whether a format has a form for a node. Workers are not asked, so nothing need be installed.
-inline std::function<bool(const Call&)> writable_as(const std::string& model_type) {
-  return find_format(model_type).supports;
+inline std::function<bool(const Call&)> writable_as(const Settings& settings) {
+  if (settings.model_type != onnx_format.name) return find_format(settings.model_type).supports;
+  const int opset = opset_in(settings.spellings.value_or(Spellings{}), default_onnx_opset);
+  return [opset](const Call& call) { return has_onnx_form(call) && has_onnx_form(call, opset); };
 }
 
 inline int gen_command(Invocation& call) {
@@ -23,7 +25,7 @@ inline int gen_command(Invocation& call) {
   settle_backend(settings, call.toolkit);
   if (settings.model_type.empty()) settings.model_type = "onnx";
   Recipe recipe = recipe_of(settings, call.toolkit.operators);
-  recipe.admits = [wanted = recipe.admits, writable = writable_as(settings.model_type)](const Call& node) {
+  recipe.admits = [wanted = recipe.admits, writable = writable_as(settings)](const Call& node) {
     return wanted(node) && writable(node);
   };
   const Generator generator(std::move(recipe), call.toolkit.rules);
@@ -52,7 +54,7 @@ inline int rewrite_command(Invocation& call) {
                                                              : settings.root;
   Random random(settings.graph_seed.value_or(settings.seed.value_or(0)));
   std::vector<Variant> found =
-      Rewriter(call.toolkit.rules, writable_as(settings.model_type))
+      Rewriter(call.toolkit.rules, writable_as(settings))
           .variants(graph, Rewriter::Effort::thorough, settings.random_variants, random);
   if (found.empty() || found.front().kind != "simplest") found.insert(found.begin(), {"simplest", graph, {}});
   if (!std::ranges::all_of(found,
@@ -128,6 +130,7 @@ inline int run_command(Invocation& call) {
   if (!settings.model_path.empty()) {
     settings.dynamic = settings.dynamic.value_or(false);
     settings.threaded = settings.threaded.value_or(false);
+    settings.spellings = settings.spellings.value_or(Spellings{});
   }
   const Root results(settings.results_dir);
   if (!results.path().empty() && results.is_campaign())

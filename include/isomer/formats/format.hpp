@@ -6,10 +6,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "isomer/formats/spelling.hpp"
 #include "isomer/ir/graph.hpp"
 
 namespace isomer::detail {
@@ -32,6 +34,7 @@ struct Program {
 struct WriteOptions {
   std::string_view name = "model";
   bool listed = false;
+  Spellings spellings = {};
 };
 
 struct Format {
@@ -41,6 +44,8 @@ struct Format {
   Program (*write)(const Graph&, const WriteOptions&);
   /// File name to contents.
   std::map<std::string, std::string> (*files)(const Graph&);
+  /// Those worth trying on a compiler that reads it.
+  std::span<const std::string_view> spellings = {};
 };
 
 class NoLowering : public Error {

@@ -2,7 +2,9 @@
 
 // An ONNX graph in the making, and what a lowering sees of it. Field numbers are those of onnx.proto.
 
+#include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -83,6 +85,10 @@ class OnnxAttribute {
     }
   }
 
+  /// Or a literal 0 would be taken for a null pointer.
+  OnnxAttribute(std::string_view name, std::same_as<int> auto value)
+      : OnnxAttribute(name, Attribute(value)) {}
+
   OnnxAttribute(std::string_view name, const char* value) : text_(detail::cat(name, "=\"", value, '"')) {
     message_.bytes(1, name).bytes(4, value).integer(type_field, 3);
   }
@@ -104,6 +110,22 @@ class OnnxAttribute {
 
 namespace detail {
 
+/// Whether the attribute, as a listing shows it, has the value that it has when left out.
+inline bool is_onnx_default(std::string_view op_type, std::string_view attribute) {
+  // clang-format off
+  static constexpr std::string_view defaults[] = {
+      "keepdims=1", "transA=0", "transB=0", "group=1", "ceil_mode=0", "count_include_pad=0", "exclusive=0",
+      "reverse=0", "largest=1", "upper=1", "is_causal=0", R"(mode="constant")", R"(mode="DCR")", R"(mode="nearest")",
+      R"(approximate="none")", R"(coordinate_transformation_mode="half_pixel")", "Gemm alpha=1", "Gemm beta=1",
+      "Elu alpha=1", "HardSigmoid beta=0.5", "LRN bias=1", "LRN beta=0.75", "Flatten axis=1", "Gather axis=0",
+      "GatherElements axis=0", "ScatterElements axis=0", "Split axis=0", "ArgMax axis=0", "ArgMin axis=0",
+      "Softmax axis=-1", "LogSoftmax axis=-1", "TopK axis=-1", "LayerNormalization axis=-1", "RMSNormalization axis=-1"};
+  // clang-format on
+  return std::ranges::count(defaults, attribute) +
+             std::ranges::count(defaults, cat(op_type, ' ', attribute)) >
+         0;
+}
+
 /// Values are named last, when it is known which of them are outputs.
 struct OnnxBuilder {
   struct Value {
@@ -123,6 +145,7 @@ struct OnnxBuilder {
   };
 
   int opset = default_onnx_opset;
+  Spellings spellings = {};
   std::vector<Value> values = {};
   std::vector<Step> steps = {};
 
@@ -176,7 +199,11 @@ class OnnxNode : public Call {
   }
 
   std::vector<OnnxValue> emit_many(std::string_view op_type, std::vector<OnnxValue> inputs,
-                                   const Attributes& attributes, std::size_t outputs) {
+                                   Attributes attributes, std::size_t outputs) {
+    if (detail::has(builder_.spellings, detail::spelling::implied_values)) {
+      std::erase_if(attributes,
+                    [&](const OnnxAttribute& each) { return detail::is_onnx_default(op_type, each.text()); });
+    }
     detail::protobuf::Writer fields;
     for (const OnnxAttribute& attribute : attributes) fields.bytes(5, attribute.encoded());
     return builder_.add(
@@ -199,6 +226,8 @@ class OnnxNode : public Call {
   }
 
  private:
+  friend const detail::Spellings& spellings_of(const OnnxNode& node) { return node.builder_.spellings; }
+
   std::vector<OnnxValue> operands_;
   detail::OnnxBuilder& builder_;
 };

@@ -9,8 +9,20 @@
 #include <string_view>
 
 #include "isomer/formats/onnx_builder.hpp"
+#include "isomer/ir/graph_tools.hpp"
 
 namespace isomer::detail::to_onnx {
+
+/// An axis of a tensor of that rank, as the spelling counts it.
+inline Int spelled_axis(const OnnxNode& n, Int axis, int rank) {
+  return has(spellings_of(n), spelling::negative_axes) && axis < rank ? axis - rank : axis;
+}
+inline Int axis_of(const OnnxNode& n) { return spelled_axis(n, n.integer("axis"), n.rank()); }
+inline Ints axes_of(const OnnxNode& n, Ints axes) {
+  for (Int& axis : axes) axis = spelled_axis(n, axis, n.rank());
+  return axes;
+}
+inline bool leaves_implied(const OnnxNode& n) { return has(spellings_of(n), spelling::implied_values); }
 
 inline OnnxValue cast(OnnxNode& n, OnnxValue x, DType to) { return n.emit("Cast", {x}, {{"to", to}}); }
 inline OnnxValue is_negative(OnnxNode& n, OnnxValue x) { return n.emit("Less", {x, n.number(0, n.dtype())}); }
@@ -21,14 +33,15 @@ inline OnnxValue reshape(OnnxNode& n, OnnxValue x, const Shape& shape) {
 }
 
 inline OnnxValue slice(OnnxNode& n, OnnxValue x, Int start, Int end, Int step = 1) {
-  return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({n.integer("axis")}), n.list({step})});
+  return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({axis_of(n)}), n.list({step})});
 }
 
 inline OnnxValue reduce(OnnxNode& n, std::string_view op_type, OnnxValue x, const Ints& axes,
                         bool keepdims = true) {
+  if (leaves_implied(n) && axes.size() == n.rank()) return n.emit(op_type, {x}, {{"keepdims", keepdims}});
   if (n.opset() >= 18 || op_type == "ReduceSum")
-    return n.emit(op_type, {x, n.list(axes)}, {{"keepdims", keepdims}});
-  return n.emit(op_type, {x}, {{"axes", axes}, {"keepdims", keepdims}});
+    return n.emit(op_type, {x, n.list(axes_of(n, axes))}, {{"keepdims", keepdims}});
+  return n.emit(op_type, {x}, {{"axes", axes_of(n, axes)}, {"keepdims", keepdims}});
 }
 
 inline OnnxValue reduction(OnnxNode& n, std::string_view op_type) {
@@ -113,9 +126,13 @@ inline OnnxValue variance(OnnxNode& n) {
                                     n.number(freedom, working_dtype(n))}));
 }
 
+/// As a tensor of rank 0.
+inline OnnxValue axis_operand(OnnxNode& n) {
+  return n.number(static_cast<double>(axis_of(n).value()), DType::i64);
+}
+
 inline OnnxValue cumsum(OnnxNode& n) {
-  return n.emit("CumSum", {n.x(), n.number(n.real("axis"), DType::i64)},
-                {n.carried("exclusive"), n.carried("reverse")});
+  return n.emit("CumSum", {n.x(), axis_operand(n)}, {n.carried("exclusive"), n.carried("reverse")});
 }
 
 inline OnnxValue transpose(OnnxNode& n) {
@@ -124,7 +141,8 @@ inline OnnxValue transpose(OnnxNode& n) {
 
 inline OnnxValue flatten(OnnxNode& n) {
   if (n.result().rank() != 2) return reshape(n, n.x(), n.result().shape);
-  return n.emit("Flatten", {n.x()}, {{"axis", n.integer("first") == 0 ? n.integer("last") + 1 : 1}});
+  const Int axis = n.integer("first") == 0 ? n.integer("last") + 1 : 1;
+  return n.emit("Flatten", {n.x()}, {{"axis", spelled_axis(n, axis, n.rank())}});
 }
 
 inline OnnxValue triangle(OnnxNode& n, bool upper) {
@@ -136,6 +154,14 @@ inline OnnxValue depth_to_space(OnnxNode& n) {
                 {n.carried("block", "blocksize"), {"mode", n.integer("mode") == 0 ? "DCR" : "CRD"}});
 }
 
+/// The positions along its axis that a slice covers.
+inline Tensor slice_places(const OnnxNode& n, const Shape& shape) {
+  Tensor places(Type{DType::i64, shape});
+  for (std::int64_t i = 0; i < places.size(); ++i)
+    places.set_integer(i, (n.integer("start") + (n.integer("step") * i)).value());
+  return places;
+}
+
 inline OnnxValue slice_update(OnnxNode& n) {
   const Int axis = n.integer("axis");
   const Int start = n.integer("start");
@@ -145,18 +171,16 @@ inline OnnxValue slice_update(OnnxNode& n) {
     parts.push_back(n.x(1));
     if (n.integer("end") < n.shape()[axis])
       parts.push_back(slice(n, n.x(), n.integer("end"), n.shape()[axis]));
-    return n.emit("Concat", parts, {{"axis", axis}});
+    return n.emit("Concat", parts, {{"axis", axis_of(n)}});
   }
-  Tensor places(Type{DType::i64, Ints::filled(n.rank(), 1).with(axis, n.shape(1)[axis])});
-  for (std::int64_t i = 0; i < places.size(); ++i)
-    places.set_integer(i, (start + (n.integer("step") * i)).value());
+  Tensor places = slice_places(n, Ints::filled(n.rank(), 1).with(axis, n.shape(1)[axis]));
   const OnnxValue indices = n.emit("Expand", {n.constant(std::move(places)), n.list(n.shape(1))});
-  return n.emit("ScatterElements", {n.x(), indices, n.x(1)}, {{"axis", axis}});
+  return n.emit("ScatterElements", {n.x(), indices, n.x(1)}, {{"axis", axis_of(n)}});
 }
 
 inline OnnxValue split(OnnxNode& n) {
   const Ints sizes{n.integer("at"), n.shape()[n.integer("axis")] - n.integer("at")};
-  return n.emit_many("Split", {n.x(), n.list(sizes)}, {n.carried("axis")}, 2)[n["part"].as<std::size_t>()];
+  return n.emit_many("Split", {n.x(), n.list(sizes)}, {{"axis", axis_of(n)}}, 2)[n["part"].as<std::size_t>()];
 }
 
 /// Two entries an axis, which may be more than an Ints holds.
@@ -180,7 +204,8 @@ inline OnnxValue pad_from_itself(OnnxNode& n, const char* mode) {
 
 inline OnnxValue top(OnnxNode& n, std::string_view order, std::size_t result) {
   const Int count = n.result().shape[n.integer("axis")];
-  return n.emit_many("TopK", {n.x(), n.list({count})}, {n.carried("axis"), n.carried(order, "largest")},
+  if (count == 0) return {};
+  return n.emit_many("TopK", {n.x(), n.list({count})}, {{"axis", axis_of(n)}, n.carried(order, "largest")},
                      2)[result];
 }
 
@@ -208,7 +233,7 @@ inline OnnxValue arange(OnnxNode& n) {
 }
 
 inline OnnxValue full_of_size(OnnxNode& n) {
-  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), n.number(n.real("axis"), DType::i64)});
+  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), axis_operand(n)});
   return n.emit("Expand", {cast(n, size, n.result().dtype), n.list(n.result().shape)});
 }
 
@@ -234,7 +259,8 @@ inline OnnxValue attention(OnnxNode& n) {
                                      {{"value", Tensor::of({dtype, {1}}, {-HUGE_VAL})}});
     scores = n.emit("Add", {scores, n.emit("Trilu", {blocked, n.number(1, DType::i64)})});
   }
-  return narrowed(n, n.emit("MatMul", {n.emit("Softmax", {scores}, {{"axis", 3}}), widened(n, n.x(2))}));
+  return narrowed(n, n.emit("MatMul", {n.emit("Softmax", {scores}, {{"axis", spelled_axis(n, 3, 4)}}),
+                                       widened(n, n.x(2))}));
 }
 
 /// x / sqrt(mean(x^2) + epsilon) * scale, over the axes from `axis` on.
@@ -249,7 +275,7 @@ inline OnnxValue over_root_mean_square(OnnxNode& n, OnnxValue x) {
 /// LayerNormalization is specified to work in float32, which is not enough for float64.
 inline OnnxValue layer_norm(OnnxNode& n) {
   if (n.dtype() != DType::f64 && n.opset() >= 17) {
-    return n.emit("LayerNormalization", n.operands(), {n.carried("axis"), n.carried("epsilon")});
+    return n.emit("LayerNormalization", n.operands(), {{"axis", axis_of(n)}, n.carried("epsilon")});
   }
   const OnnxValue x = widened(n, n.x());
   const OnnxValue mean = reduce(n, "ReduceMean", x, Ints::range(n["axis"].as<int>(), n.rank()));
@@ -271,16 +297,41 @@ inline OnnxValue group_norm(OnnxNode& n) {
   return n.emit("Add", {scaled, reshape(n, n.x(2), per_channel)});
 }
 
-inline OnnxNode::Attributes window(const OnnxNode& n, const Ints& kernel) {
-  OnnxNode::Attributes attributes{{"kernel_shape", kernel},
-                                  n.carried("strides"),
-                                  {"pads", n.ints("before").followed_by(n.ints("after"))}};
+/// The name of the rule that gives the node's padding, or null.
+inline const char* padding_rule(const OnnxNode& n, const Ints& kernel) {
+  const Ints before = n.ints("before");
+  const Ints after = n.ints("after");
+  if (all_equal(before, 0) && all_equal(after, 0)) return "VALID";
+  bool upper = true;
+  bool lower = true;
+  for (int i = 0; i < kernel.size(); ++i) {
+    const Int size = n.shape()[i + 2];
+    const Int stride = n.ints("strides")[i];
+    const Int total =
+        ((ceil_div(size, stride) - 1) * stride) + (n.ints("dilations")[i] * (kernel[i] - 1)) + 1 - size;
+    if (before[i] + after[i] != total) return nullptr;
+    upper = upper && before[i] == total / 2;
+    lower = lower && after[i] == total / 2;
+  }
+  return upper ? "SAME_UPPER" : lower ? "SAME_LOWER" : nullptr;
+}
+
+/// `plain_sizes`: the result has the sizes that a padding rule would give it.
+inline OnnxNode::Attributes window(const OnnxNode& n, const Ints& kernel, bool plain_sizes) {
+  const char* rule =
+      leaves_implied(n) && plain_sizes && !has_empty_tensor(n) ? padding_rule(n, kernel) : nullptr;
+  OnnxNode::Attributes attributes;
+  if (!leaves_implied(n) || n.operand_count() == 1) attributes.emplace_back("kernel_shape", kernel);
+  if (!leaves_implied(n) || !all_equal(n.ints("strides"), 1)) attributes.push_back(n.carried("strides"));
+  attributes.push_back(rule != nullptr
+                           ? OnnxAttribute("auto_pad", rule)
+                           : OnnxAttribute("pads", n.ints("before").followed_by(n.ints("after"))));
   if (!all_equal(n.ints("dilations"), 1)) attributes.push_back(n.carried("dilations"));
   return attributes;
 }
 
 inline OnnxValue convolution(OnnxNode& n, bool transposed) {
-  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()));
+  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()), !transposed);
   attributes.push_back(n.carried("groups", "group"));
   if (transposed) attributes.push_back(n.carried("output_padding"));
   return n.emit(transposed ? "ConvTranspose" : "Conv", n.operands(), attributes);
@@ -299,7 +350,7 @@ inline bool keeps_every_window(const OnnxNode& n) {
 inline OnnxValue pool(OnnxNode& n, std::string_view op_type, std::size_t result = 0) {
   const bool averages = op_type == "AveragePool";
   if (!keeps_every_window(n) || (averages && n.opset() < 19 && !all_equal(n.ints("dilations"), 1))) return {};
-  OnnxNode::Attributes attributes = window(n, n.ints("kernel"));
+  OnnxNode::Attributes attributes = window(n, n.ints("kernel"), !n.flag("ceil_mode"));
   attributes.push_back(n.carried("ceil_mode"));
   if (averages) attributes.push_back(n.carried("count_pad", "count_include_pad"));
   return n.emit_many(op_type, {n.x()}, attributes, result + 1)[result];
@@ -317,14 +368,13 @@ inline OnnxValue resize(OnnxNode& n, const OnnxNode::Attributes& attributes) {
   return n.emit("Resize", {n.x(), {}, {}, n.list(n.result().shape)}, attributes);
 }
 
-inline OnnxValue resize_nearest(OnnxNode& n) {
-  return resize(
-      n, {{"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}});
+inline OnnxNode::Attributes nearest_sampling() {
+  return {{"mode", "nearest"}, {"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}};
 }
 
-inline OnnxValue interpolate(OnnxNode& n, const char* mode) {
+inline OnnxNode::Attributes sampling(const OnnxNode& n, const char* mode) {
   const char* coordinates = n.flag("align_corners") ? "align_corners" : "half_pixel";
-  return resize(n, {{"mode", mode}, {"coordinate_transformation_mode", coordinates}});
+  return {{"mode", mode}, {"coordinate_transformation_mode", coordinates}};
 }
 
 }  // namespace isomer::detail::to_onnx

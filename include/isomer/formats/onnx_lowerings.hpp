@@ -23,7 +23,11 @@ struct OnnxLowering {
     if (n.opset() < since || (n.operand_count() > 0 && !dtypes.contains(n.dtype()))) return {};
     if (function != nullptr) return function(n);
     OnnxNode::Attributes attributes;
-    for (const AttributeName& attribute : op->attributes) attributes.push_back(n.carried(attribute.name));
+    for (const AttributeName& attribute : op->attributes) {
+      // What a user's operator means by an axis is not known.
+      const bool is_axis = attribute.name == "axis" && ops::standard().contains(*op);
+      attributes.push_back(is_axis ? OnnxAttribute("axis", to_onnx::axis_of(n)) : n.carried(attribute.name));
+    }
     return n.emit(op_type, n.operands(), attributes);
   }
 
@@ -68,7 +72,7 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::equal, "Equal"}, {ops::less, "Less"}, {ops::less_equal, "LessOrEqual"}, {ops::greater, "Greater"},
       {ops::greater_equal, "GreaterOrEqual"}, {ops::is_nan, "IsNaN", dtypes::floats},
-      {ops::is_inf, "IsInf", dtypes::floats},
+      {ops::is_inf, [](N n) { return n.opset() < 20 && facts(n.dtype()).bytes == 2 ? OnnxValue{} : n.emit("IsInf", {n.x()}); }, dtypes::floats},
       {ops::not_equal, [](N n) { return n.emit("Not", {n.emit("Equal", n.operands())}); }},
       {ops::logical_and, "And"}, {ops::logical_or, "Or"}, {ops::logical_xor, "Xor"}, {ops::logical_not, "Not"},
       {ops::where, "Where"},
@@ -90,8 +94,8 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::transpose, transpose}, {ops::flatten, flatten}, {ops::depth_to_space, depth_to_space},
       {ops::reshape, [](N n) { return reshape(n, n.x(), n.result().shape); }},
-      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({n.integer("axis")})}); }},
-      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({n.integer("axis")})}); }},
+      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({axis_of(n)})}); }},
+      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({spelled_axis(n, n.integer("axis"), n.rank() + 1)})}); }},
       {ops::expand, [](N n) { return n.emit("Expand", {n.x(), n.list(n.result().shape)}); }},
       {ops::tile, [](N n) { return n.emit("Tile", {n.x(), n.list(n.ints("repeats"))}); }},
       {ops::flip, [](N n) { return slice(n, n.x(), -1, -n.shape()[n.integer("axis")] - 1, -1); }},
@@ -108,7 +112,7 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::gather, "Gather"}, {ops::gather_elements, "GatherElements"}, {ops::scatter, "ScatterElements"},
       {ops::scatter_add,
-       [](N n) { return n.emit("ScatterElements", n.operands(), {n.carried("axis"), {"reduction", "add"}}); }, any, 16},
+       [](N n) { return n.emit("ScatterElements", n.operands(), {{"axis", axis_of(n)}, {"reduction", "add"}}); }, any, 16},
       {ops::sort, [](N n) { return top(n, "descending", 0); }, dtypes::numbers & no_bf16},
       {ops::argsort, [](N n) { return top(n, "descending", 1); }, dtypes::numbers & no_bf16},
       {ops::topk, [](N n) { return top(n, "largest", 0); }, dtypes::numbers & no_bf16},
@@ -128,9 +132,9 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::max_pool, [](N n) { return pool(n, "MaxPool"); }, poolable},
       {ops::max_pool_indices, max_pool_indices, poolable},
       {ops::avg_pool, [](N n) { return pool(n, "AveragePool"); }, dtypes::floats & no_bf16},
-      {ops::resize_nearest, resize_nearest},
-      {ops::resize_linear, [](N n) { return interpolate(n, "linear"); }},
-      {ops::resize_cubic, [](N n) { return interpolate(n, "cubic"); }},
+      {ops::resize_nearest, [](N n) { return resize(n, nearest_sampling()); }},
+      {ops::resize_linear, [](N n) { return resize(n, sampling(n, "linear")); }},
+      {ops::resize_cubic, [](N n) { return resize(n, sampling(n, "cubic")); }},
   };
   // clang-format on
 }

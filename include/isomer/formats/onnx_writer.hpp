@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "isomer/formats/onnx_foreign.hpp"
-#include "isomer/formats/onnx_lowerings.hpp"
+#include "isomer/formats/onnx_respellings.hpp"
 #include "isomer/ir/graph_tools.hpp"
 
 namespace isomer::detail {
@@ -18,6 +18,7 @@ namespace isomer::detail {
 inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operands, OnnxBuilder& builder) {
   OnnxNode node(call, std::move(operands), builder);
   if (&call.op() == &ops::scalar) return node.number(call.real("value"), call.result().dtype);
+  if (const OnnxValue value = to_onnx::respelled(node)) return value;
   const OnnxLowering* lowering = find_lowering(onnx_lowerings(), call.op());
   return lowering != nullptr ? (*lowering)(node) : OnnxValue{};
 }
@@ -30,10 +31,16 @@ inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
   return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
 }
 
+/// Of several, the newest.
+inline int opset_in(const Spellings& spellings, int usual) {
+  if (has(spellings, spelling::opset_23)) return 23;
+  return has(spellings, spelling::opset_18) ? 18 : has(spellings, spelling::opset_17) ? 17 : usual;
+}
+
 class OnnxWriter {
  public:
-  explicit OnnxWriter(const Graph& graph, int opset = default_onnx_opset)
-      : graph_(graph), builder_{.opset = opset} {
+  OnnxWriter(const Graph& graph, const Spellings& spellings, int usual_opset = default_onnx_opset)
+      : graph_(graph), builder_{.opset = opset_in(spellings, usual_opset), .spellings = spellings} {
     const std::vector<bool> live = live_nodes(graph);
     for (const Node& node : graph.nodes()) {
       if (!node.foreign) continue;
@@ -131,9 +138,17 @@ class OnnxWriter {
     return value ? builder_[value].name : absent;
   }
 
+  bool is_symbolic(Int size) const { return size > 1 && has(builder_.spellings, spelling::symbolic_sizes); }
+
+  /// Equal sizes of inputs share a symbol. Those of outputs are left open.
   protobuf::Writer value_info(OnnxValue value, const Type& type) {
     protobuf::Writer shape;
-    for (const Int size : type.shape) shape.message(1, protobuf::Writer().integer(1, size.value()));
+    for (const Int size : type.shape) {
+      protobuf::Writer dimension;
+      if (!is_symbolic(size)) dimension.integer(1, size.value());
+      if (is_symbolic(size) && !builder_[value].computed) dimension.bytes(2, cat('n', size));
+      shape.message(1, dimension);
+    }
     protobuf::Writer tensor_type;
     tensor_type.integer(1, onnx_element_type(type.dtype)).message(2, shape);
     return protobuf::Writer().bytes(1, name_of(value)).message(2, protobuf::Writer().message(1, tensor_type));
@@ -175,7 +190,10 @@ class OnnxWriter {
       return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
     };
     const auto declared = [&](NodeId input) {
-      return cat(name_of(lowered_[input]), ": ", graph_.type(input));
+      const auto shown = [&](Int size) { return cat(is_symbolic(size) ? "n" : "", size); };
+      const Type& type = graph_.type(input);
+      return cat(name_of(lowered_[input]), ": ", facts(type.dtype).short_name, '[',
+                 join(type.shape, ", ", shown), ']');
     };
     std::string text = cat(name, ".onnx, opset ", builder_.opset, ", takes (",
                            join(graph_.inputs(), ", ", declared), "):\n");
@@ -201,7 +219,7 @@ class OnnxWriter {
 
 /// An imported model runs as its author wrote it.
 inline Program onnx_program(const Graph& graph, const WriteOptions& options) {
-  if (graph.source().empty()) return OnnxWriter(graph).program(options);
+  if (graph.source().empty()) return OnnxWriter(graph, options.spellings).program(options);
   Program result{.model = std::string(graph.source())};
   if (options.listed)
     result.listing = cat(options.name, ".onnx is the model as given. In Isomer's operators:\n", graph);
@@ -217,6 +235,7 @@ inline constexpr Format onnx_format{
         [](const Graph& graph) {
           return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
         },
+    .spellings = spelling::all,
 };
 
 }  // namespace isomer::detail

@@ -156,8 +156,9 @@ inline std::string resize_nearest(PythonNode& n) {
   for (int axis = 2; axis < n.rank(); ++axis) {
     const Int from = n.shape()[axis];
     const Int to = n.result().shape[axis];
-    text = to % from == 0 ? cat("tf.repeat(", text, ", ", to / from)
-                          : cat("tf.gather(", text, ", tf.range(", to, ") * ", from, " // ", to);
+    text = to % from == 0
+               ? cat("tf.repeat(", text, ", ", to / from)
+               : cat("tf.gather(", text, ", tf.range(", to, ", dtype=tf.int64) * ", from, " // ", to);
     text += cat(", axis=", axis, ')');
   }
   return text;

@@ -12,8 +12,8 @@
 #include "isomer/ir/graph_file.hpp"
 #include "isomer/ir/npz.hpp"
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, settings,
-                        rules, needed_variant, command);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::Provenance, backend, witness, optimise, dynamic, threaded, spellings,
+                        settings, rules, needed_variant, command);
 
 namespace isomer::detail {
 

@@ -21,6 +21,7 @@ struct Provenance {
   bool optimise = true;
   bool dynamic = false;
   bool threaded = false;
+  Spellings spellings = {};
   std::optional<std::uint64_t> seed = {};
   std::vector<std::string> settings = {};
   std::vector<std::string> rules = {};  ///< From the case's graph to the variant that failed.
@@ -115,6 +116,7 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
        "Returning the intermediate values as well hides it, which points to a fusion.");
   note(origin.dynamic, "It needs dynamic shapes.");
   note(origin.threaded, "It needs several threads.");
+  note(!origin.spellings.empty(), cat("It needs the model written with ", join(origin.spellings), "."));
   note(finding.flaky, "It does not happen on every run.");
   if (dossier.second_opinion && dossier.second_opinion->tested) {
     note(true, cat(origin.witness, dossier.second_opinion->failed() ? " fails on this graph too."

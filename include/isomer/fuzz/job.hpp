@@ -144,8 +144,8 @@ class CampaignJob {
   }
 
   Candidate most_novel(std::uint64_t stream, const Features& seen) const {
-    // The patterns that optimisers fuse are seldom novel, so every other case is taken as it comes.
-    const int count = Random(stream).chance(0.5) ? candidates() : 1;
+    // The patterns that optimisers fuse are seldom novel, so most cases are taken as they come.
+    const int count = Random(stream).chance(0.25) ? candidates() : 1;
     Candidate best;
     for (std::int64_t i = 0, most = -1; i < count; ++i) {
       // 53 bits, so that any JSON reader keeps the seed exact.

@@ -109,11 +109,13 @@ class Laboratory {
       : settings_(given),
         compiler_(compiler_for(given, toolkit)),
         witness_(witness_for(given, toolkit)),
-        examiner_(*compiler_,
-                  {{.optimise = given.optimise, .dynamic = given.dynamic, .threaded = given.threaded},
-                   given.equal_nan,
-                   witness_.get(),
-                   given.second_optimise}),
+        examiner_(*compiler_, {{.optimise = given.optimise,
+                                .dynamic = given.dynamic,
+                                .threaded = given.threaded,
+                                .spellings = given.spellings},
+                               given.equal_nan,
+                               witness_.get(),
+                               given.second_optimise}),
         rewriter_(toolkit.rules, [this](const Call& call) { return compiler_->welcomes(call); }),
         generator_(recipe_for_compiler(toolkit), toolkit.rules) {}
   Laboratory(const Laboratory&) = delete;

@@ -25,6 +25,7 @@ struct Key {
   std::string_view choices;  ///< Separated by commas; empty for any value.
   void (*parse)(std::string_view text, Settings&);
   std::string (*show)(const Settings&);
+  bool is_list = false;
 };
 
 template <auto Member>
@@ -35,7 +36,8 @@ constexpr Key key(std::string_view name, std::string_view help, Role role = Role
           role,
           choices,
           [](std::string_view text, Settings& settings) { parse_value(text, settings.*Member); },
-          [](const Settings& settings) { return show_value(settings.*Member); }};
+          [](const Settings& settings) { return show_value(settings.*Member); },
+          std::is_assignable_v<decltype(std::declval<Settings&>().*Member), Settings::Names>};
 }
 
 /// For keys that name Python plug-ins in other fuzzers: they take an empty list only.
@@ -64,7 +66,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::shard>("fuzz.shard", "I/N runs share I (from 0) of N. Left out: from MPI or Slurm, if there."),
   key<&Settings::test_timeout>("fuzz.test_timeout", "When one graph counts as a hang. Left out: what suits the backend."),
   key<&Settings::save_test>("fuzz.save_test", "A folder that gets every case; true for ROOT/tests."),
-  key<&Settings::candidates>("fuzz.candidates", "Graphs made for every other case, of which the most novel is tested. 0: 16 on a slow backend, else 1.", Role::defining),
+  key<&Settings::candidates>("fuzz.candidates", "Graphs made for one case in four, of which the most novel is tested. 0: 16 on a slow backend, else 1.", Role::defining),
   key<&Settings::crash_safe>("fuzz.crash_safe", "Accepted; the compiler always runs in a process of its own."),
 
   key<&Settings::backend>("backend.type", "The compiler under test (`isomer list backends`), or a driver's .py file. Left out: follows model.type, else onnxruntime.", Role::defining),
@@ -76,6 +78,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
   key<&Settings::model_type>("model.type", "The form in which the backend gets a graph. Left out: follows the backend.", Role::defining, "onnx, torch, tensorflow, jax"),
+  key<&Settings::spellings>("model.spellings", "Other ways to write an ONNX model; [] for none. Left out: some, in half of generated cases.", Role::defining, "negative-axes, implied-values, synonyms, symbolic-sizes, opset-17, opset-18, opset-23"),
   key<&Settings::model_path>("model.path", "The .onnx or graph.json file to work on."),
 
   key<&Settings::max_nodes>("mgen.max_nodes", "Operators in a generated graph.", Role::defining),
@@ -143,9 +146,8 @@ inline void check_choices(const Key& entry, std::string_view text) {
   const std::vector<std::string_view> choices = split_at_commas(entry.choices);
   Settings::Names given;
   if (!choices.empty()) parse_value(text, given);
-  const bool is_list = entry.show({}).starts_with('[');
-  const bool is_missing = given.empty() && !is_list && entry.show({}) != "null";
-  if (!choices.empty() && (is_missing || (!is_list && (given.size() > 1 || text.starts_with('[')))))
+  const bool is_missing = given.empty() && !entry.is_list && entry.show({}) != "null";
+  if (!choices.empty() && (is_missing || (!entry.is_list && (given.size() > 1 || text.starts_with('[')))))
     throw Error(cat("one of ", entry.choices));
   for (const std::string& word : given) {
     if (std::ranges::find(choices, word) == choices.end())

@@ -114,12 +114,6 @@ inline void parse_value(std::string_view text, Settings::Duration& value) {
 }
 
 template <std::default_initializable T>
-void parse_value(std::string_view text, std::optional<T>& value) {
-  value.reset();
-  if (!is_null(text)) parse_value(text, value.emplace());
-}
-
-template <std::default_initializable T>
 void parse_value(std::string_view text, std::vector<T>& values) {
   values.clear();
   if (is_quoted(text) && unquoted(text).starts_with('[')) text = unquoted(text);
@@ -128,6 +122,12 @@ void parse_value(std::string_view text, std::vector<T>& values) {
   for (const std::string_view item :
        split_at_commas(text.starts_with('[') ? text.substr(1, text.size() - 2) : text))
     parse_value(item, values.emplace_back());
+}
+
+template <std::default_initializable T>
+void parse_value(std::string_view text, std::optional<T>& value) {
+  value.reset();
+  if (!is_null(text)) parse_value(text, value.emplace());
 }
 
 /// Quoted where the bare text would read back as something else.
@@ -148,13 +148,13 @@ std::string show_value(T value) {
 inline std::string show_value(Settings::Duration value) { return cat(value.count(), 's'); }
 
 template <std::default_initializable T>
-std::string show_value(const std::optional<T>& value) {
-  return value ? show_value(*value) : "null";
+std::string show_value(const std::vector<T>& values) {
+  return cat('[', join(values, ", ", [](const T& value) { return show_value(value); }), ']');
 }
 
 template <std::default_initializable T>
-std::string show_value(const std::vector<T>& values) {
-  return cat('[', join(values, ", ", [](const T& value) { return show_value(value); }), ']');
+std::string show_value(const std::optional<T>& value) {
+  return value ? show_value(*value) : "null";
 }
 
 /// Insertions, deletions and changes of one letter, ignoring case.

@@ -63,6 +63,7 @@ struct Settings {
   std::string backend = {};
   std::string model_type = {};
   std::string model_path = {};
+  std::optional<Names> spellings = {};
   std::string python = {};
   std::string target = "cpu";
   bool optimise = true;

@@ -53,8 +53,8 @@ class Tester {
   /// If this throws, the ledger's counts are as they were.
   Result test(const Case& subject) {
     Result result;
-    const Failure worst = run(subject, result.verdicts);
-    if (worst.verdict.failed()) investigate(subject, worst, result);
+    const std::optional<Failure> worst = run(subject, result.verdicts);
+    if (worst) investigate(subject, *worst, result);
     keep_contradictions(subject);
     count(subject, result.verdicts);
     return result;
@@ -62,30 +62,41 @@ class Tester {
 
  private:
   struct Failure {
-    const Subject* subject = nullptr;
-    Verdict verdict = {};
+    const Subject* subject;
+    Verdict verdict;
+    Examiner examiner;  ///< As it was then.
   };
 
-  Failure run(const Case& subject, std::vector<Verdict>& verdicts) {
-    const Examiner& examiner = lab_->examiner();
-    Failure worst;
+  /// A compiler that refuses a spelling of Isomer's choice may still take the graph.
+  Verdict judge_in_some_spelling(const Subject& graph, Examiner& examiner) const {
+    Verdict verdict = examiner.judge(graph.trial, graph.expected);
+    if (verdict.tested || graph.expected.undefined || examiner.mode().spellings) return verdict;
+    if (lab_->compiler().pinned(graph.trial.graph, examiner.mode()).spellings.value_or(Spellings{}).empty())
+      return verdict;
+    examiner.spell_plainly();
+    return examiner.judge(graph.trial, graph.expected);
+  }
+
+  std::optional<Failure> run(const Case& subject, std::vector<Verdict>& verdicts) {
+    Examiner examiner = lab_->examiner();
+    std::optional<Failure> worst;
     const auto note = [&](const Subject& graph, const Verdict& verdict) {
-      if (verdict.fault > worst.verdict.fault) worst = {&graph, verdict};
+      if (verdict.fault > (worst ? worst->verdict.fault : Fault::none)) worst = {&graph, verdict, examiner};
       return verdict.outcome.ok();
     };
-    Mode again = examiner.mode();
-    again.again = true;
     for (const Subject& graph : subject.subjects) {
-      const Verdict& verdict = verdicts.emplace_back(examiner.judge(graph.trial, graph.expected));
+      const Verdict& verdict = verdicts.emplace_back(judge_in_some_spelling(graph, examiner));
       if (!verdict.tested && !graph.expected.undefined)
         lab_->compiler().learn_from_refusal(graph.trial.graph, graph.trial.inputs);
       if (note(graph, verdict) && verdict.tested && verdicts.size() == 1) {
+        Mode again = examiner.mode();
+        again.again = true;
         for (const Subject& rerun : subject.reruns) {
           if (!note(rerun, examiner.judge(rerun.trial, rerun.expected, again))) break;
         }
       }
       // Its variants would most likely cost another worker each.
-      if (!verdicts.front().tested || worst.verdict.fault >= Fault::crash) break;
+      if (!verdicts.front().tested || (worst && worst->verdict.fault >= Fault::crash)) break;
     }
     return worst;
   }
@@ -108,7 +119,7 @@ class Tester {
     const Subject& failing = *failure.subject;
     if (is_filtered(failing)) return;
     const bool needed_variant = result.verdicts.front().passed() && failing.kind != "rerun";
-    Conclusion conclusion = Investigation(lab_->examiner(), lab_->rewriter(), ledger_->causes, failing.trial,
+    Conclusion conclusion = Investigation(failure.examiner, lab_->rewriter(), ledger_->causes, failing.trial,
                                           failure.verdict, {settings.reduce_runs, settings.reduce_time})
                                 .conclude();
     result.cause = conclusion.known;
@@ -122,6 +133,7 @@ class Tester {
                               settings.optimise,
                               dossier.mode.dynamic.value_or(false),
                               dossier.mode.threaded.value_or(false),
+                              dossier.mode.spellings.value_or(Spellings{}),
                               subject.seed,
                               defining_settings(settings, true),
                               step_names(failing.chain),

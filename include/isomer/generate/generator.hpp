@@ -77,7 +77,7 @@ class Generator {
 
   void fill(Workbench& bench, const Theme& theme) const {
     Random& random = bench.random;
-    const double motif_rate = random.chance(recipe_.motif_share) ? 0.4 : 0;
+    const double motif_rate = random.chance(recipe_.motif_share) && !theme.aliasing ? 0.4 : 0;
     for (std::int64_t tries = 30 + (std::int64_t{12} * recipe_.max_nodes); bench.room() > 0 && tries > 0;
          --tries) {
       const std::vector<Motif>& motifs = random.chance(0.55) ? from_optimisers_ : from_rules_;
@@ -86,8 +86,12 @@ class Generator {
         if (motif.operators <= bench.room()) splice(bench, theme, *motif.use.rule, motif.use.direction);
       } else {
         // A palette that has stalled gives way to all the operators.
-        grow(bench, theme,
-             tries > 4 * bench.room() + 10 ? *random.pick(theme.palette) : random.pick(recipe_.choices));
+        const bool stalled = tries <= (4 * bench.room()) + 10;
+        const MaybeNode grown =
+            grow(bench, theme, stalled ? random.pick(recipe_.choices) : *random.pick(theme.palette));
+        // Little in the palette takes a value of another dtype, so it would be a dead end.
+        if (grown && !theme.dtypes.contains(bench.type(*grown).dtype) && random.chance(0.5))
+          bench.add(ops::cast, {*grown}, {theme.dtype});
       }
     }
   }

@@ -18,6 +18,7 @@ struct Theme {
   std::vector<const Choice*> palette;
   std::int64_t long_axis = 0;  ///< The size of one axis of the first input, or 0.
   bool may_be_empty = false;
+  bool aliasing = false;
 };
 
 inline DType pick_dtype(DTypes allowed, Random& random) {
@@ -43,15 +44,23 @@ inline double popularity(const Operator& op) {
   return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
 }
 
+/// Where tensors share memory, most of what can go wrong is in views and in updates through them.
+inline double popularity_for_aliasing(const Operator& op) {
+  if (updates_part(op)) return &op == &ops::slice_update ? 1 : 0.3;
+  return popularity(op) * (op.moves_data ? 0.12 : popularity(op) == 1 ? 0.06 : 0.01);
+}
+
 inline Theme pick_theme(const Recipe& recipe, Random& random) {
   Theme theme{.dtype = pick_dtype(recipe.dtypes, random)};
   theme.dtypes = DTypes{theme.dtype};
   while (random.chance(0.4)) theme.dtypes = theme.dtypes | DTypes{pick_dtype(recipe.dtypes, random)};
   const auto size = static_cast<std::size_t>(random.between(3, std::clamp(2 * recipe.max_nodes, 6, 60)));
+  theme.aliasing = recipe.strides && random.chance(0.15);
+  const auto liking = theme.aliasing ? popularity_for_aliasing : popularity;
   while (theme.palette.size() < size) {
     const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
     const double affinity = choice.op->dtypes.contains(theme.dtype) || choice.op == &ops::where ? 1 : 0.1;
-    if (random.chance(popularity(*choice.op) * affinity)) theme.palette.push_back(&choice);
+    if (random.chance(liking(*choice.op) * affinity)) theme.palette.push_back(&choice);
   }
   theme.may_be_empty = random.chance(0.03);
   if (random.chance(recipe.large_share)) {
@@ -94,11 +103,11 @@ inline MaybeNode first_operand(Workbench& bench, const Theme& theme, const Choic
   const auto fits = [&](const Type& type) {
     return op.dtypes.contains(type.dtype) && ranks.contains(type.rank());
   };
-  // Only an input can be updated in place.
+  // Only an input can be updated in place, and only once.
   if (bench.recipe.strides && updates_part(op) && !bench.graph().inputs().empty() &&
       bench.random.chance(0.6)) {
-    const NodeId input = bench.graph().inputs().front();
-    if (fits(bench.type(input))) return input;
+    const NodeId input = bench.random.pick(bench.graph().inputs());
+    if (fits(bench.type(input))) return bench.is_updated(input) ? bench.input(bench.type(input)) : input;
   }
   if (bench.random.chance(0.98)) {
     if (const MaybeNode found = bench.existing(fits)) return found;

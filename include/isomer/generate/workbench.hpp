@@ -38,6 +38,11 @@ class Workbench {
   std::int64_t max_elements() const { return max_elements_; }
   std::span<const std::int64_t> sizes() const { return sizes_; }
 
+  bool is_updated(NodeId id) const {
+    return std::ranges::any_of(
+        graph_.nodes(), [&](const Node& node) { return updates_part(*node.op) && node.operands[0] == id; });
+  }
+
   bool allows(const Type& type) const {
     double elements = 1;
     for (const Int size : type.shape) elements *= static_cast<double>(max(size, 1).value());

@@ -90,4 +90,15 @@ inline std::int64_t work_of(const Graph& graph) {
 /// The reference would take minutes and gigabytes on a whole network, for bounds too wide to say anything.
 inline bool is_beyond_reference(const Graph& graph) { return work_of(graph) > std::int64_t{1} << 27; }
 
+inline bool has_empty_operand(const Call& call) {
+  for (int i = 0; i < call.operand_count(); ++i) {
+    if (call.type(i).elements() == 0) return true;
+  }
+  return false;
+}
+
+inline bool has_empty_tensor(const Call& call) {
+  return has_empty_operand(call) || call.result().elements() == 0;
+}
+
 }  // namespace isomer::detail

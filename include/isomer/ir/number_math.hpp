@@ -230,8 +230,14 @@ inline Number round(const Number& x) {
   return detail::step(x, [](double v) { return std::nearbyint(v); });
 }
 
+/// Vector kernels double half the result, and that half may be flushed to zero.
 inline Number exp(const Number& x) {
-  return detail::monotonic(x, [](double v) { return std::exp(v); }, {});
+  const Number result = detail::monotonic(x, [](double v) { return std::exp(v); }, {});
+  const double least_kept = detail::power_of_two(detail::facts(x.dtype()).min_exponent + 1);
+  const bool may_be_lost = x.dtype() != DType::f16;  // Which is computed as float32.
+  return may_be_lost && result.centre() > 0 && result.centre() - result.radius() < least_kept
+             ? result.widened(least_kept)
+             : result;
 }
 inline Number log(const Number& x) {
   return detail::monotonic(x, [](double v) { return std::log(v); }, {.low = 0});

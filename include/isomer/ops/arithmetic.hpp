@@ -27,8 +27,11 @@ inline Number remainder_of(const Number& a, const Number& b, bool floored) {
   if (floored && centre != 0 && (centre < 0) != (b.centre() < 0)) centre += b.centre();
   const Number whole = floored ? floor(a / b) : quotient;
   const Number rest = a - whole * b;
+  // A flooring remainder may also be the truncating one, corrected.
+  const bool is_corrected = whole.centre() != quotient.centre();
+  const double radius = std::max(rest.radius(), is_corrected ? (a - quotient * b + b).radius() : 0);
   // An infinite divisor leaves the dividend as it is, but makes `rest` NaN.
-  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : rest.radius())
+  return Number::around(a.dtype(), centre, std::isinf(b.centre()) ? a.radius() : radius)
       .at_most(rest.trust())
       .at_most(undetermined_if(whole.radius() > 0));
 }

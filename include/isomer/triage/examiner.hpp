@@ -78,6 +78,7 @@ class Examiner {
   Compiler& compiler() const { return *compiler_; }
   Compiler* witness() const { return options_.witness; }
   const Mode& mode() const { return options_.mode; }
+  void spell_plainly() { options_.mode.spellings.emplace(); }
 
   Evaluation expect(const Trial& trial) const {
     Evaluation expected =
@@ -116,7 +117,7 @@ class Examiner {
         verdict.fault = Fault::hang;
         break;
       case Outcome::Status::error:
-        verdict.tested = how.optimise && compiler_->run(trial.graph, trial.inputs, {.optimise = false}).ok();
+        verdict.tested = how.optimise && compiler_->run(trial.graph, trial.inputs, how.baseline()).ok();
         if (verdict.tested) verdict.fault = Fault::error;
         break;
       case Outcome::Status::unsupported:

@@ -12,6 +12,7 @@
 
 #include "isomer/triage/examiner.hpp"
 #include "isomer/triage/finding.hpp"
+#include "isomer/triage/kinship.hpp"
 
 namespace isomer::detail {
 
@@ -54,21 +55,6 @@ inline bool is_alike(const Verdict& a, const Verdict& b) {
                                  : a.agreement.difference == b.agreement.difference;
 }
 
-inline std::string operator_name(const Node& node) {
-  return std::string(node.foreign ? node.foreign->op_type : node.op->name);
-}
-
-/// Dtypes that usually share a kernel, and so a bug.
-inline std::string_view family_of(DType dtype) {
-  if (dtype == DType::f64) return "double";
-  if (is_float(dtype)) return facts(dtype).bytes == 2 ? "half" : "float";
-  return dtype == DType::boolean ? "bool" : "integer";
-}
-
-inline DType working_dtype(const Graph& graph, NodeId id) {
-  return graph.type(graph[id].operands.empty() ? id : graph[id].operands.front()).dtype;
-}
-
 /// Whether a reduced trial's integers are wrong by no more than a passage through floats of their width
 /// explains.
 inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const Verdict& verdict) {
@@ -94,14 +80,10 @@ inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const 
   return slack >= 8;
 }
 
-/// Operators that a compiler tends to give one code generator.
+/// Elementwise operators tend to share a code generator, and so do those that accumulate.
 inline std::string_view class_of(const Graph& graph) {
-  const auto any = [&](auto is_such) {
-    return std::ranges::any_of(graph.nodes(),
-                               [&](const Node& node) { return !node.is_leaf() && is_such(*node.op); });
-  };
-  if (any(reduces)) return "reduction";
-  return any([](const Operator& op) { return !op.is_elementwise(); }) ? "other" : "elementwise";
+  const auto is_elementwise = [](const Node& node) { return node.is_leaf() || node.op->is_elementwise(); };
+  return std::ranges::all_of(graph.nodes(), is_elementwise) ? "elementwise" : "reduction";
 }
 
 struct Signature {
@@ -117,28 +99,31 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const Graph& graph = signature.graph;
   const Fault fault = signature.verdict.fault;
   const Node& blamed = graph[signature.suspect];
-  const std::string suspect = blamed.is(ops::gradient)
-                                  ? "gradient of " + operator_name(graph[blamed.operands[0]])
-                                  : operator_name(blamed);
+  const std::string suspect =
+      blamed.is(ops::gradient) ? "gradient of " + kernel_of(graph[blamed.operands[0]]) : kernel_of(blamed);
+  const std::string_view anchor = anchor_of(graph);
   if (fault == Fault::error && signature.pass.empty()) return {message_key(signature.verdict)};
   // A pass that leaves a broken graph is caught by whichever operator comes next, each in its own words.
   if (fault == Fault::error) {
     const Node& first = *std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
-    return {cat("error ", signature.pass, ' ', operator_name(first)), message_key(signature.verdict)};
+    return {cat("error ", signature.pass, ' ', anchor.empty() ? kernel_of(first) : anchor),
+            message_key(signature.verdict)};
   }
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
   const std::string head = cat(name_of(fault), ' ', static_cast<int>(signature.verdict.agreement.difference),
                                signature.baseline_fails ? " kernel " : " optimiser ");
   std::set<std::string> names;
   for (const Node& node : graph.nodes()) {
-    if (!node.is_leaf()) names.insert(operator_name(node));
+    if (!node.is_leaf()) names.insert(kernel_of(node));
   }
-  const std::string_view family = family_of(working_dtype(graph, signature.suspect));
+  const std::string_view family = family_of(graph, signature.suspect);
   std::vector<std::string> keys;
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
   // A crash does not say which operator it came from.
-  if (!signature.pass.empty())
-    keys.push_back(cat(head, signature.pass, fault == Fault::crash ? "" : cat(' ', suspect, ' ', family)));
+  if (!signature.pass.empty()) {
+    const std::string place = cat(' ', anchor.empty() ? suspect : anchor, ' ', family);
+    keys.push_back(cat(name_of(fault), ' ', signature.pass, fault == Fault::crash ? "" : place));
+  }
   // What comes before a kernel that crashes only decides where its operands lie in memory.
   if (fault == Fault::crash && signature.baseline_fails && names.size() > 1)
     keys.push_back(cat(head, suspect, ' ', family));

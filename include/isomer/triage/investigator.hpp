@@ -62,14 +62,14 @@ class Investigation {
       return {known};
     const int failures = count_repeats();
     if (failures == 0 && examiner_->compiler().batch_size() > 1) return {};
-    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, {.optimise = false}).has_value();
+    const Mode first_mode = mode_;
+    if (failures > 0) simplify_mode();
+    baseline_fails_ = mode().optimise && failures > 0 && fails(trial_, mode().baseline()).has_value();
     // Reduction follows the reference, so it can only follow the user's oracle where the two agree.
     const bool reducible = failures > 0 && (!trial_.oracle || fails({trial_.graph, trial_.inputs}, mode()));
     if (!reducible) return describe(failures > 0);
 
     trial_.oracle.reset();
-    const Mode first_mode = mode_;
-    simplify_mode();
     Reducer reducer(*examiner_, trial_, [this](const Trial& candidate) { return spend_on(candidate); });
     reducer.reduce_structure();
     // A flaky fault in several places of a large graph looks steady until few are left.
@@ -88,6 +88,7 @@ class Investigation {
     // What outlasted a short wait may only be slow.
     if (!is_hurried() || outlasts_timeout(reducer.best())) {
       trial_ = reducer.best();
+      simplify_spellings();
     } else {
       mode_ = first_mode;
       trigger_ = {};
@@ -118,7 +119,7 @@ class Investigation {
 
   int usual_runs() const {
     if (!examiner_->compiler().is_slow()) return 600;
-    return verdict_.fault == Fault::disputed ? 8 : 60;
+    return verdict_.fault == Fault::disputed ? 6 : 40;
   }
 
   /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
@@ -139,7 +140,7 @@ class Investigation {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
     std::optional<Verdict> verdict = fails(candidate, mode());
     if (!verdict) return false;
-    if (mode().optimise && !flaky_ && fails(candidate, {.optimise = false}).has_value() != baseline_fails_)
+    if (mode().optimise && !flaky_ && fails(candidate, mode().baseline()).has_value() != baseline_fails_)
       return false;
     // It must fit the trial, which may never fail again.
     verdict_ = std::move(*verdict);
@@ -161,10 +162,23 @@ class Investigation {
     return failures;
   }
 
-  /// Dynamic shapes and threads stay on only if the failure needs them.
+  /// Dynamic shapes, threads and spellings stay on only if the failure needs them.
   void simplify_mode() {
     for (std::optional<bool>* choice : {&mode_.dynamic, &mode_.threaded}) {
       if (choice->value_or(false)) *choice = false, *choice = !fails(trial_, mode_);
+    }
+    simplify_spellings();
+  }
+
+  void simplify_spellings() {
+    const Spellings first = mode_.spellings.value_or(Spellings{});
+    mode_.spellings.emplace();
+    if (first.empty() || fails(trial_, mode_)) return;
+    mode_.spellings = first;
+    for (const std::string& spelling : first) {
+      Mode plainer = mode_;
+      std::erase(*plainer.spellings, spelling);
+      if (!plainer.spellings->empty() && fails(trial_, plainer)) mode_ = std::move(plainer);
     }
   }
 
