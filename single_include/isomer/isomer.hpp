@@ -4404,8 +4404,9 @@ inline Int sample_filters(Draft& draft, WindowUse use) {
   return groups * each;
 }
 
-/// A compiler may run groups as one convolution, with zero weights between them that spread NaN and infinity.
-inline void dispute_other_groups(const Numbers& x, Numbers& result) {
+/// A compiler may fill the gaps between groups or dilated taps with zero weights, which spread NaN and
+/// infinity.
+inline void dispute_spread_by_zeros(const Numbers& x, Numbers& result) {
   const std::size_t images = x.shape(0);
   for (std::size_t image = 0; image < images; ++image) {
     const auto own = [&](auto all) { return all.subspan(image * all.size() / images, all.size() / images); };
@@ -4441,7 +4442,7 @@ inline Numbers convolved(const Numbers& x, const Numbers& filters, const Call& c
       }
     }
   }
-  if (groups > 1) dispute_other_groups(x, result);
+  if (groups > 1 || windows.dilations.product() > 1) dispute_spread_by_zeros(x, result);
   return result;
 }
 

@@ -231,6 +231,11 @@ TEST_CASE("an infinity in a grouped convolution puts its own image in dispute, a
   CHECK(of(ops::conv, x, {Ints{1}, Ints{0}, Ints{0}, Ints{1}, 2}) == "inf! 2! 2 6");
 }
 
+TEST_CASE("so does an infinity between the taps of a dilated one") {
+  const Tensors x{reals({2, 1, 3}, {1, HUGE_VAL, 2, 3, 4, 5}), reals({1, 1, 2}, {1, 2})};
+  CHECK(of(ops::conv, x, {Ints{1}, Ints{0}, Ints{0}, Ints{2}, 1}) == "5! 13");
+}
+
 TEST_CASE("an exclusive cumsum is disputed at an infinity") {
   CHECK(of(ops::cumsum, {reals({1, 2, HUGE_VAL})}, {0, true, false}) == "0 1 3!");
 }

@@ -17,6 +17,7 @@ _WITH_THE_COMMAND_LINE = (
     campaign_bench.onnxruntime,
     campaign_bench.jobs,
     campaign_bench.choice,
+    campaign_bench.defaults,
     campaign_bench.inductor,
 )
 

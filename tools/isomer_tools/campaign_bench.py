@@ -8,13 +8,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from .environments import BACKENDS, NNSMITH, Environment
+from .environments import BACKENDS, NNSMITH, OLD_ONNXRUNTIME, Environment
 from .paths import BUILD, EMBEDDED_HEADER, ROOT
 from .provision import ensure
 from .timing import cost_of
 
 _ISOMER = BUILD / "isomer"
 _SCRIPTS = ROOT / "bench/campaigns"
+_CHANGES_OF_DEFAULTS = (
+    "",
+    "rewrite.enabled=false",
+    "fuzz.random_num=4",
+    "mgen.max_nodes=5",
+    "mgen.max_nodes=20",
+    "mgen.motifs=0",
+    "mgen.motifs=1",
+)
 
 
 def _python(environment: Environment) -> Path:
@@ -94,6 +103,19 @@ def choice() -> Iterator[str]:
         yield (
             f"{name}: {graphs:,.0f} graphs, {pairs:,.0f} kinds of operator pair "
             f"and {findings / len(seeds):.1f} findings, in the mean of {len(seeds)} campaigns."
+        )
+
+
+def defaults() -> Iterator[str]:
+    """One setting at a time, at equal time, on a release with enough bugs to tell the settings apart."""
+    common = [f"backend.python={_python(OLD_ONNXRUNTIME)}", "fuzz.time=80s"]
+    for change in _CHANGES_OF_DEFAULTS:
+        runs = [_campaign(*common, *change.split(), seed=seed) for seed in (1, 2, 3)]
+        found = [{each["id"] for each in run["findings"] if each["kind"] != "disputed"} for run in runs]
+        yield (
+            f"{change or 'The defaults'}: {', '.join(str(len(ids)) for ids in found)} findings, "
+            f"{len(set().union(*found))} distinct, from {sum(run['cases'] for run in runs):,} cases "
+            f"in {sum(run['cpu_seconds'] for run in runs):.0f} CPU-s."
         )
 
 
