@@ -6101,6 +6101,7 @@ inline constexpr std::array pooling_operators{&ops::max_pool, &ops::max_pool_ind
 #define ISOMER_INCLUDED_OPS_REDUCTIONS_HPP
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -6154,9 +6155,16 @@ inline Number fold_product(Lane lane, const Call& call) { return product_of(lane
 inline Number fold_max(Lane lane, const Call&) { return extreme_of(lane, 1); }
 inline Number fold_min(Lane lane, const Call&) { return extreme_of(lane, -1); }
 
-/// Kernels add first and scale once, so the mean of an exact sum stays within a few roundings.
+/// Kernels add first and scale once, but a fused norm keeps a running mean, which rounds at each step even
+/// where the sum is exact. Those errors grow with the root of the count: their worst case would hide a lost
+/// term.
 inline Number fold_mean(Lane lane, const Call& call) {
-  return sum_of(lane, call.dtype()).closed() / static_cast<double>(lane.size());
+  const auto count = static_cast<double>(lane.size());
+  const Number mean = sum_of(lane, call.dtype()).closed() / count;
+  if (count <= 2) return mean;
+  double magnitude = 0;
+  for (const Number& x : lane) magnitude += std::abs(x.centre()) / count;
+  return mean.widened((4 + std::sqrt(count)) * library_rounding(mean) * magnitude);
 }
 
 inline Number fold_l2(Lane lane, const Call& call) {
@@ -14372,7 +14380,8 @@ struct Framework {
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
-  Seconds timeout = usual_timeout;
+  /// TVM can take 100 s over symbolic sizes, and finish.
+  Seconds timeout = slow ? 5 * usual_timeout : usual_timeout;
   /// The pass that is not meant for this graph, if there is one.
   std::string_view (*unfit_pass)(const Graph&) = nullptr;
 };
@@ -14572,7 +14581,7 @@ class PythonCompiler final : public WorkerCompiler {
     for (const Packed& each : jobs) {
       if (!each.mode.again) request.then(each.job);
     }
-    return ask(request, options().timeout * (1 + (count / 8))).status == Outcome::Status::ok;
+    return ask(request, options().timeout + (count * Seconds(10))).status == Outcome::Status::ok;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.
@@ -16135,6 +16144,7 @@ inline std::string padded_operand(PythonNode& n, const std::string& more = {}) {
 }
 
 inline std::string conv(PythonNode& n) {
+  if (n.type(0).shape[1] == 0) return {};  // PyTorch then gives no channels either, on purpose.
   const bool direct = is_symmetric(n);
   return n.spell(
       "F.conv{}d({}, {1}{}, stride={strides}{}, dilation={dilations}, groups={groups})",
@@ -26902,7 +26912,10 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
-    const std::string place = cat(' ', anchor.empty() ? suspect : anchor, ' ', family);
+    // Without an anchor, shapes are inferred alike for every operator and dtype.
+    const bool is_general = anchor.empty() && signature.verdict.agreement.difference == Difference::shape;
+    const std::string place =
+        is_general ? " shape" : cat(' ', anchor.empty() ? suspect : anchor, ' ', family);
     keys.push_back(cat(name_of(fault), ' ', signature.pass, fault == Fault::crash ? "" : place));
   }
   // What comes before a kernel that crashes only decides where its operands lie in memory.
@@ -27597,8 +27610,8 @@ class Investigation {
     return how;
   }
   bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
-  /// A quick compiler that has not answered after a short wait most likely never will.
-  bool is_hurried() const { return verdict_.fault == Fault::hang && !examiner_->compiler().is_slow(); }
+  /// A compiler that has not answered after a short wait most likely never will.
+  bool is_hurried() const { return verdict_.fault == Fault::hang; }
   Mode paced(Mode how) const {
     how.hurried = is_hurried();
     return how;
@@ -27608,8 +27621,8 @@ class Investigation {
   }
 
   int usual_runs() const {
-    if (!examiner_->compiler().is_slow()) return 600;
-    return verdict_.fault == Fault::disputed ? 6 : 40;
+    const int runs = examiner_->compiler().is_slow() ? 40 : 600;
+    return verdict_.fault == Fault::disputed ? runs / 6 : runs;
   }
 
   /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
@@ -27629,6 +27642,8 @@ class Investigation {
   std::optional<bool> spend_on(const Trial& candidate) {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
     std::optional<Verdict> verdict = fails(candidate, mode());
+    // An earlier candidate may have damaged the heap. The worker that follows a crash has run no other.
+    if (verdict && verdict->fault == Fault::crash) verdict = fails(candidate, mode());
     if (!verdict) return false;
     if (mode().optimise && !flaky_ && fails(candidate, mode().baseline()).has_value() != baseline_fails_)
       return false;
@@ -27765,7 +27780,7 @@ class Investigation {
                     .kind = std::string(name_of(verdict_.fault)),
                     .title = title_of(signature),
                     .suspect = operator_name(trial_.graph[suspect.node]),
-                    .pass = pass,
+                    .pass = flaky_ ? "" : pass,
                     .message = verdict_.outcome.message,
                     .flaky = flaky_};
     for (const Node& node : trial_.graph.nodes()) {
@@ -27905,7 +27920,9 @@ inline std::string symptom_text(const Dossier& dossier) {
   const std::string output = graph.outputs().size() == 1 ? "the output" : cat("output ", agreement.output);
   if (agreement.difference > Difference::value)
     return cat(output, " is ", verdict.outcome.outputs[agreement.output].type(), ", not ", type);
-  return cat(output, " is wrong in ", agreement.wrong, " of ", counted(agreement.elements, "element"));
+  const std::string share = cat(agreement.wrong, " of ", counted(agreement.elements, "element"));
+  if (graph.outputs().size() == 1) return cat("the output is wrong in ", share);
+  return cat(output, " is wrong (", share, " in all the outputs)");
 }
 
 inline std::string evidence_text(const Dossier& dossier, const Provenance& origin) {
@@ -27923,7 +27940,7 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
   note(!finding.pass.empty(), cat("Switching off `", finding.pass, "` cures it."));
   note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds() && !dossier.suspect.hides_when_exposed,
        cat("The first wrong value is that of node %", dossier.suspect.node, "."));
-  note(dossier.suspect.hides_when_exposed,
+  note(dossier.suspect.hides_when_exposed && !finding.flaky,
        "Returning the intermediate values as well hides it, which points to a fusion.");
   note(origin.dynamic, "It needs dynamic shapes.");
   note(origin.threaded, "It needs several threads.");

@@ -258,6 +258,15 @@ TEST_CASE("positions along a long axis do not overflow") {
   }
 }
 
+TEST_CASE("a convolution needs input channels in PyTorch, which would drop its output channels too") {
+  for (const int channels : {0, 1}) {
+    Graph graph;
+    const NodeId x = graph.input({DType::f32, {1, channels, 1}});
+    const NodeId y = graph.add(ops::conv, {x, x}, {Ints{1}, Ints{0}, Ints{0}, Ints{1}, 1});
+    CHECK(graph.with_call(graph[y], torch_format.supports) == (channels > 0));
+  }
+}
+
 TEST_CASE("a whole graph keeps its meaning in every mode") {
   const Sample sample = intricate_sample();
   const Evaluation expected = evaluate(sample.graph, sample.inputs);

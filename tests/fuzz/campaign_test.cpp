@@ -144,6 +144,22 @@ TEST_CASE("a hang is not reduced to a graph that is only slow") {
   CHECK_FALSE(report.findings[0].flaky);
 }
 
+TEST_CASE("a crash is not reduced to a graph that only meets the damage of an earlier one") {
+  const planted::Compiler corrupting{[](const Site& s) {
+    static bool damaged = false;
+    if (s.is(ops::relu) && damaged) std::abort();
+    damaged = damaged || s.is(ops::neg);
+  }};
+  for (const std::uint64_t seed : {1U, 2U, 3U, 4U}) {
+    const Report report = Fuzzer{rules::standard(), corrupting}.run(
+        {.cases = 1, .seed = seed, .max_nodes = 30, .include = {"neg", "relu", "add"}, .rewrite = false});
+    INFO(to_string(report));
+    REQUIRE(report.findings.size() == 1);
+    CHECK(std::ranges::count(report.findings[0].ops, "neg") == 1);
+    CHECK_FALSE(report.findings[0].flaky);
+  }
+}
+
 TEST_CASE("a bug on float64 alone does not hide one on every float") {
   const planted::Compiler both{[](const Site& s) {
     if (s.is(ops::relu) && (s.node.type.dtype == DType::f64 || s.value.size() > 64)) nudge(s.value, 0);
@@ -183,6 +199,18 @@ TEST_CASE("operators that share a kernel give one finding, and other operators t
                                                              .rewrite = false});
   INFO(to_string(report));
   CHECK(std::ranges::count_if(report.findings, &Finding::counts) == 2);
+}
+
+TEST_CASE("one pass that gets elementwise shapes wrong is one finding, but not so with wrong values") {
+  using detail::Difference;
+  const auto key = [](const Operator& op, DType dtype, Difference difference) {
+    Graph graph;
+    const NodeId y = graph.add(op, {graph.input({dtype, {}})});
+    const detail::Verdict verdict{.fault = detail::Fault::wrong_result, .agreement = {difference}};
+    return detail::keys_of({graph, verdict, y, false, "fuser"}).front();
+  };
+  CHECK(key(ops::relu, DType::f32, Difference::shape) == key(ops::neg, DType::f16, Difference::shape));
+  CHECK(key(ops::relu, DType::f32, Difference::value) != key(ops::neg, DType::f32, Difference::value));
 }
 
 TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {

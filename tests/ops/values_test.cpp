@@ -102,7 +102,7 @@ TEST_CASE("a user's elementwise operator needs only its formula") {
 TEST_CASE("reductions") {
   const Tensors x{counting({2, 2, 2})};
   CHECK(of(ops::reduce_sum, x, {Ints{0, 2}, false}) == "10 18");
-  CHECK(of(ops::reduce_mean, x, {Ints{0, 2}, true}) == "2.5 4.5");
+  CHECK(of(ops::reduce_mean, x, {Ints{0, 2}, true}) == "2.5~ 4.5~");
   CHECK(of(ops::variance, x, {Ints{0, 2}, true, 1}) == "5.6667~ 5.6667~");
   CHECK(of(ops::reduce_l2, {reals({3, -4})}, {Ints{0}, false}) == "5~");
   CHECK(of(ops::reduce_logsumexp, {reals({1000, 1000})}, {Ints{0}, false}) == "1000.6931~");

@@ -30,7 +30,8 @@ struct Framework {
   bool threads = false;         ///< The driver heeds `settings.threaded`.
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
-  Seconds timeout = usual_timeout;
+  /// TVM can take 100 s over symbolic sizes, and finish.
+  Seconds timeout = slow ? 5 * usual_timeout : usual_timeout;
   /// The pass that is not meant for this graph, if there is one.
   std::string_view (*unfit_pass)(const Graph&) = nullptr;
 };
@@ -230,7 +231,7 @@ class PythonCompiler final : public WorkerCompiler {
     for (const Packed& each : jobs) {
       if (!each.mode.again) request.then(each.job);
     }
-    return ask(request, options().timeout * (1 + (count / 8))).status == Outcome::Status::ok;
+    return ask(request, options().timeout + (count * Seconds(10))).status == Outcome::Status::ok;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.

@@ -233,6 +233,7 @@ inline std::string padded_operand(PythonNode& n, const std::string& more = {}) {
 }
 
 inline std::string conv(PythonNode& n) {
+  if (n.type(0).shape[1] == 0) return {};  // PyTorch then gives no channels either, on purpose.
   const bool direct = is_symmetric(n);
   return n.spell(
       "F.conv{}d({}, {1}{}, stride={strides}{}, dilation={dilations}, groups={groups})",

@@ -94,7 +94,9 @@ inline std::string symptom_text(const Dossier& dossier) {
   const std::string output = graph.outputs().size() == 1 ? "the output" : cat("output ", agreement.output);
   if (agreement.difference > Difference::value)
     return cat(output, " is ", verdict.outcome.outputs[agreement.output].type(), ", not ", type);
-  return cat(output, " is wrong in ", agreement.wrong, " of ", counted(agreement.elements, "element"));
+  const std::string share = cat(agreement.wrong, " of ", counted(agreement.elements, "element"));
+  if (graph.outputs().size() == 1) return cat("the output is wrong in ", share);
+  return cat(output, " is wrong (", share, " in all the outputs)");
 }
 
 inline std::string evidence_text(const Dossier& dossier, const Provenance& origin) {
@@ -112,7 +114,7 @@ inline std::string evidence_text(const Dossier& dossier, const Provenance& origi
   note(!finding.pass.empty(), cat("Switching off `", finding.pass, "` cures it."));
   note(finding.ops.size() > 1 && !dossier.verdict.agreement.holds() && !dossier.suspect.hides_when_exposed,
        cat("The first wrong value is that of node %", dossier.suspect.node, "."));
-  note(dossier.suspect.hides_when_exposed,
+  note(dossier.suspect.hides_when_exposed && !finding.flaky,
        "Returning the intermediate values as well hides it, which points to a fusion.");
   note(origin.dynamic, "It needs dynamic shapes.");
   note(origin.threaded, "It needs several threads.");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -56,9 +57,16 @@ inline Number fold_product(Lane lane, const Call& call) { return product_of(lane
 inline Number fold_max(Lane lane, const Call&) { return extreme_of(lane, 1); }
 inline Number fold_min(Lane lane, const Call&) { return extreme_of(lane, -1); }
 
-/// Kernels add first and scale once, so the mean of an exact sum stays within a few roundings.
+/// Kernels add first and scale once, but a fused norm keeps a running mean, which rounds at each step even
+/// where the sum is exact. Those errors grow with the root of the count: their worst case would hide a lost
+/// term.
 inline Number fold_mean(Lane lane, const Call& call) {
-  return sum_of(lane, call.dtype()).closed() / static_cast<double>(lane.size());
+  const auto count = static_cast<double>(lane.size());
+  const Number mean = sum_of(lane, call.dtype()).closed() / count;
+  if (count <= 2) return mean;
+  double magnitude = 0;
+  for (const Number& x : lane) magnitude += std::abs(x.centre()) / count;
+  return mean.widened((4 + std::sqrt(count)) * library_rounding(mean) * magnitude);
 }
 
 inline Number fold_l2(Lane lane, const Call& call) {

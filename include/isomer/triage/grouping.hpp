@@ -121,7 +121,10 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
-    const std::string place = cat(' ', anchor.empty() ? suspect : anchor, ' ', family);
+    // Without an anchor, shapes are inferred alike for every operator and dtype.
+    const bool is_general = anchor.empty() && signature.verdict.agreement.difference == Difference::shape;
+    const std::string place =
+        is_general ? " shape" : cat(' ', anchor.empty() ? suspect : anchor, ' ', family);
     keys.push_back(cat(name_of(fault), ' ', signature.pass, fault == Fault::crash ? "" : place));
   }
   // What comes before a kernel that crashes only decides where its operands lie in memory.

@@ -107,8 +107,8 @@ class Investigation {
     return how;
   }
   bool is_costly() const { return examiner_->compiler().is_slow() || verdict_.fault == Fault::hang; }
-  /// A quick compiler that has not answered after a short wait most likely never will.
-  bool is_hurried() const { return verdict_.fault == Fault::hang && !examiner_->compiler().is_slow(); }
+  /// A compiler that has not answered after a short wait most likely never will.
+  bool is_hurried() const { return verdict_.fault == Fault::hang; }
   Mode paced(Mode how) const {
     how.hurried = is_hurried();
     return how;
@@ -118,8 +118,8 @@ class Investigation {
   }
 
   int usual_runs() const {
-    if (!examiner_->compiler().is_slow()) return 600;
-    return verdict_.fault == Fault::disputed ? 6 : 40;
+    const int runs = examiner_->compiler().is_slow() ? 40 : 600;
+    return verdict_.fault == Fault::disputed ? runs / 6 : runs;
   }
 
   /// The verdict if the trial fails like the first did. A flaky failure gets several chances.
@@ -139,6 +139,8 @@ class Investigation {
   std::optional<bool> spend_on(const Trial& candidate) {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
     std::optional<Verdict> verdict = fails(candidate, mode());
+    // An earlier candidate may have damaged the heap. The worker that follows a crash has run no other.
+    if (verdict && verdict->fault == Fault::crash) verdict = fails(candidate, mode());
     if (!verdict) return false;
     if (mode().optimise && !flaky_ && fails(candidate, mode().baseline()).has_value() != baseline_fails_)
       return false;
@@ -275,7 +277,7 @@ class Investigation {
                     .kind = std::string(name_of(verdict_.fault)),
                     .title = title_of(signature),
                     .suspect = operator_name(trial_.graph[suspect.node]),
-                    .pass = pass,
+                    .pass = flaky_ ? "" : pass,
                     .message = verdict_.outcome.message,
                     .flaky = flaky_};
     for (const Node& node : trial_.graph.nodes()) {
