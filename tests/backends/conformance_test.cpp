@@ -230,8 +230,12 @@ TEST_CASE("every spelling of an operator lands inside the bounds on ONNX Runtime
       refused += outcome.ok() ? 0 : 1;
       if (!outcome.ok()) continue;
       for (const std::string& spelling : *mode.spellings) {
-        if (onnx_program(sample.graph, {.spellings = {spelling}}).model !=
-            onnx_program(sample.graph, {}).model)
+        // A newer opset among the spellings may have overruled one that lacks the operator.
+        const bool has_form = sample.graph.with_call(sample.graph.nodes().back(), [&](const Call& call) {
+          return has_onnx_form(call, opset_in({spelling}, default_onnx_opset));
+        });
+        if (has_form && onnx_program(sample.graph, {.spellings = {spelling}}).model !=
+                            onnx_program(sample.graph, {}).model)
           ++respelled[spelling];
       }
       if (sample.graph.with_call(sample.graph.nodes().back(), [&](const Call& call) {
