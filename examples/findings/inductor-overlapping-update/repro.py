@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+# Wrong result in split, slice_update, concat1 on float32
+# Seen with pt2 2.14.1
+import os, sys, traceback
+from pathlib import Path
+
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+here = Path(__file__).parent
+data = np.load(here / "repro.npz")
+
+def model(x0):  # f32[117]
+    t0 = torch.split(x0, [33, 84], dim=0)
+    v1 = t0[0]
+    v2 = torch.slice_scatter(x0, v1, 0, 1, 100, 3)
+    v3 = torch.cat([v2], dim=0)
+    x0.copy_(v3)
+    return (x0,)
+
+# An equivalent graph, which comes out right.
+def passing(x0):  # f32[117]
+    t0 = torch.split(x0, [33, 84], dim=0)
+    v1 = t0[0]
+    y0 = v1.clone()
+    x0[1:100:3] = y0
+    return (x0,)
+
+def inputs():
+    return {
+        'x0': data["input0"],
+    }
+
+def run(model, inputs, optimise):
+    torch.set_num_threads(1)
+    tensors = [torch.from_numpy(x) for x in inputs.values()]
+    outputs = (torch.compile(model, fullgraph=True) if optimise else model)(*tensors)
+    return [y.numpy() for y in outputs]
+
+# For each output: its values, the most that rounding can move them, and which are determined.
+expected = [
+    (data["expected0"], 0, True),
+]
+
+def agrees(label, outputs):
+    right = len(outputs) == len(expected)
+    for y, (values, tolerance, compared) in zip(outputs, expected):
+        print(f"{label}:", y.dtype, y.shape, y)
+        if (y.dtype, y.shape) != (values.dtype, values.shape):
+            right = False
+            continue
+        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        wrong = np.argwhere(~close & compared)
+        for at in map(tuple, wrong[:3].tolist()):
+            print(f"  wrong at {at}: {y[at]}, not {values[at]}")
+        right = right and len(wrong) == 0
+    return right
+
+for values, _, _ in expected:
+    print("expected:", values.dtype, values.shape, values)
+agrees("unoptimised", run(model, inputs(), optimise=False))
+agrees("equivalent graph", run(passing, inputs(), optimise=True))
+sys.exit(0 if agrees("actual", run(model, inputs(), optimise=True)) else 1)
