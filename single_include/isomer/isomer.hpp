@@ -8732,8 +8732,8 @@ struct Mode {
   std::optional<Spellings> spellings = Spellings{};
   /// The graph is the one that ran last, and need not be compiled again.
   bool again = false;
-  /// Wait only a small share of the timeout.
-  bool hurried = false;
+  /// Wait only this long, or a small share of the timeout if that is longer.
+  std::optional<Seconds> patience = {};
 
   /// The same model, with optimisation off.
   Mode baseline() const { return {.optimise = false, .spellings = spellings}; }
@@ -9797,8 +9797,9 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
   Outcome ask_to_run(const Packer& request, const Mode& mode) {
-    const Seconds short_wait = std::min(options_.timeout, std::max(options_.timeout / 20, Seconds(1)));
-    Process::Reply reply = ask(request, mode.hurried ? short_wait : options_.timeout);
+    const Seconds wait =
+        std::max({mode.patience.value_or(options_.timeout), options_.timeout / 20, Seconds(1)});
+    Process::Reply reply = ask(request, std::min(wait, options_.timeout));
     ++runs_;
     if (mode.optimise && !mode.again) ++compilations_;
     if (reply.status != Outcome::Status::ok)
@@ -27613,7 +27614,12 @@ class Investigation {
   /// A compiler that has not answered after a short wait most likely never will.
   bool is_hurried() const { return verdict_.fault == Fault::hang; }
   Mode paced(Mode how) const {
-    how.hurried = is_hurried();
+    if (is_hurried()) how.patience = Seconds(0);
+    return how;
+  }
+  /// For runs that come by the dozen. Damaged memory makes a compiler crash in one and hang in the next.
+  Mode brisk(Mode how) const {
+    if (quickest_run_ && !is_costly()) how.patience = 20 * *quickest_run_;
     return how;
   }
   static NodeId last_output(const Graph& graph) {
@@ -27631,6 +27637,7 @@ class Investigation {
     for (int i = 0; i < chances_; ++i) {
       Verdict verdict = examiner_->judge(trial, expected, paced(how));
       if (is_alike(verdict, verdict_)) return is_hurried() ? verdict_ : verdict;
+      if (verdict.fault == Fault::hang) break;
     }
     return std::nullopt;
   }
@@ -27641,9 +27648,9 @@ class Investigation {
 
   std::optional<bool> spend_on(const Trial& candidate) {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
-    std::optional<Verdict> verdict = fails(candidate, mode());
+    std::optional<Verdict> verdict = fails(candidate, brisk(mode()));
     // An earlier candidate may have damaged the heap. The worker that follows a crash has run no other.
-    if (verdict && verdict->fault == Fault::crash) verdict = fails(candidate, mode());
+    if (verdict && verdict->fault == Fault::crash) verdict = fails(candidate, brisk(mode()));
     if (!verdict) return false;
     if (mode().optimise && !flaky_ && fails(candidate, mode().baseline()).has_value() != baseline_fails_)
       return false;
@@ -27658,7 +27665,9 @@ class Investigation {
     const int tries = is_costly() ? 3 : 64;
     int failures = 0;
     for (int i = 0; i < tries; ++i) {
-      failures += fails(trial_, stock()) ? 1 : 0;
+      const Clock::time_point start = Clock::now();
+      failures += fails(trial_, brisk(stock())) ? 1 : 0;
+      quickest_run_ = std::min<Seconds>(Clock::now() - start, quickest_run_.value_or(Seconds::max()));
       if (failures == convincing && i + 1 == convincing) return failures;
     }
     flaky_ = true;
@@ -27828,6 +27837,7 @@ class Investigation {
   Mode mode_;  ///< Pinned, so that it stays the same while the graph changes.
   int runs_left_;
   Clock::time_point deadline_;
+  std::optional<Seconds> quickest_run_;
   int chances_ = 1;
   bool flaky_ = false;
   bool baseline_fails_ = false;

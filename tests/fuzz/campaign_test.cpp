@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -142,6 +143,37 @@ TEST_CASE("a hang is not reduced to a graph that is only slow") {
   REQUIRE(report.findings.size() == 1);
   CHECK(report.findings[0].ops == std::vector<std::string>{"neg", "relu"});
   CHECK_FALSE(report.findings[0].flaky);
+}
+
+TEST_CASE("a step that turns a flaky fault into a hang is not given the fault's many chances") {
+  struct Tally {
+    int wrong, hangs;
+  };
+  // Shared, because a worker that hangs is killed.
+  static void* const memory =
+      ::mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(memory != MAP_FAILED);
+  static Tally& tally = *static_cast<Tally*>(memory);
+  const planted::Compiler erratic{[](const Site& s) {
+    static Random luck(1);
+    if (!s.is(ops::relu)) return;
+    if (s.operand(0).is(ops::neg) && luck.chance(0.25)) ++tally.wrong, nudge(s.value, 0);
+    if (s.operand(0).is_leaf() && tally.wrong > 0) ++tally.hangs, ::pause();
+  }};
+  const Report report = Fuzzer{rules::standard(), erratic}.run({.cases = 200,
+                                                                .seed = 1,
+                                                                .test_timeout = 1s,
+                                                                .max_nodes = 2,
+                                                                .include = {"neg", "relu"},
+                                                                .rewrite = false,
+                                                                .bug_presence = "crash"});
+  REQUIRE(report.findings.size() == 1);
+  CHECK(report.findings[0].kind == "wrong-result");
+  CHECK(report.findings[0].flaky);
+  CHECK(report.findings[0].ops == std::vector<std::string>{"neg", "relu"});
+  // A flaky fault gets at least 32 chances at each step.
+  CHECK(tally.hangs > 0);
+  CHECK(tally.hangs < 32);
 }
 
 TEST_CASE("a crash is not reduced to a graph that only meets the damage of an earlier one") {

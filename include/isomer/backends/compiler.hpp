@@ -29,8 +29,8 @@ struct Mode {
   std::optional<Spellings> spellings = Spellings{};
   /// The graph is the one that ran last, and need not be compiled again.
   bool again = false;
-  /// Wait only a small share of the timeout.
-  bool hurried = false;
+  /// Wait only this long, or a small share of the timeout if that is longer.
+  std::optional<Seconds> patience = {};
 
   /// The same model, with optimisation off.
   Mode baseline() const { return {.optimise = false, .spellings = spellings}; }

@@ -61,8 +61,9 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
   Outcome ask_to_run(const Packer& request, const Mode& mode) {
-    const Seconds short_wait = std::min(options_.timeout, std::max(options_.timeout / 20, Seconds(1)));
-    Process::Reply reply = ask(request, mode.hurried ? short_wait : options_.timeout);
+    const Seconds wait =
+        std::max({mode.patience.value_or(options_.timeout), options_.timeout / 20, Seconds(1)});
+    Process::Reply reply = ask(request, std::min(wait, options_.timeout));
     ++runs_;
     if (mode.optimise && !mode.again) ++compilations_;
     if (reply.status != Outcome::Status::ok)

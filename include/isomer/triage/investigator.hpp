@@ -110,7 +110,12 @@ class Investigation {
   /// A compiler that has not answered after a short wait most likely never will.
   bool is_hurried() const { return verdict_.fault == Fault::hang; }
   Mode paced(Mode how) const {
-    how.hurried = is_hurried();
+    if (is_hurried()) how.patience = Seconds(0);
+    return how;
+  }
+  /// For runs that come by the dozen. Damaged memory makes a compiler crash in one and hang in the next.
+  Mode brisk(Mode how) const {
+    if (quickest_run_ && !is_costly()) how.patience = 20 * *quickest_run_;
     return how;
   }
   static NodeId last_output(const Graph& graph) {
@@ -128,6 +133,7 @@ class Investigation {
     for (int i = 0; i < chances_; ++i) {
       Verdict verdict = examiner_->judge(trial, expected, paced(how));
       if (is_alike(verdict, verdict_)) return is_hurried() ? verdict_ : verdict;
+      if (verdict.fault == Fault::hang) break;
     }
     return std::nullopt;
   }
@@ -138,9 +144,9 @@ class Investigation {
 
   std::optional<bool> spend_on(const Trial& candidate) {
     if (--runs_left_ < 0 || Clock::now() > deadline_) return std::nullopt;
-    std::optional<Verdict> verdict = fails(candidate, mode());
+    std::optional<Verdict> verdict = fails(candidate, brisk(mode()));
     // An earlier candidate may have damaged the heap. The worker that follows a crash has run no other.
-    if (verdict && verdict->fault == Fault::crash) verdict = fails(candidate, mode());
+    if (verdict && verdict->fault == Fault::crash) verdict = fails(candidate, brisk(mode()));
     if (!verdict) return false;
     if (mode().optimise && !flaky_ && fails(candidate, mode().baseline()).has_value() != baseline_fails_)
       return false;
@@ -155,7 +161,9 @@ class Investigation {
     const int tries = is_costly() ? 3 : 64;
     int failures = 0;
     for (int i = 0; i < tries; ++i) {
-      failures += fails(trial_, stock()) ? 1 : 0;
+      const Clock::time_point start = Clock::now();
+      failures += fails(trial_, brisk(stock())) ? 1 : 0;
+      quickest_run_ = std::min<Seconds>(Clock::now() - start, quickest_run_.value_or(Seconds::max()));
       if (failures == convincing && i + 1 == convincing) return failures;
     }
     flaky_ = true;
@@ -325,6 +333,7 @@ class Investigation {
   Mode mode_;  ///< Pinned, so that it stays the same while the graph changes.
   int runs_left_;
   Clock::time_point deadline_;
+  std::optional<Seconds> quickest_run_;
   int chances_ = 1;
   bool flaky_ = false;
   bool baseline_fails_ = false;
