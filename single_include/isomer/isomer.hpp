@@ -26775,6 +26775,12 @@ inline std::string kernel_of(const Node& node) {
   return found == std::end(kin) ? operator_name(node) : std::string(found->second->name);
 }
 
+/// Empty for a graph of leaves.
+inline std::string first_kernel(const Graph& graph) {
+  const auto first = std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
+  return first == graph.nodes().end() ? "" : kernel_of(*first);
+}
+
 /// What a pass most likely matched in a reduced graph. Empty if nothing stands out.
 inline std::string_view anchor_of(const Graph& graph) {
   const auto holds = [&](auto... such) {
@@ -26885,6 +26891,7 @@ struct Signature {
   bool baseline_fails;
   std::string_view pass = {};
   bool rounded = false;
+  Spellings spellings = {};  ///< Those that the failure needs.
 };
 
 inline std::vector<std::string> keys_of(const Signature& signature) {
@@ -26897,8 +26904,7 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   if (fault == Fault::error && signature.pass.empty()) return {message_key(signature.verdict)};
   // A pass that leaves a broken graph is caught by whichever operator comes next, each in its own words.
   if (fault == Fault::error) {
-    const Node& first = *std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
-    return {cat("error ", signature.pass, ' ', anchor.empty() ? kernel_of(first) : anchor),
+    return {cat("error ", signature.pass, ' ', anchor.empty() ? first_kernel(graph) : anchor),
             message_key(signature.verdict)};
   }
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
@@ -26911,6 +26917,9 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const std::string_view family = family_of(graph, signature.suspect);
   std::vector<std::string> keys;
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
+  // A misread operator may get a wrong shape, which the next one turns into wrong values.
+  if (fault == Fault::wrong_result && signature.baseline_fails && !signature.spellings.empty())
+    keys.push_back(cat("misread ", first_kernel(graph), ' ', family, ' ', join(signature.spellings, "+")));
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
     // Without an anchor, shapes are inferred alike for every operator and dtype.
@@ -27774,8 +27783,13 @@ class Investigation {
     const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
     const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
     Evaluation expected = examiner_->expect(trial_);
-    const Signature signature{trial_.graph,    verdict_, suspect.node,
-                              baseline_fails_, pass,     looks_rounded(trial_, expected, verdict_)};
+    const Signature signature{trial_.graph,
+                              verdict_,
+                              suspect.node,
+                              baseline_fails_,
+                              pass,
+                              looks_rounded(trial_, expected, verdict_),
+                              mode_.spellings.value_or(Spellings{})};
     // Nothing tells apart failures that never come again.
     const std::vector<std::string> keys =
         repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};

@@ -245,6 +245,22 @@ TEST_CASE("one pass that gets elementwise shapes wrong is one finding, but not s
   CHECK(key(ops::relu, DType::f32, Difference::value) != key(ops::neg, DType::f32, Difference::value));
 }
 
+TEST_CASE("an operator that is misread in one spelling is one finding, whether or not another follows it") {
+  using detail::Difference;
+  const auto key = [](const Operator& op, bool followed, const detail::Spellings& spellings) {
+    Graph graph;
+    NodeId y = graph.add(op, {graph.input({DType::f32, {2}})});
+    if (followed) y = graph.add(ops::abs, {y});
+    const detail::Verdict verdict{.fault = detail::Fault::wrong_result,
+                                  .agreement = {followed ? Difference::value : Difference::shape}};
+    return detail::keys_of({graph, verdict, y, true, "", false, spellings}).front();
+  };
+  const detail::Spellings implied{"implied-values"};
+  CHECK(key(ops::relu, false, implied) == key(ops::relu, true, implied));
+  CHECK(key(ops::relu, true, implied) != key(ops::neg, true, implied));
+  CHECK(key(ops::relu, false, {}) != key(ops::relu, true, {}));
+}
+
 TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
   using detail::gist_of;
   CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==

@@ -93,6 +93,7 @@ struct Signature {
   bool baseline_fails;
   std::string_view pass = {};
   bool rounded = false;
+  Spellings spellings = {};  ///< Those that the failure needs.
 };
 
 inline std::vector<std::string> keys_of(const Signature& signature) {
@@ -105,8 +106,7 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   if (fault == Fault::error && signature.pass.empty()) return {message_key(signature.verdict)};
   // A pass that leaves a broken graph is caught by whichever operator comes next, each in its own words.
   if (fault == Fault::error) {
-    const Node& first = *std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
-    return {cat("error ", signature.pass, ' ', anchor.empty() ? kernel_of(first) : anchor),
+    return {cat("error ", signature.pass, ' ', anchor.empty() ? first_kernel(graph) : anchor),
             message_key(signature.verdict)};
   }
   if (fault == Fault::disputed) return {cat("disputed ", suspect)};
@@ -119,6 +119,9 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   const std::string_view family = family_of(graph, signature.suspect);
   std::vector<std::string> keys;
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
+  // A misread operator may get a wrong shape, which the next one turns into wrong values.
+  if (fault == Fault::wrong_result && signature.baseline_fails && !signature.spellings.empty())
+    keys.push_back(cat("misread ", first_kernel(graph), ' ', family, ' ', join(signature.spellings, "+")));
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
     // Without an anchor, shapes are inferred alike for every operator and dtype.

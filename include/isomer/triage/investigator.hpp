@@ -270,8 +270,13 @@ class Investigation {
     const bool blames_optimiser = worth_locating && mode().optimise && !baseline_fails_ && !flaky_;
     const std::string pass = blames_optimiser ? find_pass(trial_, compiler.passes(), mode(), alike) : "";
     Evaluation expected = examiner_->expect(trial_);
-    const Signature signature{trial_.graph,    verdict_, suspect.node,
-                              baseline_fails_, pass,     looks_rounded(trial_, expected, verdict_)};
+    const Signature signature{trial_.graph,
+                              verdict_,
+                              suspect.node,
+                              baseline_fails_,
+                              pass,
+                              looks_rounded(trial_, expected, verdict_),
+                              mode_.spellings.value_or(Spellings{})};
     // Nothing tells apart failures that never come again.
     const std::vector<std::string> keys =
         repeats ? keys_of(signature) : std::vector{cat(name_of(verdict_.fault), " once")};

@@ -31,6 +31,12 @@ inline std::string kernel_of(const Node& node) {
   return found == std::end(kin) ? operator_name(node) : std::string(found->second->name);
 }
 
+/// Empty for a graph of leaves.
+inline std::string first_kernel(const Graph& graph) {
+  const auto first = std::ranges::find_if_not(graph.nodes(), &Node::is_leaf);
+  return first == graph.nodes().end() ? "" : kernel_of(*first);
+}
+
 /// What a pass most likely matched in a reduced graph. Empty if nothing stands out.
 inline std::string_view anchor_of(const Graph& graph) {
   const auto holds = [&](auto... such) {
