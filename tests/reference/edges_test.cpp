@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -116,4 +117,26 @@ TEST_CASE("a flooring remainder may be the truncating one, corrected") {
 TEST_CASE("exp may be flushed to zero just above the subnormals, and no higher") {
   CHECK(exp(Number::of(DType::f32, -87)).low() <= 0);
   CHECK(exp(Number::of(DType::f32, -86)).low() > 0);
+}
+
+TEST_CASE("x * clip(x + 3, 0, 6) may be six times a hard swish, but other exact products stay exact") {
+  const auto product = [](double value, bool gates_itself) {
+    Graph graph;
+    const NodeId x = graph.scalar(value, DType::f32);
+    const NodeId other = gates_itself ? x : graph.add(ops::neg, {x});
+    const NodeId shifted = graph.add(ops::add, {other, graph.scalar(3, DType::f32)});
+    const NodeId gate =
+        graph.add(ops::clip, {shifted, graph.scalar(0, DType::f32), graph.scalar(6, DType::f32)});
+    graph.output(graph.add(ops::mul, {gate, x}));
+    return *evaluate(graph, {}).outputs[0].data();
+  };
+  for (int sixteenths = -64; sixteenths <= 64; ++sixteenths) {
+    const float x = static_cast<float>(sixteenths) / 16;
+    const Number y = product(x, true);
+    for (const float fused :
+         {x * std::clamp(x + 3, 0.0F, 6.0F) * (1.0F / 6), x * std::clamp((x / 6) + 0.5F, 0.0F, 1.0F)})
+      CHECK(std::abs((6 * fused) - y.centre()) <= y.radius());
+    CHECK(y.radius() < 1e-5);
+    CHECK(product(x, false).radius() == 0);
+  }
 }
