@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+# Crash in reduce_logsumexp on float32
+# Seen with iree 3.14.0
+import os, sys, traceback
+from pathlib import Path
+
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+
+import numpy as np
+import onnx
+from iree import runtime
+from iree.compiler import ir
+from iree.compiler.api import Output, Session, Source
+from iree.compiler.extras import onnx_importer
+import subprocess
+
+here = Path(__file__).parent
+
+# model.onnx, opset 20, takes (x0: f32[1]):
+#   c0 = i64[1] {0}
+#   y0 = ReduceLogSumExp(x0, c0, keepdims=1)
+#   return y0
+model = (here / "model.onnx").read_bytes()
+
+# An equivalent graph, which comes out right.
+# passing.onnx, opset 20, takes (x0: f32[1]):
+#   c0 = i64[1] {0}
+#   c1 = i64[1] {0}
+#   c2 = i64[1] {0}
+#   v0 = ReduceMax(x0, c0, keepdims=1)
+#   v1 = Sub(x0, v0)
+#   v2 = ReduceMax(v1, c1, keepdims=1)
+#   v3 = Sub(v1, v2)
+#   v4 = Exp(v3)
+#   v5 = ReduceSum(v4, c2, keepdims=1)
+#   v6 = Log(v5)
+#   v7 = Add(v6, v2)
+#   y0 = Add(v7, v0)
+#   return y0
+passing = (here / "passing.onnx").read_bytes()
+
+def inputs():
+    return {
+        'x0': np.array([1.0], np.float32),
+    }
+
+def run(model, inputs, optimise):
+    model = onnx.shape_inference.infer_shapes(onnx.load_from_string(model))
+    session = Session()
+    session.set_flags("--iree-hal-target-device=local",
+                      "--iree-hal-local-target-device-backends=llvm-cpu",
+                      "--iree-llvmcpu-target-cpu=host",
+                      "--iree-input-demote-f64-to-f32=false",
+                      "--iree-opt-level=O3" if optimise else "--iree-opt-level=O0")
+    info = onnx_importer.ModelInfo(model)
+    module = info.create_module(context=ir.Context()).operation
+    onnx_importer.NodeImporter.define_function(info.main_graph, module).import_all()
+    invocation, output = session.invocation(), Output.open_membuffer()
+    invocation.enable_console_diagnostics()
+    source = Source.wrap_buffer(session, str(module).encode())
+    if not (invocation.parse_source(source) and invocation.execute()):
+        raise RuntimeError("IREE could not compile the model")
+    invocation.output_vm_bytecode(output)
+    function = runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver="local-sync")[model.graph.name]
+    results = function(*inputs.values())
+    outputs = [np.array(y.to_host()) for y in (results if len(model.graph.output) > 1 else [results])]
+    # IREE's integers have no sign.
+    return [y.view(np.uint8) if declared.type.tensor_type.elem_type == onnx.TensorProto.UINT8 else y
+            for y, declared in zip(outputs, model.graph.output)]
+
+if sys.argv[1:] == ["child"]:
+    run(model, inputs(), optimise=True)
+    sys.exit(0)
+
+print("equivalent graph:", run(passing, inputs(), optimise=True))
+print("expected: it runs to the end")
+try:
+    status = subprocess.run([sys.executable, __file__, "child"], timeout=310).returncode
+except subprocess.TimeoutExpired:
+    print("actual: still running after 310 s")
+    sys.exit(1)
+print("actual: exit status", status)
+sys.exit(status if status in (0, 2) else 1)
