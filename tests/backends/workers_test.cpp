@@ -333,6 +333,21 @@ TEST_CASE("a reproducer holds the framework to the reference's bounds, where the
   }
 }
 
+TEST_CASE("a reproducer runs an equivalent graph that takes fewer sizes than the failing one") {
+  const auto compiler = make_compiler({.type = "pt2", .timeout = Seconds(600)});
+  const Tensors inputs = led_by(2, 4);
+  Graph halves;
+  const NodeId x = halves.input(inputs[0].type());
+  const NodeId joined = halves.add(
+      ops::concat, {halves.add(ops::split, {x}, {0, 2, 0}), halves.add(ops::split, {x}, {0, 2, 1})}, {0});
+  halves.output(halves.add(ops::neg, {joined}));
+  Graph whole;
+  whole.output(whole.add(ops::neg, {whole.input(inputs[0].type())}));
+  const Files files = compiler->reproducer({whole, inputs, {.dynamic = true}, Status::error, {}, &halves});
+  CHECK(has(files.at("repro.py"), "{'model': {4: 21}, 'passing': {}}"));
+  CHECK(reproduce(*compiler, files) == 0);
+}
+
 TEST_CASE("a user's operator runs once it has a lowering") {
   Graph graph;
   graph.output(graph.add(softsign, {graph.input({DType::f32, {3}})}));

@@ -521,10 +521,10 @@ class Reproducer:
         self.data: dict[str, Any] = {}
         self.beside: dict[str, bytes] = {}
 
-    def files(self, driver: Any, driver_path: Path, version: str, model: Any) -> dict[str, bytes]:
-        """`model` is the failing one, as the driver takes it."""
+    def files(self, driver: Any, driver_path: Path, version: str, models: dict[str, Any]) -> dict[str, bytes]:
+        """`models` are those of `self.jobs`, as the driver takes them."""
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path, model), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path, models), self._verdict()]
         body = "\n\n".join(part.strip() for part in parts)
         is_import = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
         imports = dict.fromkeys(["import numpy as np", *map(str.strip, is_import.findall(body))])
@@ -576,7 +576,7 @@ class Reproducer:
         items = "".join(self._input(i, given) for i, given in enumerate(self.failing.inputs))
         return f"def inputs():\n    return {{\n{items}    }}"
 
-    def _runner(self, driver: Any, driver_path: Path, model: Any) -> str:
+    def _runner(self, driver: Any, driver_path: Path, models: dict[str, Any]) -> str:
         settings = self.failing.settings
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
@@ -585,7 +585,7 @@ class Reproducer:
             script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
             source: str = script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown)
             if hasattr(driver, "adapt_script"):
-                source = driver.adapt_script(source, model, self.failing.fresh_inputs(), settings)
+                source = driver.adapt_script(source, models, self.failing.fresh_inputs(), settings)
             return source
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
@@ -1253,20 +1253,22 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
 
 
 _AT_FIRST_SIZES = """\
-def resized(x):
-    y = np.empty_like(x, shape=[{sizes}.get(n, n) for n in x.shape])
+def resized(x, sizes):
+    y = np.empty_like(x, shape=[sizes.get(n, n) for n in x.shape])
     y[...] = x[np.ix_(*(np.arange(new) % old for new, old in zip(y.shape, x.shape)))]
     return y
 
 def run(model, inputs, optimise):
-    call(model, {{name: resized(x) for name, x in inputs.items()}}, optimise)  # Compiles it for any size.
+    sizes = {sizes}[model.__name__]  # A first call at these compiles it for any size.
+    call(model, {{name: resized(x, sizes) for name, x in inputs.items()}}, optimise)
     return call(model, inputs, optimise)
 """
 
 
-def adapt_script(source: str, model: Model, inputs: dict[str, Array], settings: Settings) -> str:
-    sizes = _first_sizes(model, inputs, settings) if settings.optimise else {}
-    if not sizes:
+def adapt_script(source: str, models: dict[str, Model], inputs: dict[str, Array], settings: Settings) -> str:
+    """Equivalent graphs need not run at the same other sizes."""
+    sizes = {name: _first_sizes(model, inputs, settings) for name, model in models.items()}
+    if not settings.optimise or not any(sizes.values()):
         return source
     return f"{source.replace('def run(', 'def call(')}\n\n{_AT_FIRST_SIZES.format(sizes=sizes)}"
 
@@ -1718,8 +1720,8 @@ class Worker:
         from isomer_reproducer import Reproducer
 
         reproducer = Reproducer(request, self.target, self.reads_onnx)
-        model = self.model_of(reproducer.failing)
-        files = reproducer.files(self.driver, self.driver_path, self.version, model)
+        models = {name: self.model_of(job) for name, job in reproducer.jobs.items()}
+        files = reproducer.files(self.driver, self.driver_path, self.version, models)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
 

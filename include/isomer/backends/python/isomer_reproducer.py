@@ -149,10 +149,10 @@ class Reproducer:
         self.data: dict[str, Any] = {}
         self.beside: dict[str, bytes] = {}
 
-    def files(self, driver: Any, driver_path: Path, version: str, model: Any) -> dict[str, bytes]:
-        """`model` is the failing one, as the driver takes it."""
+    def files(self, driver: Any, driver_path: Path, version: str, models: dict[str, Any]) -> dict[str, bytes]:
+        """`models` are those of `self.jobs`, as the driver takes them."""
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path, model), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path, models), self._verdict()]
         body = "\n\n".join(part.strip() for part in parts)
         is_import = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
         imports = dict.fromkeys(["import numpy as np", *map(str.strip, is_import.findall(body))])
@@ -204,7 +204,7 @@ class Reproducer:
         items = "".join(self._input(i, given) for i, given in enumerate(self.failing.inputs))
         return f"def inputs():\n    return {{\n{items}    }}"
 
-    def _runner(self, driver: Any, driver_path: Path, model: Any) -> str:
+    def _runner(self, driver: Any, driver_path: Path, models: dict[str, Any]) -> str:
         settings = self.failing.settings
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
@@ -213,7 +213,7 @@ class Reproducer:
             script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
             source: str = script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown)
             if hasattr(driver, "adapt_script"):
-                source = driver.adapt_script(source, model, self.failing.fresh_inputs(), settings)
+                source = driver.adapt_script(source, models, self.failing.fresh_inputs(), settings)
             return source
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}

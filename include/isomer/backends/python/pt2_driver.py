@@ -264,20 +264,22 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
 
 
 _AT_FIRST_SIZES = """\
-def resized(x):
-    y = np.empty_like(x, shape=[{sizes}.get(n, n) for n in x.shape])
+def resized(x, sizes):
+    y = np.empty_like(x, shape=[sizes.get(n, n) for n in x.shape])
     y[...] = x[np.ix_(*(np.arange(new) % old for new, old in zip(y.shape, x.shape)))]
     return y
 
 def run(model, inputs, optimise):
-    call(model, {{name: resized(x) for name, x in inputs.items()}}, optimise)  # Compiles it for any size.
+    sizes = {sizes}[model.__name__]  # A first call at these compiles it for any size.
+    call(model, {{name: resized(x, sizes) for name, x in inputs.items()}}, optimise)
     return call(model, inputs, optimise)
 """
 
 
-def adapt_script(source: str, model: Model, inputs: dict[str, Array], settings: Settings) -> str:
-    sizes = _first_sizes(model, inputs, settings) if settings.optimise else {}
-    if not sizes:
+def adapt_script(source: str, models: dict[str, Model], inputs: dict[str, Array], settings: Settings) -> str:
+    """Equivalent graphs need not run at the same other sizes."""
+    sizes = {name: _first_sizes(model, inputs, settings) for name, model in models.items()}
+    if not settings.optimise or not any(sizes.values()):
         return source
     return f"{source.replace('def run(', 'def call(')}\n\n{_AT_FIRST_SIZES.format(sizes=sizes)}"
 

@@ -125,8 +125,8 @@ class Worker:
         from isomer_reproducer import Reproducer
 
         reproducer = Reproducer(request, self.target, self.reads_onnx)
-        model = self.model_of(reproducer.failing)
-        files = reproducer.files(self.driver, self.driver_path, self.version, model)
+        models = {name: self.model_of(job) for name, job in reproducer.jobs.items()}
+        files = reproducer.files(self.driver, self.driver_path, self.version, models)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
 
