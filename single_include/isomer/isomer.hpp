@@ -6972,7 +6972,6 @@ ISOMER_NAMED(log_softmax) ISOMER_NAMED(layer_norm) ISOMER_NAMED(rms_norm) ISOMER
 ISOMER_NAMED(group_norm) ISOMER_NAMED(local_response_norm) ISOMER_NAMED(conv) ISOMER_NAMED(conv_bias)
 ISOMER_NAMED(conv_transpose) ISOMER_NAMED(max_pool) ISOMER_NAMED(max_pool_indices) ISOMER_NAMED(avg_pool)
 ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cubic)
-// clang-format on
 #undef ISOMER_NAMED
 
 #define ISOMER_INFIX(symbol, op)                                        \
@@ -6980,36 +6979,15 @@ ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cub
   constexpr Term operator symbol(const Left& one, const Right& other) { \
     return make_pattern(ops::op, one, other);                           \
   }
-                                                                        ISOMER_INFIX(+, add) ISOMER_INFIX(
-                                                                            -, sub) ISOMER_INFIX(*, mul)
-                                                                            ISOMER_INFIX(/, div) ISOMER_INFIX(==, equal) ISOMER_INFIX(
-                                                                                !=,
-                                                                                not_equal) ISOMER_INFIX(<, less)
-                                                                                ISOMER_INFIX(<=, less_equal) ISOMER_INFIX(
-                                                                                    >,
-                                                                                    greater) ISOMER_INFIX(>=, greater_equal)
-                                                                                    ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(
-                                                                                        ||,
-                                                                                        logical_or) ISOMER_INFIX(&, bitwise_and)
-                                                                                        ISOMER_INFIX(
-                                                                                            |, bitwise_or)
-                                                                                            ISOMER_INFIX(
-                                                                                                ^,
-                                                                                                bitwise_xor)
-                                                                                                ISOMER_INFIX(
-                                                                                                    <<,
-                                                                                                       shift_left)
-                                                                                                    ISOMER_INFIX(
-                                                                                                        >>,
-                                                                                                        shift_right)
+ISOMER_INFIX(+, add) ISOMER_INFIX(-, sub) ISOMER_INFIX(*, mul) ISOMER_INFIX(/, div)
+ISOMER_INFIX(==, equal) ISOMER_INFIX(!=, not_equal) ISOMER_INFIX(<, less) ISOMER_INFIX(<=, less_equal)
+ISOMER_INFIX(>, greater) ISOMER_INFIX(>=, greater_equal) ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(||, logical_or)
+ISOMER_INFIX(&, bitwise_and) ISOMER_INFIX(|, bitwise_or) ISOMER_INFIX(^, bitwise_xor)
+ISOMER_INFIX(<<, shift_left) ISOMER_INFIX(>>, shift_right)
 #undef ISOMER_INFIX
 
-                                                                                                        constexpr Term
-                                                                                                        operator-(
-                                                                                                            const Term&
-                                                                                                                x) {
-  return neg(x);
-}
+constexpr Term operator-(const Term& x) { return neg(x); }
+// clang-format on
 constexpr Term operator!(const Term& x) { return logical_not(x); }
 constexpr Term operator~(const Term& x) { return bitwise_not(x); }
 
@@ -13031,10 +13009,10 @@ class Reproducer:
         self.data: dict[str, Any] = {}
         self.beside: dict[str, bytes] = {}
 
-    def files(self, driver: Any, driver_path: Path, version: str, model: Any) -> dict[str, bytes]:
-        """`model` is the failing one, as the driver takes it."""
+    def files(self, driver: Any, driver_path: Path, version: str, models: dict[str, Any]) -> dict[str, bytes]:
+        """`models` are those of `self.jobs`, as the driver takes them."""
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path, model), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path, models), self._verdict()]
         body = "\n\n".join(part.strip() for part in parts)
         is_import = re.compile(r"^(?:import|from) .*\n+", re.MULTILINE)
         imports = dict.fromkeys(["import numpy as np", *map(str.strip, is_import.findall(body))])
@@ -13086,7 +13064,7 @@ class Reproducer:
         items = "".join(self._input(i, given) for i, given in enumerate(self.failing.inputs))
         return f"def inputs():\n    return {{\n{items}    }}"
 
-    def _runner(self, driver: Any, driver_path: Path, model: Any) -> str:
+    def _runner(self, driver: Any, driver_path: Path, models: dict[str, Any]) -> str:
         settings = self.failing.settings
         if hasattr(driver, "script"):
             takes_bfloat16 = any(given.values.dtype == BFLOAT16 for given in self.failing.inputs)
@@ -13095,7 +13073,7 @@ class Reproducer:
             script = getattr(driver, "gradient_script", driver.script) if differentiates else driver.script
             source: str = script(settings, takes_bfloat16 or self.returns_bfloat16 or unknown)
             if hasattr(driver, "adapt_script"):
-                source = driver.adapt_script(source, model, self.failing.fresh_inputs(), settings)
+                source = driver.adapt_script(source, models, self.failing.fresh_inputs(), settings)
             return source
         self.beside["driver.py"] = driver_path.read_bytes()
         fields = {name: repr(value) for name, value in settings._asdict().items()} | {"optimise": "optimise"}
@@ -13763,20 +13741,22 @@ def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> li
 
 
 _AT_FIRST_SIZES = """\
-def resized(x):
-    y = np.empty_like(x, shape=[{sizes}.get(n, n) for n in x.shape])
+def resized(x, sizes):
+    y = np.empty_like(x, shape=[sizes.get(n, n) for n in x.shape])
     y[...] = x[np.ix_(*(np.arange(new) % old for new, old in zip(y.shape, x.shape)))]
     return y
 
 def run(model, inputs, optimise):
-    call(model, {{name: resized(x) for name, x in inputs.items()}}, optimise)  # Compiles it for any size.
+    sizes = {sizes}[model.__name__]  # A first call at these compiles it for any size.
+    call(model, {{name: resized(x, sizes) for name, x in inputs.items()}}, optimise)
     return call(model, inputs, optimise)
 """
 
 
-def adapt_script(source: str, model: Model, inputs: dict[str, Array], settings: Settings) -> str:
-    sizes = _first_sizes(model, inputs, settings) if settings.optimise else {}
-    if not sizes:
+def adapt_script(source: str, models: dict[str, Model], inputs: dict[str, Array], settings: Settings) -> str:
+    """Equivalent graphs need not run at the same other sizes."""
+    sizes = {name: _first_sizes(model, inputs, settings) for name, model in models.items()}
+    if not settings.optimise or not any(sizes.values()):
         return source
     return f"{source.replace('def run(', 'def call(')}\n\n{_AT_FIRST_SIZES.format(sizes=sizes)}"
 
@@ -14228,8 +14208,8 @@ class Worker:
         from isomer_reproducer import Reproducer
 
         reproducer = Reproducer(request, self.target, self.reads_onnx)
-        model = self.model_of(reproducer.failing)
-        files = reproducer.files(self.driver, self.driver_path, self.version, model)
+        models = {name: self.model_of(job) for name, job in reproducer.jobs.items()}
+        files = reproducer.files(self.driver, self.driver_path, self.version, models)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
 

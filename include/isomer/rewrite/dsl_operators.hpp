@@ -57,7 +57,6 @@ ISOMER_NAMED(log_softmax) ISOMER_NAMED(layer_norm) ISOMER_NAMED(rms_norm) ISOMER
 ISOMER_NAMED(group_norm) ISOMER_NAMED(local_response_norm) ISOMER_NAMED(conv) ISOMER_NAMED(conv_bias)
 ISOMER_NAMED(conv_transpose) ISOMER_NAMED(max_pool) ISOMER_NAMED(max_pool_indices) ISOMER_NAMED(avg_pool)
 ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cubic)
-// clang-format on
 #undef ISOMER_NAMED
 
 #define ISOMER_INFIX(symbol, op)                                        \
@@ -65,36 +64,15 @@ ISOMER_NAMED(resize_nearest) ISOMER_NAMED(resize_linear) ISOMER_NAMED(resize_cub
   constexpr Term operator symbol(const Left& one, const Right& other) { \
     return make_pattern(ops::op, one, other);                           \
   }
-                                                                        ISOMER_INFIX(+, add) ISOMER_INFIX(
-                                                                            -, sub) ISOMER_INFIX(*, mul)
-                                                                            ISOMER_INFIX(/, div) ISOMER_INFIX(==, equal) ISOMER_INFIX(
-                                                                                !=,
-                                                                                not_equal) ISOMER_INFIX(<, less)
-                                                                                ISOMER_INFIX(<=, less_equal) ISOMER_INFIX(
-                                                                                    >,
-                                                                                    greater) ISOMER_INFIX(>=, greater_equal)
-                                                                                    ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(
-                                                                                        ||,
-                                                                                        logical_or) ISOMER_INFIX(&, bitwise_and)
-                                                                                        ISOMER_INFIX(
-                                                                                            |, bitwise_or)
-                                                                                            ISOMER_INFIX(
-                                                                                                ^,
-                                                                                                bitwise_xor)
-                                                                                                ISOMER_INFIX(
-                                                                                                    <<,
-                                                                                                       shift_left)
-                                                                                                    ISOMER_INFIX(
-                                                                                                        >>,
-                                                                                                        shift_right)
+ISOMER_INFIX(+, add) ISOMER_INFIX(-, sub) ISOMER_INFIX(*, mul) ISOMER_INFIX(/, div)
+ISOMER_INFIX(==, equal) ISOMER_INFIX(!=, not_equal) ISOMER_INFIX(<, less) ISOMER_INFIX(<=, less_equal)
+ISOMER_INFIX(>, greater) ISOMER_INFIX(>=, greater_equal) ISOMER_INFIX(&&, logical_and) ISOMER_INFIX(||, logical_or)
+ISOMER_INFIX(&, bitwise_and) ISOMER_INFIX(|, bitwise_or) ISOMER_INFIX(^, bitwise_xor)
+ISOMER_INFIX(<<, shift_left) ISOMER_INFIX(>>, shift_right)
 #undef ISOMER_INFIX
 
-                                                                                                        constexpr Term
-                                                                                                        operator-(
-                                                                                                            const Term&
-                                                                                                                x) {
-  return neg(x);
-}
+constexpr Term operator-(const Term& x) { return neg(x); }
+// clang-format on
 constexpr Term operator!(const Term& x) { return logical_not(x); }
 constexpr Term operator~(const Term& x) { return bitwise_not(x); }
 
