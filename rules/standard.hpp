@@ -6,6 +6,7 @@
 #include "rules/casts.hpp"
 #include "rules/composites.hpp"
 #include "rules/convolution.hpp"
+#include "rules/detours.hpp"
 #include "rules/functions.hpp"
 #include "rules/indexing.hpp"
 #include "rules/layout.hpp"
@@ -26,7 +27,7 @@ inline const RuleSet<Operator>& standard() {
       rule_set_from<selection>() + rule_set_from<logic>() + rule_set_from<casts>() + rule_set_from<layout>() +
       rule_set_from<slicing>() + rule_set_from<indexing>() + rule_set_from<movement>() +
       rule_set_from<reductions>() + rule_set_from<linear_algebra>() + rule_set_from<convolution>() +
-      rule_set_from<composites>();
+      rule_set_from<composites>() + rule_set_from<detours>();
   return all;
 }
 

@@ -19786,15 +19786,16 @@ inline std::int64_t count_new(const Features& features, const Features& seen) {
   return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
 }
 
-/// Up to `count` of the variants, each with much that the original and those before it lack. Small ones
-/// are favoured, as a compiler's time grows faster than the graph.
-inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count) {
+/// Up to `count` of the variants, each with much that the original and those before it lack. A variant
+/// is taken to cost its size to the power of `cost_exponent`.
+inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count,
+                                        double cost_exponent) {
   Features seen = features_of(original);
   std::vector<Variant> chosen;
   while (!variants.empty() && std::ssize(chosen) < count) {
     const auto best = std::ranges::max_element(variants, {}, [&](const Variant& variant) {
       return static_cast<double>(count_new(features_of(variant.graph), seen)) /
-             std::pow(variant.graph.operator_count() + 1, 2);
+             std::pow(variant.graph.operator_count() + 1, cost_exponent);
     });
     seen.merge(features_of(best->graph));
     chosen.push_back(std::move(*best));
@@ -22948,9 +22949,11 @@ class Laboratory {
     const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
     std::vector<Variant> found = rewriter_.variants(graph, effort, settings_.random_variants, random);
     std::erase_if(found, [](const Variant& variant) { return !all_gradients_flow(variant.graph); });
-    // Variants share most of their nodes, so a slow compiler's time is better spent on another case.
-    if (!made.seed || !compiler_->is_slow()) return found;
-    return most_unlike(graph, std::move(found), std::max(settings_.random_variants, 1));
+    if (!made.seed) return found;
+    // Variants share most of their nodes, so the time for a second one is better spent on another case.
+    // A quick compiler's time is mostly overhead; a slow one's grows faster than the graph.
+    return most_unlike(graph, std::move(found), std::max(settings_.random_variants, 1),
+                       compiler_->is_slow() ? 2 : 0.5);
   }
 
   void add_variants(Case& made, std::uint64_t seed) {
@@ -23226,7 +23229,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::time>("fuzz.time", "How long this run lasts, not counting the backend's warm-up."),
   key<&Settings::cases>("fuzz.cases", "Stop once the root holds this many cases."),
   key<&Settings::seed>("fuzz.seed", "The same seed gives the same cases. Left out: the root's, or a new one.", Role::defining),
-  key<&Settings::random_variants>("fuzz.random_num", "Random variants of each graph, besides the simplest and the most complex. A slow backend compiles only this many of them all, and at least one.", Role::defining),
+  key<&Settings::random_variants>("fuzz.random_num", "Random variants of each graph, besides the simplest and the most complex. For a generated graph, only this many of them all are compiled, and at least one.", Role::defining),
   key<&Settings::jobs>("fuzz.jobs", "Processes that test at once."),
   key<&Settings::shard>("fuzz.shard", "I/N runs share I (from 0) of N. Left out: from MPI or Slurm, if there."),
   key<&Settings::test_timeout>("fuzz.test_timeout", "When one graph counts as a hang. Left out: what suits the backend."),
@@ -26818,7 +26821,15 @@ inline std::string_view family_of(const Graph& graph, NodeId id) {
 
 namespace isomer::detail {
 
-/// A message without what changes from case to case: numbers, quoted names, shapes, dtypes and later lines.
+/// Whether a word such as `v1`, `y0` or `f32` starts there: the name of a value, or a dtype.
+inline bool starts_short_name(std::string_view line, std::size_t at) {
+  const auto letter = [&](std::size_t i) {
+    return static_cast<unsigned char>(i < line.size() ? line[i] : ' ');
+  };
+  return (at == 0 || std::isalnum(letter(at - 1)) == 0) && std::isdigit(letter(at + 1)) != 0;
+}
+
+/// A message without what changes from case to case: numbers, names, shapes, dtypes and later lines.
 inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
@@ -26834,7 +26845,8 @@ inline std::string gist_of(std::string_view message) {
       if (letter == closer) closer = 0;
     } else if (letter == '\'' || letter == '"' || letter == '{' || opens_name) {
       closer = opens_name ? ')' : letter == '{' ? '}' : letter;
-    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
+    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && !starts_short_name(line, i) &&
+               gist.size() < longest) {
       gist += letter;
     }
   }
@@ -26846,9 +26858,8 @@ inline std::string gist_of(std::string_view message) {
   return gist;
 }
 
-inline std::string message_key(const Verdict& verdict) {
-  return cat("error ", gist_of(verdict.outcome.message));
-}
+inline std::string message_key(std::string_view message) { return cat("error ", gist_of(message)); }
+inline std::string message_key(const Verdict& verdict) { return message_key(verdict.outcome.message); }
 
 /// Whether a smaller trial's failure can be the same bug.
 inline bool is_alike(const Verdict& a, const Verdict& b) {
@@ -28641,6 +28652,8 @@ class KnownFindings {
   void add_folder(const std::string& folder) {
     const Cause cause = read_finding(folder).cause;
     for (const std::string& key : cause.keys) ids_.push_back(id_of(cause.finding.kind, key));
+    // Another release may have drawn another key from the same message.
+    if (cause.finding.kind == "error") ids_.push_back(id_of("error", message_key(cause.finding.message)));
   }
 
   std::vector<std::string> ids_;
@@ -32805,40 +32818,12 @@ inline constexpr TensorRule composites[] = {
 }  // namespace isomer::dsl::topics
 
 #endif  // ISOMER_INCLUDED_RULES_COMPOSITES_HPP
-#ifndef ISOMER_INCLUDED_RULES_FUNCTIONS_HPP
-#define ISOMER_INCLUDED_RULES_FUNCTIONS_HPP
+#ifndef ISOMER_INCLUDED_RULES_DETOURS_HPP
+#define ISOMER_INCLUDED_RULES_DETOURS_HPP
 
-// Roots, exponentials, trigonometry and rounding.
+// One operator the long way round: between two transposes, in two halves, or with a scale that is undone.
+// Optimisers have passes against each. They need attributes that fit exactly, as random ones seldom do.
 
-
-namespace isomer::dsl::topics {
-
-inline constexpr TensorRule functions[] = {
-    rule("reciprocal-definition", reciprocal(x)).both_ways(1 / x).when(is_float(x)),
-    rule("rsqrt-definition", rsqrt(x)).both_ways(reciprocal(sqrt(x))).over_reals(),
-    rule("sqrt-is-pow", sqrt(x)).both_ways(pow(x, 0.5)).when(is_float(x)).over_reals(),
-    rule("sqrt-of-square", sqrt(x* x)).to(abs(x)).over_reals(),
-
-    // These go one way: the other would overflow where the original does not.
-    rule("exp-times-exp", exp(x) * exp(y)).to(exp(x + y)).over_reals(),
-    rule("reciprocal-of-exp", reciprocal(exp(x))).to(exp(-x)).over_reals(),
-    rule("log-of-exp", log(exp(x))).to(x).over_reals(),
-
-    rule("cosh-definition", cosh(x)).both_ways((exp(x) + exp(-x)) * like(x, 0.5)).over_reals(),
-    rule("tanh-is-odd", tanh(x)).to(-tanh(-x)).over_reals(),
-    rule("erf-is-odd", erf(x)).to(-erf(-x)).over_reals(),
-    rule("sin-is-odd", sin(x)).to(-sin(-x)).over_reals(),
-    rule("cos-is-even", cos(x)).both_ways(cos(-x)).over_reals(),
-    rule("tan-definition", tan(x)).both_ways(sin(x) / cos(x)).over_reals(),
-
-    rule("ceil-mirrors-floor", ceil(x)).both_ways(-floor(-x)),
-    rule("trunc-definition", trunc(x)).both_ways(where(x < 0, ceil(x), floor(x))),
-    rule("round-is-odd", round(x)).to(-round(-x)),
-};
-
-}  // namespace isomer::dsl::topics
-
-#endif  // ISOMER_INCLUDED_RULES_FUNCTIONS_HPP
 #ifndef ISOMER_INCLUDED_RULES_INDEXING_HPP
 #define ISOMER_INCLUDED_RULES_INDEXING_HPP
 
@@ -32883,6 +32868,152 @@ inline constexpr TensorRule indexing[] = {
 }  // namespace isomer::dsl::topics
 
 #endif  // ISOMER_INCLUDED_RULES_INDEXING_HPP
+
+namespace isomer::dsl::topics {
+
+/// Axis `b` goes last, and comes back.
+inline constexpr Value turn = moving(rank(x), b, -1), back = moving(rank(x), -1, b);
+inline constexpr Value turned_axis = item(back, a), turned_axes = as_axes(picked(back, axes));
+
+constexpr Term turned(const Term& of) { return transpose(of, turn); }
+constexpr TensorRule between_transposes(const char* name, const Term& plain, const Term& inner) {
+  return rule(name, plain).to(transpose(inner, back)).for_each(b, rank(x) - 1);
+}
+
+/// A list with an entry for each spatial axis, to go with `transposed`.
+constexpr Value crossed(const Value& items) { return picked(items, moving(length(items), -1, -2)); }
+
+constexpr Term half(const Term& of, int part) { return split(of, b, dim(x, b) / 2, part); }
+constexpr TensorRule in_halves(const char* name, const Term& whole, const Term& first, const Term& second) {
+  return rule(name, whole).to(concat(first, second, b)).for_each(b, rank(x));
+}
+constexpr Term max_pooled(const Term& of) {
+  return max_pool(of, kernel, strides, before, after, dilations, m);
+}
+
+/// For `count` channels of `x`'s dtype: 4 / sqrt(3 + 1) is 2.
+constexpr Term doubled_by_batch_norm(const Term& of, const Value& count) {
+  const auto filled = [&](double value) { return full(value, dtype(x), list(count)); };
+  return batch_norm(of, filled(4), filled(0), filled(0), filled(3), 1.0);
+}
+
+inline constexpr TensorRule detours[] = {
+    between_transposes("unary-between-transposes", f(x), f(turned(x))).when(is_elementwise(f)),
+    between_transposes("binary-between-transposes", f(x, y), f(turned(x), turned(y)))
+        .when(is_elementwise(f))
+        .when(rank(y) == rank(x)),
+    between_transposes("where-between-transposes", where(c, x, y), where(turned(c), turned(x), turned(y)))
+        .when(rank(c) == rank(x) && rank(y) == rank(x)),
+    between_transposes("clip-between-transposes", clip(x, y, z), clip(turned(x), y, z)),
+    between_transposes("mean-between-transposes", reduce_mean(x, axes, true),
+                       reduce_mean(turned(x), turned_axes, true))
+        .over_reals(),
+    between_transposes("min-between-transposes", reduce_min(x, axes, true),
+                       reduce_min(turned(x), turned_axes, true)),
+    between_transposes("product-between-transposes", reduce_prod(x, axes, true),
+                       reduce_prod(turned(x), turned_axes, true))
+        .over_reals(),
+    between_transposes("cumsum-between-transposes", cumsum(x, a, exclusive, reverse),
+                       cumsum(turned(x), turned_axis, exclusive, reverse))
+        .over_reals(),
+    between_transposes("log-softmax-between-transposes", log_softmax(x, a),
+                       log_softmax(turned(x), turned_axis))
+        .over_reals(),
+    between_transposes("topk-between-transposes", topk(x, a, k, descending),
+                       topk(turned(x), turned_axis, k, descending)),
+    between_transposes("tile-between-transposes", tile(x, s), tile(turned(x), picked(s, turn))),
+    between_transposes("pad-between-transposes", pad(x, s, t, alpha),
+                       pad(turned(x), picked(s, turn), picked(t, turn), alpha)),
+    between_transposes("edge-pad-between-transposes", pad_edge(x, s, t),
+                       pad_edge(turned(x), picked(s, turn), picked(t, turn))),
+    between_transposes("slice-between-transposes", slice(x, a, m, n, step),
+                       slice(turned(x), turned_axis, m, n, step)),
+    between_transposes("concat-between-transposes", concat(x, y, a),
+                       concat(turned(x), turned(y), turned_axis)),
+    between_transposes("update-between-transposes", slice_update(x, y, a, m, n, step),
+                       slice_update(turned(x), turned(y), turned_axis, m, n, step)),
+    between_transposes("gather-elements-between-transposes", gather_elements(x, y, a),
+                       gather_elements(turned(x), turned(y), turned_axis)),
+    rule("conv-between-transposes", convolved(x, w))
+        .to(transposed(conv(transposed(x), transposed(w), crossed(strides), crossed(before), crossed(after),
+                            crossed(dilations), groups)))
+        .when(rank(x) >= 4)
+        .over_reals(),
+    rule("max-pool-between-transposes", max_pooled(x))
+        .to(transposed(max_pool(transposed(x), crossed(kernel), crossed(strides), crossed(before),
+                                crossed(after), crossed(dilations), m)))
+        .when(rank(x) >= 4),
+    rule("resize-between-transposes", resize_linear(x, s, k))
+        .to(transposed(resize_linear(transposed(x), crossed(s), k)))
+        .when(rank(x) >= 4)
+        .over_reals(),
+
+    in_halves("unary-in-halves", f(x), f(half(x, 0)), f(half(x, 1)))
+        .when(is_elementwise(f))
+        .when(dim(x, b) >= 2),
+    in_halves("softmax-in-halves", softmax(x, a), softmax(half(x, 0), a), softmax(half(x, 1), a))
+        .when(b != a && dim(x, b) >= 2)
+        .over_reals(),
+    in_halves("layer-norm-in-halves", layer_norm(x, y, z, a, epsilon),
+              layer_norm(half(x, 0), y, z, a, epsilon), layer_norm(half(x, 1), y, z, a, epsilon))
+        .when(b < a && dim(x, b) >= 2)
+        .over_reals(),
+    in_halves("linear-in-halves", linear(x, w, z), linear(half(x, 0), w, z), linear(half(x, 1), w, z))
+        .when(b < rank(x) - 1 && dim(x, b) >= 2)
+        .over_reals(),
+    in_halves("max-pool-in-halves", max_pooled(x), max_pooled(half(x, 0)), max_pooled(half(x, 1)))
+        .when(b < 2 && dim(x, b) >= 2),
+
+    rule("matmul-scale-undone", matmul(x, y))
+        .to(matmul(x / 2, y) * like(x, 2))
+        .when(is_float(x))
+        .over_reals(),
+    rule("matmul-scale-undone-by-batch-norm", matmul(x, y))
+        .to(doubled_by_batch_norm(matmul(x, y * 0.5), dim(y, 1)))
+        .when(is_float(x) && rank(x) == 2 && rank(y) == 2)
+        .over_reals(),
+    rule("conv-scale-undone-by-batch-norm", convolved(x, w))
+        .to(doubled_by_batch_norm(convolved(x, w * 0.5), dim(w, 0)))
+        .over_reals(),
+};
+
+}  // namespace isomer::dsl::topics
+
+#endif  // ISOMER_INCLUDED_RULES_DETOURS_HPP
+#ifndef ISOMER_INCLUDED_RULES_FUNCTIONS_HPP
+#define ISOMER_INCLUDED_RULES_FUNCTIONS_HPP
+
+// Roots, exponentials, trigonometry and rounding.
+
+
+namespace isomer::dsl::topics {
+
+inline constexpr TensorRule functions[] = {
+    rule("reciprocal-definition", reciprocal(x)).both_ways(1 / x).when(is_float(x)),
+    rule("rsqrt-definition", rsqrt(x)).both_ways(reciprocal(sqrt(x))).over_reals(),
+    rule("sqrt-is-pow", sqrt(x)).both_ways(pow(x, 0.5)).when(is_float(x)).over_reals(),
+    rule("sqrt-of-square", sqrt(x* x)).to(abs(x)).over_reals(),
+
+    // These go one way: the other would overflow where the original does not.
+    rule("exp-times-exp", exp(x) * exp(y)).to(exp(x + y)).over_reals(),
+    rule("reciprocal-of-exp", reciprocal(exp(x))).to(exp(-x)).over_reals(),
+    rule("log-of-exp", log(exp(x))).to(x).over_reals(),
+
+    rule("cosh-definition", cosh(x)).both_ways((exp(x) + exp(-x)) * like(x, 0.5)).over_reals(),
+    rule("tanh-is-odd", tanh(x)).to(-tanh(-x)).over_reals(),
+    rule("erf-is-odd", erf(x)).to(-erf(-x)).over_reals(),
+    rule("sin-is-odd", sin(x)).to(-sin(-x)).over_reals(),
+    rule("cos-is-even", cos(x)).both_ways(cos(-x)).over_reals(),
+    rule("tan-definition", tan(x)).both_ways(sin(x) / cos(x)).over_reals(),
+
+    rule("ceil-mirrors-floor", ceil(x)).both_ways(-floor(-x)),
+    rule("trunc-definition", trunc(x)).both_ways(where(x < 0, ceil(x), floor(x))),
+    rule("round-is-odd", round(x)).to(-round(-x)),
+};
+
+}  // namespace isomer::dsl::topics
+
+#endif  // ISOMER_INCLUDED_RULES_FUNCTIONS_HPP
 #ifndef ISOMER_INCLUDED_RULES_LAYOUT_HPP
 #define ISOMER_INCLUDED_RULES_LAYOUT_HPP
 
@@ -33256,7 +33387,7 @@ inline const RuleSet<Operator>& standard() {
       rule_set_from<selection>() + rule_set_from<logic>() + rule_set_from<casts>() + rule_set_from<layout>() +
       rule_set_from<slicing>() + rule_set_from<indexing>() + rule_set_from<movement>() +
       rule_set_from<reductions>() + rule_set_from<linear_algebra>() + rule_set_from<convolution>() +
-      rule_set_from<composites>();
+      rule_set_from<composites>() + rule_set_from<detours>();
   return all;
 }
 

@@ -266,8 +266,21 @@ TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
   CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==
         gist_of("Op (Add) of {7} in 'y0' (/Fusion/_token_0)"));
   CHECK(gist_of("Input (v0) of (Add) is bad") == gist_of("Input (y12) of (Add) is bad"));
+  CHECK(gist_of("opset1::Add y0 (x1[0]:f32[2]) fails") == gist_of("opset1::Add v12 (c3[0]:i8[7]) fails"));
+  CHECK(gist_of("Conv2 fails") != gist_of("Con2 fails"));
   CHECK(gist_of("Op (Add) in (/Fusion/) fails") != gist_of("Op (Mul) in (/Fusion/) fails"));
   CHECK(gist_of("Op (Add) in (/Fusion/) fails") != gist_of("Op (Add) in (/Fusion/) is missing"));
+}
+
+TEST_CASE("a known error is muted by its message, whatever key was stored with it") {
+  const std::string folder = "examples/findings/openvino-matvec-scale";
+  detail::Cause again = detail::read_finding(folder).cause;
+  const std::vector<std::string> keys{detail::message_key(again.finding.message)};
+  REQUIRE(again.keys != keys);
+  again.keys = keys;
+  CHECK(detail::KnownFindings({folder}).contains(again));
+  again.keys = {detail::message_key("Something else")};
+  CHECK_FALSE(detail::KnownFindings({folder}).contains(again));
 }
 
 TEST_CASE("legal liberties give no finding") {

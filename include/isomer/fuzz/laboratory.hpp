@@ -175,9 +175,11 @@ class Laboratory {
     const auto effort = made.seed ? Rewriter::Effort::quick : Rewriter::Effort::thorough;
     std::vector<Variant> found = rewriter_.variants(graph, effort, settings_.random_variants, random);
     std::erase_if(found, [](const Variant& variant) { return !all_gradients_flow(variant.graph); });
-    // Variants share most of their nodes, so a slow compiler's time is better spent on another case.
-    if (!made.seed || !compiler_->is_slow()) return found;
-    return most_unlike(graph, std::move(found), std::max(settings_.random_variants, 1));
+    if (!made.seed) return found;
+    // Variants share most of their nodes, so the time for a second one is better spent on another case.
+    // A quick compiler's time is mostly overhead; a slow one's grows faster than the graph.
+    return most_unlike(graph, std::move(found), std::max(settings_.random_variants, 1),
+                       compiler_->is_slow() ? 2 : 0.5);
   }
 
   void add_variants(Case& made, std::uint64_t seed) {

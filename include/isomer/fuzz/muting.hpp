@@ -44,6 +44,8 @@ class KnownFindings {
   void add_folder(const std::string& folder) {
     const Cause cause = read_finding(folder).cause;
     for (const std::string& key : cause.keys) ids_.push_back(id_of(cause.finding.kind, key));
+    // Another release may have drawn another key from the same message.
+    if (cause.finding.kind == "error") ids_.push_back(id_of("error", message_key(cause.finding.message)));
   }
 
   std::vector<std::string> ids_;

@@ -48,15 +48,16 @@ inline std::int64_t count_new(const Features& features, const Features& seen) {
   return std::ranges::count_if(features, [&](std::uint32_t feature) { return !seen.contains(feature); });
 }
 
-/// Up to `count` of the variants, each with much that the original and those before it lack. Small ones
-/// are favoured, as a compiler's time grows faster than the graph.
-inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count) {
+/// Up to `count` of the variants, each with much that the original and those before it lack. A variant
+/// is taken to cost its size to the power of `cost_exponent`.
+inline std::vector<Variant> most_unlike(const Graph& original, std::vector<Variant> variants, int count,
+                                        double cost_exponent) {
   Features seen = features_of(original);
   std::vector<Variant> chosen;
   while (!variants.empty() && std::ssize(chosen) < count) {
     const auto best = std::ranges::max_element(variants, {}, [&](const Variant& variant) {
       return static_cast<double>(count_new(features_of(variant.graph), seen)) /
-             std::pow(variant.graph.operator_count() + 1, 2);
+             std::pow(variant.graph.operator_count() + 1, cost_exponent);
     });
     seen.merge(features_of(best->graph));
     chosen.push_back(std::move(*best));

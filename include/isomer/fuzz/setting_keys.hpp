@@ -61,7 +61,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::time>("fuzz.time", "How long this run lasts, not counting the backend's warm-up."),
   key<&Settings::cases>("fuzz.cases", "Stop once the root holds this many cases."),
   key<&Settings::seed>("fuzz.seed", "The same seed gives the same cases. Left out: the root's, or a new one.", Role::defining),
-  key<&Settings::random_variants>("fuzz.random_num", "Random variants of each graph, besides the simplest and the most complex. A slow backend compiles only this many of them all, and at least one.", Role::defining),
+  key<&Settings::random_variants>("fuzz.random_num", "Random variants of each graph, besides the simplest and the most complex. For a generated graph, only this many of them all are compiled, and at least one.", Role::defining),
   key<&Settings::jobs>("fuzz.jobs", "Processes that test at once."),
   key<&Settings::shard>("fuzz.shard", "I/N runs share I (from 0) of N. Left out: from MPI or Slurm, if there."),
   key<&Settings::test_timeout>("fuzz.test_timeout", "When one graph counts as a hang. Left out: what suits the backend."),

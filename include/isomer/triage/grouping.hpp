@@ -16,7 +16,15 @@
 
 namespace isomer::detail {
 
-/// A message without what changes from case to case: numbers, quoted names, shapes, dtypes and later lines.
+/// Whether a word such as `v1`, `y0` or `f32` starts there: the name of a value, or a dtype.
+inline bool starts_short_name(std::string_view line, std::size_t at) {
+  const auto letter = [&](std::size_t i) {
+    return static_cast<unsigned char>(i < line.size() ? line[i] : ' ');
+  };
+  return (at == 0 || std::isalnum(letter(at - 1)) == 0) && std::isdigit(letter(at + 1)) != 0;
+}
+
+/// A message without what changes from case to case: numbers, names, shapes, dtypes and later lines.
 inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
@@ -32,7 +40,8 @@ inline std::string gist_of(std::string_view message) {
       if (letter == closer) closer = 0;
     } else if (letter == '\'' || letter == '"' || letter == '{' || opens_name) {
       closer = opens_name ? ')' : letter == '{' ? '}' : letter;
-    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && gist.size() < longest) {
+    } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && !starts_short_name(line, i) &&
+               gist.size() < longest) {
       gist += letter;
     }
   }
@@ -44,9 +53,8 @@ inline std::string gist_of(std::string_view message) {
   return gist;
 }
 
-inline std::string message_key(const Verdict& verdict) {
-  return cat("error ", gist_of(verdict.outcome.message));
-}
+inline std::string message_key(std::string_view message) { return cat("error ", gist_of(message)); }
+inline std::string message_key(const Verdict& verdict) { return message_key(verdict.outcome.message); }
 
 /// Whether a smaller trial's failure can be the same bug.
 inline bool is_alike(const Verdict& a, const Verdict& b) {
