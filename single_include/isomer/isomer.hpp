@@ -14149,7 +14149,7 @@ class Worker:
         passes = [protocol.text(name) for name in getattr(self.driver, "PASSES", ())]
         return protocol.text(self.version) + protocol.counted(passes)
 
-    def model_of(self, job: Job) -> Any:
+    def model_of(self, job: Job, function: str = "model") -> Any:
         """An ONNX model's bytes, or the function that a model in Python source defines."""
         if self.reads_onnx:
             return job.model
@@ -14161,7 +14161,7 @@ class Worker:
         # torch.jit.script reads a function's source.
         linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")
         exec(compile(job.model, "<model>", "exec"), vars(module))
-        return module.model
+        return getattr(module, function)
 
     def execute(self, job: Job) -> tuple[dict[str, Array], Any]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
@@ -14208,7 +14208,7 @@ class Worker:
         from isomer_reproducer import Reproducer
 
         reproducer = Reproducer(request, self.target, self.reads_onnx)
-        models = {name: self.model_of(job) for name, job in reproducer.jobs.items()}
+        models = {name: self.model_of(job, name) for name, job in reproducer.jobs.items()}
         files = reproducer.files(self.driver, self.driver_path, self.version, models)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
@@ -14440,34 +14440,15 @@ class PythonCompiler final : public WorkerCompiler {
     }
   }
 
+  /// A script that cannot be written costs neither the finding nor the rest of the campaign.
   Files reproducer(const Claim& claim) override {
-    Mode mode = claim.mode;
-    mode.stock = true;
-    // What the compiler gives now decides how simple a check will do.
-    const Outcome seen =
-        claim.status == Outcome::Status::ok ? run(claim.failing, claim.inputs, mode) : Outcome{};
-    const bool disputed =
-        compare(claim.failing, claim.expected, seen.outputs).difference == Difference::disputed;
-
-    Packer request;
-    request.text("reproduce").text(claim.title).text(options().type);
-    request.integer(static_cast<int>(claim.status))
-        .integer(static_cast<int>(std::ceil(options().timeout.count())));
-    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
-        .integer(claim.passing != nullptr);
-    if (claim.passing != nullptr)
-      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
-    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
-    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
-      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
+    try {
+      return script_for(claim);
+    } catch (const Error& error) {
+      const Format& format = *framework_.format;
+      return {{format.name == "onnx" ? "model.onnx" : "model.py", format.write(claim.failing, {}).model},
+              {"no-repro.txt", cat("repro.py could not be written: ", error.what(), '\n')}};
     }
-
-    const Process::Reply reply = ask(request, Seconds(300));
-    if (reply.status != Outcome::Status::ok) throw Error(cat("cannot write the reproducer: ", reply.body));
-    Unpacker answer(reply.body);
-    Files files;
-    for (const std::string& name : answer.texts()) files[name] = answer.text();
-    return files;
   }
 
  private:
@@ -14563,6 +14544,36 @@ class PythonCompiler final : public WorkerCompiler {
       if (!each.mode.again) request.then(each.job);
     }
     return ask(request, options().timeout + (count * Seconds(10))).status == Outcome::Status::ok;
+  }
+
+  Files script_for(const Claim& claim) {
+    Mode mode = claim.mode;
+    mode.stock = true;
+    // What the compiler gives now decides how simple a check will do.
+    const Outcome seen =
+        claim.status == Outcome::Status::ok ? run(claim.failing, claim.inputs, mode) : Outcome{};
+    const bool disputed =
+        compare(claim.failing, claim.expected, seen.outputs).difference == Difference::disputed;
+
+    Packer request;
+    request.text("reproduce").text(claim.title).text(options().type);
+    request.integer(static_cast<int>(claim.status))
+        .integer(static_cast<int>(std::ceil(options().timeout.count())));
+    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
+        .integer(claim.passing != nullptr);
+    if (claim.passing != nullptr)
+      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
+    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
+    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
+      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
+    }
+
+    const Process::Reply reply = ask(request, Seconds(300));
+    if (reply.status != Outcome::Status::ok) throw Error(reply.body);
+    Unpacker answer(reply.body);
+    Files files;
+    for (const std::string& name : answer.texts()) files[name] = answer.text();
+    return files;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.
@@ -16521,15 +16532,7 @@ class TorchJitCompiler final : public WorkerCompiler {
     return ask_to_run(request, mode);
   }
 
-  /// Python is needed for nothing else, so a campaign goes on without it.
-  Files reproducer(const Claim& claim) override {
-    try {
-      return from_python_.reproducer(claim);
-    } catch (const Error& error) {
-      return {{"model.py", format_->write(claim.failing, {}).model},
-              {"no-repro.txt", cat("repro.py could not be written: ", error.what(), '\n')}};
-    }
-  }
+  Files reproducer(const Claim& claim) override { return from_python_.reproducer(claim); }
 
  private:
   static std::string function_in(const std::string& source) {

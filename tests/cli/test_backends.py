@@ -35,10 +35,10 @@ class Backends(CommandLineTest):
     def reproduces(self, python: Path, finding: Path) -> bool:
         return subprocess.run([python, finding / "repro.py"], capture_output=True).returncode == 1
 
-    def test_the_example_driver_is_caught_and_its_pass_named(self) -> None:
+    def wrong_result_of(self, driver: Path):
         self.isomer(
             "fuzz",
-            f"backend.type={REPOSITORY / 'examples/driver.py'}",
+            f"backend.type={driver}",
             f"backend.python={sys.executable}",
             "mgen.include=[abs, tanh, relu, add]",
             "mgen.dtype_choices=[f32]",
@@ -47,8 +47,20 @@ class Backends(CommandLineTest):
             "fuzz.root=c",
         )
         (finding,) = (each for each in self.summary("c")["findings"] if each["kind"] == "wrong-result")
+        return finding
+
+    def test_the_example_driver_is_caught_and_its_pass_named(self) -> None:
+        finding = self.wrong_result_of(REPOSITORY / "examples/driver.py")
         self.assertEqual((finding["ops"], finding["pass"]), (["tanh", "abs"], "drop-abs"))
         self.assertTrue(self.reproduces(Path(sys.executable), self.folder / "c" / finding["dir"]))
+
+    def test_a_finding_is_kept_though_its_script_cannot_be_written(self) -> None:
+        driver = self.folder / "mine.py"
+        driver.write_text((REPOSITORY / "examples/driver.py").read_text() + "script = lambda *_: typo\n")
+        folder = self.folder / "c" / self.wrong_result_of(driver)["dir"]
+        self.assertIn("NameError", (folder / "no-repro.txt").read_text())
+        self.assertTrue((folder / "model.onnx").exists())
+        self.assertEqual(self.summary("c")["cases"], 200)
 
     def test_a_mistake_in_a_driver_is_shown(self) -> None:
         words = ["fuzz", "backend.type=mine.py", f"backend.python={sys.executable}", "fuzz.root=c"]

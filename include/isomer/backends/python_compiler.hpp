@@ -109,34 +109,15 @@ class PythonCompiler final : public WorkerCompiler {
     }
   }
 
+  /// A script that cannot be written costs neither the finding nor the rest of the campaign.
   Files reproducer(const Claim& claim) override {
-    Mode mode = claim.mode;
-    mode.stock = true;
-    // What the compiler gives now decides how simple a check will do.
-    const Outcome seen =
-        claim.status == Outcome::Status::ok ? run(claim.failing, claim.inputs, mode) : Outcome{};
-    const bool disputed =
-        compare(claim.failing, claim.expected, seen.outputs).difference == Difference::disputed;
-
-    Packer request;
-    request.text("reproduce").text(claim.title).text(options().type);
-    request.integer(static_cast<int>(claim.status))
-        .integer(static_cast<int>(std::ceil(options().timeout.count())));
-    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
-        .integer(claim.passing != nullptr);
-    if (claim.passing != nullptr)
-      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
-    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
-    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
-      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
+    try {
+      return script_for(claim);
+    } catch (const Error& error) {
+      const Format& format = *framework_.format;
+      return {{format.name == "onnx" ? "model.onnx" : "model.py", format.write(claim.failing, {}).model},
+              {"no-repro.txt", cat("repro.py could not be written: ", error.what(), '\n')}};
     }
-
-    const Process::Reply reply = ask(request, Seconds(300));
-    if (reply.status != Outcome::Status::ok) throw Error(cat("cannot write the reproducer: ", reply.body));
-    Unpacker answer(reply.body);
-    Files files;
-    for (const std::string& name : answer.texts()) files[name] = answer.text();
-    return files;
   }
 
  private:
@@ -232,6 +213,36 @@ class PythonCompiler final : public WorkerCompiler {
       if (!each.mode.again) request.then(each.job);
     }
     return ask(request, options().timeout + (count * Seconds(10))).status == Outcome::Status::ok;
+  }
+
+  Files script_for(const Claim& claim) {
+    Mode mode = claim.mode;
+    mode.stock = true;
+    // What the compiler gives now decides how simple a check will do.
+    const Outcome seen =
+        claim.status == Outcome::Status::ok ? run(claim.failing, claim.inputs, mode) : Outcome{};
+    const bool disputed =
+        compare(claim.failing, claim.expected, seen.outputs).difference == Difference::disputed;
+
+    Packer request;
+    request.text("reproduce").text(claim.title).text(options().type);
+    request.integer(static_cast<int>(claim.status))
+        .integer(static_cast<int>(std::ceil(options().timeout.count())));
+    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
+        .integer(claim.passing != nullptr);
+    if (claim.passing != nullptr)
+      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
+    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
+    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
+      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
+    }
+
+    const Process::Reply reply = ask(request, Seconds(300));
+    if (reply.status != Outcome::Status::ok) throw Error(reply.body);
+    Unpacker answer(reply.body);
+    Files files;
+    for (const std::string& name : answer.texts()) files[name] = answer.text();
+    return files;
   }
 
   /// The dtype, and for each element its centre, its radius and whether it is compared.

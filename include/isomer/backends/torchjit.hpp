@@ -59,15 +59,7 @@ class TorchJitCompiler final : public WorkerCompiler {
     return ask_to_run(request, mode);
   }
 
-  /// Python is needed for nothing else, so a campaign goes on without it.
-  Files reproducer(const Claim& claim) override {
-    try {
-      return from_python_.reproducer(claim);
-    } catch (const Error& error) {
-      return {{"model.py", format_->write(claim.failing, {}).model},
-              {"no-repro.txt", cat("repro.py could not be written: ", error.what(), '\n')}};
-    }
-  }
+  Files reproducer(const Claim& claim) override { return from_python_.reproducer(claim); }
 
  private:
   static std::string function_in(const std::string& source) {

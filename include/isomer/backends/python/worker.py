@@ -66,7 +66,7 @@ class Worker:
         passes = [protocol.text(name) for name in getattr(self.driver, "PASSES", ())]
         return protocol.text(self.version) + protocol.counted(passes)
 
-    def model_of(self, job: Job) -> Any:
+    def model_of(self, job: Job, function: str = "model") -> Any:
         """An ONNX model's bytes, or the function that a model in Python source defines."""
         if self.reads_onnx:
             return job.model
@@ -78,7 +78,7 @@ class Worker:
         # torch.jit.script reads a function's source.
         linecache.cache["<model>"] = (0, None, job.model.decode().splitlines(keepends=True), "<model>")
         exec(compile(job.model, "<model>", "exec"), vars(module))
-        return module.model
+        return getattr(module, function)
 
     def execute(self, job: Job) -> tuple[dict[str, Array], Any]:
         """The inputs as the model leaves them, and its outputs. A prepared model that throws runs again."""
@@ -125,7 +125,7 @@ class Worker:
         from isomer_reproducer import Reproducer
 
         reproducer = Reproducer(request, self.target, self.reads_onnx)
-        models = {name: self.model_of(job) for name, job in reproducer.jobs.items()}
+        models = {name: self.model_of(job, name) for name, job in reproducer.jobs.items()}
         files = reproducer.files(self.driver, self.driver_path, self.version, models)
         names = protocol.counted([protocol.text(name) for name in files])
         return names + b"".join(map(protocol.blob, files.values()))
