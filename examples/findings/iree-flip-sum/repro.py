@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
-# Crash in reduce_logsumexp on float32
+# Error in flip, reduce_sum on float32
 # Seen with iree 3.14.0
 import os, sys, traceback
 from pathlib import Path
@@ -13,36 +13,30 @@ from iree import runtime
 from iree.compiler import ir
 from iree.compiler.api import Output, Session, Source
 from iree.compiler.extras import onnx_importer
-import subprocess
 
 here = Path(__file__).parent
 
-# model.onnx, opset 20, takes (x0: f32[1]):
-#   c0 = i64[1] {0}
-#   y0 = ReduceLogSumExp(x0, c0, keepdims=1)
+# model.onnx, opset 20, takes (x0: f32[9216]):
+#   c0 = i64[1] {-1}
+#   c1 = i64[1] {-9217}
+#   c2 = i64[1] {0}
+#   c3 = i64[1] {-1}
+#   c4 = i64[1] {0}
+#   v0 = Slice(x0, c0, c1, c2, c3)
+#   y0 = ReduceSum(v0, c4, keepdims=1)
 #   return y0
 model = (here / "model.onnx").read_bytes()
 
 # An equivalent graph, which comes out right.
-# passing.onnx, opset 20, takes (x0: f32[1]):
+# passing.onnx, opset 20, takes (x0: f32[9216]):
 #   c0 = i64[1] {0}
-#   c1 = i64[1] {0}
-#   c2 = i64[1] {0}
-#   v0 = ReduceMax(x0, c0, keepdims=1)
-#   v1 = Sub(x0, v0)
-#   v2 = ReduceMax(v1, c1, keepdims=1)
-#   v3 = Sub(v1, v2)
-#   v4 = Exp(v3)
-#   v5 = ReduceSum(v4, c2, keepdims=1)
-#   v6 = Log(v5)
-#   v7 = Add(v6, v2)
-#   y0 = Add(v7, v0)
+#   y0 = ReduceSum(x0, c0, keepdims=1)
 #   return y0
 passing = (here / "passing.onnx").read_bytes()
 
 def inputs():
     return {
-        'x0': np.array([1.0], np.float32),
+        'x0': np.full((9216,), 1.0, np.float32),
     }
 
 def run(model, inputs, optimise):
@@ -69,16 +63,12 @@ def run(model, inputs, optimise):
     return [y.view(np.uint8) if declared.type.tensor_type.elem_type == onnx.TensorProto.UINT8 else y
             for y, declared in zip(outputs, model.graph.output)]
 
-if sys.argv[1:] == ["child"]:
-    run(model, inputs(), optimise=True)
-    sys.exit(0)
-
+print("unoptimised:", run(model, inputs(), optimise=False))
 print("equivalent graph:", run(passing, inputs(), optimise=True))
-print("expected: it runs to the end")
+print("expected: no exception")
 try:
-    status = subprocess.run([sys.executable, __file__, "child"], timeout=310).returncode
-except subprocess.TimeoutExpired:
-    print("actual: still running after 310 s")
+    run(model, inputs(), optimise=True)
+except Exception as error:
+    print("actual:", type(error).__name__, error)
     sys.exit(1)
-print("actual: exit status", status)
-sys.exit(status if status in (0, 2) else 1)
+print("actual: no exception")

@@ -1,44 +1,6 @@
-# Crash in slice, slice_update, reduce_l2, slice on float32
-
-With iree 3.14.0, on this graph the process dies:
-
-```
-%0: f32[1, 16] = input(x0)
-%1: f32[1, 12] = slice(%0, axis=1, start=0, end=12, step=1)
-%2: f32[1, 16] = slice_update(%0, %1, axis=1, start=3, end=15, step=1)
-%3: f32[1] = reduce_l2(%2, axes=[1], keepdims=false)
-%4: f32[1] = reduce_l2(%3, axes=[0], keepdims=true)
-%5: f32[1] = slice(%4, axis=0, start=0, end=1, step=1)
-return %5
-```
-
-```
-the worker died of signal 6 (Aborted)
-LLVM ERROR: dialect conversion attempted to replace a root operation that has no parent block; the pass must ensure its target op is nested in a block
-Fatal Python error: Aborted
-
-Stack (most recent call first):
-  File "site-packages/iree/compiler/api/ctypes_dl.py", line 474 in execute
-  File "driver.py", line 71 in _compile
-  File "driver.py", line 87 in run
-  File "worker.py", line 90 in execute
-  File "worker.py", line 95 in run
-  File "worker.py", line 148 in main
-  File "worker.py", line 152 in <module>
-
-Extension modules: numpy._core._multiarray_umath, numpy.linalg._umath_linalg, google._upb._message (total: 3)
-```
-
-- It also happens with optimisation off.
-
-## To reproduce
-
-This script exits with status 1 while the bug shows. It needs `model.onnx` beside it.
-
-```python
 #!/usr/bin/env python3
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
-# Crash in slice, slice_update, reduce_l2, slice on float32
+# Crash in reduce_l2 on float32
 # Seen with iree 3.14.0
 import os, sys, traceback
 from pathlib import Path
@@ -55,39 +17,15 @@ import subprocess
 
 here = Path(__file__).parent
 
-# model.onnx, opset 20, takes (x0: f32[1, 16]):
+# model.onnx, opset 20, takes (x0: f32[1]):
 #   c0 = i64[1] {0}
-#   c1 = i64[1] {12}
-#   c2 = i64[1] {1}
-#   c3 = i64[1] {1}
-#   c4 = i64[1] {0}
-#   c5 = i64[1] {3}
-#   c6 = i64[1] {1}
-#   c7 = i64[1] {1}
-#   c8 = i64[1] {15}
-#   c9 = i64[1] {16}
-#   c10 = i64[1] {1}
-#   c11 = i64[1] {1}
-#   c12 = i64[1] {1}
-#   c13 = i64[1] {0}
-#   c14 = i64[1] {0}
-#   c15 = i64[1] {1}
-#   c16 = i64[1] {0}
-#   c17 = i64[1] {1}
-#   v0 = Slice(x0, c0, c1, c2, c3)
-#   v1 = Slice(x0, c4, c5, c6, c7)
-#   v2 = Slice(x0, c8, c9, c10, c11)
-#   v3 = Concat(v1, v0, v2, axis=1)
-#   v4 = ReduceL2(v3, c12, keepdims=0)
-#   v5 = ReduceL2(v4, c13, keepdims=1)
-#   y0 = Slice(v5, c14, c15, c16, c17)
+#   y0 = ReduceL2(x0, c0, keepdims=1)
 #   return y0
 model = (here / "model.onnx").read_bytes()
 
 def inputs():
     return {
-        'x0': np.array([[1.0, 1.0, 4.0, 2.0, 1.0, 1.0, 1.0, 3.0, 4.0, 1.0, 4.0, 3.0, 2.0, 1.0, 2.0, 2.0]],
-            np.float32),
+        'x0': np.array([1.0], np.float32),
     }
 
 def run(model, inputs, optimise):
@@ -126,11 +64,3 @@ except subprocess.TimeoutExpired:
     sys.exit(1)
 print("actual: exit status", status)
 sys.exit(status if status in (0, 2) else 1)
-```
-
-Found and reduced by Isomer 0.1.0. This regenerates the case:
-
-```sh
-isomer run backend.type=iree backend.dynamic=false backend.threaded=false model.type=onnx rewrite.enabled=false model.path=g/1/graph.json cmp.raw_input=g/1/inputs.npz
-```
-
