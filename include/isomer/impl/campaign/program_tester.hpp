@@ -88,7 +88,9 @@ class ProgramTester {
     if (steers_away(state_->causes, program.kinds, 2, seed)) return std::nullopt;
     constexpr double share_of_choice = 0.15;
     Random random(seed);
-    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(share_of_choice)),
+    // With fixed shapes, a size is just another constant.
+    const bool reads_a_size = program.text.find(".shape[") != std::string::npos;
+    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(reads_a_size ? 0.6 : share_of_choice / 2)),
               .threaded = settings_->threaded.value_or(random.chance(share_of_choice)),
               .modes = settings_->modes.value_or(program.modes)};
     return ProgramTrial{std::move(program), std::move(mode)};

@@ -25,13 +25,15 @@ class Draft:
 
     def __init__(self, random: Random) -> None:
         self.random = random
-        self.plan = Plan(random.choices((1, 2, 3, 4), (4, 3, 3, 1))[0], autocast=random.random() < 0.02)
+        self.takes_numbers = self.chance(0.3)
+        # Dynamo compiles for a number, and then for any: only a third call can meet a stale one.
+        calls = 4 if self.takes_numbers else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
+        self.plan = Plan(calls, autocast=self.chance(0.02))
         self.trace = Trace([{} for _ in range(self.plan.calls)], set())
-        self.dtype = self.any_dtype()
+        self.dtype = "float32" if self.takes_numbers and self.chance(0.5) else self.any_dtype()
         self.sizes = [random.choice(_SIZES) for _ in range(3)]
         # Each compilation costs as much as a new program, so few programs change their sizes or numbers.
         self.growing = random.choice(self.sizes) if self.chance(0.15) else 0
-        self.takes_numbers = self.chance(0.3)
         self._new: dict[str, Tensor] = {}  # Arguments that the statement being drawn has added.
 
     def chance(self, probability: float) -> bool:

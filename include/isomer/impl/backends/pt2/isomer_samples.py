@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 from isomer_catalogue import Entry, Sample, catalogue, name_of
@@ -10,6 +11,30 @@ from isomer_values import number_text
 
 if TYPE_CHECKING:
     from isomer_generator import Draft
+
+
+def _has_parameter(sample: Sample, kind: type) -> bool:
+    return any(type(value) is kind for value in (*sample.arguments, *sample.keywords.values()))
+
+
+@functools.cache
+def _weights(of_float_parameters: float) -> list[float]:
+    """An operator gets more turns the more of Inductor's own code it meets, and the more that can branch."""
+    from torch._inductor import decomposition, lowering
+
+    def name(operator: Any) -> str:
+        return str(getattr(operator, "__name__", "")).partition(".")[0]
+
+    rewritten = decomposition.decompositions.items()
+    special = {name(key) for key, how in rewritten if how.__module__ == decomposition.__name__}
+    left_to_eager = set(map(name, lowering.fallbacks)) - {name(key) for key, _ in rewritten}
+    weights = []
+    for entry in catalogue():
+        aten = entry.name.removeprefix("nn.functional.").replace(".", "_")
+        weight = 4 if aten in special else 0.3 if aten in left_to_eager else 1
+        has_floats = any(_has_parameter(sample, float) for sample in entry.samples)
+        weights.append(weight * (of_float_parameters if has_floats else 1))
+    return weights
 
 
 def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
@@ -29,6 +54,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     else:
         dtype = draft.dtype if draft.dtype in entry.dtypes else draft.any_dtype(entry.dtypes)
         sizes = {size: draft.random.choice(draft.sizes) for size in first.shape[-1:] if draft.chance(0.4)}
+        if draft.chance(0.4):  # Decompositions have special cases for vectors.
+            sizes[draft.random.choice([1, *(size for slot in sample.slots for size in slot.shape)])] = 1
     names = [chosen] if chosen else []
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
@@ -47,13 +74,14 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = Fals
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
     if not is_nested and draft.chance(0.5 if isinstance(value, float) else 0.25):
-        return draft.number(value)
+        is_neutral = not draft.takes_numbers and draft.chance(0.4)
+        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
     return number_text(value)
 
 
 def from_sample(draft: Draft) -> Statement:
-    entry = draft.random.choice(catalogue())
-    sample = draft.random.choice(entry.samples)
+    (entry,) = draft.random.choices(catalogue(), _weights(6 if draft.takes_numbers else 2))
+    (sample,) = draft.random.choices(entry.samples, [1 + 2 * _has_parameter(x, float) for x in entry.samples])
     tensors = _tensors(draft, entry, sample)
     first, *rest = (_source(draft, value, tensors) for value in sample.arguments)
     rest += [f"{key}={_source(draft, value, tensors)}" for key, value in sample.keywords.items()]

@@ -88,7 +88,9 @@ def arithmetic(draft: Draft) -> Statement:
 
 
 def update(draft: Draft) -> Statement:
-    x = draft.value()
+    # A late write to an argument must wait for all that reads it, through any view.
+    arguments = [name for name in draft.plan.arguments if name[0] == "x"]
+    x = draft.random.choice(arguments) if arguments and draft.chance(0.35) else draft.value()
     source = _operand(draft, x)
     sign, name = draft.random.choice(list(_OPERATORS.items()))
     text, kind = draft.random.choice(
@@ -135,7 +137,12 @@ def joining(draft: Draft) -> Statement:
 
 
 def creation(draft: Draft) -> Statement:
-    x, dtype = draft.value(), f"dtype=torch.{draft.any_dtype()}"
+    # A constant is folded into its readers, which must not lose the conversion to a narrow dtype.
+    narrow = ("bool", "uint8", "int8", "float16")
+    x, dtype = (
+        draft.value(),
+        f"dtype=torch.{draft.any_dtype(narrow) if draft.chance(0.4) else draft.any_dtype()}",
+    )
     fill = draft.size() if draft.chance(0.4) else draft.number()
     call = draft.random.choice(
         [
@@ -173,13 +180,13 @@ def layer(draft: Draft) -> Statement:
 
 WEIGHTS = {
     view: 4,
-    bit_view: 1,
+    bit_view: 1.5,
     cast: 1,
     arithmetic: 6,
     update: 3,
     assignment: 2.5,
     reduction: 3,
     joining: 1,
-    creation: 1,
+    creation: 1.5,
     layer: 1,
 }

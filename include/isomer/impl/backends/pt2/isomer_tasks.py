@@ -52,7 +52,7 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
         "cpp-wrapper": 0.01,
-        "aot": 0.01 if plan.calls == 1 else 0,
+        "aot": 0.05 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes

@@ -37,7 +37,7 @@ def literal(values: list[Any], shape: Sequence[int], dtype: str) -> str:
 
 def _style(random: Random, dtype: str) -> str:
     if "float" in dtype:
-        styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 2}
+        styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 3}
     else:
         styles = {"whole": 5, "distinct": 4, "positive": 3, "any": 2}
     return random.choices(list(styles), list(styles.values()))[0]

@@ -672,13 +672,15 @@ class Draft:
 
     def __init__(self, random: Random) -> None:
         self.random = random
-        self.plan = Plan(random.choices((1, 2, 3, 4), (4, 3, 3, 1))[0], autocast=random.random() < 0.02)
+        self.takes_numbers = self.chance(0.3)
+        # Dynamo compiles for a number, and then for any: only a third call can meet a stale one.
+        calls = 4 if self.takes_numbers else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
+        self.plan = Plan(calls, autocast=self.chance(0.02))
         self.trace = Trace([{} for _ in range(self.plan.calls)], set())
-        self.dtype = self.any_dtype()
+        self.dtype = "float32" if self.takes_numbers and self.chance(0.5) else self.any_dtype()
         self.sizes = [random.choice(_SIZES) for _ in range(3)]
         # Each compilation costs as much as a new program, so few programs change their sizes or numbers.
         self.growing = random.choice(self.sizes) if self.chance(0.15) else 0
-        self.takes_numbers = self.chance(0.3)
         self._new: dict[str, Tensor] = {}  # Arguments that the statement being drawn has added.
 
     def chance(self, probability: float) -> bool:
@@ -799,7 +801,7 @@ def draw_program(seed: int) -> Plan:
     changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
     made = (statement.target for statement in statements if statement.target)
     return draft.plan.but(outputs=[name for name in made if name not in read - changed or draft.chance(0.1)])
-)isomer_python", 7244)},
+)isomer_python", 7446)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps Inductor's precompiled headers for later workers. Each takes 10 to 30 seconds to build."""
 
 from __future__ import annotations
@@ -2086,6 +2088,7 @@ std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_v
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 from isomer_catalogue import Entry, Sample, catalogue, name_of
@@ -2094,6 +2097,30 @@ from isomer_values import number_text
 
 if TYPE_CHECKING:
     from isomer_generator import Draft
+
+
+def _has_parameter(sample: Sample, kind: type) -> bool:
+    return any(type(value) is kind for value in (*sample.arguments, *sample.keywords.values()))
+
+
+@functools.cache
+def _weights(of_float_parameters: float) -> list[float]:
+    """An operator gets more turns the more of Inductor's own code it meets, and the more that can branch."""
+    from torch._inductor import decomposition, lowering
+
+    def name(operator: Any) -> str:
+        return str(getattr(operator, "__name__", "")).partition(".")[0]
+
+    rewritten = decomposition.decompositions.items()
+    special = {name(key) for key, how in rewritten if how.__module__ == decomposition.__name__}
+    left_to_eager = set(map(name, lowering.fallbacks)) - {name(key) for key, _ in rewritten}
+    weights = []
+    for entry in catalogue():
+        aten = entry.name.removeprefix("nn.functional.").replace(".", "_")
+        weight = 4 if aten in special else 0.3 if aten in left_to_eager else 1
+        has_floats = any(_has_parameter(sample, float) for sample in entry.samples)
+        weights.append(weight * (of_float_parameters if has_floats else 1))
+    return weights
 
 
 def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
@@ -2113,6 +2140,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     else:
         dtype = draft.dtype if draft.dtype in entry.dtypes else draft.any_dtype(entry.dtypes)
         sizes = {size: draft.random.choice(draft.sizes) for size in first.shape[-1:] if draft.chance(0.4)}
+        if draft.chance(0.4):  # Decompositions have special cases for vectors.
+            sizes[draft.random.choice([1, *(size for slot in sample.slots for size in slot.shape)])] = 1
     names = [chosen] if chosen else []
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
@@ -2131,13 +2160,14 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = Fals
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
     if not is_nested and draft.chance(0.5 if isinstance(value, float) else 0.25):
-        return draft.number(value)
+        is_neutral = not draft.takes_numbers and draft.chance(0.4)
+        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
     return number_text(value)
 
 
 def from_sample(draft: Draft) -> Statement:
-    entry = draft.random.choice(catalogue())
-    sample = draft.random.choice(entry.samples)
+    (entry,) = draft.random.choices(catalogue(), _weights(6 if draft.takes_numbers else 2))
+    (sample,) = draft.random.choices(entry.samples, [1 + 2 * _has_parameter(x, float) for x in entry.samples])
     tensors = _tensors(draft, entry, sample)
     first, *rest = (_source(draft, value, tensors) for value in sample.arguments)
     rest += [f"{key}={_source(draft, value, tensors)}" for key, value in sample.keywords.items()]
@@ -2154,7 +2184,7 @@ def from_sample(draft: Draft) -> Statement:
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
     return Statement(call + (f"[{draft.random.choice((0, -1))}]" if entry.several else ""), kind, role)
-)isomer_python", 3551)},
+)isomer_python", 5122)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -2363,7 +2393,9 @@ def arithmetic(draft: Draft) -> Statement:
 
 
 def update(draft: Draft) -> Statement:
-    x = draft.value()
+    # A late write to an argument must wait for all that reads it, through any view.
+    arguments = [name for name in draft.plan.arguments if name[0] == "x"]
+    x = draft.random.choice(arguments) if arguments and draft.chance(0.35) else draft.value()
     source = _operand(draft, x)
     sign, name = draft.random.choice(list(_OPERATORS.items()))
     text, kind = draft.random.choice(
@@ -2410,7 +2442,12 @@ def joining(draft: Draft) -> Statement:
 
 
 def creation(draft: Draft) -> Statement:
-    x, dtype = draft.value(), f"dtype=torch.{draft.any_dtype()}"
+    # A constant is folded into its readers, which must not lose the conversion to a narrow dtype.
+    narrow = ("bool", "uint8", "int8", "float16")
+    x, dtype = (
+        draft.value(),
+        f"dtype=torch.{draft.any_dtype(narrow) if draft.chance(0.4) else draft.any_dtype()}",
+    )
     fill = draft.size() if draft.chance(0.4) else draft.number()
     call = draft.random.choice(
         [
@@ -2448,17 +2485,17 @@ def layer(draft: Draft) -> Statement:
 
 WEIGHTS = {
     view: 4,
-    bit_view: 1,
+    bit_view: 1.5,
     cast: 1,
     arithmetic: 6,
     update: 3,
     assignment: 2.5,
     reduction: 3,
     joining: 1,
-    creation: 1,
+    creation: 1.5,
     layer: 1,
 }
-)isomer_python", 7704)},
+)isomer_python", 8163)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
@@ -2513,7 +2550,7 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
         "cpp-wrapper": 0.01,
-        "aot": 0.01 if plan.calls == 1 else 0,
+        "aot": 0.05 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
@@ -2944,7 +2981,7 @@ def literal(values: list[Any], shape: Sequence[int], dtype: str) -> str:
 
 def _style(random: Random, dtype: str) -> str:
     if "float" in dtype:
-        styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 2}
+        styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 3}
     else:
         styles = {"whole": 5, "distinct": 4, "positive": 3, "any": 2}
     return random.choices(list(styles), list(styles.values()))[0]
