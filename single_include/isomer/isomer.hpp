@@ -3432,7 +3432,12 @@ auto rule_set_from() {
 
 namespace isomer {
 
-enum class DType : std::uint8_t { boolean, u8, i8, i16, i32, i64, f16, bf16, f32, f64 };
+// clang-format off
+enum class DType : std::uint8_t {
+  boolean, u8, i8, i16, i32, i64, f16, bf16, f32, f64, u16, u32, u64,
+  u4, i4, u2, i2, f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, f4e2m1,
+};
+// clang-format on
 
 /// A set of dtypes.
 class DTypes {
@@ -3457,19 +3462,30 @@ class DTypes {
 namespace dtypes {
 inline constexpr DTypes booleans{DType::boolean};
 inline constexpr DTypes signed_integers{DType::i8, DType::i16, DType::i32, DType::i64};
-inline constexpr DTypes integers = signed_integers | DTypes{DType::u8};
+inline constexpr DTypes integers = signed_integers | DTypes{DType::u8, DType::u16, DType::u32, DType::u64};
 inline constexpr DTypes floats{DType::f16, DType::bf16, DType::f32, DType::f64};
 inline constexpr DTypes numbers = integers | floats;
 inline constexpr DTypes any = numbers | booleans;
+
+/// For storage: only casts and quantisation take them, so they are not in `any`. An element takes a byte.
+inline constexpr DTypes tiny_floats{DType::f8e4m3fn, DType::f8e4m3fnuz, DType::f8e5m2, DType::f8e5m2fnuz,
+                                    DType::f4e2m1};
+inline constexpr DTypes tiny = tiny_floats | DTypes{DType::u4, DType::i4, DType::u2, DType::i2};
 }  // namespace dtypes
 
-constexpr bool is_float(DType dtype) { return dtype >= DType::f16; }
+constexpr bool is_float(DType dtype) { return (dtypes::floats | dtypes::tiny_floats).contains(dtype); }
 constexpr bool is_integer(DType dtype) { return dtypes::integers.contains(dtype); }
 
 namespace detail {
 
+/// The members of `dtypes::any`.
 inline constexpr std::array all_dtypes{DType::boolean, DType::u8,  DType::i8,   DType::i16, DType::i32,
-                                       DType::i64,     DType::f16, DType::bf16, DType::f32, DType::f64};
+                                       DType::i64,     DType::f16, DType::bf16, DType::f32, DType::f64,
+                                       DType::u16,     DType::u32, DType::u64};
+
+/// What generated graphs hold on a backend that has declared no others.
+inline constexpr DTypes common_dtypes = dtypes::any - DTypes{DType::u16, DType::u32, DType::u64};
+inline constexpr DTypes every_dtype = dtypes::any | dtypes::tiny;
 
 struct DTypeFacts {
   std::string_view name;
@@ -3480,7 +3496,7 @@ struct DTypeFacts {
   double largest = 0;    ///< Of a float.
 };
 
-inline constexpr std::array<DTypeFacts, all_dtypes.size()> dtype_facts{{
+inline constexpr auto dtype_facts = std::to_array<DTypeFacts>({
     {"bool", "bool", 1, 1},
     {"uint8", "u8", 1, 8},
     {"int8", "i8", 1, 7},
@@ -3491,41 +3507,80 @@ inline constexpr std::array<DTypeFacts, all_dtypes.size()> dtype_facts{{
     {"bfloat16", "bf16", 2, 8, -126, 0x1.fep127},
     {"float32", "f32", 4, 24, -126, 0x1.fffffep127},
     {"float64", "f64", 8, 53, -1022, std::numeric_limits<double>::max()},
-}};
+    {"uint16", "u16", 2, 16},
+    {"uint32", "u32", 4, 32},
+    {"uint64", "u64", 8, 64},
+    {"uint4", "u4", 1, 4},
+    {"int4", "i4", 1, 3},
+    {"uint2", "u2", 1, 2},
+    {"int2", "i2", 1, 1},
+    {"float8_e4m3fn", "f8e4m3fn", 1, 4, -6, 448},
+    {"float8_e4m3fnuz", "f8e4m3fnuz", 1, 4, -7, 240},
+    {"float8_e5m2", "f8e5m2", 1, 3, -14, 57344},
+    {"float8_e5m2fnuz", "f8e5m2fnuz", 1, 3, -15, 57344},
+    {"float4_e2m1fn", "f4e2m1", 1, 2, 0, 6},
+});
 
 constexpr const DTypeFacts& facts(DType dtype) { return dtype_facts[static_cast<std::size_t>(dtype)]; }
 
 constexpr std::optional<DType> parse_dtype(std::string_view name) {
-  for (const DType dtype : all_dtypes) {
-    if (name == facts(dtype).name || name == facts(dtype).short_name) return dtype;
+  for (std::uint8_t code = 0; const DTypeFacts& each : dtype_facts) {
+    if (name == each.name || name == each.short_name) return static_cast<DType>(code);
+    ++code;
   }
   return std::nullopt;
 }
 
+constexpr bool is_signed_integer(DType dtype) {
+  return (dtypes::signed_integers | DTypes{DType::i4, DType::i2}).contains(dtype);
+}
+
+constexpr bool is_unsigned(DType dtype) {
+  return !is_float(dtype) && !is_signed_integer(dtype) && dtype != DType::boolean;
+}
+
+/// The bits of an element that count.
+constexpr int width_in_bits(DType dtype) {
+  if (DTypes{DType::u2, DType::i2}.contains(dtype)) return 2;
+  return DTypes{DType::u4, DType::i4, DType::f4e2m1}.contains(dtype) ? 4 : 8 * facts(dtype).bytes;
+}
+
+/// Of uint64, the highest that an int64 holds too.
 constexpr std::int64_t highest_integer(DType dtype) {
-  return std::numeric_limits<std::int64_t>::max() >> (63 - facts(dtype).digits);
+  return std::numeric_limits<std::int64_t>::max() >> (63 - std::min(facts(dtype).digits, 63));
 }
 
 constexpr std::int64_t lowest_integer(DType dtype) {
-  return dtypes::signed_integers.contains(dtype) ? -highest_integer(dtype) - 1 : 0;
+  return is_signed_integer(dtype) ? -highest_integer(dtype) - 1 : 0;
 }
 
-/// The low bits of `value`, as a cast to an integer dtype keeps them.
+/// The low bits of `value`, as a cast to an integer dtype keeps them. A uint64 is held as the int64 of its
+/// bits.
 constexpr std::int64_t wrap_to(DType dtype, std::int64_t value) {
-  switch (dtype) {
-    case DType::boolean:
-      return value != 0 ? 1 : 0;
-    case DType::u8:
-      return static_cast<std::uint8_t>(value);
-    case DType::i8:
-      return static_cast<std::int8_t>(value);
-    case DType::i16:
-      return static_cast<std::int16_t>(value);
-    case DType::i32:
-      return static_cast<std::int32_t>(value);
-    default:
-      return value;
-  }
+  if (dtype == DType::boolean) return value != 0 ? 1 : 0;
+  const int digits = facts(dtype).digits;
+  if (digits >= 63 || is_float(dtype)) return value;
+  return is_signed_integer(dtype) ? (value << (63 - digits)) >> (63 - digits)
+                                  : value & highest_integer(dtype);
+}
+
+/// A long double holds any int64 or uint64 on x86-64 and AArch64 Linux.
+constexpr long double value_of_bits(DType dtype, std::int64_t bits) {
+  return dtype == DType::u64 ? static_cast<long double>(static_cast<std::uint64_t>(bits))
+                             : static_cast<long double>(bits);
+}
+
+constexpr double real_of_bits(DType dtype, std::int64_t bits) {
+  return dtype == DType::u64 ? static_cast<double>(static_cast<std::uint64_t>(bits))
+                             : static_cast<double>(bits);
+}
+
+constexpr bool is_below(DType dtype, std::int64_t a, std::int64_t b) {
+  return dtype == DType::u64 ? static_cast<std::uint64_t>(a) < static_cast<std::uint64_t>(b) : a < b;
+}
+
+inline std::string integer_text(DType dtype, std::int64_t bits) {
+  return dtype == DType::u64 ? std::to_string(static_cast<std::uint64_t>(bits)) : std::to_string(bits);
 }
 
 /// Saturates at the exponents of normal doubles.
@@ -3740,7 +3795,7 @@ class Symbols {
 
 class OutOfRange : public Error {
  public:
-  OutOfRange() : Error("a size or attribute is out of range") {}
+  explicit OutOfRange(const std::string& what = "a size or attribute is out of range") : Error(what) {}
 };
 
 [[noreturn]] inline void fail_size_arithmetic() { throw OutOfRange(); }
@@ -4063,7 +4118,7 @@ class Ints {
 
  private:
   [[noreturn]] static void fail_rank() {
-    throw Error(detail::cat("a tensor has at most ", max_rank, " axes"));
+    throw detail::OutOfRange(detail::cat("a tensor has at most ", max_rank, " axes"));
   }
 
   constexpr std::size_t checked(Int position) const {
@@ -4319,6 +4374,61 @@ inline std::string to_string(const Attribute& attribute) {
 #include <utility>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_IR_FLOAT_BITS_HPP
+#define ISOMER_INCLUDED_IR_FLOAT_BITS_HPP
+
+// The encodings of the floats that C++ has no type for.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+/// Of float16 or a tiny float: a sign, an exponent and a fraction. They differ in what is not a number.
+class FloatBits {
+ public:
+  explicit constexpr FloatBits(DType dtype)
+      : dtype_(dtype), places_(facts(dtype).digits - 1), sign_(1 << (width_in_bits(dtype) - 1)) {}
+
+  double decode(int bits) const {
+    if (bits == sign_ && has_one_zero()) return NAN;
+    const int exponent = (bits % sign_) >> places_;
+    const int fraction = bits % (1 << places_);
+    double magnitude = (exponent == 0 ? fraction : fraction + (1 << places_)) *
+                       power_of_two(std::max(exponent, 1) - 1 + facts(dtype_).min_exponent - places_);
+    if (magnitude > facts(dtype_).largest) magnitude = fraction == 0 ? HUGE_VAL : NAN;
+    return (bits & sign_) != 0 ? -magnitude : magnitude;
+  }
+
+  /// With no infinity, what is too large becomes NaN; with no NaN either, the largest number.
+  int encode(double value) const {
+    const double magnitude = std::abs(round_to(dtype_, value));
+    const int sign = std::signbit(value) ? sign_ : 0;
+    if (magnitude == 0) return has_one_zero() ? 0 : sign;
+    if (std::isfinite(magnitude)) {
+      const int exponent = std::max(exponent_of(magnitude), facts(dtype_).min_exponent);
+      return sign + ((exponent - facts(dtype_).min_exponent) << places_) +
+             static_cast<int>(magnitude * power_of_two(places_ - exponent));
+    }
+    if (has_one_zero() || (dtype_ == DType::f4e2m1 && std::isnan(value))) return sign_;
+    if (dtype_ != DType::f16 && dtype_ != DType::f8e5m2) return sign + sign_ - 1;
+    return sign + sign_ - (1 << places_) + (std::isnan(value) ? 1 << (places_ - 1) : 0);
+  }
+
+ private:
+  /// The code of minus zero is then the only NaN.
+  constexpr bool has_one_zero() const { return dtype_ == DType::f8e4m3fnuz || dtype_ == DType::f8e5m2fnuz; }
+
+  DType dtype_;
+  int places_;
+  int sign_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IR_FLOAT_BITS_HPP
 
 namespace isomer {
 
@@ -4328,29 +4438,17 @@ namespace detail {
 
 static_assert(std::endian::native == std::endian::little, "files and workers exchange little-endian data");
 
-inline double from_half(std::uint16_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 0x1fU);
-  const auto fraction = static_cast<int>(bits & 0x3ffU);
-  double magnitude = (exponent == 0 ? fraction : fraction + 1024) * power_of_two(std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : NAN;
-  return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
-}
-
-inline std::uint16_t to_half(double value) {
-  const double magnitude = std::abs(round_to(DType::f16, value));
-  int bits = std::isnan(value) ? 0x7e00 : 0x7c00;
-  if (std::isfinite(magnitude)) {
-    const int exponent = std::max(exponent_of(magnitude), -14);
-    bits = ((exponent + 14) * 1024) + static_cast<int>(magnitude * power_of_two(10 - exponent));
-  }
-  return static_cast<std::uint16_t>(std::signbit(value) ? bits + 0x8000 : bits);
-}
-
 /// Toward zero, saturating; NaN gives 0.
 inline std::int64_t truncate(double value) {
   if (std::abs(value) < 0x1p63) return static_cast<std::int64_t>(value);
   if (std::isnan(value)) return 0;
   return value > 0 ? highest_integer(DType::i64) : lowest_integer(DType::i64);
+}
+
+/// The same, but a uint64 gets the bits of values beyond int64.
+inline std::int64_t truncate_for(DType dtype, double value) {
+  const bool is_high = dtype == DType::u64 && value >= 0x1p63;
+  return !is_high ? truncate(value) : value < 0x1p64 ? truncate(value - 0x1p64) : -1;
 }
 
 /// How many elements a tensor of this type has. Throws, before anything is allocated, if it cannot exist.
@@ -4405,16 +4503,20 @@ class Tensor {
   double real(std::int64_t i) const {
     switch (dtype()) {
       case DType::f16:
-        return detail::from_half(load<std::uint16_t>(i));
+        return detail::FloatBits(DType::f16).decode(load<std::uint16_t>(i));
       case DType::bf16:
         return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(i)} << 16U);
       case DType::f32:
         return load<float>(i);
+      case DType::f64:
+        return load<double>(i);
       default:
-        return is_float(dtype()) ? load<double>(i) : static_cast<double>(stored_integer(i));
+        return is_float(dtype()) ? detail::FloatBits(dtype()).decode(load<std::uint8_t>(i))
+                                 : detail::real_of_bits(dtype(), stored_integer(i));
     }
   }
 
+  /// Of a uint64, its bits.
   std::int64_t integer(std::int64_t i) const {
     return is_float(dtype()) ? detail::truncate(real(i)) : stored_integer(i);
   }
@@ -4424,7 +4526,7 @@ class Tensor {
     const auto single = [&] { return static_cast<float>(detail::round_to(dtype(), value)); };
     switch (dtype()) {
       case DType::f16:
-        return store(i, detail::to_half(value));
+        return store(i, static_cast<std::uint16_t>(detail::FloatBits(DType::f16).encode(value)));
       case DType::bf16:
         return store(i, static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(single()) >> 16U));
       case DType::f32:
@@ -4434,7 +4536,8 @@ class Tensor {
       case DType::boolean:
         return store_integer(i, value != 0 ? 1 : 0);
       default:
-        return store_integer(i, detail::truncate(value));
+        return store_integer(i, is_float(dtype()) ? detail::FloatBits(dtype()).encode(value)
+                                                  : detail::truncate_for(dtype(), value));
     }
   }
 
@@ -4473,9 +4576,9 @@ class Tensor {
       case 1:
         return detail::wrap_to(dtype(), load<std::uint8_t>(i));
       case 2:
-        return load<std::int16_t>(i);
+        return detail::wrap_to(dtype(), load<std::int16_t>(i));
       case 4:
-        return load<std::int32_t>(i);
+        return detail::wrap_to(dtype(), load<std::int32_t>(i));
       default:
         return load<std::int64_t>(i);
     }
@@ -4484,7 +4587,7 @@ class Tensor {
   void store_integer(std::int64_t i, std::int64_t value) {
     switch (detail::facts(dtype()).bytes) {
       case 1:
-        return store(i, static_cast<std::uint8_t>(value));
+        return store(i, static_cast<std::uint8_t>(value & ((1 << detail::width_in_bits(dtype())) - 1)));
       case 2:
         return store(i, static_cast<std::int16_t>(value));
       case 4:
@@ -4507,6 +4610,12 @@ struct NamedTensor {
 };
 
 using NamedTensors = std::vector<NamedTensor>;
+
+namespace detail {
+inline std::string integer_text(const Tensor& tensor, std::int64_t i) {
+  return integer_text(tensor.dtype(), tensor.integer(i));
+}
+}  // namespace detail
 
 }  // namespace isomer
 
@@ -4533,7 +4642,8 @@ class Number {
   static Number of(DType dtype, double value) {
     if (isomer::is_float(dtype))
       return std::isinf(value) ? infinity(dtype, value) : around(dtype, detail::round_to(dtype, value), 0);
-    return whole(dtype, dtype == DType::boolean ? std::int64_t{value != 0} : detail::truncate(value));
+    return whole(dtype,
+                 dtype == DType::boolean ? std::int64_t{value != 0} : detail::truncate_for(dtype, value));
   }
 
   /// For an integer or boolean dtype; keeps the low bits.
@@ -4567,9 +4677,15 @@ class Number {
     return grain_ == infinity_mark && trust_ == Trust::disputed && centre() == -HUGE_VAL;
   }
 
-  /// Of an integer or boolean.
+  /// An integer that is known to within its radius, as a quantised one may be. It is undetermined for every
+  /// operation that does not ask this.
+  bool is_near() const { return grain_ == near_mark; }
+
+  /// Of an integer or boolean. Of a uint64, its bits.
   std::int64_t integer() const { return bits_; }
-  double centre() const { return is_float() ? std::bit_cast<double>(bits_) : static_cast<double>(bits_); }
+  double centre() const {
+    return is_float() ? std::bit_cast<double>(bits_) : detail::real_of_bits(dtype_, bits_);
+  }
   double low() const { return centre() - radius(); }
   double high() const { return centre() + radius(); }
 
@@ -4590,6 +4706,15 @@ class Number {
   Number at_most(Trust trust) const {
     Number result = *this;
     result.trust_ = std::max(trust_, trust);
+    if (trust != Trust::sure && is_near()) result.grain_ = 0, result.inherited_ = 0;
+    return result;
+  }
+
+  /// An integer that may be off by so many steps, if it is not off by more already.
+  Number give_or_take(double steps) const {
+    if (steps <= inherited_) return *this;
+    Number result = at_most(Trust::undetermined);
+    if (trust_ == Trust::sure || is_near()) result.grain_ = near_mark, result.inherited_ = steps;
     return result;
   }
 
@@ -4683,9 +4808,12 @@ class Number {
   friend Number operator/(const Number& a, const Number& b) {
     if (!a.is_float()) {
       const bool may_be_lowest = a.bits_ == detail::lowest_integer(a.dtype_) || a.trust_ != Trust::sure;
-      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined || (b.bits_ == -1 && may_be_lowest);
-      return integer_result(a, b, traps ? 0 : a.bits_ / b.bits_, false)
-          .at_most(traps ? Trust::undefined : Trust::sure);
+      if (b.bits_ == 0 || b.trust_ >= Trust::undetermined || (b.centre() == -1 && may_be_lowest))
+        return a.like(0).at_most(Trust::undefined);
+      const auto bits = [](const Number& x) { return static_cast<std::uint64_t>(x.bits_); };
+      return integer_result(
+          a, b, a.dtype_ == DType::u64 ? static_cast<std::int64_t>(bits(a) / bits(b)) : a.bits_ / b.bits_,
+          false);
     }
     Number result = a * b.reciprocal();
     if (std::isfinite(result.centre())) result.bits_ = std::bit_cast<std::int64_t>(a.centre() / b.centre());
@@ -4699,6 +4827,7 @@ class Number {
   static constexpr int zero_grain = 4000;
   static constexpr int start_mark = zero_grain + 1;
   static constexpr int infinity_mark = zero_grain + 2;
+  static constexpr int near_mark = zero_grain + 3;
   static constexpr std::uint32_t most_terms = 1U << 30U;
 
   static Number infinity(DType dtype, double value) {
@@ -4903,7 +5032,8 @@ inline Number rounded_again(const Number& x, double count) {
 
 /// The larger of two numbers (`sign` 1) or the smaller (-1). NaN wins.
 inline Number extreme(const Number& a, const Number& b, int sign) {
-  if (!a.is_float()) return ((a.integer() < b.integer()) == (sign > 0) ? b : a).at_most(worst(a, b));
+  if (!a.is_float())
+    return (is_below(a.dtype(), a.integer(), b.integer()) == (sign > 0) ? b : a).at_most(worst(a, b));
   const Number& winner = std::isnan(b.centre()) || sign * a.centre() < sign * b.centre() ? b : a;
   // The loser can only pull the result its way, and only as far as its own bound reaches.
   const Number& loser = &winner == &a ? b : a;
@@ -4916,14 +5046,17 @@ inline Number by_way_of(const Number& result, const Number& intermediate) {
   return result.at_most(std::min(intermediate.trust(), Trust::disputed));
 }
 
-inline Number integer_to_float(std::int64_t value, DType dtype) {
-  // A long double holds any int64 on x86-64 and AArch64 Linux; going through double would round twice.
-  const auto exact = static_cast<long double>(value);
-  const double rounded =
-      dtype == DType::f32 ? static_cast<float>(value) : round_to(dtype, static_cast<double>(value));
-  if (!std::isfinite(rounded)) return Number::around(dtype, static_cast<double>(value), 0);
-  const Number result = Number::around(dtype, rounded, 0);
-  return rounded == exact ? result : result.widened(2 * result.rounding() * std::abs(rounded));
+/// How far its bounds can be trusted.
+inline Trust trust_in_bounds(const Number& x) { return x.is_near() ? Trust::sure : x.trust(); }
+
+inline Number integer_to_float(const Number& x, DType dtype) {
+  const long double exact = value_of_bits(x.dtype(), x.integer());  // Through double it would round twice.
+  const double rounded = dtype == DType::f32 ? static_cast<float>(exact) : round_to(dtype, x.centre());
+  if (!std::isfinite(rounded)) return Number::around(dtype, x.centre(), 0);
+  const Number result = Number::around(dtype, rounded, x.radius());
+  const bool is_held =
+      rounded == exact && (!x.is_near() || result.mass() <= power_of_two(facts(dtype).digits));
+  return is_held ? result : result.widened(2 * result.rounding() * result.mass());
 }
 
 inline Number float_to_float(const Number& x, DType dtype) {
@@ -4944,13 +5077,23 @@ inline Number float_to_integer(const Number& x, DType dtype) {
   const double low = std::trunc(x.low());
   const bool fits =
       low >= static_cast<double>(lowest_integer(dtype)) && low < power_of_two(facts(dtype).digits);
+  // Some kernels round to a tiny integer, and some truncate.
+  if (dtypes::tiny.contains(dtype))
+    return Number::of(dtype, fits ? low : 0)
+        .at_most(undetermined_if(!fits || low != x.low() || low != x.high()));
   return Number::of(dtype, nominal(x)).at_most(undetermined_if(!fits || low != std::trunc(x.high())));
+}
+
+/// Beyond the range of a tiny float, some kernels saturate and some give NaN.
+inline Number within_range(const Number& y) {
+  return y.at_most(undetermined_if(dtypes::tiny_floats.contains(y.dtype()) && y.trust() != Trust::sure));
 }
 
 }  // namespace detail
 
 inline Number less(const Number& a, const Number& b) {
-  if (!a.is_float()) return Number::truth(a.integer() < b.integer()).at_most(detail::worst(a, b));
+  if (!a.is_float())
+    return Number::truth(detail::is_below(a.dtype(), a.integer(), b.integer())).at_most(detail::worst(a, b));
   const Number result = Number::truth(detail::nominal(a) < detail::nominal(b)).at_most(detail::worst(a, b));
   return result.at_most(detail::undetermined_if(detail::too_close(a, b)));
 }
@@ -4970,7 +5113,7 @@ inline Number max(const Number& a, const Number& b) { return detail::extreme(a, 
 inline Number min(const Number& a, const Number& b) { return detail::extreme(a, b, -1); }
 
 inline Number abs(const Number& x) {
-  if (!x.is_float()) return x.integer() < 0 ? -x : x;
+  if (!x.is_float()) return x.centre() < 0 ? -x : x;
   return Number::around(x.dtype(), std::abs(x.centre()), x.radius()).at_most(x.trust());
 }
 
@@ -4979,11 +5122,11 @@ inline Number cast(const Number& x, DType dtype) {
     const Number zero = equal(x, x.like(0));
     return Number::truth(zero.integer() == 0).at_most(zero.trust());
   }
-  if (x.is_float())
-    return (is_float(dtype) ? detail::float_to_float(x, dtype) : detail::float_to_integer(x, dtype))
+  if (!is_float(dtype))
+    return (x.is_float() ? detail::float_to_integer(x, dtype) : Number::whole(dtype, x.integer()))
         .at_most(x.trust());
-  return (is_float(dtype) ? detail::integer_to_float(x.integer(), dtype) : Number::whole(dtype, x.integer()))
-      .at_most(x.trust());
+  const Number y = x.is_float() ? detail::float_to_float(x, dtype) : detail::integer_to_float(x, dtype);
+  return detail::within_range(y.at_most(detail::trust_in_bounds(x)));
 }
 
 inline Number floor(const Number& x) {
@@ -5307,7 +5450,7 @@ constexpr DType dtype_for() {
   if (std::same_as<T, bool>) return DType::boolean;
   if (std::floating_point<T>) return sizeof(T) == 4 ? DType::f32 : DType::f64;
   if (sizeof(T) == 1) return std::is_signed_v<T> ? DType::i8 : DType::u8;
-  // A wider unsigned type has no dtype of its own.
+  // Indices are often unsigned, and must be int64.
   if (std::is_unsigned_v<T> || sizeof(T) == 8) return DType::i64;
   return sizeof(T) == 2 ? DType::i16 : DType::i32;
 }
@@ -5380,8 +5523,8 @@ template <detail::Plain T>
 xt::xarray<T> to_xarray(const Tensor& tensor) {
   auto result = xt::xarray<T>::from_shape(detail::extents(tensor.shape()));
   for (std::int64_t i = 0; i < tensor.size(); ++i) {
-    result.data()[i] =
-        is_float(tensor.dtype()) ? static_cast<T>(tensor.real(i)) : static_cast<T>(tensor.integer(i));
+    const bool is_real = is_float(tensor.dtype()) || (std::floating_point<T> && tensor.dtype() == DType::u64);
+    result.data()[i] = is_real ? static_cast<T>(tensor.real(i)) : static_cast<T>(tensor.integer(i));
   }
   return result;
 }
@@ -5512,6 +5655,8 @@ enum class OperatorRole : std::uint8_t {
   product,    ///< Of matrices. Passes match on this role and the next two, so findings are grouped by them.
   window,     ///< A convolution or a pool.
   reduction,  ///< Implied by an attribute named `keepdims`.
+  quantiser,  ///< It goes between floats and their quantised form.
+  control,    ///< A branch or a loop. Formats write what only it needs inside its body.
 };
 
 /// What gradient checks and the grouping of findings know of an operator. Most need none of it.
@@ -5521,6 +5666,8 @@ struct OperatorTraits {
   std::string_view kernel = {};
   /// For each element of the result, whether its slope jumps or is infinite within the operands' bounds.
   Numbers (*kinks)(Operands x, const Call&) = nullptr;
+  /// Gradient checks leave it out, and in a set it gives way to another operator of its name.
+  bool is_extra = false;
 };
 
 /// All that Isomer knows of one operator. Declare it `inline constexpr`: its address is its identity.
@@ -5639,6 +5786,9 @@ class OperatorSet {
 
   friend OperatorSet operator+(OperatorSet set, const Operator& op) {
     if (set.contains(op)) return set;
+    std::erase_if(set.members_,
+                  [&](const Operator* old) { return old->name == op.name && old->traits.is_extra; });
+    if (set.find(op.name) != nullptr && op.traits.is_extra) return set;
     if (set.find(op.name) != nullptr) throw Error(detail::cat("two operators are named '", op.name, "'"));
     set.members_.push_back(&op);
     return set;
@@ -5952,6 +6102,7 @@ inline std::optional<Ints> items_of(const Ints& items, const Ints& positions) {
 /// Whether every value of `narrow` is one of `wide`.
 constexpr bool holds_values(DType wide, DType narrow) {
   if (facts(wide).digits < facts(narrow).digits) return false;
+  if (dtypes::tiny_floats.contains(wide)) return wide == narrow;
   if (is_float(narrow)) return facts(wide).largest >= facts(narrow).largest;
   return is_float(wide) || lowest_integer(wide) <= lowest_integer(narrow);
 }
@@ -6193,6 +6344,7 @@ enum class Fit : std::uint8_t {
   exact,      ///< Any value of this type.
   broadcast,  ///< Also one that broadcasts with it, or a scalar.
   weight,     ///< As `exact`, but most often a constant, as the parameters of a layer are.
+  variable,   ///< As `exact`, but seldom a constant, as a condition or a position is.
 };
 
 /// A node in the making. The generator has chosen its first operand; `Operator::sample` adds the rest.
@@ -6239,7 +6391,7 @@ class Draft {
   DType pick_dtype(DTypes choices) {
     if ((choices & allowed_).empty()) return dtype();
     while (true) {
-      const DType choice = random.pick(detail::all_dtypes);
+      const auto choice = static_cast<DType>(random.below(detail::dtype_facts.size()));
       if ((choices & allowed_).contains(choice)) return choice;
     }
   }
@@ -6254,8 +6406,9 @@ class Draft {
     return true;
   }
   bool operand(const Shape& shape, Fit fit = Fit::exact) { return operand(Type{dtype(), shape}, fit); }
-  bool scalar(double value) {
-    operands_.push_back({Type{dtype(), {}}, Fit::weight, value});
+  bool scalar(double value) { return scalar(value, dtype()); }
+  bool scalar(double value, DType of) {
+    operands_.push_back({Type{of, {}}, Fit::weight, value});
     return true;
   }
 
@@ -6652,7 +6805,7 @@ inline Number floored_quotient(const Number* x, const Call&) {
   const Number& b = x[1];
   const Number quotient = a / b;
   if (!a.is_float()) {
-    const bool rounded_up = (a - quotient * b).integer() != 0 && (a.integer() < 0) != (b.integer() < 0);
+    const bool rounded_up = (a - quotient * b).integer() != 0 && (a.centre() < 0) != (b.centre() < 0);
     return rounded_up ? quotient - 1 : quotient;
   }
   // Kernels take the remainder off first. That is exact while the quotient has digits to spare, unless the
@@ -6690,7 +6843,7 @@ Number remainder_of(const Number* x, const Call&) {
   const Number& b = x[1];
   if (!a.is_float()) {
     const Number rest = a - a / b * b;
-    return Floored && rest.integer() != 0 && (rest.integer() < 0) != (b.integer() < 0) ? rest + b : rest;
+    return Floored && rest.integer() != 0 && (rest.centre() < 0) != (b.centre() < 0) ? rest + b : rest;
   }
   const Number truncated = a.like(std::fmod(a.centre(), b.centre()));
   if (!divide_exactly(a, b) || truncated.radius() > 0) return remainder_by_quotient<Floored>(x);
@@ -6703,7 +6856,7 @@ Number remainder_of(const Number* x, const Call&) {
 inline Number sign_of(const Number& x) {
   if (x.is_float())
     return step(x, [](double v) { return v == 0 || std::isnan(v) ? v : std::copysign(1.0, v); });
-  return Number::whole(x.dtype(), std::clamp<std::int64_t>(x.integer(), -1, 1)).at_most(x.trust());
+  return x.like(std::clamp(x.centre(), -1.0, 1.0)).at_most(x.trust());
 }
 
 inline bool may_be_equal(const Number* x, const Call&) { return too_close(x[0], x[1]); }
@@ -7069,7 +7222,9 @@ inline Number less_or_equal(const Number& a, const Number& b) { return max(less(
 /// Ordinary values fit 32 bits, but not always fewer.
 inline Domain cast_domain(const Call& call, int) {
   const auto to = call["dtype"].as<DType>();
-  if (!is_float(call.dtype()) || !is_integer(to) || facts(to).bytes >= 4) return {};
+  if (dtypes::tiny_floats.contains(to)) return {-facts(to).largest, facts(to).largest};
+  if (!is_float(call.dtype()) || is_float(to) || to == DType::boolean) return {};
+  if (facts(to).bytes >= 4) return is_unsigned(to) ? Domain{.low = 0} : Domain{};
   return {static_cast<double>(lowest_integer(to)), static_cast<double>(highest_integer(to))};
 }
 
@@ -7131,8 +7286,13 @@ inline constexpr Operator where{
 inline constexpr Operator cast{
     .name = "cast",
     .attributes = {detail::dtype_attribute},
+    .dtypes = detail::every_dtype,
     .infer = [](const Call& call) -> Inferred { return Type{call["dtype"].as<DType>(), call.shape()}; },
-    .sample = [](Draft& draft) { return draft.set("dtype", draft.pick_dtype(dtypes::any)); },
+    .sample =
+        [](Draft& draft) {
+          const bool is_tiny = is_float(draft.dtype()) && draft.random.chance(0.05);
+          return draft.set("dtype", draft.pick_dtype(is_tiny ? dtypes::tiny_floats : dtypes::any));
+        },
     .formula = [](const Number* x, const Call& call) { return isomer::cast(x[0], call.result().dtype); },
     .domain = detail::cast_domain,
 };
@@ -7143,7 +7303,10 @@ inline constexpr Operator cast{
 #ifndef ISOMER_INCLUDED_OPS_BITWISE_HPP
 #define ISOMER_INCLUDED_OPS_BITWISE_HPP
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <string>
 
 
 namespace isomer::detail {
@@ -7162,11 +7325,30 @@ inline Number bits_shifted(const Number* x, bool left) {
   const std::int64_t value = x[0].integer();
   const std::int64_t count = x[1].integer();
   if (count < 0 || count > largest_shift(x[0].dtype())) {
-    return from_bits(x, !left && value < 0 ? -1 : 0).at_most(Trust::undetermined);
+    return from_bits(x, !left && x[0].centre() < 0 ? -1 : 0).at_most(Trust::undetermined);
   }
+  if (is_unsigned(x[0].dtype()))
+    return from_bits(
+        x, left ? value << count : static_cast<std::int64_t>(static_cast<std::uint64_t>(value) >> count));
   const Number result = from_bits(x, left ? value << count : value >> count);
-  const bool overflowed = left && x[0].dtype() != DType::u8 && result.integer() >> count != value;
+  const bool overflowed = left && result.integer() >> count != value;
   return overflowed ? result.at_most(Trust::disputed) : result;
+}
+
+/// The sign of a zero, the payload of a NaN and the last bits of a rounded number are all open.
+inline Number reinterpreted(const Number* x, const Call& call) {
+  const Tensor from = to_tensor(filled({}, *x), x->dtype());
+  const bool is_open = x->is_float() && (x->radius() > 0 || !std::isnormal(x->centre()));
+  const Number y = to_numbers(Tensor({call.result().dtype, {}}, std::string(from.bytes())))();
+  return y.at_most(std::max(x->trust(), undetermined_if(is_open)));
+}
+
+inline bool sample_bitcast(Draft& draft) {
+  DTypes as_wide;
+  for (const DType dtype : all_dtypes) {
+    if (facts(dtype).bytes == facts(draft.dtype()).bytes) as_wide = as_wide | DTypes{dtype};
+  }
+  return draft.set("dtype", draft.pick_dtype((as_wide & dtypes::numbers) - DTypes{draft.dtype()}));
 }
 
 }  // namespace isomer::detail
@@ -7195,6 +7377,22 @@ inline constexpr Operator shift_left = elementwise(
 inline constexpr Operator shift_right = elementwise(
     "shift_right", 2, dtypes::integers,
     [](const Number* x, const Call&) { return detail::bits_shifted(x, false); }, detail::shift_domain);
+
+/// The same bits as another dtype of the same width.
+inline constexpr Operator bitcast{
+    .name = "bitcast",
+    .attributes = {detail::dtype_attribute},
+    .dtypes = dtypes::numbers,
+    .infer = [](const Call& call) -> Inferred {
+      const auto to = call["dtype"].as<DType>();
+      if (!dtypes::numbers.contains(to) || detail::facts(to).bytes != detail::facts(call.dtype()).bytes)
+        return Mismatch{"the dtype is not a number of the same width"};
+      return Type{to, call.shape()};
+    },
+    .sample = detail::sample_bitcast,
+    .formula = detail::reinterpreted,
+    .traits = {.role = OperatorRole::step, .is_extra = true},
+};
 
 }  // namespace isomer::ops
 
@@ -7339,7 +7537,7 @@ namespace isomer::detail {
 
 /// Ascending order of the centres, with NaN last.
 inline bool sorts_before(const Number& a, const Number& b) {
-  if (!a.is_float()) return a.integer() < b.integer();
+  if (!a.is_float()) return is_below(a.dtype(), a.integer(), b.integer());
   return a.centre() < b.centre() || (std::isnan(b.centre()) && !std::isnan(a.centre()));
 }
 
@@ -8678,7 +8876,7 @@ inline Inferred range_type(const Call& call) {
 inline bool sample_range(Draft& draft) {
   const std::int64_t count = draft.rank() > 0 ? draft.dim(draft.rank() - 1) : draft.size();
   const std::int64_t step = draft.random.pick({1, 1, 1, 1, 2, 3, -1, -2});
-  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, draft.dtype() == DType::u8 ? 5 : -3});
+  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, is_unsigned(draft.dtype()) ? 5 : -3});
   const std::int64_t start = step > 0 ? least : least - (step * count);
   return set_attributes(draft, RangeAttributes{start, count, step, draft.dtype()});
 }
@@ -9862,6 +10060,984 @@ inline constexpr Operator resize_cubic{
 }  // namespace isomer::ops
 
 #endif  // ISOMER_INCLUDED_OPS_RESIZING_HPP
+#ifndef ISOMER_INCLUDED_OPS_QUANTISATION_HPP
+#define ISOMER_INCLUDED_OPS_QUANTISATION_HPP
+
+// Quantisation as ONNX defines it: real = (stored - zero) * scale.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline constexpr DTypes byte_integers{DType::u8, DType::i8};
+inline constexpr DTypes scale_dtypes = dtypes::floats - DTypes{DType::f64};
+inline constexpr DTypes quantised_dtypes = byte_integers | DTypes{DType::u16, DType::i16} | dtypes::tiny;
+inline constexpr OperatorTraits quantises{.role = OperatorRole::quantiser, .is_extra = true};
+
+/// Of scales and zero points. One for the whole tensor has rank 0, and then the axis and the block are 0.
+inline Bool fits_as_parameter(const Call& call) {
+  const Int axis = call.integer("axis");
+  const Int block = call.integer("block");
+  if (call.shape(1) != call.shape(2)) return false;
+  if (call.rank(1) == 0) return (axis == 0) & (block == 0);
+  if (!call.type().has_axis(axis) || !is_size(block)) return false;
+  const Int size = call.shape()[axis];
+  return call.shape(1) == (block == 0 ? Shape{size} : call.shape().with(axis, ceil_div(size, block)));
+}
+
+inline constexpr Mismatch parameters_do_not_fit{
+    "the scale and the zero point are not for the whole tensor, for an axis or for blocks along one"};
+
+/// A scale or zero point for each element of the first operand.
+inline Numbers spread(const Numbers& parameter, const Call& call) {
+  if (call.rank(1) == 0) return broadcast_to(parameter, call.shape());
+  const Int axis = call.integer("axis");
+  const Int block = call.integer("block");
+  if (block == 0) {
+    const Shape along = Ints::filled(call.rank(), 1).with(axis, parameter.size());
+    return broadcast_to(with_shape(parameter, along), call.shape());
+  }
+  std::vector<Pick> picks = picks_from(0, call.shape()[axis]);
+  for (Pick& pick : picks) pick.position /= block.value();
+  return take_along(parameter, axis, picks);
+}
+
+template <Number (*Convert)(const Number& x, const Number& scale, const Number& zero)>
+Numbers converted_by(Operands x, const Call& call) {
+  const Numbers scales = spread(x[1], call);
+  const Numbers zeros = spread(x[2], call);
+  Numbers result = x[0];
+  for (std::size_t i = 0; i < result.size(); ++i)
+    result.data()[i] = Convert(result.data()[i], scales.data()[i], zeros.data()[i]);
+  return result;
+}
+
+/// The integer nearest to `steps` + `zero`, as far as the dtype goes. Ties go to even steps.
+inline Number nearest_step(const Number& steps, const Number& zero) {
+  const auto stored = [&](double count) {
+    return std::clamp(std::nearbyint(count) + zero.centre(),
+                      static_cast<double>(lowest_integer(zero.dtype())),
+                      static_cast<double>(highest_integer(zero.dtype())));
+  };
+  if (std::isnan(steps.centre())) return zero.at_most(Trust::undetermined);
+  const double centre = stored(nominal(steps));
+  const double reach = std::max(centre - stored(steps.low()), stored(steps.high()) - centre);
+  return zero.like(centre)
+      .at_most(std::max(steps.trust(), trust_in_bounds(zero)))
+      .give_or_take(reach + zero.radius());
+}
+
+inline Number quantised(const Number& x, const Number& scale, const Number& zero) {
+  const Number steps = x / scale;
+  if (!zero.is_float()) return nearest_step(steps, zero);
+  const Number largest = steps.like(facts(zero.dtype()).largest);
+  return cast(min(max(steps + cast(zero, x.dtype()), -largest), largest), zero.dtype());
+}
+
+/// Kernels work in float32, or round at each step.
+inline Number dequantised(const Number& stored, const Number& scale, const Number& zero) {
+  const Number real = (cast(stored, DType::f32) - cast(zero, DType::f32)) * cast(scale, DType::f32);
+  if (zero.dtype() == DType::i32 && zero.integer() != 0) return scale.at_most(Trust::undefined);
+  if (scale.dtype() == DType::f32) return real;
+  return by_way_of(rounded_again(cast(real, scale.dtype()), 2), cast(stored, scale.dtype()));
+}
+
+inline DType any_stored_dtype(Random& random) {
+  using enum DType;
+  if (random.chance(0.75)) return random.pick({u8, u8, i8});
+  return random.pick({u16, i16, u16, i16, u4, i4, i4, f8e4m3fn, f8e5m2});
+}
+
+/// Mostly what calibration gives for values up to 4 or so, and now and then what it never should.
+inline double any_scale(Random& random, DType stored) {
+  if (random.chance(0.05)) return random.pick({-0.125F, -0.05F, 0x1p-20F, 1e-9F, 100.0F});
+  const double for_a_byte = random.pick({0.0625F, 0.03125F, 0.125F, 0.05F, 0.02F, 0.1F, 0.037F, 0.25F, 1.0F});
+  if (random.chance(0.2) || is_float(stored)) return for_a_byte;
+  return for_a_byte * power_of_two(8 - width_in_bits(stored));
+}
+
+inline double any_zero_point(Random& random, DType stored) {
+  if (is_float(stored) || stored == DType::i32) return 0;
+  const std::int64_t low = lowest_integer(stored);
+  const std::int64_t high = highest_integer(stored);
+  const std::int64_t middle = (low + high + 1) / 2;
+  const std::int64_t any = random.between(low, high);
+  return static_cast<double>(random.pick({middle, middle, middle, low, low, middle + 1, any, any, high}));
+}
+
+inline bool sample_parameters(Draft& draft, DType real, DType stored) {
+  Random& random = draft.random;
+  if (draft.rank() == 0 || random.chance(0.7)) {
+    return draft.set("axis", 0) && draft.set("block", 0) && draft.scalar(any_scale(random, stored), real) &&
+           draft.scalar(any_zero_point(random, stored), stored);
+  }
+  const std::int64_t axis = draft.axis();
+  const Int size = draft.dim(axis);
+  const Int block = size > 1 && random.chance(0.3) ? min(size, random.pick({2, 2, 4, 16})) : 0;
+  const Shape shape = block == 0 ? Shape{size} : draft.shape().with(axis, ceil_div(size, block));
+  return draft.set("axis", axis) && draft.set("block", block) && draft.operand({real, shape}, Fit::weight) &&
+         draft.operand({stored, shape}, Fit::weight);
+}
+
+/// ONNX wants no zero point but 0 for int32 and for floats.
+inline Domain parameter_domain(const Call& call, int operand) {
+  if (operand == 1) return {0x1p-7, 0.5};
+  return operand == 2 && (is_float(call.dtype(2)) || call.dtype(2) == DType::i32) ? Domain{0, 0} : Domain{};
+}
+
+/// The scale and zero point with which uint8 spans the values and 0.
+struct DynamicRange {
+  Number scale;
+  Number zero;
+
+  explicit DynamicRange(const Numbers& x) {
+    const Number nought = Number::of(DType::f32, 0);
+    const Number least = min(extreme_of(flat(x), -1), nought);
+    scale = ((max(extreme_of(flat(x), 1), nought) - least) / 255).closed();
+    // With nothing to span, kernels choose a scale of their own.
+    if (scale.low() <= 0) scale = scale.like(1).at_most(Trust::undetermined);
+    zero = nearest_step(-least / scale, Number::whole(DType::u8, 0));
+  }
+};
+
+constexpr Operator dynamic_quantisation(std::string_view name, Inferred (*infer)(const Call&),
+                                        Numbers (*evaluate)(Operands, const Call&)) {
+  OperatorTraits traits = quantises;
+  traits.kernel = "dynamic_quantize";
+  return {.name = name, .dtypes = {DType::f32}, .infer = infer, .evaluate = evaluate, .traits = traits};
+}
+
+template <DType Result, bool IsScalar>
+Inferred dynamic_type(const Call& call) {
+  if (call.shape().contains(0)) return Mismatch{"it needs an element"};
+  return Type{Result, IsScalar ? Shape{} : call.shape()};
+}
+
+/// Passes `use` the call as one of `op` on two operands of float64, which holds the sums of bytes exactly.
+template <std::invocable<const Call&> Use>
+auto in_float64(const Operator& op, const Call& call, const Shape& result, Use use) {
+  const std::array types{Type{DType::f64, call.shape(0)}, Type{DType::f64, call.shape(1)},
+                         Type{DType::f64, result}};
+  const std::array operands{types.data(), &types[1]};
+  return use(Call(op, operands, call.attributes(), &types[2]));
+}
+
+template <const Operator& Product>
+Inferred integer_product_type(const Call& call) {
+  if (!byte_integers.contains(call.dtype(1)) || call.type(2) != Type{call.dtype(), {}} ||
+      call.dtype(3) != call.dtype(1))
+    return Mismatch{"it takes two tensors of bytes, and then the zero point of each"};
+  const bool may_be_by_column = &Product == &ops::matmul && call.rank(1) == 2;
+  if (call.rank(3) > 0 && !(may_be_by_column && call.shape(3) == Shape{call.shape(1)[1]}))
+    return Mismatch{"the second zero point is neither a number nor one for each column"};
+  const Inferred type = in_float64(Product, call, {}, [](const Call& real) { return real.infer(); });
+  return type ? Type{DType::i32, type->shape} : type;
+}
+
+inline Numbers less_zero_point(Numbers x, const Numbers& zero) {
+  for (std::size_t i = 0; Number& y : flat(x))
+    y = (cast(y, DType::f64) - cast(zero.data()[i++ % zero.size()], DType::f64)).closed();
+  return x;
+}
+
+template <const Operator& Product>
+Numbers integer_product(Operands x, const Call& call) {
+  const std::array centred{less_zero_point(x[0], x[2]), less_zero_point(x[1], x[3])};
+  const std::array operands{centred.data(), &centred[1]};
+  Numbers result = in_float64(Product, call, call.result().shape,
+                              [&](const Call& real) { return Product.evaluate(Operands(operands), real); });
+  for (Number& y : flat(result)) {
+    const Trust trust = y.mass() < 0x1p31 ? y.trust() : std::max(y.trust(), Trust::disputed);
+    y = Number::of(DType::i32, y.centre()).at_most(trust).give_or_take(std::floor(y.radius()));
+  }
+  return result;
+}
+
+template <const Operator& Product>
+bool sample_integer_product(Draft& draft) {
+  Random& random = draft.random;
+  Draft real(Product, {DType::f32, draft.shape()}, random);
+  if (!real.complete()) return false;
+  for (int i = 0; const Attribute& attribute : real.attributes())
+    draft.set(Product.attributes[i++].name, attribute);
+  const Type other{random.pick({DType::u8, DType::i8}), real.operands().front().type.shape};
+  draft.operand(other, Fit::weight);
+  draft.scalar(any_zero_point(random, draft.dtype()));
+  if (&Product == &ops::matmul && other.rank() == 2 && random.chance(0.3))
+    return draft.operand({other.dtype, {other.shape[1]}}, Fit::weight);
+  return draft.scalar(any_zero_point(random, other.dtype), other.dtype);
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Operands x, scale, zero point; the result has the dtype of the last, and saturates. With `block` 0 those
+/// two have rank 0 or run along the axis. Otherwise each of their elements serves that many of x along it.
+inline constexpr Operator quantize{
+    .name = "quantize",
+    .operands = 3,
+    .attributes = {{"axis"}, {"block"}},
+    .dtypes = detail::scale_dtypes,
+    .infer = [](const Call& call) -> Inferred {
+      if (call.dtype(1) != call.dtype()) return detail::dtypes_differ;
+      if (!detail::quantised_dtypes.contains(call.dtype(2)))
+        return Mismatch{"it cannot quantise to this dtype"};
+      if (!detail::fits_as_parameter(call)) return detail::parameters_do_not_fit;
+      return Type{call.dtype(2), call.shape()};
+    },
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_parameters(draft, draft.dtype(), detail::any_stored_dtype(draft.random));
+        },
+    .evaluate = detail::converted_by<detail::quantised>,
+    .domain = detail::parameter_domain,
+    .traits = detail::quantises,
+};
+
+/// The way back, to the dtype of the scale.
+inline constexpr Operator dequantize{
+    .name = "dequantize",
+    .operands = 3,
+    .attributes = quantize.attributes,
+    .dtypes = detail::quantised_dtypes | DTypes{DType::i32},
+    .infer = [](const Call& call) -> Inferred {
+      if (call.dtype(2) != call.dtype()) return detail::dtypes_differ;
+      if (!detail::scale_dtypes.contains(call.dtype(1)))
+        return Mismatch{"it does not take a scale of this dtype"};
+      if (!detail::fits_as_parameter(call)) return detail::parameters_do_not_fit;
+      return Type{call.dtype(1), call.shape()};
+    },
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_parameters(draft, draft.random.chance(0.9) ? DType::f32 : DType::f16,
+                                           draft.dtype());
+        },
+    .evaluate = detail::converted_by<detail::dequantised>,
+    .domain = detail::parameter_domain,
+    .traits = detail::quantises,
+};
+
+/// The three results of ONNX's DynamicQuantizeLinear.
+inline constexpr Operator dynamic_quantize = detail::dynamic_quantisation(
+    "dynamic_quantize", detail::dynamic_type<DType::u8, false>, [](Operands x, const Call&) {
+      const detail::DynamicRange range(x[0]);
+      Numbers result = x[0];
+      for (Number& y : flat(result)) y = detail::quantised(y, range.scale, range.zero);
+      return result;
+    });
+inline constexpr Operator dynamic_scale = detail::dynamic_quantisation(
+    "dynamic_scale", detail::dynamic_type<DType::f32, true>,
+    [](Operands x, const Call&) { return filled({}, detail::DynamicRange(x[0]).scale); });
+inline constexpr Operator dynamic_zero = detail::dynamic_quantisation(
+    "dynamic_zero", detail::dynamic_type<DType::u8, true>,
+    [](Operands x, const Call&) { return filled({}, detail::DynamicRange(x[0]).zero); });
+
+/// Operands x, y and their zero points: `(x - x_zero) @ (y - y_zero)` in int32.
+inline constexpr Operator matmul_integer{
+    .name = "matmul_integer",
+    .operands = 4,
+    .dtypes = detail::byte_integers,
+    .ranks = matmul.ranks,
+    .infer = detail::integer_product_type<matmul>,
+    .sample = detail::sample_integer_product<matmul>,
+    .evaluate = detail::integer_product<matmul>,
+    .work = detail::product_work,
+    .traits = {.role = OperatorRole::product, .is_extra = true},
+};
+
+/// Likewise. The padding holds the zero point.
+inline constexpr Operator conv_integer{
+    .name = "conv_integer",
+    .operands = 4,
+    .attributes = conv.attributes,
+    .dtypes = detail::byte_integers,
+    .ranks = conv.ranks,
+    .infer = detail::integer_product_type<conv>,
+    .sample = detail::sample_integer_product<conv>,
+    .evaluate = detail::integer_product<conv>,
+    .work = detail::convolution_work,
+    .traits = {.role = OperatorRole::window, .is_extra = true},
+};
+
+}  // namespace isomer::ops
+
+#endif  // ISOMER_INCLUDED_OPS_QUANTISATION_HPP
+#ifndef ISOMER_INCLUDED_OPS_CONTROL_HPP
+#define ISOMER_INCLUDED_OPS_CONTROL_HPP
+
+// Branches and loops. They hold no subgraphs: their operands are ordinary values, so the reference, the rules
+// and the reducer need know nothing of scopes. A format writes into a body the nodes that only it needs.
+
+#include <algorithm>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+inline constexpr OperatorTraits controls{.role = OperatorRole::control, .is_extra = true};
+/// Beyond that a loop is undefined, so that no input can make a graph run for ever.
+inline constexpr std::int64_t most_iterations = 64;
+
+inline Numbers trusted_at_most(Numbers x, Trust trust) {
+  for (Number& y : flat(x)) y = y.at_most(trust);
+  return x;
+}
+
+/// The first operand's type, if the second can multiply it and it has an axis to be mirrored along.
+inline Inferred carried_type(const Call& call) {
+  if (call.dtype(1) != call.dtype() || call.dtype(2) != call.dtype()) return dtypes_differ;
+  if (!broadcasts_to(call.shape(1), call.shape()))
+    return Mismatch{"the factor does not broadcast to the state"};
+  if (call.flag("mirrored") && call.rank() == 0) return no_such_axis;
+  return call.type();
+}
+
+/// One step of a loop or a scan. `factor` has the shape of `state`.
+inline Numbers next_state(const Numbers& state, const Numbers& factor, Lane term, const Call& call) {
+  const std::size_t width = call.flag("mirrored") ? to_size(call.shape().back()) : 1;
+  Numbers next = state;
+  for (std::size_t i = 0; i < next.size(); ++i) {
+    const std::size_t source = i + width - 1 - (2 * (i % width));
+    next.data()[i] = (state.data()[source] * factor.data()[i]) + term[i];
+  }
+  return next;
+}
+
+inline Numbers looped(Operands x, const Call& call) {
+  const Number& count = x[3]();
+  if (count.integer() > most_iterations || count.trust() != Trust::sure)
+    return trusted_at_most(x[0], Trust::undefined);
+  const Numbers factor = broadcast_to(x[1], call.shape());
+  const Numbers term = broadcast_to(x[2], call.shape());
+  Numbers state = x[0];
+  for (std::int64_t i = 0; i < count.integer(); ++i) state = next_state(state, factor, flat(term), call);
+  return state;
+}
+
+inline Numbers scanned(Operands x, const Call& call) {
+  const Numbers factor = broadcast_to(x[1], call.shape());
+  const std::size_t rows = to_size(call.shape(2)[0]);
+  Numbers result = x[2];
+  Numbers state = x[0];
+  for (std::size_t i = 0; i < rows; ++i) {
+    const std::size_t row = call.flag("reverse") ? rows - 1 - i : i;
+    state = next_state(state, factor, lane_of(x[2], row, state.size()), call);
+    std::ranges::copy(flat(state), result.data() + (row * state.size()));
+  }
+  return result;
+}
+
+inline bool sample_factor(Draft& draft) {
+  draft.set("mirrored", draft.rank() > 0 && draft.random.chance(0.4));
+  if (draft.random.chance(0.4))
+    return draft.scalar(is_unsigned(draft.dtype()) ? 1 : draft.random.pick({1, 1, -1, 2, 0}));
+  return draft.operand(sample_narrower(draft.random, draft.shape()));
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Operands x, y and a condition of rank 0: x if that holds, else y.
+inline constexpr Operator if_else{
+    .name = "if_else",
+    .operands = 3,
+    .infer = [](const Call& call) -> Inferred {
+      if (call.type(2) != Type{DType::boolean, {}}) return Mismatch{"the condition is not a bool of rank 0"};
+      if (call.type(1) != call.type()) return Mismatch{"the branches' types differ"};
+      return call.type();
+    },
+    .sample =
+        [](Draft& draft) {
+          return draft.operand(draft.type()) && draft.operand({DType::boolean, {}}, Fit::variable);
+        },
+    .evaluate =
+        [](Operands x, const Call&) {
+          return detail::trusted_at_most(x[x[2]().integer() != 0 ? 0 : 1], x[2]().trust());
+        },
+    .moves_data = true,
+    .traits = detail::controls,
+};
+
+/// Operands state, factor, term and an int64 count. So many times: `state = state * factor + term`. If
+/// `mirrored`, the state's last axis is reversed first, so that a step cannot work in place.
+inline constexpr Operator affine_loop{
+    .name = "affine_loop",
+    .operands = 4,
+    .attributes = {detail::flag_named("mirrored")},
+    .dtypes = dtypes::numbers,
+    .infer = [](const Call& call) -> Inferred {
+      if (call.type(3) != Type{DType::i64, {}}) return Mismatch{"the count is not an int64 of rank 0"};
+      if (!detail::broadcasts_to(call.shape(2), call.shape()))
+        return Mismatch{"the term does not broadcast to the state"};
+      return detail::carried_type(call);
+    },
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_factor(draft) &&
+                 draft.operand(detail::sample_narrower(draft.random, draft.shape())) &&
+                 (draft.random.chance(0.5)
+                      ? draft.scalar(draft.random.pick({0, 1, 2, 2, 3, 3, 5}), DType::i64)
+                      : draft.operand({DType::i64, {}}, Fit::variable));
+        },
+    .evaluate = detail::looped,
+    .domain = [](const Call&, int operand) { return operand == 3 ? Domain{-1, 4} : Domain{}; },
+    .work = [](const Call& call) { return 4 * call.result().elements(); },
+    .traits = detail::controls,
+};
+
+/// Operands state, factor and terms. The same step for each row of the terms, and a row of the result after
+/// each.
+inline constexpr Operator affine_scan{
+    .name = "affine_scan",
+    .operands = 3,
+    .attributes = {detail::flag_named("mirrored"), detail::flag_named("reverse")},
+    .dtypes = dtypes::numbers,
+    .ranks = {0, max_rank - 1},
+    .infer = [](const Call& call) -> Inferred {
+      if (call.rank(2) == 0 || call.shape(2).without(0) != call.shape())
+        return Mismatch{"a row of the terms does not have the state's shape"};
+      const Inferred state = detail::carried_type(call);
+      return state ? call.type(2) : state;
+    },
+    .sample =
+        [](Draft& draft) {
+          return detail::sample_factor(draft) && detail::sample_flag(draft, "reverse", 0.3) &&
+                 draft.operand(draft.shape().with_inserted(0, draft.random.between(1, 5)));
+        },
+    .evaluate = detail::scanned,
+    .traits = detail::controls,
+};
+
+/// Its operand, computed a row at a time: in a loop, or if `vectorised` by the framework's batching.
+inline constexpr Operator map_rows{
+    .name = "map_rows",
+    .attributes = {detail::flag_named("vectorised")},
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred { return call.type(); },
+    .sample = [](Draft& draft) { return detail::sample_flag(draft, "vectorised"); },
+    .evaluate = [](Operands x, const Call&) { return x[0]; },
+    .moves_data = true,
+    .traits = detail::controls,
+};
+
+}  // namespace isomer::ops
+
+#endif  // ISOMER_INCLUDED_OPS_CONTROL_HPP
+#ifndef ISOMER_INCLUDED_OPS_BLOCKS_HPP
+#define ISOMER_INCLUDED_OPS_BLOCKS_HPP
+
+// XLA's operators on blocks of a tensor. A block whose start is data is moved as far as it takes to lie
+// inside.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+
+namespace isomer::detail {
+
+inline constexpr OperatorTraits takes_starts{.role = OperatorRole::indexed, .is_extra = true};
+
+/// The values of an attribute named `fold`.
+enum class Fold : std::uint8_t { sum, max, min };
+
+inline Fold fold_of(const Call& call) { return static_cast<Fold>(call["fold"].as<int>()); }
+inline Bool has_fold(const Call& call) { return (call.integer("fold") >= 0) & (call.integer("fold") <= 2); }
+inline bool sample_fold(Draft& draft) { return draft.set("fold", draft.random.pick({0, 0, 1, 1, 2})); }
+
+inline Number folded_with(Fold fold, const Number& a, const Number& b) {
+  return fold == Fold::sum ? a + b : extreme(a, b, fold == Fold::max ? 1 : -1);
+}
+
+inline Number neutral_for(Fold fold, DType dtype) {
+  if (fold == Fold::sum) return Number::of(dtype, 0);
+  if (is_float(dtype)) return Number::of(dtype, fold == Fold::max ? -HUGE_VAL : HUGE_VAL);
+  return Number::whole(dtype, fold == Fold::max ? lowest_integer(dtype) : ~lowest_integer(dtype));
+}
+
+/// Where the elements of a block lie in the first operand.
+struct Block {
+  std::vector<std::size_t> places;
+  Trust trust;
+
+  Block(const Shape& whole, const Shape& sizes, const Ints& axes, Lane starts) : trust(worst_in(starts)) {
+    const Ints strides = row_major_strides(whole);
+    std::size_t corner = 0;
+    for (std::size_t i = 0; const Int axis : axes) {
+      const std::int64_t room = (whole[axis] - sizes[axis]).value();
+      corner += to_size(strides[axis] * std::clamp<std::int64_t>(starts[i++].integer(), 0, room));
+    }
+    while (places.size() < to_size(sizes.product()))
+      places.push_back(corner + offset_of(places.size(), sizes, strides));
+  }
+};
+
+inline Numbers read_blocks(Operands x, const Call& call, const Shape& sizes, const Ints& axes) {
+  Numbers result = filled(call.result().shape, {});
+  Number* next = result.data();
+  for (std::size_t i = 0; i * to_size(axes.size()) < x[1].size(); ++i) {
+    const Block block(call.shape(), sizes, axes, lane_of(x[1], i, to_size(axes.size())));
+    for (const std::size_t place : block.places) *next++ = x[0].data()[place].at_most(block.trust);
+  }
+  return result;
+}
+
+template <std::invocable<const Number&, const Number&> Combine>
+Numbers write_blocks(Operands x, const Call& call, const Shape& sizes, const Ints& axes, Combine combine) {
+  Numbers result = x[0];
+  const Number* next = x[2].data();
+  for (std::size_t i = 0; i * to_size(axes.size()) < x[1].size(); ++i) {
+    for (const std::size_t place :
+         Block(call.shape(), sizes, axes, lane_of(x[1], i, to_size(axes.size()))).places)
+      result.data()[place] = combine(result.data()[place], *next++);
+  }
+  const Trust trust = worst_in(flat(x[1]));
+  for (Number& y : flat(result)) y = y.at_most(trust);
+  return result;
+}
+
+inline Bool fits_inside(const Shape& block, const Shape& whole) {
+  Bool all = block.size() == whole.size();
+  for (int axis = 0; axis < std::min(block.size(), whole.size()); ++axis)
+    all = all & (block[axis] >= 0) & (block[axis] <= whole[axis]);
+  return all;
+}
+
+inline Inferred dynamic_slice_type(const Call& call, Int size) {
+  if (call.type(1) != Type{DType::i64, {}}) return Mismatch{"the start is not an int64 of rank 0"};
+  if (!call.type().has_axis(call.integer("axis"))) return no_such_axis;
+  const Shape block = call.shape().with(call.integer("axis"), size);
+  if (!fits_inside(block, call.shape())) return Mismatch{"the slice is longer than the axis"};
+  return Type{call.dtype(), block};
+}
+
+inline Inferred gathered_blocks_type(const Call& call, const Shape& sizes) {
+  const Ints axes = call.ints("axes");
+  if (!are_axes(axes, call.rank())) return no_such_axis;
+  if (call.dtype(1) != DType::i64 || call.rank(1) != 2 || call.shape(1)[1] != axes.size())
+    return Mismatch{"the starts are not int64, with a row for each block and a column for each axis"};
+  if (!fits_inside(sizes, call.shape())) return Mismatch{"a block does not fit inside the operand"};
+  return if_it_can_exist(call.dtype(), sizes.with_inserted(0, call.shape(1)[0]));
+}
+
+/// A little past both ends.
+inline Domain start_domain(const Call& call, int operand) {
+  if (operand != 1) return {};
+  return {-1, static_cast<double>(std::ranges::max(call.shape(), {}, &Int::value).value())};
+}
+
+/// Sets the axis, asks for the start, and returns the shape of the slice.
+inline Shape sample_dynamic_slice(Draft& draft) {
+  const std::int64_t axis = draft.axis();
+  const std::int64_t size = draft.dim(axis);
+  const std::int64_t any = draft.random.between(0, size);
+  draft.set("axis", axis);
+  draft.operand({DType::i64, {}}, draft.random.chance(0.7) ? Fit::variable : Fit::weight);
+  return draft.shape().with(
+      axis, min(size, max(draft.random.pick<std::int64_t>({1, size - 1, size, any, any}), 1)));
+}
+
+/// Sets the axes, asks for the starts, and returns the shape of all the blocks together.
+inline Shape sample_blocks(Draft& draft) {
+  Random& random = draft.random;
+  const std::int64_t certain = draft.axis();
+  Shape blocks{random.between(1, 5)};
+  Ints axes;
+  for (int axis = 0; axis < draft.rank(); ++axis) {
+    const bool is_indexed = axis == certain || random.chance(0.3);
+    if (is_indexed) axes.push_back(axis);
+    blocks.push_back(random.chance(is_indexed ? 0.1 : 0.8) ? draft.dim(axis)
+                                                           : min(draft.dim(axis), random.between(1, 3)));
+  }
+  draft.set("axes", axes);
+  draft.operand({DType::i64, {blocks[0], axes.size()}});
+  return blocks;
+}
+
+inline Windows windows_on_every_axis(const Call& call) {
+  return {attributes_of<WindowAttributes>(call), call.shape(), call.ints("kernel")};
+}
+
+inline bool sample_reduced_windows(Draft& draft) {
+  Random& random = draft.random;
+  Windows windows;
+  const std::int64_t certain = draft.axis();
+  for (int axis = 0; axis < draft.rank(); ++axis) {
+    const std::int64_t size = draft.dim(axis);
+    const bool slides = axis == certain || random.chance(0.3);
+    // A window as long as its axis is how frameworks write a running sum, and compilers know it.
+    const std::int64_t kernel = slides ? std::min(size, random.pick<std::int64_t>({2, 2, 3, 4, 40})) : 1;
+    const bool has_room = window_span(kernel, 2) <= size;
+    windows.kernel.push_back(kernel);
+    windows.dilations.push_back(slides && has_room && random.chance(0.2) ? 2 : 1);
+    windows.strides.push_back(slides ? random.pick<std::int64_t>({1, 1, 2, kernel}) : 1);
+    for (Ints* side : {&windows.before, &windows.after})
+      side->push_back(random.pick<std::int64_t>({0, 0, kernel / 2, kernel - 1}));
+  }
+  return sample_fold(draft) && draft.set("kernel", windows.kernel) &&
+         set_attributes<WindowAttributes>(draft, windows);
+}
+
+inline Numbers reduced_windows(Operands x, const Call& call) {
+  const Windows windows = windows_on_every_axis(call);
+  const Fold fold = fold_of(call);
+  Numbers result = filled(call.result().shape, neutral_for(fold, call.dtype()));
+  for (std::size_t i = 0; Number& y : flat(result)) {
+    for (bool is_first = true; const std::int64_t tap : windows.taps(call.result().shape, i++)) {
+      if (tap >= 0)
+        y = std::exchange(is_first, false) ? x[0].data()[tap] : folded_with(fold, y, x[0].data()[tap]);
+    }
+  }
+  return result;
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Operands x and start: `size` positions along the axis.
+inline constexpr Operator dynamic_slice{
+    .name = "dynamic_slice",
+    .operands = 2,
+    .attributes = {{"axis"}, {"size"}},
+    .ranks = {1},
+    .infer = [](const Call& call) { return detail::dynamic_slice_type(call, call.integer("size")); },
+    .sample =
+        [](Draft& draft) {
+          const Shape part = detail::sample_dynamic_slice(draft);
+          return draft.set("size", part[draft.attributes().front().as<Int>()]);
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::read_blocks(x, call, call.result().shape, {call.integer("axis")});
+        },
+    .domain = detail::start_domain,
+    .moves_data = true,
+    .traits = detail::takes_starts,
+};
+
+/// Operands x, start and the new slice.
+inline constexpr Operator dynamic_update{
+    .name = "dynamic_update",
+    .operands = 3,
+    .attributes = {{"axis"}},
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred {
+      if (!call.type(2).has_axis(call.integer("axis"))) return detail::no_such_axis;
+      const Inferred part = detail::dynamic_slice_type(call, call.shape(2)[call.integer("axis")]);
+      if (part && *part != call.type(2)) return Mismatch{"the update is no slice of the operand"};
+      return part ? call.type() : part;
+    },
+    .sample = [](Draft& draft) { return draft.operand(detail::sample_dynamic_slice(draft)); },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::write_blocks(x, call, call.shape(2), {call.integer("axis")},
+                                      [](const Number&, const Number& update) { return update; });
+        },
+    .domain = detail::start_domain,
+    .moves_data = true,
+    .traits = detail::takes_starts,
+};
+
+/// Operands x and starts: a block of `sizes` for each row of starts, which are along `axes`.
+inline constexpr Operator gather_blocks{
+    .name = "gather_blocks",
+    .operands = 2,
+    .attributes = {detail::ints_named("axes"), detail::ints_named("sizes")},
+    .ranks = {1, max_rank - 1},
+    .infer = [](const Call& call) { return detail::gathered_blocks_type(call, call.ints("sizes")); },
+    .sample = [](Draft& draft) { return draft.set("sizes", detail::sample_blocks(draft).without(0)); },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::read_blocks(x, call, call.ints("sizes"), call.ints("axes"));
+        },
+    .domain = detail::start_domain,
+    .moves_data = true,
+    .traits = detail::takes_starts,
+};
+
+/// Operands x, starts and blocks, which may overlap. `fold` is 0 to add them to x, 1 for the maximum, 2 the
+/// minimum.
+inline constexpr Operator scatter_blocks{
+    .name = "scatter_blocks",
+    .operands = 3,
+    .attributes = {detail::ints_named("axes"), {"fold"}},
+    .dtypes = dtypes::numbers,
+    .ranks = gather_blocks.ranks,
+    .infer = [](const Call& call) -> Inferred {
+      if (call.rank(2) == 0 || !detail::has_fold(call))
+        return Mismatch{"there are no blocks, or no such fold"};
+      const Inferred blocks = detail::gathered_blocks_type(call, call.shape(2).without(0));
+      if (blocks && *blocks != call.type(2))
+        return Mismatch{"the blocks do not fit the operand and the starts"};
+      return blocks ? call.type() : blocks;
+    },
+    .sample =
+        [](Draft& draft) {
+          return draft.operand(detail::sample_blocks(draft)) && detail::sample_fold(draft);
+        },
+    .evaluate =
+        [](Operands x, const Call& call) {
+          return detail::write_blocks(x, call, call.shape(2).without(0), call.ints("axes"),
+                                      [fold = detail::fold_of(call)](const Number& a, const Number& b) {
+                                        return folded_with(fold, a, b);
+                                      });
+        },
+    .domain = detail::start_domain,
+    .work = [](const Call& call) { return call.type().elements() + call.type(2).elements(); },
+    .traits = detail::takes_starts,
+};
+
+/// A pool over every axis, with the same folds. The padding takes no part.
+inline constexpr Operator reduce_window{
+    .name = "reduce_window",
+    .attributes =
+        AttributeNames{{"fold"}, detail::ints_named("kernel")} + detail::names_of<detail::WindowAttributes>(),
+    .dtypes = dtypes::numbers,
+    .ranks = {1},
+    .infer = [](const Call& call) -> Inferred {
+      if (!detail::has_fold(call)) return Mismatch{"there is no such fold"};
+      return detail::windows_on_every_axis(call).slid(call.dtype(), {});
+    },
+    .sample = detail::sample_reduced_windows,
+    .evaluate = detail::reduced_windows,
+    .work = [](const Call& call) { return call.result().elements() * call.ints("kernel").product().value(); },
+    .traits = {.role = OperatorRole::window, .is_extra = true},
+};
+
+}  // namespace isomer::ops
+
+#endif  // ISOMER_INCLUDED_OPS_BLOCKS_HPP
+#ifndef ISOMER_INCLUDED_OPS_CONTRACTION_HPP
+#define ISOMER_INCLUDED_OPS_CONTRACTION_HPP
+
+// XLA's general product of two tensors.
+
+#include <algorithm>
+#include <cstdint>
+
+
+namespace isomer::detail {
+
+struct DotAttributes {
+  BOOST_HANA_DEFINE_STRUCT(DotAttributes, (Ints, batch_a), (Ints, batch_b), (Ints, summed_a),
+                           (Ints, summed_b));
+};
+
+/// The axes of one operand, by the part that they play.
+struct DotSide {
+  Ints batch;
+  Ints own;
+  Ints summed;
+
+  static DotSide of(const Call& call, int operand) {
+    const auto [batch_a, batch_b, summed_a, summed_b] = attributes_of<DotAttributes>(call);
+    DotSide side = operand == 0 ? DotSide{batch_a, {}, summed_a} : DotSide{batch_b, {}, summed_b};
+    for (int axis = 0; axis < call.rank(operand); ++axis) {
+      if (!side.batch.contains(axis) && !side.summed.contains(axis)) side.own.push_back(axis);
+    }
+    return side;
+  }
+
+  /// An axis that is named twice, or that does not exist, leaves one too many.
+  bool is_valid(int rank) const { return batch.size() + own.size() + summed.size() == rank; }
+  Ints order() const { return batch.followed_by(own).followed_by(summed); }
+};
+
+inline Inferred dot_type(const Call& call) {
+  const DotSide a = DotSide::of(call, 0);
+  const DotSide b = DotSide::of(call, 1);
+  if (!has_one_dtype(call)) return dtypes_differ;
+  if (!a.is_valid(call.rank(0)) || !b.is_valid(call.rank(1))) return no_such_axis;
+  const Shape batch = permuted(call.shape(0), a.batch);
+  if ((batch != permuted(call.shape(1), b.batch)) |
+      (permuted(call.shape(0), a.summed) != permuted(call.shape(1), b.summed)))
+    return Mismatch{"the sizes of paired axes differ"};
+  if (batch.size() + a.own.size() + b.own.size() > max_rank) return Mismatch{"the result has too many axes"};
+  return if_it_can_exist(
+      call.dtype(),
+      batch.followed_by(permuted(call.shape(0), a.own)).followed_by(permuted(call.shape(1), b.own)));
+}
+
+inline bool sample_dot(Draft& draft) {
+  Random& random = draft.random;
+  Ints ours = Ints::range(0, draft.rank());
+  if (random.chance(0.7)) random.shuffle(ours);
+  const std::int64_t summed = std::min(draft.rank(), random.pick({1, 1, 1, 1, 2, 2, 0}));
+  const std::int64_t paired = std::min<std::int64_t>(draft.rank(), summed + random.pick({0, 0, 1, 1, 2}));
+  Ints theirs = Ints::range(0, paired + random.pick({0, 1, 1, 1, 2}));
+  random.shuffle(theirs);
+  Shape shape = theirs;
+  for (int i = 0; i < theirs.size(); ++i)
+    shape[theirs[i]] = i < paired ? draft.dim(ours[ours.size() - 1 - i]) : draft.size();
+  std::ranges::reverse(ours);
+  return draft.operand(shape) &&
+         set_attributes(draft, DotAttributes{ours.part(summed, paired), theirs.part(summed, paired),
+                                             ours.part(0, summed), theirs.part(0, summed)});
+}
+
+inline Int extent_of(const Call& call, int operand, const Ints& axes) {
+  return permuted(call.shape(operand), axes).product();
+}
+
+inline Numbers contracted(Operands x, const Call& call) {
+  const DotSide a = DotSide::of(call, 0);
+  const DotSide b = DotSide::of(call, 1);
+  return row_products(with_axes_permuted(x[0], a.order()), with_axes_permuted(x[1], b.order()),
+                      extent_of(call, 0, a.own), extent_of(call, 1, b.own), extent_of(call, 0, a.summed),
+                      call.result());
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Sums over the pairs of summed axes. The result has the batch axes, then the others of a, then those of b.
+inline constexpr Operator dot_general{
+    .name = "dot_general",
+    .operands = 2,
+    .attributes = detail::names_of<detail::DotAttributes>(),
+    .dtypes = dtypes::numbers,
+    .ranks = {1, max_rank - 2},
+    .infer = detail::dot_type,
+    .sample = detail::sample_dot,
+    .evaluate = detail::contracted,
+    .work =
+        [](const Call& call) {
+          return call.result().elements() * (detail::extent_of(call, 0, call.ints("summed_a")).value() + 1);
+        },
+    .traits = {.role = OperatorRole::product, .kernel = "matmul", .is_extra = true},
+};
+
+}  // namespace isomer::ops
+
+#endif  // ISOMER_INCLUDED_OPS_CONTRACTION_HPP
+#ifndef ISOMER_INCLUDED_OPS_COMPLEX_HPP
+#define ISOMER_INCLUDED_OPS_COMPLEX_HPP
+
+// Complex arithmetic. A complex tensor is two real ones here, and one of the framework's complex dtype in a
+// model. The flag `imaginary` says which part of the result a node gives.
+
+#include <cmath>
+#include <numbers>
+#include <string_view>
+
+
+namespace isomer::detail {
+
+inline constexpr DTypes complex_parts{DType::f32, DType::f64};
+
+/// Libraries treat infinite parts each in their own way.
+inline Number unless_infinite(const Number& y) {
+  return y.at_most(undetermined_if(y.trust() != Trust::sure));
+}
+
+inline Number modulus(const Number* z) { return root_of_squares((z[0] * z[0]) + (z[1] * z[1])); }
+
+inline Number complex_product(const Number* x, const Call& call) {
+  const Number real = (x[0] * x[2]) - (x[1] * x[3]);
+  const Number imaginary = (x[0] * x[3]) + (x[1] * x[2]);
+  return unless_infinite((call.flag("imaginary") ? imaginary : real).at_most(worst(real, imaginary)));
+}
+
+/// Smith's way and scaling err relative to the modulus, not to each part.
+inline Number complex_quotient(const Number* x, const Call& call) {
+  const Number top = call.flag("imaginary") ? (x[1] * x[2]) - (x[0] * x[3]) : (x[0] * x[2]) + (x[1] * x[3]);
+  const Number size = modulus(x) / modulus(x + 2);
+  const Number y = top / ((x[2] * x[2]) + (x[3] * x[3]));
+  return unless_infinite(y.widened(8 * y.rounding() * size.mass()).at_most(size.trust()));
+}
+
+constexpr Operator complex_arithmetic(std::string_view name,
+                                      Number (*formula)(const Number* x, const Call&)) {
+  Operator op = elementwise(name, 4, complex_parts, formula);
+  op.attributes = {flag_named("imaginary")};
+  op.sample = [](Draft& draft) {
+    for (int i = 1; i < 4; ++i) draft.operand(draft.type());
+    return sample_flag(draft, "imaginary");
+  };
+  return op.with({.is_extra = true});
+}
+
+/// Each stage of a fast transform rounds sums that hold every term. Bluestein's way takes three such
+/// transforms.
+inline Numbers transformed(Operands x, const Call& call) {
+  const AroundAxis around(call.shape(), call.integer("axis"));
+  const auto size = static_cast<double>(around.size);
+  const double turn = (call.flag("inverse") ? 2 : -2) * std::numbers::pi / size;
+  const double scale = call.flag("inverse") ? 1 / size : 1;
+  const double roundings = 16 * (2 + std::log2(size));
+  Numbers result = x[0];
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const std::size_t frequency = i / around.inner % around.size;
+    const std::size_t first = i - (frequency * around.inner);
+    double centre = 0;
+    Number all = Number::of(call.dtype(), 0);
+    for (std::size_t k = 0; k < around.size; ++k) {
+      const Number& real = x[0].data()[first + (k * around.inner)];
+      const Number& imaginary = x[1].data()[first + (k * around.inner)];
+      const double angle = turn * static_cast<double>(k * frequency % around.size);
+      centre += call.flag("imaginary")
+                    ? (real.centre() * std::sin(angle)) + (imaginary.centre() * std::cos(angle))
+                    : (real.centre() * std::cos(angle)) - (imaginary.centre() * std::sin(angle));
+      all += abs(real) + abs(imaginary);
+    }
+    const double radius = all.radius() + (roundings * all.rounding() * all.mass());
+    result.data()[i] = unless_infinite(
+        by_way_of(Number::around(call.dtype(), scale * centre, scale * radius), all * (4 * size)));
+  }
+  return result;
+}
+
+}  // namespace isomer::detail
+
+namespace isomer::ops {
+
+/// Operands a, b, c, d: (a + bi) * (c + di).
+inline constexpr Operator complex_mul = detail::complex_arithmetic("complex_mul", detail::complex_product);
+inline constexpr Operator complex_div = detail::complex_arithmetic("complex_div", detail::complex_quotient);
+
+inline constexpr Operator complex_abs =
+    elementwise("complex_abs", 2, detail::complex_parts, [](const Number* x, const Call&) {
+      return detail::unless_infinite(detail::rounded_again(detail::modulus(x), 4));
+    }).with({.is_extra = true});
+
+/// Operands real and imaginary: the discrete Fourier transform along the axis. The inverse divides by its
+/// size.
+inline constexpr Operator fourier{
+    .name = "fourier",
+    .operands = 2,
+    .attributes = {{"axis"}, detail::flag_named("inverse"), detail::flag_named("imaginary")},
+    .dtypes = detail::complex_parts,
+    .ranks = {1, max_rank - 2},
+    .infer = [](const Call& call) -> Inferred {
+      if (call.type(1) != call.type()) return Mismatch{"the parts' types differ"};
+      return detail::same_type_along_axis(call);
+    },
+    .sample =
+        [](Draft& draft) {
+          return draft.operand(draft.type()) && detail::sample_axis(draft) &&
+                 detail::sample_flag(draft, "inverse", 0.3) && detail::sample_flag(draft, "imaginary");
+        },
+    .evaluate = detail::transformed,
+    .work =
+        [](const Call& call) {
+          return 2 * call.type().elements() * call.shape()[call.integer("axis")].value();
+        },
+    .traits = {.is_extra = true},
+};
+
+}  // namespace isomer::ops
+
+#endif  // ISOMER_INCLUDED_OPS_COMPLEX_HPP
 // clang-format on
 
 #ifndef ISOMER_INCLUDED_OPS_LIST_HPP
@@ -9940,6 +11116,7 @@ inline constexpr Operator resize_cubic{
   OTHER(bitwise_not) \
   OTHER(shift_left) \
   OTHER(shift_right) \
+  OTHER(bitcast) \
   OTHER(reduce_sum) \
   OTHER(reduce_prod) \
   OTHER(reduce_mean) \
@@ -10005,7 +11182,28 @@ inline constexpr Operator resize_cubic{
   OTHER(avg_pool) \
   OTHER(resize_nearest) \
   OTHER(resize_linear) \
-  OTHER(resize_cubic)
+  OTHER(resize_cubic) \
+  OTHER(quantize) \
+  OTHER(dequantize) \
+  OTHER(dynamic_quantize) \
+  OTHER(dynamic_scale) \
+  OTHER(dynamic_zero) \
+  OTHER(matmul_integer) \
+  OTHER(conv_integer) \
+  OTHER(if_else) \
+  OTHER(affine_loop) \
+  OTHER(affine_scan) \
+  OTHER(map_rows) \
+  OTHER(dynamic_slice) \
+  OTHER(dynamic_update) \
+  OTHER(gather_blocks) \
+  OTHER(scatter_blocks) \
+  OTHER(reduce_window) \
+  OTHER(dot_general) \
+  OTHER(complex_mul) \
+  OTHER(complex_div) \
+  OTHER(complex_abs) \
+  OTHER(fourier)
 // clang-format on
 
 #endif  // ISOMER_INCLUDED_OPS_LIST_HPP
@@ -10368,7 +11566,7 @@ inline std::string first_elements(const Tensor& tensor) {
   constexpr std::int64_t most_shown = 6;
   std::vector<std::string> items;
   for (std::int64_t i = 0; i < std::min(tensor.size(), most_shown); ++i)
-    items.push_back(is_float(tensor.dtype()) ? digits_of(tensor.real(i), 8) : cat(tensor.integer(i)));
+    items.push_back(is_float(tensor.dtype()) ? digits_of(tensor.real(i), 8) : integer_text(tensor, i));
   return join(items) + (tensor.size() > most_shown ? ", ..." : "");
 }
 
@@ -11113,7 +12311,7 @@ class OnnxNode : public Call {
   ISOMER_DECL OnnxValue list(const Ints& items);
 
  private:
-  friend const detail::OnnxBuilder& builder_of(const OnnxNode& node) { return node.builder_; }
+  friend detail::OnnxBuilder& builder_of(const OnnxNode& node) { return node.builder_; }
 
   std::vector<OnnxValue> operands_;
   detail::OnnxBuilder& builder_;
@@ -13989,7 +15187,7 @@ struct Profiles {
 
 /// `name` is a backend's, or `strict`, or empty if none is declared. Either way, what the format `model`
 /// leaves open is allowed too.
-ISOMER_DECL Profiles find_profiles(std::string_view name, std::string_view model);
+ISOMER_DECL Profiles find_profiles(std::string_view name, std::string_view model, bool on_cuda = false);
 
 }  // namespace isomer::detail
 
@@ -14019,12 +15217,20 @@ inline constexpr std::string_view implied_values = "implied-values";
 /// Another operator for the same job, such as Einsum for MatMul.
 inline constexpr std::string_view synonyms = "synonyms";
 inline constexpr std::string_view symbolic_sizes = "symbolic-sizes";
+/// Only for a graph of the commonest operators.
+inline constexpr std::string_view opset_12 = "opset-12";
 inline constexpr std::string_view opset_17 = "opset-17";
 inline constexpr std::string_view opset_18 = "opset-18";
 inline constexpr std::string_view opset_23 = "opset-23";
+/// ONNX Runtime's own operators, and ONNX's that quantise as they compute, where one does the work of some
+/// nodes.
+inline constexpr std::string_view fused_operators = "fused-operators";
 
-inline constexpr std::array all{negative_axes, implied_values, synonyms, symbolic_sizes,
-                                opset_17,      opset_18,       opset_23};
+/// Those that any reader of ONNX must take.
+inline constexpr std::array standard{negative_axes, implied_values, synonyms, symbolic_sizes,
+                                     opset_17,      opset_18,       opset_23, opset_12};
+inline constexpr std::array all{negative_axes, implied_values, synonyms, symbolic_sizes, opset_17,
+                                opset_18,      opset_23,       opset_12, fused_operators};
 
 }  // namespace spelling
 
@@ -14415,6 +15621,10 @@ class Compiler {
   /// The backend refused this graph: find the nodes to blame, so that `supports` rules out their kind.
   virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
 
+  /// What generated graphs hold, unless the settings say.
+  virtual DTypes usual_dtypes() const { return common_dtypes; }
+  /// Of generated graphs, those with tensors of thousands of elements, for which it has other kernels.
+  virtual double share_of_middling() const { return 0.01; }
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
   virtual bool is_slow() const { return false; }
   /// On how many further inputs it pays to run a graph, once that is compiled.
@@ -14431,7 +15641,7 @@ class Compiler {
   virtual std::vector<std::string> seeds() { return {}; }
   /// Those of its own modes in which a graph takes about as long as in none.
   virtual std::vector<std::string> cheap_modes() const { return {}; }
-  virtual bool takes_programs() const { return false; }
+  virtual bool draws_programs() const { return false; }
   /// One of the driver's `PROGRAM_TASKS`. If that goes well, the message is its answer, as JSON.
   virtual Outcome work_on_program(std::string_view /*task*/, const std::string& /*subject*/,
                                   const Mode& /*mode*/) {
@@ -14539,7 +15749,7 @@ class Unpacker {
   }
 
   Tensor tensor() {
-    Type type{.dtype = static_cast<DType>(below(std::ssize(all_dtypes)))};
+    Type type{.dtype = static_cast<DType>(below(std::ssize(dtype_facts)))};
     for (auto left = integer(); left > 0; --left) type.shape.push_back(integer());
     return {type, text()};
   }
@@ -14803,7 +16013,7 @@ inline bool is_long_sum(const Node& node) {
 inline DType coarsest_float(const Graph& graph) {
   DType coarsest = DType::f64;
   for (const Node& node : graph.nodes()) {
-    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
+    if (dtypes::floats.contains(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
       coarsest = node.type.dtype;
   }
   return coarsest;
@@ -14870,7 +16080,7 @@ class Tightness {
   Tightness(const Numbers& values, double share) : values_(&values), share_(share) {}
 
   bool holds_for(const Number& x) {
-    if (!x.is_float() || x.radius() <= share_ * std::abs(x.centre())) return true;
+    if (x.radius() <= (x.is_float() ? 0 : 1) || x.radius() <= share_ * std::abs(x.centre())) return true;
     if (usual_size_ < 0) usual_size_ = median_size();
     // What may be flushed to zero has a radius of a few smallest numbers, even among zeros.
     const double underflow = 4 * power_of_two(facts(x.dtype()).min_exponent);
@@ -14933,7 +16143,7 @@ struct Agreement {
   }
 };
 
-inline bool is_compared(const Number& number) { return number.trust() < Trust::undetermined; }
+inline bool is_compared(const Number& number) { return trust_in_bounds(number) < Trust::undetermined; }
 
 /// The two zeros count as equal, and so do all NaNs.
 inline bool within(double centre, double radius, double value) {
@@ -14943,8 +16153,9 @@ inline bool within(double centre, double radius, double value) {
 }
 
 inline bool admits(const Number& expected, const Tensor& actual, std::int64_t i) {
-  return expected.is_float() ? within(expected.centre(), expected.radius(), actual.real(i))
-                             : expected.integer() == actual.integer(i);
+  return expected.is_float() || expected.is_near()
+             ? within(expected.centre(), expected.radius(), actual.real(i))
+             : expected.integer() == actual.integer(i);
 }
 
 /// Infinite where only one of the two is a number.
@@ -14963,7 +16174,7 @@ inline void compare_output(Agreement& result, std::size_t output, const Numbers&
   for (std::int64_t i = 0; i < actual.size(); ++i) {
     const Number& number = expected.data()[i];
     if (!is_compared(number)) continue;
-    const bool is_sure = number.trust() == Trust::sure;
+    const bool is_sure = trust_in_bounds(number) == Trust::sure;
     const bool is_checked = is_sure && tightness.holds_for(number);
     const Difference found = admits(number, actual, i) ? Difference::none
                              : is_sure                 ? Difference::value
@@ -14972,7 +16183,7 @@ inline void compare_output(Agreement& result, std::size_t output, const Numbers&
     result.checked += is_checked ? 1 : 0;
     if (found != Difference::none) result.note(found, output, i);
     if (found == result.difference && (is_checked || found != Difference::none))
-      result.note_error(error_of(number, actual, i), number.is_float() ? number.radius() : 0);
+      result.note_error(error_of(number, actual, i), number.radius());
   }
 }
 
@@ -15000,10 +16211,11 @@ inline Agreement overlap(const std::vector<Numbers>& a, const std::vector<Number
       const Number& x = a[output].data()[i];
       const Number& y = b[output].data()[i];
       if (x.dtype() != y.dtype()) result.note(Difference::dtype, output, i);
-      if (worst(x, y) != Trust::sure) continue;
+      if (std::max(trust_in_bounds(x), trust_in_bounds(y)) != Trust::sure) continue;
       ++result.compared;
-      const bool meet =
-          x.is_float() ? within(x.centre(), x.radius() + y.radius(), y.centre()) : x.integer() == y.integer();
+      const bool meet = x.is_float() || x.is_near() || y.is_near()
+                            ? within(x.centre(), x.radius() + y.radius(), y.centre())
+                            : x.integer() == y.integer();
       if (!meet) result.note(Difference::value, output, i);
     }
   }
@@ -15100,8 +16312,8 @@ namespace isomer::detail {
 
 /// Noise may miss a jump that rounding finds. A user's operator may have one too.
 inline bool may_jump(const Operator& op) {
-  return op.traits.role == OperatorRole::step || &op == &ops::mod || &op == &ops::fmod ||
-         !ops::standard().contains(op);
+  return op.traits.role == OperatorRole::step || op.traits.role == OperatorRole::quantiser ||
+         &op == &ops::mod || &op == &ops::fmod || !ops::standard().contains(op);
 }
 
 /// The noise for `y`, which came from operands without error. Its radius is a worst case, and the margin of
@@ -15227,6 +16439,37 @@ std::vector<Numbers> estimate(const Graph& graph, const Tensors& inputs) {
 
 #include <algorithm>
 
+#ifndef ISOMER_INCLUDED_IMPL_REFERENCE_INTEGER_KERNELS_HPP
+#define ISOMER_INCLUDED_IMPL_REFERENCE_INTEGER_KERNELS_HPP
+
+// A compiler may run dequantize, an operator and quantize as one integer kernel. That rounds once, in a way
+// of its own, so its result may be the neighbour of the one that the floats give.
+
+#include <algorithm>
+
+
+namespace isomer::detail {
+
+/// Whether the node quantises what one operator computes from a dequantised value, with at most a bias and a
+/// clamp after it. What is only moved or chosen needs no rounding.
+inline bool may_end_integer_kernel(const Graph& graph, const Node& quantiser) {
+  if (!quantiser.is(ops::quantize) || is_float(quantiser.type.dtype)) return false;
+  const auto is_dequantised = [&](NodeId id) { return graph[id].is(ops::dequantize); };
+  const auto is_product = [&](NodeId id) { return graph[id].op->traits.role == OperatorRole::product; };
+  const Node* last = &graph[quantiser.operands[0]];
+  while (last->is(ops::relu) || last->is(ops::clip) || (last->op->moves_data && !last->operands.empty())) {
+    // Joining rescales each part.
+    if (last->op->name.starts_with("concat")) break;
+    last = &graph[last->operands[0]];
+  }
+  const auto product = std::ranges::find_if(last->operands, is_product);
+  if (last->is(ops::add) && product != last->operands.end()) last = &graph[*product];
+  return !last->is(ops::max_pool) && std::ranges::any_of(last->operands, is_dequantised);
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_REFERENCE_INTEGER_KERNELS_HPP
 
 namespace isomer {
 
@@ -15252,6 +16495,9 @@ Numbers evaluate_node(const Graph& graph, const Node& node, std::span<const Numb
     if (op.evaluate != nullptr) return in_dtype(dtype, op.evaluate(Operands(operands), call));
     return filled(node.type.shape, Number::of(dtype, 0).at_most(Trust::undetermined));
   });
+  if (may_end_integer_kernel(graph, node)) {
+    for (Number& y : flat(result)) y = y.give_or_take(1);
+  }
   const std::string_view kernel = op.traits.kernel.empty() ? op.name : op.traits.kernel;
   for (const Allowance& allowance : ProfileScope::current()) {
     if (allowance.on_node != nullptr && allowance.function == kernel && allowance.dtypes.contains(dtype))
@@ -16498,7 +17744,7 @@ enum class Style : std::uint8_t {
 
 /// A power of two at which some dtype runs out of digits or range, and that this one can hold.
 inline int edge_exponent(DType dtype, Random& random) {
-  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : facts(dtype).digits - 1;
+  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : std::min(facts(dtype).digits - 1, 62);
   const int choice = random.pick({4, 6, 7, 8, 11, 15, 16, 24, 24, 31, 31, 32, 53});
   return choice <= top ? choice : static_cast<int>(random.between(std::min(4, top), top));
 }
@@ -16540,7 +17786,7 @@ class ValueSource {
     Random& random = *random_;
     if (dtype_ == DType::boolean) return random.chance(truth_share_) ? 1 : 0;
     const bool is_signed = lowest_integer(dtype_) < 0;
-    const std::int64_t reach = std::min<std::int64_t>(100, highest_integer(dtype_) / 3);
+    const std::int64_t reach = std::clamp<std::int64_t>(highest_integer(dtype_) / 3, 1, 100);
     switch (style_) {
       case Style::grid:
         return random.between(is_signed ? -8 : 0, 8);
@@ -16555,7 +17801,8 @@ class ValueSource {
       case Style::edges:
         return random.chance(0.4) ? edge_integer() : random.between(-8, 8);
       default:
-        return random.between(is_signed ? -reach : 0, is_signed ? reach : highest_integer(dtype_));
+        if (!is_signed && random.chance(0.5)) return wrap_to(dtype_, -random.between(1, 128));
+        return random.between(is_signed ? -reach : 0, is_signed ? reach : 127);
     }
   }
 
@@ -16604,7 +17851,7 @@ class ValueSource {
 /// Evenly spaced around zero, in random order.
 inline void fill_distinct(Tensor& tensor, Random& random) {
   std::vector<std::int64_t> order(static_cast<std::size_t>(tensor.size()));
-  std::iota(order.begin(), order.end(), tensor.dtype() == DType::u8 ? 0 : -tensor.size() / 2);
+  std::iota(order.begin(), order.end(), is_unsigned(tensor.dtype()) ? 0 : -tensor.size() / 2);
   random.shuffle(order);
   const double spacing = std::min(0.5, power_of_two(2 - exponent_of(static_cast<double>(tensor.size() + 1))));
   for (std::int64_t i = 0; const std::int64_t rank : order) {
@@ -16731,7 +17978,8 @@ inline double vouched_share(const Evaluation& evaluation) {
     double vouched = 0;
     for (const Number& x : flat(output)) {
       const bool informative = !x.is_float() || !(x.radius() > 0.25 * std::max(std::abs(x.centre()), 1.0));
-      if (informative && x.trust() <= Trust::disputed) vouched += x.trust() == Trust::sure ? 1 : 0.5;
+      const Trust trust = trust_in_bounds(x);
+      if (informative && trust <= Trust::disputed) vouched += trust == Trust::sure ? 1 : 0.5;
     }
     total += output.size() == 0 ? 1 : vouched / static_cast<double>(output.size());
   }
@@ -23060,6 +24308,58 @@ inline constexpr TensorRule composites[] = {
 }  // namespace isomer::dsl::topics
 
 #endif  // ISOMER_INCLUDED_RULES_COMPOSITES_HPP
+#ifndef ISOMER_INCLUDED_RULES_CONTROL_HPP
+#define ISOMER_INCLUDED_RULES_CONTROL_HPP
+
+// A branch and a choice, a loop and its unrolling, a map and its batched form, a fixed position and a
+// computed one.
+
+
+namespace isomer::dsl::topics {
+
+constexpr Term times(const Value& count) { return scalar(count, DType::i64); }
+constexpr Term stepped(const Term& state) { return state * w + y; }
+inline constexpr Value keeps_shape = shape(stepped(x)) == shape(x);
+
+inline constexpr TensorRule control[] = {
+    rule("if-is-where", if_else(x, y, c))
+        .both_ways(where(c, x, y))
+        .when(rank(c) == 0 && shape(x) == shape(y)),
+    rule("if-of-not", if_else(x, y, !c)).both_ways(if_else(y, x, c)),
+    rule("unary-through-if", f(if_else(x, y, c)))
+        .both_ways(if_else(f(x), f(y), c))
+        .when(is_elementwise(f))
+        .when(dtype(x) == dtype(y)),
+    rule("add-through-if", if_else(x, y, c) + z).to(if_else(x + z, y + z, c)),
+    rule("if-true", x* y).to(if_else(x * y, x - y, scalar(1, DType::boolean))),
+
+    rule("loop-of-none", affine_loop(x, w, y, times(0), k)).to(x),
+    rule("loop-of-one", stepped(x)).both_ways(affine_loop(x, w, y, times(1), false)).when(keeps_shape),
+    rule("loop-of-two", affine_loop(x, w, y, times(2), false)).to(stepped(stepped(x))),
+    rule("mirrored-loop-of-two", affine_loop(x, w, y, times(2), true))
+        .to(stepped(flip(stepped(flip(x, rank(x) - 1)), rank(x) - 1))),
+    rule("loop-peels", affine_loop(x, w, y, times(3), false))
+        .to(affine_loop(stepped(x), w, y, times(2), false)),
+    rule("flip-is-loop", flip(x, a))
+        .to(affine_loop(x, like(x, 1), like(x, 0), times(3), true))
+        .when(is_number(x) && a == rank(x) - 1),
+    rule("cumsum-is-scan", cumsum(x, 0, false, k))
+        .to(affine_scan(full(0, dtype(x), picked(shape(x), range(1, rank(x)))), like(x, 1), x, false, k))
+        .over_reals(),
+
+    rule("map-is-batched", map_rows(x, k)).to(x),
+    rule("map-may-be-vectorised", map_rows(x, false)).both_ways(map_rows(x, true)),
+    rule("matmul-by-rows", matmul(x, y)).to(map_rows(matmul(x, y), false)).when(rank(x) >= 2 && rank(y) <= 2),
+    rule("softmax-by-rows", softmax(x, a)).to(map_rows(softmax(x, a), true)).when(a > 0),
+
+    rule("slice-is-dynamic", slice(x, a, m, n, 1)).to(dynamic_slice(x, times(m), a, n - m)),
+    rule("update-is-dynamic", slice_update(x, y, a, m, n, 1)).to(dynamic_update(x, times(m), y, a)),
+    rule("update-with-own-slice", dynamic_update(x, u, dynamic_slice(x, u, a, k), a)).to(x),
+};
+
+}  // namespace isomer::dsl::topics
+
+#endif  // ISOMER_INCLUDED_RULES_CONTROL_HPP
 #ifndef ISOMER_INCLUDED_RULES_DETOURS_HPP
 #define ISOMER_INCLUDED_RULES_DETOURS_HPP
 
@@ -23500,6 +24800,55 @@ inline constexpr TensorRule movement[] = {
 }  // namespace isomer::dsl::topics
 
 #endif  // ISOMER_INCLUDED_RULES_MOVEMENT_HPP
+#ifndef ISOMER_INCLUDED_RULES_QUANTISATION_HPP
+#define ISOMER_INCLUDED_RULES_QUANTISATION_HPP
+
+// Moving, merging and dropping quantisers that have one scale and one zero point for the whole tensor.
+
+
+namespace isomer::dsl::topics {
+
+constexpr Term stored(const Term& real) { return quantize(real, u, v, 0, 0); }
+constexpr Term restored(const Term& steps) { return dequantize(steps, u, v, 0, 0); }
+constexpr Value is_byte(const Term& of) { return dtype(of) == DType::u8 || dtype(of) == DType::i8; }
+
+constexpr TensorRule per_tensor(const TensorRule& any) {
+  return any.when(rank(u) == 0 && dtype(u) == DType::f32).when(rank(v) == 0 && dtype(v) != DType::i32);
+}
+
+inline constexpr TensorRule quantisation[] = {
+    per_tensor(
+        rule("quantize-through-transpose", stored(transpose(x, p))).both_ways(transpose(stored(x), p))),
+    per_tensor(rule("quantize-through-reshape", stored(reshape(x, s))).both_ways(reshape(stored(x), s))),
+    per_tensor(
+        rule("quantize-through-slice", slice(stored(x), a, m, n, step)).to(stored(slice(x, a, m, n, step)))),
+    per_tensor(
+        rule("quantize-through-concat", stored(concat(x, y, a))).both_ways(concat(stored(x), stored(y), a))),
+    per_tensor(
+        rule("dequantize-through-transpose", restored(transpose(x, p))).both_ways(transpose(restored(x), p))),
+    per_tensor(
+        rule("dequantize-through-reshape", restored(reshape(x, s))).both_ways(reshape(restored(x), s))),
+    per_tensor(rule("dequantize-through-slice", slice(restored(x), a, m, n, step))
+                   .to(restored(slice(x, a, m, n, step)))),
+    per_tensor(rule("dequantize-through-gather", gather(restored(x), y, a)).to(restored(gather(x, y, a)))),
+
+    per_tensor(rule("quantize-undoes-dequantize", stored(restored(x))).to(x).over_reals()),
+    per_tensor(rule("quantized-twice", stored(x)).to(stored(restored(stored(x)))).over_reals()),
+    per_tensor(rule("requantized-first", restored(x)).to(restored(stored(restored(x)))).over_reals()),
+    per_tensor(rule("dequantize-definition", restored(x))
+                   .to(cast(cast(x, DType::i32) - cast(v, DType::i32), DType::f32) * u)
+                   .over_reals()),
+    per_tensor(rule("matmul-of-dequantized", matmul(restored(x), dequantize(y, w, z, 0, 0)))
+                   .to(cast(matmul_integer(x, y, v, z), DType::f32) * (u * w))
+                   .when(is_byte(x))
+                   .over_reals())
+        .when(is_byte(y))
+        .when(rank(w) == 0),
+};
+
+}  // namespace isomer::dsl::topics
+
+#endif  // ISOMER_INCLUDED_RULES_QUANTISATION_HPP
 #ifndef ISOMER_INCLUDED_RULES_SELECTION_HPP
 #define ISOMER_INCLUDED_RULES_SELECTION_HPP
 
@@ -23647,7 +24996,8 @@ const Rules& standard() {
       rule_set_from<selection>() + rule_set_from<logic>() + rule_set_from<casts>() + rule_set_from<layout>() +
       rule_set_from<slicing>() + rule_set_from<indexing>() + rule_set_from<movement>() +
       rule_set_from<reductions>() + rule_set_from<linear_algebra>() + rule_set_from<convolution>() +
-      rule_set_from<composites>() + rule_set_from<detours>();
+      rule_set_from<composites>() + rule_set_from<detours>() + rule_set_from<quantisation>() +
+      rule_set_from<control>();
   return all;
 }
 
@@ -23941,8 +25291,8 @@ inline Distance distance_of(const Tensor& tensor, const Tensor& base, double sca
   long double squares = 0;
   long double base_squares = 0;
   for (std::int64_t i = 0; i < base.size(); ++i) {
-    const long double x = integers ? static_cast<long double>(tensor.integer(i)) : tensor.real(i);
-    const long double y = integers ? static_cast<long double>(base.integer(i)) : base.real(i);
+    const long double x = integers ? value_of_bits(tensor.dtype(), tensor.integer(i)) : tensor.real(i);
+    const long double y = integers ? value_of_bits(base.dtype(), base.integer(i)) : base.real(i);
     const bool same = x == y || (std::isnan(x) && std::isnan(y));
     result.unequal += same ? 0 : 1;
     if (!std::isfinite(x) || !std::isfinite(y)) {
@@ -25631,6 +26981,7 @@ namespace isomer::detail {
 ISOMER_DECL std::vector<std::string> backend_names();
 
 ISOMER_DECL bool computes_gradients(std::string_view type);
+ISOMER_DECL bool has_modes(std::string_view type);
 
 ISOMER_DECL std::string default_model(std::string_view type);
 
@@ -25948,7 +27299,7 @@ inline std::string write_attribute(const Attribute& attribute) {
 /// The shortest digits that read back as this element.
 inline std::string write_element(const Tensor& data, std::int64_t i) {
   if (data.dtype() == DType::boolean) return cat(data.integer(i) != 0);
-  if (!is_float(data.dtype())) return cat(data.integer(i));
+  if (!is_float(data.dtype())) return integer_text(data, i);
   const double value = data.real(i);
   if (data.dtype() == DType::f64 || !std::isnormal(value)) return write_real(value);
   const std::string digits = cat(static_cast<float>(value));
@@ -26091,8 +27442,12 @@ inline Tensor read_data(const Json& value, const Type& type) {
       data.set_real(i++, read_real(item));
       continue;
     }
-    const std::int64_t integer = item.is_boolean() ? std::int64_t{item.get<bool>()} : read_integer(item);
-    if (wrap_to(type.dtype, integer) != integer) fail(cat("a value that ", type.dtype, " holds"), item);
+    const bool is_uint64 = type.dtype == DType::u64 && item.is_number_unsigned();
+    const std::int64_t integer = item.is_boolean() ? std::int64_t{item.get<bool>()}
+                                 : is_uint64       ? item.get<std::int64_t>()
+                                                   : read_integer(item);
+    if (wrap_to(type.dtype, integer) != integer || (integer < lowest_integer(type.dtype) && !is_uint64))
+      fail(cat("a value that ", type.dtype, " holds"), item);
     data.set_integer(i++, integer);
   }
   return data;
@@ -26589,8 +27944,8 @@ namespace npy {
 
 inline constexpr std::string_view magic = "\x93NUMPY";
 /// In the order of DType. NumPy has no bfloat16; ml_dtypes' is saved as two raw bytes.
-inline constexpr std::array<std::string_view, all_dtypes.size()> codes{"b1", "u1", "i1", "i2", "i4",
-                                                                       "i8", "f2", "V2", "f4", "f8"};
+inline constexpr std::array<std::string_view, all_dtypes.size()> codes{
+    "b1", "u1", "i1", "i2", "i4", "i8", "f2", "V2", "f4", "f8", "u2", "u4", "u8"};
 
 inline std::string_view skipping(std::string_view text, std::string_view blanks) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
@@ -26609,8 +27964,9 @@ inline DType read_dtype(std::string_view descr) {
   for (const DType dtype : all_dtypes) {
     if (code == codes[static_cast<std::size_t>(dtype)]) return dtype;
   }
+  // ml_dtypes' tiny types are saved as raw bytes, with no word of which they were.
+  if (code == "V1" || code == "f1") return DType::u8;
   std::string name = cat('\'', code, '\'');
-  if (code == "u2" || code == "u4" || code == "u8") name = cat("uint", 8 * (code[1] - '0'));
   if (code == "c8" || code == "c16") name = code == "c8" ? "complex64" : "complex128";
   if (code.starts_with('U') || code.starts_with('S')) name = "string";
   throw Error(cat("its dtype is ", code == "O" ? "object" : name, ", which Isomer lacks"));
@@ -26646,23 +28002,37 @@ inline std::string from_fortran_order(std::string_view bytes, const Shape& shape
 
 }  // namespace npy
 
-/// bfloat16 is written as the float32 of the same value, which plain NumPy can use; `fitted` restores it.
+/// A dtype that NumPy has, and that holds every value of this one.
+constexpr DType numpy_dtype_for(DType dtype) {
+  if (dtype != DType::bf16 && !dtypes::tiny.contains(dtype)) return dtype;
+  return is_float(dtype) ? DType::f32 : DType::i8;
+}
+
+/// For a dtype that holds every value.
+inline Tensor converted(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  Tensor result(Type{dtype, tensor.shape()});
+  for (std::int64_t i = 0; i < tensor.size(); ++i) result.set_real(i, tensor.real(i));
+  return result;
+}
+
+/// What NumPy lacks is written as the same values in `numpy_dtype_for`; `fitted` restores it.
 inline std::string to_npy(const Tensor& tensor) {
-  const DType dtype = tensor.dtype() == DType::bf16 ? DType::f32 : tensor.dtype();
+  const DType dtype = numpy_dtype_for(tensor.dtype());
   std::string header =
       cat("{'descr': '", facts(dtype).bytes == 1 ? '|' : '<', npy::codes[static_cast<std::size_t>(dtype)],
           "', 'fortran_order': False, 'shape': (", join(tensor.shape()),
           tensor.shape().size() == 1 ? "," : "", "), }");
   header.append(63 - ((10 + header.size()) % 64), ' ') += '\n';
   std::string file = cat(npy::magic, zip::le(1, 2), zip::le(header.size(), 2), header);
-  if (dtype == tensor.dtype()) return file += tensor.bytes();
+  if (tensor.dtype() != DType::bf16) return file += converted(tensor, dtype).bytes();
   for (std::size_t at = 0; at < tensor.bytes().size(); at += 2)
     file.append(2, '\0') += tensor.bytes().substr(at, 2);
   return file;
 }
 
-/// Two raw bytes an element are read as bfloat16; so is uint16 if `uint16_is_bfloat16`.
-inline Tensor from_npy(std::string_view file, bool uint16_is_bfloat16 = false) {
+/// Two raw bytes an element are read as bfloat16, and one as uint8.
+inline Tensor from_npy(std::string_view file) {
   if (!file.starts_with(npy::magic)) throw Error("it is not a .npy file");
   const std::uint64_t version = zip::number(file, 6, 1);
   if (version < 1 || version > 3)
@@ -26670,9 +28040,7 @@ inline Tensor from_npy(std::string_view file, bool uint16_is_bfloat16 = false) {
   const std::size_t start = version == 1 ? 10 : 12;
   const std::string_view header = zip::part(file, start, zip::number(file, 8, start - 8));
   const std::string_view descr = npy::value_of(header, "descr");
-  const bool raw = uint16_is_bfloat16 && npy::skipping(descr, "<>=").starts_with("u2");
-  const Type type{raw ? DType::bf16 : npy::read_dtype(descr),
-                  npy::read_shape(npy::value_of(header, "shape"))};
+  const Type type{npy::read_dtype(descr), npy::read_shape(npy::value_of(header, "shape"))};
   const auto width = static_cast<std::size_t>(facts(type.dtype).bytes);
   const std::size_t size = static_cast<std::size_t>(checked_elements(type)) * width;
   const std::string_view data = file.substr(start + header.size());
@@ -26693,7 +28061,7 @@ inline std::string to_npz(const NamedTensors& arrays) {
 
 /// Errors give the cause and the array's name; the caller adds the file's. An array that cannot be read is no
 /// error if there is `unreadable`, which gets the cause by its name.
-inline NamedTensors from_npz(std::string_view file, bool uint16_is_bfloat16 = false,
+inline NamedTensors from_npz(std::string_view file,
                              std::map<std::string, std::string>* unreadable = nullptr) {
   if (file.starts_with(npy::magic)) throw Error("it is one unnamed array; write it with numpy.savez");
   if (!file.starts_with("PK") && !kind_of_file(file).empty())
@@ -26703,7 +28071,7 @@ inline NamedTensors from_npz(std::string_view file, bool uint16_is_bfloat16 = fa
     const std::string name(
         member.name.substr(0, member.name.size() - (member.name.ends_with(".npy") ? 4 : 0)));
     try {
-      arrays.push_back({name, from_npy(member.unpack(), uint16_is_bfloat16)});
+      arrays.push_back({name, from_npy(member.unpack())});
     } catch (const Error& error) {
       if (unreadable == nullptr) throw Error(cat("array '", name, "': ", error.what()));
       unreadable->emplace(name, error.what());
@@ -26718,23 +28086,30 @@ inline const Tensor* find_tensor(const NamedTensors& arrays, std::string_view na
   return found == arrays.end() ? nullptr : &found->tensor;
 }
 
-/// The same values in another dtype. Throws, naming `what`, if one of them would change.
+/// The same values in another dtype. Throws, naming `what`, if one of them would change. For a tiny dtype,
+/// uint8 holds the bits.
 inline Tensor fitted(const Tensor& array, DType dtype, std::string_view what) {
   if (array.dtype() == dtype) return array;
   const Type type{dtype, array.shape()};
+  if (dtypes::tiny.contains(dtype) && array.dtype() == DType::u8 &&
+      std::ranges::all_of(array.bytes(),
+                          [&](unsigned char bits) { return bits >> width_in_bits(dtype) == 0; }))
+    return {type, std::string(array.bytes())};
   Tensor result(type);
   for (std::int64_t i = 0; i < array.size(); ++i) {
     const double value = array.real(i);
-    if (is_float(array.dtype())) {
+    if (is_float(array.dtype()) || is_float(dtype)) {
       result.set_real(i, value);
     } else {
       result.set_integer(i, array.integer(i));
     }
-    const bool saturates = value == 0x1p63 && is_float(dtype) != is_float(array.dtype());
-    const bool same = result.real(i) == value && result.integer(i) == array.integer(i) && !saturates;
+    const auto exactly = [&](const Tensor& tensor) {
+      return is_float(tensor.dtype()) ? tensor.real(i) : value_of_bits(tensor.dtype(), tensor.integer(i));
+    };
+    const bool same = exactly(result) == exactly(array);
     if (!same && !(std::isnan(value) && is_float(dtype))) {
       throw Error(cat(what, " must be ", dtype, ", but is ", array.dtype(), " and holds ",
-                      is_float(array.dtype()) ? cat(value) : cat(array.integer(i)), ", which ", dtype,
+                      is_float(array.dtype()) ? cat(value) : integer_text(array, i), ", which ", dtype,
                       " cannot"));
     }
   }
@@ -27655,7 +29030,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
   const Profiles& profiles() final {
-    if (!profiles_) profiles_ = find_profiles(declared_profile(), identity_.model);
+    if (!profiles_) profiles_ = find_profiles(declared_profile(), identity_.model, options_.target == "cuda");
     return *profiles_;
   }
 
@@ -27707,7 +29082,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
         identity_(std::move(identity)),
         timeouts_(options_),
         compilations_per_worker_(compilations_per_worker) {
-    if (!options_.profile.empty()) profiles_ = find_profiles(options_.profile, identity_.model);
+    if (!options_.profile.empty())
+      profiles_ = find_profiles(options_.profile, identity_.model, options_.target == "cuda");
   }
 
   virtual Outcome run_once(const Graph& graph, const Tensors& inputs, const Mode& mode) = 0;
@@ -27916,6 +29292,9 @@ class ForkedCompiler final : public WorkerCompiler {
     return ask_to_run(Packer().integer(mode.optimise).graph(graph).tensors(inputs), mode);
   }
 
+  DTypes usual_dtypes() const override {
+    return backend_->name() == "reference" ? every_dtype : common_dtypes;
+  }
   bool can_lower(const Call& call) const override { return backend_->supports(call); }
   std::string declared_profile() override { return backend_->profile(); }
 
@@ -27995,6 +29374,7 @@ struct ModeShare {
   std::string_view name;
   double share;  ///< Of generated graphs, or of those with the mode `among`.
   std::string_view among = {};
+  bool (*fits)(const Graph&) = nullptr;  ///< If it is not for every graph.
 };
 
 /// One compiler, reading one format.
@@ -28005,7 +29385,10 @@ struct Framework {
   const Format* format;
   std::string_view packages;  ///< What to give pip.
   IssueForm issue_form = {};
-  Profile profile = {};  ///< Where its kernels miss the strict bounds.
+  Profile profile = {};       ///< Where its kernels miss the strict bounds.
+  Profile cuda_profile = {};  ///< What the target cuda adds to that.
+  DTypes dtypes = common_dtypes;
+  double share_of_middling = 0.03;  ///< See `Compiler::share_of_middling`.
   bool slow = false;
   int reruns = 0;               ///< Above 0, the driver heeds `settings.again`.
   int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
@@ -28014,6 +29397,7 @@ struct Framework {
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
   bool programs = false;        ///< The driver has `PROGRAM_TASKS`.
+  bool draws_programs = false;  ///< Those can generate and export programs too.
   std::span<const ModeShare> modes = {};  ///< Those that `settings.modes` may hold.
   std::size_t cheap_modes = 0;            ///< So many of the first take no longer than the usual way.
   /// TVM can take 100 s over symbolic sizes, and finish.
@@ -28098,6 +29482,21 @@ inline void bias_times_zero(const EvaluatedNode& n) {
   for (std::size_t i = 0; Number& y : flat(n.result))
     y = y.at_most(undetermined_if(bias.data()[i++].trust() != Trust::sure));
 }
+
+/// Winograd's and Fourier's transforms mix a tile or an image before they multiply. So each result has the
+/// rounding errors of the largest, and a NaN anywhere spoils it.
+inline void through_transforms(const EvaluatedNode& n) {
+  constexpr double roundings = 64;
+  double largest = 0;
+  for (const Number& y : flat(n.result)) largest = std::max(largest, is_finite(y) ? y.mass() : 0);
+  for (Number& y : flat(n.result)) y = y.widened(roundings * y.rounding() * largest);
+  dispute_spoilt_images(n);
+}
+
+/// For a compiler that lets cuDNN choose the algorithm. This has not been measured.
+inline constexpr Allowance any_cudnn_algorithm[] = {
+    {.function = "conv", .dtypes = dtypes::floats, .on_node = through_transforms},
+    {.function = "conv_transpose", .dtypes = dtypes::floats, .on_node = through_transforms}};
 
 // Results that the reference gives exactly, and some formats do not define.
 inline constexpr Allowance unspecified_bias{
@@ -28201,13 +29600,187 @@ inline constexpr Format limited_format{
 
 // A graph as an ONNX model. Field numbers are those of onnx.proto.
 
+#include <algorithm>
 #include <map>
-#include <memory>
 #include <set>
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_STEPS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_STEPS_HPP
+
+// A graph as the steps of an ONNX model, which have no names yet.
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_BODIES_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_BODIES_HPP
+
+// The bodies of a branch or a loop, as graphs of their own. A body holds the nodes that nothing else needs,
+// so that a compiler meets real work inside it, and values from outside beside that.
+
+#include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
+
+
+namespace isomer::detail {
+
+struct Body {
+  /// Its inputs are the state, if the node has one; a row of each of `sliced`; and then `captured`. It has
+  /// one output.
+  Graph graph;
+  std::vector<NodeId> sliced;
+  std::vector<NodeId> captured;
+};
+
+inline bool is_control(const Operator& op) { return op.traits.role == OperatorRole::control; }
+inline bool has_state(const Operator& op) { return &op == &ops::affine_loop || &op == &ops::affine_scan; }
+
+class BodyMaker {
+ public:
+  BodyMaker(const Graph& outer, const Node& control)
+      : outer_(&outer), control_(&control), uses_(outer.size()) {
+    for (const Node& node : outer.nodes()) {
+      for (const NodeId operand : node.operands) ++uses_[operand];
+    }
+    for (const Output& output : outer.outputs()) ++uses_[output.node];
+  }
+
+  Body branch(std::size_t which) && {
+    const Value result{control_->operands[which], Role::whole};
+    sink(result);
+    return finish(copy_inside().at(result));
+  }
+
+  Body step() && {
+    const std::vector<NodeId>& operands = control_->operands;
+    if (!has_state(*control_->op)) {
+      sink({operands[0], Role::row});
+      return finish(without_row_axis(copy_inside().at({operands[0], Role::row})));
+    }
+    const Value factor{operands[1], Role::whole};
+    const Value terms{operands[2], control_->is(ops::affine_scan) ? Role::row : Role::whole};
+    sink(terms);
+    sink(factor);
+    Graph& graph = body_.graph;
+    NodeId state = graph.input(outer_->type(operands[0]));
+    const std::map<Value, NodeId> places = copy_inside();
+    if ((*control_)["mirrored"].as<bool>())
+      state = graph.add(ops::flip, {state}, {graph.type(state).rank() - 1});
+    state = graph.add(ops::mul, {state, places.at(factor)});
+    const NodeId term = terms.second == Role::row ? without_row_axis(places.at(terms)) : places.at(terms);
+    return finish(graph.add(ops::add, {state, term}));
+  }
+
+ private:
+  /// A row keeps its first axis, with the size 1, so that no attribute changes.
+  enum class Role : std::uint8_t { whole, row };
+
+  using Value = std::pair<NodeId, Role>;
+
+  struct Need {
+    int uses = 0;
+    bool is_inside = false;
+  };
+
+  /// From the last node back, so that all the users of a node have been seen.
+  void sink(Value root) {
+    ++needs_[root].uses;
+    for (auto each = needs_.end(); each != needs_.begin();) {
+      const auto [id, role] = (--each)->first;
+      const Node& node = (*outer_)[id];
+      if (each->second.is_inside || each->second.uses < uses_[id] || node.is_leaf() || node.foreign ||
+          (role == Role::row && !works_by_rows(node)))
+        continue;
+      each->second.is_inside = true;
+      for (std::size_t i = 0; i < node.operands.size(); ++i)
+        ++needs_[{node.operands[i], role_of(node, i, role)}].uses;
+    }
+  }
+
+  Role role_of(const Node& user, std::size_t operand, Role of_user) const {
+    const Type& type = outer_->type(user.operands[operand]);
+    if (of_user == Role::whole || !user.op->is_elementwise()) return operand == 0 ? of_user : Role::whole;
+    return type.rank() == user.type.rank() && type.shape[0] == user.type.shape[0] ? Role::row : Role::whole;
+  }
+
+  /// Whether each row of its result comes from that row of its first operand, or of all if it is elementwise.
+  bool works_by_rows(const Node& node) const {
+    if (node.op->is_elementwise()) return true;
+    if (node.is(ops::matmul) || node.is(ops::linear))
+      return outer_->type(node.operands[0]).rank() > 1 && outer_->type(node.operands[1]).rank() <= 2;
+    if (node.is(ops::conv) || node.is(ops::conv_bias) || node.is(ops::max_pool) || node.is(ops::avg_pool))
+      return true;
+    if (node.operands.size() != 1 || node.attributes.empty() || !ops::standard().contains(*node.op))
+      return false;
+    const std::string_view name = node.op->attributes[0].name;
+    if (name == "perm") return node.attributes[0].as<Ints>()[0] == 0;
+    if (name == "axes") return node.attributes[0].as<Ints>()[0] > 0;
+    return name == "axis" && !node.is(ops::full_of_size) && node.attributes[0].as<Int>() > 0;
+  }
+
+  std::map<Value, NodeId> copy_inside() {
+    Graph& graph = body_.graph;
+    std::map<Value, NodeId> places;
+    for (const Role role : {Role::row, Role::whole}) {
+      for (const auto& [value, need] : needs_) {
+        const Type& type = outer_->type(value.first);
+        if (value.second != role || need.is_inside || (*outer_)[value.first].is(ops::scalar)) continue;
+        (role == Role::row ? body_.sliced : body_.captured).push_back(value.first);
+        places[value] = graph.input({type.dtype, role == Role::row ? type.shape.without(0) : type.shape});
+      }
+    }
+    for (const auto& [value, need] : needs_) {
+      if (places.contains(value)) {
+        if (value.second == Role::row) places[value] = graph.add(ops::unsqueeze, {places[value]}, {0});
+        continue;
+      }
+      const Node& node = (*outer_)[value.first];
+      std::vector<NodeId> operands;
+      for (const NodeId operand : node.operands)
+        operands.push_back(places.at({operand, role_of(node, operands.size(), value.second)}));
+      places[value] = graph.add(*node.op, std::move(operands), node.attributes);
+    }
+    return places;
+  }
+
+  NodeId without_row_axis(NodeId row) {
+    const Node& node = body_.graph[row];
+    const bool is_as_given = node.is(ops::unsqueeze) && node["axis"].as<Int>() == 0;
+    return is_as_given ? node.operands[0] : body_.graph.add(ops::squeeze, {row}, {0});
+  }
+
+  Body finish(NodeId result) {
+    body_.graph.output(result);
+    return std::move(body_);
+  }
+
+  const Graph* outer_;
+  const Node* control_;
+  std::vector<int> uses_;
+  std::map<Value, Need> needs_;
+  Body body_;
+};
+
+/// Of an `if_else`, the branch that is taken and then the other. Of a loop, a scan or a map, its step.
+inline std::vector<Body> bodies_of(const Graph& graph, const Node& control) {
+  std::vector<Body> bodies;
+  if (!control.is(ops::if_else)) bodies.push_back(BodyMaker(graph, control).step());
+  for (std::size_t which = 0; control.is(ops::if_else) && which < 2; ++which)
+    bodies.push_back(BodyMaker(graph, control).branch(which));
+  return bodies;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_BODIES_HPP
 #ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_FOREIGN_HPP
 #define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_FOREIGN_HPP
 
@@ -28287,7 +29860,7 @@ struct AttributeKind {
 };
 struct TensorField {
   static constexpr int dims = 1, data_type = 2, floats = 4, int32s = 5, int64s = 7, name = 8, raw = 9,
-                       doubles = 10, external = 13, location = 14;
+                       doubles = 10, uint64s = 11, external = 13, location = 14;
 };
 struct ValueField {
   static constexpr int name = 1, type = 2;
@@ -28298,11 +29871,33 @@ struct TypeField {
 };
 
 /// By their numbers in TensorProto.DataType.
-inline constexpr std::array<std::string_view, 24> element_names{
-    "undefined",      "float32",    "uint8",          "int8",       "uint16",   "int16",
-    "int32",          "int64",      "string",         "bool",       "float16",  "float64",
-    "uint32",         "uint64",     "complex64",      "complex128", "bfloat16", "float8e4m3fn",
-    "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",     "float4e2m1"};
+inline constexpr auto element_names = std::to_array<std::string_view>({"undefined",
+                                                                       "float32",
+                                                                       "uint8",
+                                                                       "int8",
+                                                                       "uint16",
+                                                                       "int16",
+                                                                       "int32",
+                                                                       "int64",
+                                                                       "string",
+                                                                       "bool",
+                                                                       "float16",
+                                                                       "float64",
+                                                                       "uint32",
+                                                                       "uint64",
+                                                                       "complex64",
+                                                                       "complex128",
+                                                                       "bfloat16",
+                                                                       "float8_e4m3fn",
+                                                                       "float8_e4m3fnuz",
+                                                                       "float8_e5m2",
+                                                                       "float8_e5m2fnuz",
+                                                                       "uint4",
+                                                                       "int4",
+                                                                       "float4_e2m1fn",
+                                                                       "float8_e8m0",
+                                                                       "uint2",
+                                                                       "int2"});
 
 inline std::string element_name(std::int64_t code) {
   if (code < 0 || code >= std::ssize(element_names)) return cat("element type ", code);
@@ -28368,11 +29963,34 @@ inline std::int64_t code_of(DType dtype) {
   return std::ranges::find(element_names, facts(dtype).name) - element_names.begin();
 }
 
+/// ONNX puts several elements of 2 or 4 bits in a byte, the first in its lowest bits.
+inline std::string packed(const Tensor& tensor) {
+  const auto width = static_cast<std::size_t>(width_in_bits(tensor.dtype()));
+  std::string bytes(((tensor.bytes().size() * width) + 7) / 8, '\0');
+  for (std::size_t bit = 0; const char element : tensor.bytes()) {
+    bytes[bit / 8] = static_cast<char>(bytes[bit / 8] | (element << (bit % 8)));
+    bit += width;
+  }
+  return bytes;
+}
+
+inline Tensor unpacked(const Type& type, std::string_view bytes) {
+  const auto width = static_cast<std::size_t>(width_in_bits(type.dtype));
+  const auto count = static_cast<std::size_t>(checked_elements(type));
+  if (bytes.size() != ((count * width) + 7) / 8)
+    throw Error(cat("a tensor of type ", type, " does not fit its ", bytes.size(), " bytes"));
+  std::string elements;
+  for (std::size_t bit = 0; elements.size() < count; bit += width)
+    elements += static_cast<char>((bytes[bit / 8] >> (bit % 8)) & ((1 << width) - 1));
+  return {type, std::move(elements)};
+}
+
 inline Writer tensor_message(const Tensor& tensor, std::string_view name) {
   Writer message;
   for (const Int size : tensor.shape()) message.integer(TensorField::dims, size.value());
   message.integer(TensorField::data_type, code_of(tensor.dtype()));
-  message.bytes(TensorField::name, name).bytes(TensorField::raw, tensor.bytes());
+  message.bytes(TensorField::name, name);
+  message.bytes(TensorField::raw, width_in_bits(tensor.dtype()) < 8 ? packed(tensor) : tensor.bytes());
   return message;
 }
 
@@ -28388,6 +30006,11 @@ inline Writer value_of_type(std::string_view name, const Type& type) {
 inline Tensor read_tensor(const Message& tensor) {
   const Type type{dtype_of_code(tensor.integer(TensorField::data_type)),
                   to_ints(tensor.all_scalars(TensorField::dims))};
+  if (width_in_bits(type.dtype) < 8) {
+    const List listed = tensor.all_scalars(TensorField::int32s);
+    return unpacked(type, listed.empty() ? tensor.bytes(TensorField::raw)
+                                         : tensor_of_bits({DType::u8, {listed.size()}}, listed).bytes());
+  }
   if (tensor.has(TensorField::raw)) return {type, std::string(tensor.bytes(TensorField::raw))};
   switch (type.dtype) {
     case DType::f32:
@@ -28396,6 +30019,9 @@ inline Tensor read_tensor(const Message& tensor) {
       return tensor_of_bits(type, tensor.all_scalars(TensorField::doubles, protobuf::Wire::fixed64));
     case DType::i64:
       return tensor_of_bits(type, tensor.all_scalars(TensorField::int64s));
+    case DType::u32:
+    case DType::u64:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::uint64s));
     default:
       return tensor_of_bits(type, tensor.all_scalars(TensorField::int32s));
   }
@@ -28887,6 +30513,66 @@ class ForeignNode {
 }  // namespace isomer::detail::onnx_import
 
 #endif  // ISOMER_INCLUDED_IMPL_EXPORT_ONNX_FOREIGN_HPP
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_OPSETS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_OPSETS_HPP
+
+// Which opset a graph is written in.
+
+#include <algorithm>
+#include <array>
+
+
+namespace isomer::detail {
+
+/// Many models in use are that old, and some fusions know them alone. These are what such models are made of.
+inline bool has_form_in_opset_12(const Call& call) {
+  static constexpr std::array plain{
+      &ops::input,       &ops::constant,  &ops::scalar,    &ops::add,     &ops::sub,       &ops::mul,
+      &ops::div,         &ops::cast,      &ops::erf,       &ops::tanh,    &ops::sigmoid,   &ops::relu,
+      &ops::sqrt,        &ops::gelu,      &ops::matmul,    &ops::conv,    &ops::conv_bias, &ops::gather,
+      &ops::slice,       &ops::concat,    &ops::transpose, &ops::reshape, &ops::squeeze,   &ops::unsqueeze,
+      &ops::reduce_mean, &ops::layer_norm};
+  constexpr DTypes usual{DType::f32, DType::i64};
+  if (call.result().shape.contains(0) || !usual.contains(call.result().dtype)) return false;
+  for (int i = 0; i < call.operand_count(); ++i) {
+    if (call.shape(i).contains(0) || !usual.contains(call.dtype(i))) return false;
+  }
+  // It works on all the axes from that one on.
+  if (&call.op() == &ops::softmax) return call.integer("axis") == call.rank() - 1;
+  return std::ranges::count(plain, &call.op()) > 0;
+}
+
+/// Most nodes have a form in the usual opset or in none. These have one later.
+inline int least_opset_for(const Call& call) {
+  if (&call.op() == &ops::bitcast) return 26;
+  if (call.op().traits.role != OperatorRole::quantiser && &call.op() != &ops::cast) return 0;
+  const auto has = [&](DTypes some) {
+    return some.contains(call.dtype()) || some.contains(call.result().dtype);
+  };
+  if (has({DType::u2, DType::i2})) return 25;
+  if (has({DType::f4e2m1})) return 23;
+  if (has({DType::u4, DType::i4})) return 21;
+  const bool has_parameters = call.operand_count() == 3;
+  if (has_parameters && (has({DType::u16, DType::i16}) || call.integer("block") > 0)) return 21;
+  return has(dtypes::tiny_floats) || (has_parameters && call.dtype(1) != DType::f32) ? 19 : 0;
+}
+
+/// Of several, the newest. The spellings that choose other operators need 17.
+inline int opset_in(const Spellings& spellings, int usual) {
+  if (has(spellings, spelling::opset_23)) return 23;
+  if (has(spellings, spelling::opset_18)) return 18;
+  if (has(spellings, spelling::opset_17)) return 17;
+  if (!has(spellings, spelling::opset_12)) return usual;
+  const auto is_chosen = [&](std::string_view one) { return has(spellings, one); };
+  return std::ranges::any_of(
+             std::array{spelling::implied_values, spelling::synonyms, spelling::fused_operators}, is_chosen)
+             ? usual
+             : 12;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_ONNX_OPSETS_HPP
 #ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_RESPELLINGS_HPP
 #define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_RESPELLINGS_HPP
 
@@ -28898,11 +30584,16 @@ class ForeignNode {
 #include <string_view>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_LOWERINGS_HPP
-#define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_LOWERINGS_HPP
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_FUSED_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_FUSED_HPP
 
-// Each operator in ONNX, for opset 13 and later.
+// The operators that ONNX Runtime's optimiser makes, written directly. Tools that prepare models for it do so
+// too, and they reach its kernels and later passes with operands that its own fusions would have turned down.
 
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_IDIOMS_HPP
@@ -28945,7 +30636,7 @@ inline std::string preview(const Tensor& tensor) {
   std::vector<std::string> items;
   for (std::int64_t i = 0; i < std::min(tensor.size(), shown); ++i) {
     if (!is_float(tensor.dtype())) {
-      items.push_back(cat(tensor.integer(i)));
+      items.push_back(integer_text(tensor, i));
     } else {
       items.push_back(tensor.dtype() == DType::f64 ? cat(tensor.real(i))
                                                    : cat(static_cast<float>(tensor.real(i))));
@@ -28978,14 +30669,42 @@ struct OnnxBuilder {
     bool computed = false;
   };
 
+  struct Step;
+
+  struct Typed {
+    OnnxValue value;
+    Type type;
+  };
+
+  /// The graph in an attribute.
+  struct Subgraph {
+    std::string_view attribute;
+    std::vector<Typed> inputs = {};
+    std::vector<Step> steps = {};
+    std::vector<Typed> outputs = {};
+  };
+
   struct Step {
-    std::string op_type;
+    std::string op_type;  ///< After its domain and a dot, if that is not ONNX's own.
     std::vector<OnnxValue> inputs;
     std::vector<OnnxValue> outputs = {};
     std::string fields = {};  ///< The rest of the NodeProto, encoded.
     std::string text = {};    ///< The same for people.
     /// Of an opaque node, which is written from this; `fields` then only tells such nodes apart.
     std::shared_ptr<const Foreign> foreign = {};
+    std::vector<Subgraph> subgraphs = {};
+
+    void take_attributes_of(const Step& other) {
+      fields += other.fields;
+      text += (text.empty() || other.text.empty() ? "" : ", ") + other.text;
+    }
+
+    void set(const OnnxNode::Attributes& attributes) {
+      protobuf::Writer encoded;
+      for (const OnnxAttribute& attribute : attributes) encoded.bytes(5, attribute.encoded());
+      fields = encoded.take();
+      text = join(attributes, ", ", [](const OnnxAttribute& each) { return each.text(); });
+    }
   };
 
   int opset = default_onnx_opset;
@@ -29002,7 +30721,7 @@ struct OnnxBuilder {
 
   /// Isomer has an operator for each result of a node with several, and those share one node here.
   const std::vector<OnnxValue>& add(Step step, std::size_t outputs) {
-    for (std::size_t i = outputs > 1 ? steps.size() : 0; i-- > 0;) {
+    for (std::size_t i = outputs > 1 && step.subgraphs.empty() ? steps.size() : 0; i-- > 0;) {
       const Step& other = steps[i];
       if (other.outputs.size() == outputs && other.op_type == step.op_type && other.fields == step.fields &&
           std::ranges::equal(other.inputs, step.inputs,
@@ -29012,6 +30731,23 @@ struct OnnxBuilder {
     }
     while (step.outputs.size() < outputs) step.outputs.push_back(add({.computed = true}));
     return steps.emplace_back(std::move(step)).outputs;
+  }
+
+  /// Null unless it is an initializer.
+  const Tensor* data_of(OnnxValue value) const {
+    return values[static_cast<std::size_t>(value.id)].data.get();
+  }
+  bool is_zero(OnnxValue value) const {
+    return data_of(value) != nullptr && *data_of(value) == Tensor(data_of(value)->type());
+  }
+
+  /// Null unless a step of that kind makes the value. Adding a step moves the others.
+  const Step* maker_of(OnnxValue value, std::string_view op_type) const {
+    const auto makes = [&](const Step& step) {
+      return step.outputs.front() == value && step.op_type == op_type;
+    };
+    const auto found = std::find_if(steps.rbegin(), steps.rend(), makes);
+    return found == steps.rend() ? nullptr : &*found;
   }
 
  private:
@@ -29051,6 +30787,12 @@ inline OnnxValue slice(OnnxNode& n, OnnxValue x, Int start, Int end, Int step = 
   return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({axis_of(n)}), n.list({step})});
 }
 
+/// Squeeze or Unsqueeze.
+inline OnnxValue with_axis(OnnxNode& n, std::string_view op_type, Int axis) {
+  return n.opset() < 13 ? n.emit(op_type, {n.x()}, {{"axes", Ints{axis}}})
+                        : n.emit(op_type, {n.x(), n.list({axis})});
+}
+
 inline OnnxValue reduce(OnnxNode& n, std::string_view op_type, OnnxValue x, const Ints& axes,
                         bool keepdims = true) {
   if (leaves_implied(n) && axes.size() == n.rank()) return n.emit(op_type, {x}, {{"keepdims", keepdims}});
@@ -29081,7 +30823,7 @@ inline OnnxValue rounds_apart(OnnxNode& n, OnnxValue remainder) {
 
 inline OnnxValue floor_div(OnnxNode& n) {
   const OnnxValue quotient = n.emit("Div", n.operands());
-  if (n.dtype() == DType::u8) return quotient;
+  if (is_unsigned(n.dtype())) return quotient;
   if (is_float(n.dtype())) return n.emit("Floor", {quotient});
   return n.emit("Sub", {quotient, cast(n, rounds_apart(n, n.emit("Mod", n.operands())), n.dtype())});
 }
@@ -29396,15 +31138,198 @@ inline OnnxNode::Attributes sampling(const OnnxNode& n, const char* mode) {
 
 #endif  // ISOMER_INCLUDED_IMPL_EXPORT_ONNX_IDIOMS_HPP
 
+namespace isomer::detail::to_onnx::fused {
+
+using Step = OnnxBuilder::Step;
+
+inline std::optional<Step> maker_of(const OnnxNode& n, OnnxValue value, std::string_view op_type) {
+  const Step* const step = builder_of(n).maker_of(value, op_type);
+  return step != nullptr ? std::optional(*step) : std::nullopt;
+}
+
+/// It takes a swap of an operand's last two axes as a flag.
+inline OnnxValue matmul(OnnxNode& n) {
+  std::vector<OnnxValue> operands = n.operands();
+  OnnxNode::Attributes attributes;
+  for (int i = 0; OnnxValue& operand : operands) {
+    const int rank = n.rank(i++);
+    const std::optional<Step> transpose = rank > 1 ? maker_of(n, operand, "Transpose") : std::nullopt;
+    if (!transpose || transpose->text != cat("perm=", moving_last({rank - 2}, rank))) continue;
+    operand = transpose->inputs[0];
+    attributes.emplace_back(i == 1 ? "transA" : "transB", true);
+  }
+  return n.emit("com.microsoft.FusedMatMul", operands, attributes);
+}
+
+inline OnnxValue gelu(OnnxNode& n) {
+  return n.emit(n.flag("approximate") ? "com.microsoft.FastGelu" : "com.microsoft.Gelu", {n.x()});
+}
+
+inline OnnxValue rms_norm(OnnxNode& n) {
+  return n.emit("SimplifiedLayerNormalization", n.operands(), {{"axis", axis_of(n)}, n.carried("epsilon")});
+}
+
+/// The step before, with this node as its activation.
+inline OnnxValue activated(OnnxNode& n, const char* activation) {
+  for (const std::string_view op_type : {"Conv", "Gemm"}) {
+    if (std::optional<Step> step = maker_of(n, n.x(), op_type)) {
+      const OnnxValue result =
+          n.emit(cat("com.microsoft.Fused", op_type), step->inputs, {{"activation", activation}});
+      builder_of(n).steps.back().take_attributes_of(*step);
+      return result;
+    }
+  }
+  return {};
+}
+
+/// DequantizeLinear of bytes, for the whole tensor, on each operand of the step before this QuantizeLinear.
+inline OnnxValue quantised(OnnxNode& n) {
+  if (n.rank(1) > 0 || !byte_integers.contains(n.dtype(2))) return {};
+  for (const std::string_view op_type : {"MatMul", "Conv", "Add", "Mul", "Sigmoid", "LeakyRelu"}) {
+    const std::optional<Step> step = maker_of(n, n.x(), op_type);
+    if (!step || step->inputs.size() > 2) continue;
+    std::vector<OnnxValue> inputs;
+    for (const OnnxValue real : step->inputs) {
+      const std::optional<Step> source = maker_of(n, real, "DequantizeLinear");
+      const Tensor* const zero =
+          source && source->inputs.size() == 3 ? builder_of(n).data_of(source->inputs[2]) : nullptr;
+      if (zero == nullptr || zero->type() != n.type(2)) return {};
+      inputs.insert(inputs.end(), source->inputs.begin(), source->inputs.end());
+    }
+    inputs.insert(inputs.end(), {n.x(1), n.x(2)});
+    const bool is_standard = op_type == "MatMul" || op_type == "Conv";
+    const OnnxValue result = n.emit(cat(is_standard ? "" : "com.microsoft.", "QLinear", op_type), inputs);
+    builder_of(n).steps.back().take_attributes_of(*step);
+    return result;
+  }
+  return {};
+}
+
+}  // namespace isomer::detail::to_onnx::fused
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_ONNX_FUSED_HPP
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_LOWERINGS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_LOWERINGS_HPP
+
+// Each operator in ONNX, for opset 13 and later.
+
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_ONNX_EXTRAS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_ONNX_EXTRAS_HPP
+
+// Quantisation, slices at computed positions, general products and Fourier transforms in ONNX.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_EQUATION_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_EQUATION_HPP
+
+#include <string>
+
+
+namespace isomer::detail {
+
+/// A `dot_general` in Einstein's notation.
+inline std::string einsum_equation(const Call& call) {
+  const DotSide a = DotSide::of(call, 0);
+  const DotSide b = DotSide::of(call, 1);
+  Ints of_b = Ints::range(call.rank(0), call.rank(0) + call.rank(1));
+  for (int i = 0; i < b.batch.size(); ++i) of_b[b.batch[i]] = a.batch[i];
+  for (int i = 0; i < b.summed.size(); ++i) of_b[b.summed[i]] = a.summed[i];
+  const auto letters = [](const Ints& axes) {
+    return join(axes, "", [](Int axis) { return static_cast<char>('a' + axis.value()); });
+  };
+  return cat(letters(Ints::range(0, call.rank(0))), ',', letters(of_b), "->", letters(a.batch),
+             letters(a.own), letters(permuted(of_b, b.own)));
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_EQUATION_HPP
+
+namespace isomer::detail::to_onnx {
+
+/// Isomer's cast to a tiny float does not saturate.
+inline OnnxValue any_cast(OnnxNode& n) {
+  const DType to = n.result().dtype;
+  if (!dtypes::tiny_floats.contains(to) || to == DType::f4e2m1) return cast(n, n.x(), to);
+  return n.emit("Cast", {n.x()}, {{"to", to}, {"saturate", false}});
+}
+
+inline OnnxValue quantiser(OnnxNode& n) {
+  OnnxNode::Attributes attributes;
+  if (n.rank(1) > 0) attributes.emplace_back("axis", axis_of(n));
+  if (n.integer("block") > 0) attributes.push_back(n.carried("block", "block_size"));
+  std::vector<OnnxValue> operands = n.operands();
+  if (n.dtype(2) == DType::i32 && leaves_implied(n) && builder_of(n).is_zero(operands[2]))
+    operands.pop_back();
+  return n.emit(&n.op() == &ops::quantize ? "QuantizeLinear" : "DequantizeLinear", operands, attributes);
+}
+
+template <std::size_t Result>
+OnnxValue dynamic_quantiser(OnnxNode& n) {
+  return n.emit_many("DynamicQuantizeLinear", {n.x()}, {}, 3)[Result];
+}
+
+inline OnnxValue integer_convolution(OnnxNode& n) {
+  OnnxNode::Attributes attributes = window(n, n.shape(1).part(2, n.rank()), true);
+  attributes.push_back(n.carried("groups", "group"));
+  return n.emit("ConvInteger", n.operands(), attributes);
+}
+
+/// As a list of one, moved so that a slice of that length fits.
+inline OnnxValue clamped_start(OnnxNode& n, Int length) {
+  const OnnxValue start = n.emit("Unsqueeze", {n.x(1), n.list({0})});
+  return n.emit("Min",
+                {n.emit("Max", {start, n.list({0})}), n.list({n.shape()[n.integer("axis")] - length})});
+}
+
+inline OnnxValue dynamic_slice(OnnxNode& n) {
+  const OnnxValue start = clamped_start(n, n.integer("size"));
+  return n.emit("Slice",
+                {n.x(), start, n.emit("Add", {start, n.list({n.integer("size")})}), n.list({axis_of(n)})});
+}
+
+inline OnnxValue dynamic_update(OnnxNode& n) {
+  const Int length = n.shape(2)[n.integer("axis")];
+  Tensor offsets(Type{DType::i64, Ints::filled(n.rank(), 1).with(n.integer("axis"), length)});
+  for (std::int64_t i = 0; i < offsets.size(); ++i) offsets.set_integer(i, i);
+  const OnnxValue places = n.emit("Add", {n.constant(std::move(offsets)), clamped_start(n, length)});
+  return n.emit("ScatterElements", {n.x(), n.emit("Expand", {places, n.list(n.shape(2))}), n.x(2)},
+                {{"axis", axis_of(n)}});
+}
+
+inline OnnxValue dot_general(OnnxNode& n) {
+  if (has_empty_tensor(n) || n.rank(1) == 0) return {};
+  return n.emit("Einsum", n.operands(), {{"equation", einsum_equation(n).c_str()}});
+}
+
+/// ONNX keeps the two parts along a last axis.
+inline OnnxValue fourier(OnnxNode& n) {
+  if (has_empty_tensor(n)) return {};
+  const auto part = [&](int i) { return n.emit("Unsqueeze", {n.x(i), n.list({-1})}); };
+  const OnnxValue both = n.emit("Concat", {part(0), part(1)}, {{"axis", -1}});
+  const OnnxValue result =
+      n.emit("DFT", {both, {}, n.number(n.real("axis"), DType::i64)}, {n.carried("inverse")});
+  return n.emit("Gather", {result, n.number(n.flag("imaginary") ? 1 : 0, DType::i64)}, {{"axis", -1}});
+}
+
+}  // namespace isomer::detail::to_onnx
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_ONNX_EXTRAS_HPP
+
 namespace isomer::detail {
 
 struct OnnxLowering {
   using Function = OnnxValue (*)(OnnxNode&);
 
   /// One ONNX node with the same operands, and attributes of the same names.
-  OnnxLowering(const Operator& from, const char* to, DTypes takes = dtypes::any, int first_opset = 13)
+  OnnxLowering(const Operator& from, const char* to, DTypes takes = dtypes::any, int first_opset = 12)
       : op(&from), op_type(to), dtypes(takes), since(first_opset) {}
-  OnnxLowering(const Operator& from, Function to, DTypes takes = dtypes::any, int first_opset = 13)
+  OnnxLowering(const Operator& from, Function to, DTypes takes = dtypes::any, int first_opset = 12)
       : op(&from), function(to), dtypes(takes), since(first_opset) {}
 
   OnnxValue operator()(OnnxNode& n) const {
@@ -29431,16 +31356,17 @@ namespace to_onnx {
 inline std::vector<OnnxLowering> standard_lowerings() {
   constexpr DTypes any = dtypes::any;
   constexpr DTypes no_bf16 = any - DTypes{DType::bf16};
-  constexpr DTypes no_u8 = any - DTypes{DType::u8};
-  constexpr DTypes no_i16 = any - DTypes{DType::i16};
-  constexpr DTypes wide = dtypes::floats | DTypes{DType::i32, DType::i64};
+  constexpr DTypes with_sign = dtypes::signed_integers | dtypes::floats;
+  constexpr DTypes without_sign = dtypes::numbers - with_sign;
+  constexpr DTypes no_i16 = any - DTypes{DType::i16, DType::u16};
+  constexpr DTypes wide = dtypes::floats | DTypes{DType::i32, DType::i64, DType::u32, DType::u64};
   constexpr DTypes poolable{DType::u8, DType::i8, DType::f16, DType::f32, DType::f64};
   using N = OnnxNode&;
   // clang-format off
   return {
       {ops::add, "Add"}, {ops::sub, "Sub"}, {ops::mul, "Mul"}, {ops::div, "Div"},
-      {ops::neg, "Neg", no_u8}, {ops::abs, "Abs"}, {ops::sign, "Sign"}, {ops::maximum, "Max"}, {ops::minimum, "Min"},
-      {ops::floor_div, floor_div}, {ops::mod, mod}, {ops::fmod, fmod}, {ops::pow, "Pow", wide}, {ops::clip, "Clip"},
+      {ops::neg, "Neg", with_sign}, {ops::abs, "Abs"}, {ops::sign, "Sign"}, {ops::maximum, "Max"}, {ops::minimum, "Min"},
+      {ops::floor_div, floor_div}, {ops::mod, mod}, {ops::fmod, fmod}, {ops::pow, "Pow", wide & with_sign}, {ops::clip, "Clip"},
       {ops::squared_difference, squared_difference},
 
       {ops::reciprocal, "Reciprocal"}, {ops::sqrt, "Sqrt"}, {ops::exp, "Exp"}, {ops::log, "Log"}, {ops::log2, log2},
@@ -29452,7 +31378,7 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::erf, "Erf"}, {ops::floor, "Floor"}, {ops::ceil, "Ceil"}, {ops::round, "Round", no_bf16},
       {ops::trunc, trunc},
 
-      {ops::relu, "Relu", no_u8}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
+      {ops::relu, "Relu", with_sign}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
       {ops::silu, [](N n) { return n.emit("Mul", {n.x(), n.emit("Sigmoid", {n.x()})}); }},
       {ops::hard_swish, "HardSwish", {DType::f16, DType::f32}, 14},  // Its 1/6 is a float32.
       {ops::hard_sigmoid, "HardSigmoid", no_bf16},
@@ -29464,11 +31390,12 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::not_equal, [](N n) { return n.emit("Not", {n.emit("Equal", n.operands())}); }},
       {ops::logical_and, "And"}, {ops::logical_or, "Or"}, {ops::logical_xor, "Xor"}, {ops::logical_not, "Not"},
       {ops::where, "Where"},
-      {ops::cast, [](N n) { return cast(n, n.x(), n.result().dtype); }},
+      {ops::cast, any_cast, every_dtype},
+      {ops::bitcast, [](N n) { return n.emit("BitCast", {n.x()}, {n.carried("dtype", "to")}); }},
       {ops::bitwise_and, "BitwiseAnd", any, 18}, {ops::bitwise_or, "BitwiseOr", any, 18},
       {ops::bitwise_xor, "BitwiseXor", any, 18}, {ops::bitwise_not, "BitwiseNot", any, 18},
-      {ops::shift_left, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "LEFT"}}); }, {DType::u8}},
-      {ops::shift_right, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "RIGHT"}}); }, {DType::u8}},
+      {ops::shift_left, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "LEFT"}}); }, without_sign},
+      {ops::shift_right, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "RIGHT"}}); }, without_sign},
 
       {ops::reduce_sum, [](N n) { return reduction(n, "ReduceSum"); }, wide},
       {ops::reduce_prod, [](N n) { return reduction(n, "ReduceProd"); }, wide},
@@ -29482,8 +31409,8 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::transpose, transpose}, {ops::flatten, flatten}, {ops::depth_to_space, depth_to_space},
       {ops::reshape, [](N n) { return reshape(n, n.x(), n.result().shape); }},
-      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({axis_of(n)})}); }},
-      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({spelled_axis(n, n.integer("axis"), n.rank() + 1)})}); }},
+      {ops::squeeze, [](N n) { return with_axis(n, "Squeeze", axis_of(n)); }},
+      {ops::unsqueeze, [](N n) { return with_axis(n, "Unsqueeze", spelled_axis(n, n.integer("axis"), n.rank() + 1)); }},
       {ops::expand, [](N n) { return n.emit("Expand", {n.x(), n.list(n.result().shape)}); }},
       {ops::tile, [](N n) { return n.emit("Tile", {n.x(), n.list(n.ints("repeats"))}); }},
       {ops::flip, [](N n) { return slice(n, n.x(), -1, -n.shape()[n.integer("axis")] - 1, -1); }},
@@ -29523,6 +31450,13 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::resize_nearest, [](N n) { return resize(n, nearest_sampling()); }},
       {ops::resize_linear, [](N n) { return resize(n, sampling(n, "linear")); }},
       {ops::resize_cubic, [](N n) { return resize(n, sampling(n, "cubic")); }},
+
+      {ops::quantize, quantiser}, {ops::dequantize, quantiser, every_dtype},
+      {ops::dynamic_quantize, dynamic_quantiser<0>}, {ops::dynamic_scale, dynamic_quantiser<1>},
+      {ops::dynamic_zero, dynamic_quantiser<2>}, {ops::matmul_integer, "MatMulInteger"},
+      {ops::conv_integer, integer_convolution},
+      {ops::dynamic_slice, dynamic_slice}, {ops::dynamic_update, dynamic_update},
+      {ops::dot_general, dot_general, no_bf16}, {ops::fourier, fourier, any, 20},
   };
   // clang-format on
 }
@@ -29542,15 +31476,20 @@ namespace isomer::detail::to_onnx {
 
 namespace implied {
 
-/// 0 copies a size of the operand, and -1 takes what is left.
-inline OnnxValue reshape(OnnxNode& n) {
+/// 0 copies a size of the operand.
+inline Ints copying_sizes(const OnnxNode& n) {
   Ints sizes = n.result().shape;
-  if (sizes.empty()) return {};
-  const int worked_out = sizes.size() - 1 - (n.rank() % sizes.size());
   for (int i = 0; i < std::min(n.rank(), sizes.size()); ++i) {
     if (sizes[i] == n.shape()[i]) sizes[i] = 0;
   }
-  return n.emit("Reshape", {n.x(), n.list(sizes.with(worked_out, -1))});
+  return sizes;
+}
+
+/// -1 takes what is left.
+inline OnnxValue reshape(OnnxNode& n) {
+  const Ints sizes = copying_sizes(n);
+  if (sizes.empty()) return {};
+  return n.emit("Reshape", {n.x(), n.list(sizes.with(sizes.size() - 1 - (n.rank() % sizes.size()), -1))});
 }
 
 /// An end beyond any size, as exporters write `x[1:]` and `x[::-1]`.
@@ -29658,6 +31597,7 @@ inline OnnxValue sum(OnnxNode& n) {
 }
 
 inline OnnxValue matmul(OnnxNode& n) {
+  if (n.rank(0) == 2 && n.rank(1) == 2 && is_float(n.dtype())) return n.emit("Gemm", n.operands());
   const auto batch = [&](int operand) { return n.shape(operand).part(0, std::max(n.rank(operand) - 2, 0)); };
   if (!batch(0).empty() && !batch(1).empty() && batch(0) != batch(1)) return {};
   const auto lead = [](const Shape& sizes) { return letters(Ints::range(0, sizes.size())); };
@@ -29689,6 +31629,16 @@ inline OnnxValue reshape(OnnxNode& n) {
   return n.emit("Reshape", {n.x(), n.emit("Concat", sizes, {{"axis", 0}})});
 }
 
+/// As a traced `x[arange(start, x.size(axis), step)]`.
+inline OnnxValue slice(OnnxNode& n) {
+  const auto index = [&](Int value) { return n.number(static_cast<double>(value.value()), DType::i64); };
+  const Int axis = n.integer("axis");
+  if (n.integer("end") < n.shape()[axis]) return {};
+  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), index(axis)});
+  const OnnxValue places = n.emit("Range", {index(n.integer("start")), size, index(n.integer("step"))});
+  return n.emit("Gather", {n.x(), places}, {{"axis", axis_of(n)}});
+}
+
 inline OnnxValue gather(OnnxNode& n) {
   if (n.integer("axis") != 0 || n.dtype(1) != DType::i64) return {};
   return n.emit("GatherND", {n.x(), n.emit("Unsqueeze", {n.x(1), n.list({n.rank(1)})})});
@@ -29712,13 +31662,21 @@ struct Respelling {
 };
 
 inline const std::vector<Respelling>& respellings() {
-  using spelling::implied_values, spelling::synonyms, spelling::opset_23;
+  using spelling::implied_values, spelling::synonyms, spelling::opset_23, spelling::fused_operators;
   using N = OnnxNode&;
   // In 16-bit floats a synonym may round at other steps than the operator that it stands for.
   constexpr DTypes floats{DType::f32, DType::f64};
   constexpr DTypes numbers = floats | DTypes{DType::i32, DType::i64};
   // clang-format off
+  constexpr DTypes single{DType::f32};
   static const std::vector<Respelling> table{
+      {fused_operators, {ops::matmul, fused::matmul, single}}, {fused_operators, {ops::gelu, fused::gelu, single}},
+      {fused_operators, {ops::silu, [](N n) { return n.emit("com.microsoft.QuickGelu", {n.x()}, {{"alpha", 1.0}}); }, single}},
+      {fused_operators, {ops::rms_norm, fused::rms_norm, single}}, {fused_operators, {ops::quantize, fused::quantised, single}},
+      {fused_operators, {ops::relu, [](N n) { return fused::activated(n, "Relu"); }, single}},
+      {fused_operators, {ops::sigmoid, [](N n) { return fused::activated(n, "Sigmoid"); }, single}},
+      {fused_operators, {ops::tanh, [](N n) { return fused::activated(n, "Tanh"); }, single}},
+
       {implied_values, {ops::reshape, implied::reshape}}, {implied_values, {ops::slice, implied::slice}},
       {implied_values, {ops::flip, implied::flip}}, {implied_values, {ops::transpose, implied::transpose}},
       {implied_values, {ops::squeeze, implied::squeeze}}, {implied_values, {ops::expand, implied::expand}},
@@ -29735,10 +31693,13 @@ inline const std::vector<Respelling>& respellings() {
       {synonyms, {ops::reduce_mean, [](N n) { return synonym::global_pool(n, "GlobalAveragePool"); }, floats}},
       {synonyms, {ops::reduce_max, [](N n) { return synonym::global_pool(n, "GlobalMaxPool"); }, floats}},
       {synonyms, {ops::reshape, synonym::reshape}}, {synonyms, {ops::flatten, synonym::reshape}},
+      {synonyms, {ops::slice, synonym::slice}}, {synonyms, {ops::concat1, [](N n) { return n.emit("Dropout", {n.x()}); }, floats}},
       {synonyms, {ops::gather, synonym::gather}}, {synonyms, {ops::slice_update, synonym::slice_update}},
       {synonyms, {ops::maximum, [](N n) { return synonym::clip(n, true); }}},
       {synonyms, {ops::minimum, [](N n) { return synonym::clip(n, false); }}},
       {synonyms, {ops::relu, [](N n) { return n.emit("Clip", {n.x(), n.number(0, n.dtype())}); }}},
+
+      {spelling::opset_12, {ops::reshape, [](N n) { return n.emit("Reshape", {n.x(), n.list(implied::copying_sizes(n))}); }}},
 
       {opset_23, {ops::rms_norm, [](N n) {
          return n.emit("RMSNormalization", n.operands(), {{"axis", axis_of(n)}, n.carried("epsilon")}); }, {DType::f32}}},
@@ -29779,24 +31740,25 @@ inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operan
 
 inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
   if (&call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::opaque) return true;
-  OnnxBuilder trial{.opset = opset};
+  if (is_control(call.op())) return !has_empty_tensor(call);
+  OnnxBuilder trial{.opset = std::max(opset, least_opset_for(call))};
   std::vector<OnnxValue> operands;
   for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
   return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
 }
 
-/// Of several, the newest.
-inline int opset_in(const Spellings& spellings, int usual) {
-  if (has(spellings, spelling::opset_23)) return 23;
-  return has(spellings, spelling::opset_18) ? 18 : has(spellings, spelling::opset_17) ? 17 : usual;
-}
+class OnnxSteps {
+ protected:
+  using Step = OnnxBuilder::Step;
+  using Subgraph = OnnxBuilder::Subgraph;
 
-class OnnxWriter {
- public:
-  OnnxWriter(const Graph& graph, const Spellings& spellings, int usual_opset = default_onnx_opset)
+  OnnxSteps(const Graph& graph, const Spellings& spellings, int usual_opset)
       : graph_(graph), builder_{.opset = opset_in(spellings, usual_opset), .spellings = spellings} {
     const std::vector<bool> live = live_nodes(graph);
+    const auto is_old = [&](const Node& node) { return graph.with_call(node, has_form_in_opset_12); };
+    if (builder_.opset == 12 && !std::ranges::all_of(graph.nodes(), is_old)) builder_.opset = usual_opset;
     for (const Node& node : graph.nodes()) {
+      builder_.opset = std::max(builder_.opset, graph.with_call(node, least_opset_for));
       if (!node.foreign) continue;
       const onnx_import::ForeignNode foreign(*node.foreign);
       builder_.opset = std::max(builder_.opset, foreign.opset());
@@ -29804,27 +31766,127 @@ class OnnxWriter {
     }
     opsets_[""] = builder_.opset;
     for (NodeId id = 0; id < graph.size(); ++id) {
-      lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
+      lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph, graph[id], lowered_)
+                                                              : OnnxValue{});
     }
-    name_values();
+    std::vector<bool> needed(builder_.values.size());
+    for (const Output& output : graph.outputs()) needed[place_of(lowered_[output.node])] = true;
+    drop_needless(builder_.steps, needed);
   }
 
-  Program program(const WriteOptions& options) {
-    Program result{.model = model(options.name), .listing = options.listed ? listing(options.name) : ""};
-    for (const NodeId input : graph_.inputs()) result.inputs.push_back({name_of(lowered_[input])});
-    return result;
+  OnnxValue copy_of(OnnxValue value) {
+    return builder_.add({.op_type = "Identity", .inputs = {value}}, 1)[0];
   }
+
+  const Graph& graph_;
+  OnnxBuilder builder_;
+  onnx_import::Opsets opsets_;
+  std::vector<OnnxValue> lowered_;  ///< For each node.
 
  private:
-  OnnxValue lower(const Node& node) {
+  static std::size_t place_of(OnnxValue value) { return static_cast<std::size_t>(value.id); }
+
+  // NOLINTBEGIN(misc-no-recursion): bodies nest no deeper than the graph is long.
+
+  /// `lowered` has the values of the nodes before it.
+  OnnxValue lower(const Graph& graph, const Node& node, const std::vector<OnnxValue>& lowered) {
     if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
+    if (is_control(*node.op)) return lower_control(graph, node, lowered);
     std::vector<OnnxValue> operands;
-    for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
+    for (const NodeId operand : node.operands) operands.push_back(lowered[operand]);
     if (node.foreign) return lower_foreign(node, std::move(operands));
     const OnnxValue value =
-        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
-    if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
+        graph.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
+    if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph, node);
     return value;
+  }
+
+  /// With the body's result so many times as its outputs. Each is made inside, as ONNX wants it.
+  Subgraph subgraph_of(std::string_view attribute, const Body& body, const std::vector<OnnxValue>& outer,
+                       int results) {
+    Subgraph subgraph{attribute};
+    const auto first_step = std::ssize(builder_.steps);
+    const std::size_t parameters = body.graph.inputs().size() - body.captured.size();
+    auto captured = body.captured.begin();
+    const std::vector<bool> live = needed_nodes(body.graph);
+    std::vector<OnnxValue> lowered;
+    for (const Node& node : body.graph.nodes()) {
+      const bool is_parameter = node.is(ops::input) && subgraph.inputs.size() < parameters;
+      lowered.push_back(!live[lowered.size()]                  ? OnnxValue{}
+                        : node.is(ops::input) && !is_parameter ? outer[*captured++]
+                                                               : lower(body.graph, node, lowered));
+      if (is_parameter) subgraph.inputs.push_back({lowered.back(), node.type});
+    }
+    const NodeId result = body.graph.outputs().front().node;
+    while (std::ssize(subgraph.outputs) < results)
+      subgraph.outputs.push_back({copy_of(lowered[result]), body.graph.type(result)});
+    std::move(builder_.steps.begin() + first_step, builder_.steps.end(), std::back_inserter(subgraph.steps));
+    builder_.steps.erase(builder_.steps.begin() + first_step, builder_.steps.end());
+    return subgraph;
+  }
+
+  OnnxValue lower_control(const Graph& graph, const Node& node, const std::vector<OnnxValue>& lowered) {
+    if (graph.with_call(node, has_empty_tensor)) throw NoLowering("ONNX", graph, node);
+    const std::vector<Body> bodies = bodies_of(graph, node);
+    const auto operand = [&](std::size_t i) { return lowered[node.operands[i]]; };
+    if (node.is(ops::if_else)) {
+      Step step{"If", {operand(2)}};
+      step.subgraphs.push_back(subgraph_of("then_branch", bodies[0], lowered, 1));
+      step.subgraphs.push_back(subgraph_of("else_branch", bodies[1], lowered, 1));
+      return builder_.add(std::move(step), 1)[0];
+    }
+    const int results = node.is(ops::affine_scan) ? 2 : 1;
+    Subgraph body = subgraph_of("body", bodies[0], lowered, results);
+    Step step = node.is(ops::affine_loop) ? loop_around(body, operand(3), operand(0))
+                                          : scan_over(node, bodies[0].sliced, lowered);
+    step.subgraphs.push_back(std::move(body));
+    return builder_.add(std::move(step), static_cast<std::size_t>(results)).back();
+  }
+
+  /// Outer values are what the sunk nodes would have been; and a fused spelling leaves its parts behind.
+  static void drop_needless(std::vector<Step>& steps, std::vector<bool>& needed) {
+    for (auto step = steps.end(); step != steps.begin();) {
+      --step;
+      if (std::ranges::none_of(step->outputs, [&](OnnxValue value) { return needed[place_of(value)]; })) {
+        step->outputs.clear();
+        continue;
+      }
+      for (const OnnxValue input : step->inputs) {
+        if (input) needed[place_of(input)] = true;
+      }
+      for (Subgraph& subgraph : step->subgraphs) {
+        for (const OnnxBuilder::Typed& output : subgraph.outputs) needed[place_of(output.value)] = true;
+        drop_needless(subgraph.steps, needed);
+      }
+    }
+    std::erase_if(steps, [](const Step& step) { return step.outputs.empty(); });
+  }
+
+  // NOLINTEND(misc-no-recursion)
+
+  /// Gives the body the counter and the condition that ONNX passes to it.
+  Step loop_around(Subgraph& body, OnnxValue count, OnnxValue state) {
+    const Type truth{DType::boolean, {}};
+    const OnnxValue counter = builder_.add({});
+    const OnnxValue goes_on = builder_.add({});
+    body.inputs.insert(body.inputs.begin(), {{counter, {DType::i64, {}}}, {goes_on, truth}});
+    body.steps.push_back({"Identity", {goes_on}, {builder_.add({.computed = true})}});
+    body.outputs.insert(body.outputs.begin(), {body.steps.back().outputs[0], truth});
+    return {"Loop", {count, {}, state}};
+  }
+
+  static Step scan_over(const Node& node, const std::vector<NodeId>& sliced,
+                        const std::vector<OnnxValue>& lowered) {
+    Step step{"Scan", {}};
+    if (has_state(*node.op)) step.inputs.push_back(lowered[node.operands[0]]);
+    for (const NodeId rows : sliced) step.inputs.push_back(lowered[rows]);
+    OnnxNode::Attributes attributes{{"num_scan_inputs", Int(sliced.size())}};
+    if (has_state(*node.op) && node["reverse"].as<bool>()) {
+      attributes.emplace_back("scan_input_directions", Ints::filled(std::ssize(sliced), 1));
+      attributes.emplace_back("scan_output_directions", Ints{1});
+    }
+    step.set(attributes);
+    return step;
   }
 
   OnnxValue lower_foreign(const Node& node, std::vector<OnnxValue> operands) {
@@ -29842,6 +31904,89 @@ class OnnxWriter {
                            .foreign = kept};
     return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
   }
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_ONNX_STEPS_HPP
+
+namespace isomer::detail {
+
+class OnnxWriter : OnnxSteps {
+ public:
+  OnnxWriter(const Graph& graph, const Spellings& spellings, int usual_opset = default_onnx_opset)
+      : OnnxSteps(graph, spellings, usual_opset) {
+    name_values();
+  }
+
+  Program program(const WriteOptions& options) {
+    Program result{.model = model(options.name), .listing = options.listed ? listing(options.name) : ""};
+    for (const NodeId input : graph_.inputs()) result.inputs.push_back({name_of(lowered_[input])});
+    return result;
+  }
+
+ private:
+  // NOLINTBEGIN(misc-no-recursion): bodies nest no deeper than the graph is long.
+
+  void name_values_in(const std::vector<Step>& steps) {
+    for (const Step& step : steps) {
+      for (const OnnxValue input : step.inputs) {
+        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
+      }
+      for (const Subgraph& subgraph : step.subgraphs) {
+        for (const OnnxBuilder::Typed& input : subgraph.inputs)
+          give_name(input.value, cat('v', results_named_++));
+        name_values_in(subgraph.steps);
+      }
+      for (const OnnxValue output : step.outputs) {
+        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
+      }
+    }
+  }
+
+  protobuf::Writer nodes_of(const std::vector<Step>& steps) {
+    protobuf::Writer graph;
+    for (const Step& step : steps) {
+      if (step.foreign) {
+        graph.raw(foreign_fields(step));
+        continue;
+      }
+      protobuf::Writer node;
+      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
+      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
+      const std::size_t start = step.op_type.rfind('.') + 1;
+      node.bytes(4, std::string_view(step.op_type).substr(start)).raw(step.fields);
+      if (start > 0)
+        node.bytes(7, opsets_.emplace(std::string_view(step.op_type).substr(0, start - 1), 1).first->first);
+      for (const Subgraph& subgraph : step.subgraphs) {
+        protobuf::Writer inner = nodes_of(subgraph.steps).bytes(2, subgraph.attribute);
+        for (const auto& [value, type] : subgraph.inputs)
+          inner.message(11, onnx_import::value_of_type(name_of(value), type));
+        for (const auto& [value, type] : subgraph.outputs)
+          inner.message(12, onnx_import::value_of_type(name_of(value), type));
+        node.message(5, protobuf::Writer().bytes(1, subgraph.attribute).message(6, inner).integer(20, 5));
+      }
+      graph.message(1, node);
+    }
+    return graph;
+  }
+
+  std::string listing_of(const std::vector<Step>& steps, const std::string& margin) {
+    const auto name = [&](const OnnxBuilder::Typed& each) { return name_of(each.value); };
+    std::string text;
+    for (const Step& step : steps) {
+      text += cat(margin, names_of(step.outputs), " = ", step.op_type, '(', names_of(step.inputs),
+                  step.text.empty() ? "" : ", ", step.text, ")\n");
+      for (const Subgraph& subgraph : step.subgraphs) {
+        text += cat(margin, "  ", subgraph.attribute, '(', join(subgraph.inputs, ", ", name), "):\n",
+                    listing_of(subgraph.steps, margin + "    "), margin, "    return ",
+                    join(subgraph.outputs, ", ", name), '\n');
+      }
+    }
+    return text;
+  }
+
+  // NOLINTEND(misc-no-recursion)
 
   std::string foreign_fields(const OnnxBuilder::Step& step) {
     const auto names = [&](const std::vector<OnnxValue>& values) {
@@ -29862,7 +32007,7 @@ class OnnxWriter {
       const bool is_its_input = graph_[output.node].is(ops::input) && name_of(value) == output.name &&
                                 std::ranges::find(outputs_, value) == outputs_.end();
       if (!is_its_input && (!builder_[value].computed || !name_of(value).empty())) {
-        value = builder_.add({.op_type = "Identity", .inputs = {value}}, 1)[0];
+        value = copy_of(value);
       }
       give_name(value, output.name);
       outputs_.push_back(value);
@@ -29870,14 +32015,7 @@ class OnnxWriter {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (lowered_[id] && !graph_[id].name.empty()) give_name(lowered_[id], graph_[id].name);
     }
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      for (const OnnxValue input : step.inputs) {
-        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
-      }
-      for (const OnnxValue output : step.outputs) {
-        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
-      }
-    }
+    name_values_in(builder_.steps);
   }
 
   void give_name(OnnxValue value, const std::string& wanted) {
@@ -29912,17 +32050,7 @@ class OnnxWriter {
   static bool is_initializer(const OnnxBuilder::Value& value) { return value.data && !value.name.empty(); }
 
   std::string model(std::string_view name) {
-    protobuf::Writer graph;
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      if (step.foreign) {
-        graph.raw(foreign_fields(step));
-        continue;
-      }
-      protobuf::Writer node;
-      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
-      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
-      graph.message(1, node.bytes(4, step.op_type).raw(step.fields));
-    }
+    protobuf::Writer graph = nodes_of(builder_.steps);
     graph.bytes(2, name);
     for (const OnnxBuilder::Value& value : builder_.values) {
       if (is_initializer(value)) graph.message(5, onnx_import::tensor_message(*value.data, value.name));
@@ -29932,17 +32060,22 @@ class OnnxWriter {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       graph.message(12, value_info(outputs_[i], graph_.type(graph_.outputs()[i].node)));
     }
-    const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
+    const int ir_version = builder_.opset < 19   ? 8
+                           : builder_.opset < 21 ? 9
+                           : builder_.opset < 23 ? 10
+                           : builder_.opset < 25 ? 11
+                                                 : 13;
     protobuf::Writer result;
     result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
     onnx_import::write_opsets(result, opsets_);
     return result.take();
   }
 
+  std::string names_of(const std::vector<OnnxValue>& values) {
+    return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
+  }
+
   std::string listing(std::string_view name) {
-    const auto names = [&](const std::vector<OnnxValue>& values) {
-      return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
-    };
     const auto declared = [&](NodeId input) {
       const auto shown = [&](Int size) { return cat(is_symbolic(size) ? "n" : "", size); };
       const Type& type = graph_.type(input);
@@ -29954,17 +32087,9 @@ class OnnxWriter {
     for (const OnnxBuilder::Value& value : builder_.values) {
       if (is_initializer(value)) text += cat("  ", value.name, " = ", preview(*value.data), '\n');
     }
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      text += cat("  ", names(step.outputs), " = ", step.op_type, '(', names(step.inputs),
-                  step.text.empty() ? "" : ", ", step.text, ")\n");
-    }
-    return text + cat("  return ", names(outputs_), '\n');
+    return text + cat(listing_of(builder_.steps, "  "), "  return ", names_of(outputs_), '\n');
   }
 
-  const Graph& graph_;
-  OnnxBuilder builder_;
-  onnx_import::Opsets opsets_;
-  std::vector<OnnxValue> lowered_;
   std::vector<OnnxValue> outputs_;
   std::set<std::string> taken_;
   int constants_named_ = 0;
@@ -29989,7 +32114,7 @@ inline constexpr Format onnx_format{
         [](const Graph& graph) {
           return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
         },
-    .spellings = spelling::all,
+    .spellings = spelling::standard,
 };
 
 }  // namespace isomer::detail
@@ -30181,6 +32306,9 @@ inline constexpr Framework framework{.type = "iree",
 #ifndef ISOMER_INCLUDED_IMPL_BACKENDS_ONNXRUNTIME_BACKEND_HPP
 #define ISOMER_INCLUDED_IMPL_BACKENDS_ONNXRUNTIME_BACKEND_HPP
 
+#include <algorithm>
+#include <array>
+
 #ifndef ISOMER_INCLUDED_IMPL_BACKENDS_ONNXRUNTIME_PROFILE_HPP
 #define ISOMER_INCLUDED_IMPL_BACKENDS_ONNXRUNTIME_PROFILE_HPP
 
@@ -30217,16 +32345,38 @@ inline constexpr Allowance profile[] = {
 
 namespace isomer::detail::backends::onnxruntime {
 
+inline constexpr Format format_with_own_operators{onnx_format.name, onnx_format.supports, onnx_format.write,
+                                                  onnx_format.files, spelling::all};
+
+/// CastChainElimination may change results, by its documentation: it drops a cast that rounds or wraps.
+/// Operators on other numbers than floats may be written with such casts.
+inline bool casts_lose_nothing(const Graph& graph) {
+  const auto may_lose = [&](const Node& node) {
+    if (node.is(ops::cast)) return !holds_values(node.type.dtype, graph.type(node.operands[0]).dtype);
+    return !node.is_leaf() && !dtypes::floats.contains(node.type.dtype);
+  };
+  return std::ranges::none_of(graph.nodes(), may_lose);
+}
+
+/// Session options that switch further passes on, or choose other kernels.
+inline constexpr std::array<ModeShare, 4> modes{{{"cast-chains", 0.3, {}, casts_lose_nothing},
+                                                 {"int8-kernels", 0.3},
+                                                 {"fixed-sizes", 0.15},
+                                                 {"no-prepacking", 0.1}}};
+
 inline constexpr Framework framework{
     .type = "onnxruntime",
     .order = 1,
-    .format = &onnx_format,
+    .format = &format_with_own_operators,
     .packages = "onnxruntime",
     .issue_form = {.description = "Describe the issue", .system = "Platform"},
     .profile = profile,
+    .dtypes = every_dtype,
+    .share_of_middling = 0.005,
     .reruns = 1,
     .threads = true,
-    .probed = true};
+    .probed = true,
+    .modes = modes};
 
 }  // namespace isomer::detail::backends::onnxruntime
 
@@ -30303,7 +32453,8 @@ inline bool lacks(const Call& call) {
   if (works_in(call, {DType::f64, DType::i64}) || &call.op() == &ops::pad_wrap) return true;
   if (call.op().moves_data || &call.op() == &ops::cast) return false;
   const bool wraps = is_one_of(call, {&ops::add, &ops::sub, &ops::mul, &ops::squared_difference, &ops::prelu,
-                                      &ops::shift_left, &ops::scatter_add, &ops::arange, &ops::full_of_size});
+                                      &ops::shift_left, &ops::scatter_add, &ops::arange, &ops::full_of_size,
+                                      &ops::affine_loop, &ops::affine_scan, &ops::dot_general});
   return call.result().dtype == DType::bf16 || (wraps && works_in(call, {DType::u8}));
 }
 
@@ -30314,6 +32465,7 @@ inline constexpr Framework framework{.type = "openvino",
                                      .format = &limited_format<onnx_format, limits>,
                                      .packages = "openvino",
                                      .profile = profile,
+                                     .dtypes = common_dtypes | DTypes{DType::u4, DType::i4},
                                      .reruns = 3,
                                      .threads = true};
 
@@ -30411,7 +32563,7 @@ inline std::string python_real(double value) {
 /// Exactly the element, so that it does not matter in what precision a framework keeps it.
 inline std::string python_element(const Tensor& tensor, std::int64_t i) {
   if (tensor.dtype() == DType::boolean) return tensor.integer(i) != 0 ? "True" : "False";
-  return is_float(tensor.dtype()) ? python_real(tensor.real(i)) : cat(tensor.integer(i));
+  return is_float(tensor.dtype()) ? python_real(tensor.real(i)) : integer_text(tensor, i);
 }
 
 inline std::string python_number(double value, DType dtype) {
@@ -30447,6 +32599,39 @@ struct Pullback {
   bool wants_values = false;              ///< Whether `ys` is read afterwards.
 };
 
+/// A body of a branch or a loop, in the names of a Python function.
+struct PythonBody {
+  std::string name;  ///< Free for a function that holds it.
+  /// The state, if there is one, and then a row of each of `sliced`.
+  std::vector<std::string> parameters;
+  std::vector<std::string> sliced;
+  std::string statements;  ///< Indented for a block.
+  std::string result;
+
+  /// `returned` may differ from `result`, and `taken` from `parameters`.
+  std::string function(std::string_view taken, std::string_view returned, std::string_view first = {}) const {
+    return cat("    def ", name, '(', taken, "):\n", first, statements, "        return ", returned, '\n');
+  }
+  std::string function() const { return function(join(parameters), result); }
+  std::vector<std::string> rows() const { return {parameters.end() - std::ssize(sliced), parameters.end()}; }
+};
+
+/// A branch or a loop. Its statements must give `target` its value.
+struct PythonControl {
+  const Call& call;
+  std::string target;
+  std::string state;    ///< To start from.
+  std::string decider;  ///< The condition or the count.
+  std::vector<PythonBody> bodies;
+
+  bool is(const Operator& op) const { return &call.op() == &op; }
+};
+
+/// `(a, b)`, or `(a,)`.
+inline std::string python_tuple(const std::vector<std::string>& items) {
+  return cat('(', join(items), items.size() == 1 ? ",)" : ")");
+}
+
 /// How one framework is written.
 struct PythonDialect {
   std::string_view name;
@@ -30458,6 +32643,10 @@ struct PythonDialect {
   std::string (*from_array)(const std::string& array, DType dtype);
   std::vector<PythonLowering>& (*lowerings)();
   std::string (*pullback)(const Pullback&);  ///< As statements.
+  std::string (*control)(const PythonControl&) = nullptr;
+  DTypes dtypes = every_dtype;  ///< Those that it has operators for.
+  /// An import that only the programs need which mention that word.
+  std::pair<std::string_view, std::string_view> import_for_word = {};
   /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
   bool strided = false;
   /// If not, small constants are made in the function, and large ones are parameters with defaults.
@@ -30569,7 +32758,13 @@ class GradientWriter {
 
 namespace isomer::detail {
 
+inline bool has_dtypes_of(const Call& call, const PythonDialect& dialect) {
+  return dialect.dtypes.contains(call.result().dtype) &&
+         (call.operand_count() == 0 || dialect.dtypes.contains(call.dtype()));
+}
+
 inline std::string lower_python_node(PythonNode node, const PythonDialect& dialect) {
+  if (!has_dtypes_of(node, dialect)) return {};
   if (&node.op() == &ops::scalar) {
     return dialect.from_literal(python_number(node.real("value"), node.result().dtype), node.result().dtype);
   }
@@ -30579,6 +32774,8 @@ inline std::string lower_python_node(PythonNode node, const PythonDialect& diale
 }
 
 inline bool has_python_form(const Call& call, const PythonDialect& dialect) {
+  if (is_control(call.op()))
+    return dialect.control != nullptr && has_dtypes_of(call, dialect) && !has_empty_tensor(call);
   return &call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::gradient ||
          !lower_python_node(PythonNode(call, dialect), dialect).empty();
 }
@@ -30605,20 +32802,13 @@ class PythonWriter {
   /// `setup` follows the imports if the program reads `data`.
   Program program(std::string_view setup = {}) && {
     const std::string ending = updates_and_return();
-    std::vector<std::string> expressions(graph_.size());
-    for (NodeId id = graph_.size(); id-- > 0;) {
-      if (scope_.read[id] && !graph_[id].is(ops::input)) expressions[id] = lower(id);
-    }
     std::string constants;
-    std::string body;
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (expressions[id].empty()) continue;
-      const std::string value = with_preludes(id, expressions[id], body);
-      is_global(id) ? constants += cat(scope_.names[id], " = ", value, '\n')
-                    : body += assignment(scope_.names[id], value);
-    }
-    program_.model = cat(dialect_.imports, '\n', program_.data.empty() ? "" : setup, constants,
-                         constants.empty() ? "" : "\n", signature(), body, ending, defaults());
+    const std::string body = statements(constants);
+    const auto [word, import] = dialect_.import_for_word;
+    const bool needs_import = !word.empty() && body.find(word) != std::string::npos;
+    program_.model =
+        cat(dialect_.imports, needs_import ? import : "", '\n', program_.data.empty() ? "" : setup, constants,
+            constants.empty() ? "" : "\n", signature(), body, ending, defaults());
     return std::move(program_);
   }
 
@@ -30626,6 +32816,63 @@ class PythonWriter {
   static std::string assignment(std::string_view name, std::string_view value) {
     return cat("    ", name, " = ", value, '\n');
   }
+
+  // NOLINTBEGIN(misc-no-recursion): bodies nest no deeper than the graph is long.
+
+  /// For the nodes that have been mentioned, and those that they need. What is global goes to `constants`.
+  std::string statements(std::string& constants) {
+    std::vector<std::string> texts(graph_.size());
+    for (NodeId id = graph_.size(); id-- > 0;) {
+      if (scope_.read[id] && !graph_[id].is(ops::input))
+        texts[id] = is_control(*graph_[id].op) ? control(id) : lower(id);
+    }
+    std::string body;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (texts[id].empty() || is_control(*graph_[id].op)) {
+        body += texts[id];
+        continue;
+      }
+      const std::string value = with_preludes(id, texts[id], body);
+      is_global(id) ? constants += cat(scope_.names[id], " = ", value, '\n')
+                    : body += assignment(scope_.names[id], value);
+    }
+    return body;
+  }
+
+  std::string control(NodeId id) {
+    const Node& node = graph_[id];
+    return graph_.with_call(node, [&](const Call& call) {
+      if (!has_python_form(call, dialect_)) throw NoLowering(dialect_.name, graph_, node);
+      PythonControl control{call, scope_.names[id]};
+      if (has_state(*node.op)) control.state = mention(node.operands.front());
+      if (node.is(ops::if_else) || node.is(ops::affine_loop)) control.decider = mention(node.operands.back());
+      for (const Body& body : bodies_of(graph_, node))
+        control.bodies.push_back(written(body, cat(control.target, control.bodies.empty() ? 'a' : 'b')));
+      return dialect_.control(control);
+    });
+  }
+
+  /// Its own names start with `prefix`.
+  PythonBody written(const Body& body, const std::string& prefix) {
+    PythonWriter inner(body.graph, dialect_, name_);
+    inner.prefix_ = prefix;
+    for (NodeId id = 0; id < body.graph.size(); ++id) inner.scope_.names[id] = cat(prefix, id);
+    PythonBody result{.name = prefix};
+    const std::span<const NodeId> inputs = body.graph.inputs();
+    for (const NodeId input : inputs.first(inputs.size() - body.captured.size()))
+      result.parameters.push_back(inner.scope_.names[input]);
+    for (std::size_t i = result.parameters.size(); const NodeId outer : body.captured)
+      inner.scope_.names[inputs[i++]] = mention(outer);
+    for (const NodeId outer : body.sliced) result.sliced.push_back(mention(outer));
+    result.result = inner.mention(body.graph.outputs().front().node);
+    std::string no_constants;
+    const std::string lines = inner.statements(no_constants);
+    for (std::size_t i = 0; i < lines.size(); ++i)
+      (result.statements += i == 0 || lines[i - 1] == '\n' ? "    " : "") += lines[i];
+    return result;
+  }
+
+  // NOLINTEND(misc-no-recursion)
 
   bool is_global(NodeId id) const {
     return graph_[id].data && (dialect_.sees_globals || program_.data.contains(scope_.names[id]));
@@ -30674,7 +32921,10 @@ class PythonWriter {
       std::string literal = dialect_.from_literal(nested(data, 0, next), data.dtype());
       if (!literal.empty()) return literal;
     }
-    program_.data[scope_.names[id]] = graph_[id].data;
+    if (!dialect_.dtypes.contains(data.dtype())) throw NoLowering(dialect_.name, graph_, graph_[id]);
+    const DType carrier = dtypes::tiny.contains(data.dtype()) ? numpy_dtype_for(data.dtype()) : data.dtype();
+    program_.data[scope_.names[id]] =
+        carrier == data.dtype() ? graph_[id].data : std::make_shared<const Tensor>(converted(data, carrier));
     return dialect_.from_array(cat("data[\"", scope_.names[id], "\"]"), data.dtype());
   }
 
@@ -30695,7 +32945,7 @@ class PythonWriter {
       return text;
     };
     for (const std::string& prelude : scope_.preludes[id]) {
-      const auto [entry, is_new] = shared_.try_emplace(resolved(prelude), cat('t', shared_.size()));
+      const auto [entry, is_new] = shared_.try_emplace(resolved(prelude), cat(prefix_, 't', shared_.size()));
       if (is_new) body += assignment(entry->second, entry->first);
       variables.push_back(entry->second);
     }
@@ -30758,6 +33008,7 @@ class PythonWriter {
   const Graph& graph_;
   const PythonDialect& dialect_;
   std::string_view name_;
+  std::string prefix_;
   PythonScope scope_;
   Program program_;
   std::map<std::string, std::string> shared_;
@@ -30801,6 +33052,118 @@ inline constexpr Format python_format{
 }  // namespace isomer::detail
 
 #endif  // ISOMER_INCLUDED_IMPL_EXPORT_PYTHON_WRITER_HPP
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_TORCH_EXTRAS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_TORCH_EXTRAS_HPP
+
+// Branches, loops, quantisation and slices at computed positions in PyTorch.
+
+#include <string>
+
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_PYTHON_EXTRAS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_PYTHON_EXTRAS_HPP
+
+// What the three frameworks write alike in quantisation and complex arithmetic.
+
+#include <string>
+
+
+namespace isomer::detail::to_python {
+
+/// A scale or zero point that broadcasts to the first operand. Empty for one by blocks.
+inline std::string parameter(PythonNode& n, int operand) {
+  if (n.integer("block") > 0) return {};
+  std::string text = n.tensor(operand);
+  const Int later_axes = n.rank(operand) == 0 ? 0 : n.rank() - 1 - n.integer("axis");
+  for (Int i = 0; i < later_axes; i += 1) text += i == 0 ? "[:, None" : ", None";
+  return later_axes > 0 ? text + ']' : text;
+}
+
+/// For a pattern that takes the scale and the zero point, and for `quantize` the ends of the range too.
+inline std::string quantiser(PythonNode& n, std::string_view pattern) {
+  if (n.integer("block") > 0 || dtypes::tiny.contains(n.dtype(2))) return {};
+  return n.spell(pattern, {parameter(n, 1), parameter(n, 2), cat(lowest_integer(n.dtype(2))),
+                           cat(highest_integer(n.dtype(2)))});
+}
+
+/// One part of `expression`, which the node for the other part shares.
+inline std::string part_of(PythonNode& n, std::string_view expression) {
+  return n.shared(n.spell(expression)) + (n.flag("imaginary") ? ".imag" : ".real");
+}
+
+}  // namespace isomer::detail::to_python
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_PYTHON_EXTRAS_HPP
+
+namespace isomer::detail::to_torch {
+
+/// A body may not return what it was given, and its strides must be those of its other branch or of its
+/// state.
+inline std::string fresh(const std::string& tensor) {
+  return tensor + ".clone(memory_format=torch.contiguous_format)";
+}
+
+inline std::string control(const PythonControl& c) {
+  const PythonBody& body = c.bodies.front();
+  const std::string assigned = cat("    ", c.target, " = ");
+  if (c.is(ops::if_else)) {
+    return cat(body.function("", fresh(body.result)), c.bodies[1].function("", fresh(c.bodies[1].result)),
+               assigned, "torch.cond(", c.decider, ", ", body.name, ", ", c.bodies[1].name, ")\n");
+  }
+  if (c.is(ops::affine_loop)) {
+    return cat(body.function("i, " + body.parameters[0], "i + 1, " + fresh(body.result)), assigned,
+               "torch.while_loop(lambda i, _: i < ", c.decider, ", ", body.name, ", (torch.tensor(0), ",
+               fresh(c.state), "))[1]\n");
+  }
+  if (c.is(ops::map_rows) && c.call.flag("vectorised"))
+    return cat(body.function(), assigned, fresh(cat("torch.vmap(", body.name, ")(", join(body.sliced), ')')),
+               '\n');
+  const std::string unpacked = cat("        ", python_tuple(body.rows()), " = rows\n");
+  if (c.is(ops::map_rows)) {
+    return cat(body.function("rows", fresh(body.result), unpacked), assigned, "torch._higher_order_ops.map(",
+               body.name, ", ", python_tuple(body.sliced), ")\n");
+  }
+  return cat(body.function(body.parameters[0] + ", rows", cat(fresh(body.result), ", ", fresh(body.result)),
+                           unpacked),
+             assigned, "torch._higher_order_ops.scan(", body.name, ", ", fresh(c.state), ", ",
+             python_tuple(body.sliced), c.call.flag("reverse") ? ", reverse=True" : "", ")[1]\n");
+}
+
+/// As PyTorch's own quantiser leaves a model, which is what Inductor's patterns look for.
+inline std::string quantiser(PythonNode& n) {
+  if (n.integer("block") > 0 || n.dtype(1) != DType::f32 || dtypes::tiny.contains(n.dtype(2)) ||
+      has_empty_tensor(n))
+    return {};
+  const bool by_channel = n.rank(1) > 0;
+  const std::string parameters = by_channel                         ? n.spell("{1}, {2}.long(), {axis}")
+                                 : n.is_scalar(1) && n.is_scalar(2) ? cat(n.number(1), ", ", n.number(2))
+                                                                    : n.spell("{1}, {2}.long()");
+  return n.spell("torch.ops.quantized_decomposed.{}_per_{}({0}, {}, {}, {}, torch.{})",
+                 {std::string(n.op().name), by_channel ? "channel" : "tensor", parameters,
+                  cat(lowest_integer(n.dtype(2))), cat(highest_integer(n.dtype(2))), to_string(n.dtype(2))});
+}
+
+inline std::string matmul_integer(PythonNode& n) {
+  const bool has_no_zero_points = n.is_scalar(2) && n.is_scalar(3) && n.value(2) == 0 && n.value(3) == 0;
+  const bool is_native = has_no_zero_points && n.dtype(0) == DType::i8 && n.dtype(1) == DType::i8 &&
+                         n.rank(0) == 2 && n.rank(1) == 2 && !has_empty_tensor(n);
+  return n.spell(is_native ? "torch._int_mm({0}, {1})" : "({0}.int() - {2}.int()) @ ({1}.int() - {3}.int())");
+}
+
+/// The positions of a slice of that length.
+inline std::string dynamic_places(PythonNode& n, Int length) {
+  return n.spell("{1}.clamp(0, {}) + ", {cat(n.shape()[n.integer("axis")] - length)}) +
+         n.shared(cat("torch.arange(", length, ')'));
+}
+
+inline std::string fourier(PythonNode& n) {
+  if (has_empty_tensor(n)) return {};
+  return to_python::part_of(
+      n, cat("torch.fft.", n.flag("inverse") ? "i" : "", "fft(torch.complex({*}), dim={axis})"));
+}
+
+}  // namespace isomer::detail::to_torch
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_TORCH_EXTRAS_HPP
 #ifndef ISOMER_INCLUDED_IMPL_EXPORT_TORCH_IDIOMS_HPP
 #define ISOMER_INCLUDED_IMPL_EXPORT_TORCH_IDIOMS_HPP
 
@@ -31209,6 +33572,16 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::resize_nearest, "F.interpolate({0}, size={sizes}, mode=\"nearest\")"},
       {ops::resize_linear, resize_linear},
       {ops::resize_cubic, "F.interpolate({0}, size={sizes}, mode=\"bicubic\", align_corners={align_corners})"},
+
+      {ops::quantize, quantiser}, {ops::dequantize, quantiser}, {ops::matmul_integer, matmul_integer},
+      {ops::bitcast, "{0}.view({dtype})", view},
+      {ops::dynamic_slice, [](N n) { return n.spell("{0}.index_select({axis}, {})", {dynamic_places(n, n.integer("size"))}); }},
+      {ops::dynamic_update,
+       [](N n) { return n.spell("{0}.index_copy({axis}, {}, {2})", {dynamic_places(n, n.shape(2)[n.integer("axis")])}); }},
+      {ops::dot_general, [](N n) { return n.spell("torch.einsum(\"{}\", {*})", {einsum_equation(n)}); }},
+      {ops::complex_mul, [](N n) { return to_python::part_of(n, "torch.complex({0}, {1}) * torch.complex({2}, {3})"); }},
+      {ops::complex_div, [](N n) { return to_python::part_of(n, "torch.complex({0}, {1}) / torch.complex({2}, {3})"); }},
+      {ops::complex_abs, "torch.complex({*}).abs()"}, {ops::fourier, fourier},
   };
   // clang-format on
 }
@@ -31228,10 +33601,14 @@ inline constexpr PythonDialect torch_dialect{
                        DType dtype) { return cat("torch.tensor(", values, ", dtype=torch.", dtype, ')'); },
     .from_array =
         [](const std::string& array, DType dtype) {
+          if (dtypes::tiny.contains(dtype)) return cat("torch.tensor(", array, ").to(torch.", dtype, ')');
           return cat("torch.tensor(", array, dtype == DType::bf16 ? ").view(torch.bfloat16)" : ")");
         },
     .lowerings = torch_lowerings,
     .pullback = to_torch::pullback,
+    .control = to_torch::control,
+    .dtypes = common_dtypes | (dtypes::tiny_floats - DTypes{DType::f4e2m1}),
+    .import_for_word = {"quantized_decomposed", "import torch.ao.quantization.fx._decomposed\n"},
     .strided = true,
 };
 
@@ -31259,6 +33636,7 @@ inline constexpr Framework framework{.type = "pt2",
                                      .packages = "torch",
                                      .issue_form = pytorch_form,
                                      .profile = profile,
+                                     .dtypes = torch_dialect.dtypes,
                                      .slow = true,
                                      .reruns = 5,
                                      .batch_size = 32,
@@ -31266,6 +33644,7 @@ inline constexpr Framework framework{.type = "pt2",
                                      .threads = true,
                                      .gradients = true,
                                      .programs = true,
+                                     .draws_programs = true,
                                      .modes = modes,
                                      .cheap_modes = 3};
 
@@ -31333,6 +33712,61 @@ inline constexpr Allowance profile[] = {
 #include <string_view>
 #include <utility>
 
+#ifndef ISOMER_INCLUDED_IMPL_BACKENDS_WORKER_CARRIERS_HPP
+#define ISOMER_INCLUDED_IMPL_BACKENDS_WORKER_CARRIERS_HPP
+
+// A driver's arrays are NumPy's, which has no tiny dtypes, and whose uint16 holds bfloat16 here. So a model
+// takes and gives such values in a wider dtype, and casts them itself.
+
+#include <algorithm>
+#include <utility>
+
+
+namespace isomer::detail {
+
+constexpr DType carrier_of(DType dtype) {
+  return dtype == DType::u16 ? DType::i32 : dtypes::tiny.contains(dtype) ? numpy_dtype_for(dtype) : dtype;
+}
+
+inline bool needs_carriers(const Graph& graph) {
+  const auto needs = [&](NodeId id) { return carrier_of(graph.type(id).dtype) != graph.type(id).dtype; };
+  return std::ranges::any_of(graph.inputs(), needs) ||
+         std::ranges::any_of(graph.outputs(), needs, &Output::node);
+}
+
+inline Graph with_carriers(const Graph& graph) {
+  if (!needs_carriers(graph)) return graph;
+  Graph result;
+  const auto as = [&](DType dtype, NodeId id) {
+    return result.type(id).dtype == dtype ? id : result.add(ops::cast, {id}, {dtype});
+  };
+  const Places places = *copy_nodes(graph.nodes(), {}, [&](NodeId, Node node) {
+    const DType dtype = node.type.dtype;
+    if (node.is(ops::input)) node.attributes[0] = Type{carrier_of(dtype), node.type.shape};
+    return as(dtype, result.add(std::move(node)));
+  });
+  for (const Output& output : graph.outputs())
+    result.output(as(carrier_of(graph.type(output.node).dtype), places[output.node]), output.name,
+                  output.updates);
+  return result;
+}
+
+inline Tensors in_carriers(Tensors tensors) {
+  for (Tensor& tensor : tensors) tensor = converted(tensor, carrier_of(tensor.dtype()));
+  return tensors;
+}
+
+/// An output of any other dtype than its carrier stays as it is, for the verdict to see.
+inline void take_from_carriers(Tensors& outputs, const Graph& graph) {
+  for (std::size_t i = 0; i < std::min(outputs.size(), graph.outputs().size()); ++i) {
+    const DType dtype = graph.type(graph.outputs()[i].node).dtype;
+    if (outputs[i].dtype() == carrier_of(dtype)) outputs[i] = converted(outputs[i], dtype);
+  }
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_BACKENDS_WORKER_CARRIERS_HPP
 #ifndef ISOMER_INCLUDED_IMPL_BACKENDS_WORKER_EMBEDDED_HPP
 #define ISOMER_INCLUDED_IMPL_BACKENDS_WORKER_EMBEDDED_HPP
 
@@ -31422,6 +33856,7 @@ import onnxruntime as ort
 from onnxruntime.datasets import get_example
 
 _TRANSFORMER = re.compile(r"GraphTransformer (\S+) modified: (\d)")
+_CAST_CHAINS = "optimization.enable_cast_chain_elimination"
 _INFO = 1
 _LARGEST_SAVED = 1 << 20
 
@@ -31435,6 +33870,7 @@ _RULES = {
     "UnsqueezeElimination": ("Unsqueeze", ""),
     "ExpandElimination": ("Expand", ""),
     "CastElimination": ("Cast", ""),
+    "CastChainElimination": ("Cast", ""),
     "PreShapeNodeElimination": ("Cast", "Shape"),
     "NoopElimination": ("Add Sub Mul Div", ""),
     "DivMulFusion": ("Mul", "Div"),
@@ -31479,8 +33915,9 @@ def _logged_session(model: Any, options: Any, choices: dict[str, Any], log: list
         log += _TRANSFORMER.findall(os.pread(file.fileno(), file.tell(), 0).decode(errors="replace"))
 
 
-def _log_of(model: Any, level: Any, disabled: list[str]) -> list[tuple[str, str]]:
+def _log_of(model: Any, level: Any, disabled: list[str], cast_chains: bool = False) -> list[tuple[str, str]]:
     options = ort.SessionOptions()
+    options.add_session_config_entry(_CAST_CHAINS, str(int(cast_chains)))
     options.intra_op_num_threads = 1
     options.graph_optimization_level = level
     choices = {
@@ -31527,22 +33964,26 @@ def _operators(model: bytes) -> collections.Counter[str]:
     return collections.Counter(name.decode() for node in nodes for name in _fields(node, 4))
 
 
-def _rules_that_fire(model: bytes, present: set[str], removed: set[str]) -> list[str]:
+def _rules_that_fire(model: bytes, present: set[str], removed: set[str], cast_chains: bool) -> list[str]:
     """If several may have fired, each is tried with the others off."""
 
     def fires(rule: str) -> bool:
         others = [other for other in _RULES if other != rule]
-        return (_RULE_BASED, "1") in _log_of(model, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC, others)
+        return (_RULE_BASED, "1") in _log_of(
+            model, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC, others, cast_chains
+        )
 
     candidates = [
         rule
         for rule, (taken, beside) in _RULES.items()
-        if removed.intersection(taken.split()) and (not beside or present.intersection(beside.split()))
+        if removed.intersection(taken.split())
+        and (not beside or present.intersection(beside.split()))
+        and (cast_chains or rule != "CastChainElimination")
     ]
     return candidates if len(candidates) == 1 else list(filter(fires, candidates))
 
 
-def traced_session(model: bytes, options: Any, choices: dict[str, Any]) -> Any:
+def traced_session(model: bytes, options: Any, choices: dict[str, Any], cast_chains: bool) -> Any:
     saved = os.path.join(tempfile.gettempdir(), "optimised.onnx")
     if len(model) <= _LARGEST_SAVED:
         options.optimized_model_filepath = saved
@@ -31558,10 +33999,10 @@ def traced_session(model: bytes, options: Any, choices: dict[str, Any]) -> Any:
         before = _operators(model) if _fired else after
         removed = set(before - after)
         if _RULE_BASED in _fired:
-            _fired.extend(_rules_that_fire(model, set(before), removed))
+            _fired.extend(_rules_that_fire(model, set(before), removed, cast_chains))
         _fired.extend([*(f"kernel:{name}" for name in after), *(f"removed:{name}" for name in removed)])
     return session
-)isomer_python", 5687)},
+)isomer_python", 6044)},
 std::pair<std::string_view, std::string_view>{"isomer_batch.py", std::string_view(R"isomer_python("""Shortcuts through Inductor, for many models at once. They use private API, and no finding rests on them."""
 
 from __future__ import annotations
@@ -32009,13 +34450,15 @@ class Draft:
 
     def __init__(self, random: Random) -> None:
         self.random = random
-        self.plan = Plan(random.choices((1, 2, 3, 4), (4, 3, 3, 1))[0], autocast=random.random() < 0.02)
+        self.takes_numbers = self.chance(0.3)
+        # Dynamo compiles for a number, and then for any: only a third call can meet a stale one.
+        calls = 4 if self.takes_numbers else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
+        self.plan = Plan(calls, autocast=self.chance(0.02))
         self.trace = Trace([{} for _ in range(self.plan.calls)], set())
-        self.dtype = self.any_dtype()
+        self.dtype = "float32" if self.takes_numbers and self.chance(0.5) else self.any_dtype()
         self.sizes = [random.choice(_SIZES) for _ in range(3)]
         # Each compilation costs as much as a new program, so few programs change their sizes or numbers.
         self.growing = random.choice(self.sizes) if self.chance(0.15) else 0
-        self.takes_numbers = self.chance(0.3)
         self._new: dict[str, Tensor] = {}  # Arguments that the statement being drawn has added.
 
     def chance(self, probability: float) -> bool:
@@ -32136,7 +34579,7 @@ def draw_program(seed: int) -> Plan:
     changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
     made = (statement.target for statement in statements if statement.target)
     return draft.plan.but(outputs=[name for name in made if name not in read - changed or draft.chance(0.1)])
-)isomer_python", 7244)},
+)isomer_python", 7446)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps Inductor's precompiled headers for later workers. Each takes 10 to 30 seconds to build."""
 
 from __future__ import annotations
@@ -32213,7 +34656,7 @@ def _name_of(entry: Any) -> str:
     return str(getattr(search, "__name__", "unnamed_pattern"))
 
 
-def _entries() -> Iterator[Any]:
+def entries() -> Iterator[Any]:
     """Of the passes that are globals of Inductor's modules, alone or in a list or dictionary."""
     from torch._inductor.pattern_matcher import PatternMatcherPass
 
@@ -32221,7 +34664,7 @@ def _entries() -> Iterator[Any]:
         for value in vars(module).values() if name.startswith("torch._inductor.fx_passes.") else ():
             items = value.values() if type(value) is dict else value if type(value) is list else [value]
             for matcher in (item for item in items if isinstance(item, PatternMatcherPass)):
-                yield from (entry for entries in matcher.patterns.values() for entry in entries)
+                yield from (entry for some in matcher.patterns.values() for entry in some)
 
 
 def _state_of(graph: Any, match: Any) -> object:
@@ -32243,7 +34686,7 @@ def _watch_pattern(entry: Any, name: str) -> None:
         # Many handlers have a guard of their own.
         _fired.add(name if _state_of(graph, match) != before else f"refused:{name}")
 
-    entry.extra_check, entry.apply = noting_check, noting_apply
+    entry.extra_check, entry.apply, entry.isomer_name = noting_check, noting_apply, name
 
 
 def _watch_lowerings() -> None:
@@ -32280,7 +34723,7 @@ def watch() -> list[str]:
 
         _watch_lowerings()
         freezing_patterns.lazy_init()
-        for entry in {id(entry): entry for entry in _entries()}.values():
+        for entry in {id(entry): entry for entry in entries()}.values():
             names.add(name := _name_of(entry))
             _watch_pattern(entry, name)
     fired()
@@ -32305,7 +34748,7 @@ def told_when_called(compiled: Callable[..., Any] | None) -> Callable[..., Any] 
         return compiled(*arguments)
 
     return call
-)isomer_python", 4888)},
+)isomer_python", 4905)},
 std::pair<std::string_view, std::string_view>{"isomer_inductor_seeds.py", std::string_view(R"isomer_python("""Seeds from the functions that Inductor traces to make its larger patterns, such as those of attention."""
 
 from __future__ import annotations
@@ -33355,7 +35798,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             error = (wide - exact[i]).abs() if exact and exact[i].shape == y.shape else rounding * wide.abs()
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
-            if not inexact.any() and (name not in _NEVER_EXACT or call[1].get("rounding_mode")):
+            is_never_exact = name in _NEVER_EXACT or (name == "round" and call[1].get("decimals"))
+            if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
             noise = rounding * wide.abs() + error
             if name in _CORRECTLY_ROUNDED:
@@ -33418,11 +35862,12 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._sign * 0.0)
         return result
-)isomer_python", 8835)},
+)isomer_python", 8928)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 from isomer_catalogue import Entry, Sample, catalogue, name_of
@@ -33431,6 +35876,30 @@ from isomer_values import number_text
 
 if TYPE_CHECKING:
     from isomer_generator import Draft
+
+
+def _has_parameter(sample: Sample, kind: type) -> bool:
+    return any(type(value) is kind for value in (*sample.arguments, *sample.keywords.values()))
+
+
+@functools.cache
+def _weights(of_float_parameters: float) -> list[float]:
+    """An operator gets more turns the more of Inductor's own code it meets, and the more that can branch."""
+    from torch._inductor import decomposition, lowering
+
+    def name(operator: Any) -> str:
+        return str(getattr(operator, "__name__", "")).partition(".")[0]
+
+    rewritten = decomposition.decompositions.items()
+    special = {name(key) for key, how in rewritten if how.__module__ == decomposition.__name__}
+    left_to_eager = set(map(name, lowering.fallbacks)) - {name(key) for key, _ in rewritten}
+    weights = []
+    for entry in catalogue():
+        aten = entry.name.removeprefix("nn.functional.").replace(".", "_")
+        weight = 4 if aten in special else 0.3 if aten in left_to_eager else 1
+        has_floats = any(_has_parameter(sample, float) for sample in entry.samples)
+        weights.append(weight * (of_float_parameters if has_floats else 1))
+    return weights
 
 
 def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
@@ -33450,6 +35919,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     else:
         dtype = draft.dtype if draft.dtype in entry.dtypes else draft.any_dtype(entry.dtypes)
         sizes = {size: draft.random.choice(draft.sizes) for size in first.shape[-1:] if draft.chance(0.4)}
+        if draft.chance(0.4):  # Decompositions have special cases for vectors.
+            sizes[draft.random.choice([1, *(size for slot in sample.slots for size in slot.shape)])] = 1
     names = [chosen] if chosen else []
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
@@ -33457,7 +35928,17 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     return names
 
 
-def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = False) -> str:
+@functools.cache
+def _takes_codes(name: str) -> bool:
+    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+    import torch
+
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
+    parameters = (parameter for schema in schemas for parameter in schema.arguments)
+    return any(str(each.type) == "int" and each.name.endswith(("mode", "reduction")) for each in parameters)
+
+
+def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_source(draft, item, tensors, True) for item in value)}]"
     if isinstance(value, dict):
@@ -33467,17 +35948,19 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = Fals
         return tensors[value["slot"]] if "slot" in value else str(value["source"])
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
-    if not is_nested and draft.chance(0.5 if isinstance(value, float) else 0.25):
-        return draft.number(value)
+    if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
+        is_neutral = not draft.takes_numbers and draft.chance(0.4)
+        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
     return number_text(value)
 
 
 def from_sample(draft: Draft) -> Statement:
-    entry = draft.random.choice(catalogue())
-    sample = draft.random.choice(entry.samples)
+    (entry,) = draft.random.choices(catalogue(), _weights(6 if draft.takes_numbers else 2))
+    (sample,) = draft.random.choices(entry.samples, [1 + 2 * _has_parameter(x, float) for x in entry.samples])
     tensors = _tensors(draft, entry, sample)
-    first, *rest = (_source(draft, value, tensors) for value in sample.arguments)
-    rest += [f"{key}={_source(draft, value, tensors)}" for key, value in sample.keywords.items()]
+    is_fixed = _takes_codes(entry.name)
+    first, *rest = (_source(draft, value, tensors, is_fixed) for value in sample.arguments)
+    rest += [f"{key}={_source(draft, value, tensors, is_fixed)}" for key, value in sample.keywords.items()]
     form = draft.random.choices(entry.forms, [3 if form == "function" else 1 for form in entry.forms])[0]
     role = "elementwise" if entry.elementwise else "other"
     function = f"torch.{entry.name}".replace("torch.nn.functional.", "F.")
@@ -33491,7 +35974,7 @@ def from_sample(draft: Draft) -> Statement:
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
     return Statement(call + (f"[{draft.random.choice((0, -1))}]" if entry.several else ""), kind, role)
-)isomer_python", 3551)},
+)isomer_python", 5609)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -33700,7 +36183,9 @@ def arithmetic(draft: Draft) -> Statement:
 
 
 def update(draft: Draft) -> Statement:
-    x = draft.value()
+    # A late write to an argument must wait for all that reads it, through any view.
+    arguments = [name for name in draft.plan.arguments if name[0] == "x"]
+    x = draft.random.choice(arguments) if arguments and draft.chance(0.35) else draft.value()
     source = _operand(draft, x)
     sign, name = draft.random.choice(list(_OPERATORS.items()))
     text, kind = draft.random.choice(
@@ -33747,7 +36232,12 @@ def joining(draft: Draft) -> Statement:
 
 
 def creation(draft: Draft) -> Statement:
-    x, dtype = draft.value(), f"dtype=torch.{draft.any_dtype()}"
+    # A constant is folded into its readers, which must not lose the conversion to a narrow dtype.
+    narrow = ("bool", "uint8", "int8", "float16")
+    x, dtype = (
+        draft.value(),
+        f"dtype=torch.{draft.any_dtype(narrow) if draft.chance(0.4) else draft.any_dtype()}",
+    )
     fill = draft.size() if draft.chance(0.4) else draft.number()
     call = draft.random.choice(
         [
@@ -33785,17 +36275,17 @@ def layer(draft: Draft) -> Statement:
 
 WEIGHTS = {
     view: 4,
-    bit_view: 1,
+    bit_view: 1.5,
     cast: 1,
     arithmetic: 6,
     update: 3,
     assignment: 2.5,
     reduction: 3,
     joining: 1,
-    creation: 1,
+    creation: 1.5,
     layer: 1,
 }
-)isomer_python", 7704)},
+)isomer_python", 8163)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
@@ -33850,7 +36340,7 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
         "cpp-wrapper": 0.01,
-        "aot": 0.01 if plan.calls == 1 else 0,
+        "aot": 0.05 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
@@ -34281,7 +36771,7 @@ def literal(values: list[Any], shape: Sequence[int], dtype: str) -> str:
 
 def _style(random: Random, dtype: str) -> str:
     if "float" in dtype:
-        styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 2}
+        styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 3}
     else:
         styles = {"whole": 5, "distinct": 4, "positive": 3, "any": 2}
     return random.choices(list(styles), list(styles.values()))[0]
@@ -34319,6 +36809,249 @@ def layout(random: Random, shape: Sequence[int]) -> str:
         choices += 5 * [".contiguous(memory_format=torch.channels_last)"]
     return random.choice(choices) if choices and random.random() < 0.25 else ""
 )isomer_python", 3279)},
+std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
+
+Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each operation,
+and once in float64.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import random
+import re
+import runpy
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_REFUSAL = re.compile(r"not (yet |currently )?(support|implement)|unsupported|unimplemented", re.I)
+
+
+class BadProgram(Exception):
+    pass
+
+
+def is_float(x: Any) -> bool:
+    return bool(x.dtype.kind == "c" or "float" in x.dtype.name)
+
+
+def reals(x: Any) -> Any:
+    return np.stack([x.real, x.imag], -1).astype(np.float64) if x.dtype.kind == "c" else x.astype(np.float64)
+
+
+def rounding_of(dtype: Any) -> float:
+    """Half the gap after 1."""
+    one = np.ones((), dtype).real
+    return float(np.nextafter(one, one + one) - one) / 2
+
+
+class Noise:
+    """Two with one seed and opposite signs move each result both ways."""
+
+    def __init__(self, seed: int, sign: int) -> None:
+        self.random = np.random.default_rng(seed)
+        self.sign = sign
+        self.met_16_bits = False
+
+    def error_for(self, y: Any, mass: Any) -> Any:
+        """`mass` is the sum of the magnitudes that went into each element."""
+        self.met_16_bits |= y.dtype.itemsize <= 2
+        roundings = 1.5 if y.dtype.itemsize <= 2 else 8
+        factor = self.sign * self.random.choice((-1, 1), y.shape) * self.random.uniform(0.7, 1.3, y.shape)
+        error = roundings * rounding_of(y.dtype) * factor * np.nan_to_num(reals(np.abs(mass)), posinf=0)
+        return (error * (1 + 1j) if y.dtype.kind == "c" else error).astype(y.dtype)
+
+
+class Framework(NamedTuple):
+    is_array: Callable[[Any], bool]
+    to_array: Callable[[Any], Any]
+    map_leaves: Callable[[Callable[[Any], Any], Any], Any]
+    compile: Callable[[Any, Any], Any]  # Takes the model and the settings.
+    with_gradients: Callable[[Any], Any]
+    eagerly: Callable[[Noise | None], Any]  # A context for calls that are not compiled.
+    fresh: Callable[[bool], Any]  # A context for loading and calling, in float64 or not.
+
+
+def load(path: Path) -> tuple[Any, list[tuple[Any, ...]]]:
+    """Afresh for each run, and with the same draws, so that no run sees what another changed."""
+    random.seed(0)
+    np.random.seed(0)
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    names = runpy.run_path(str(path), run_name="program")
+    if not callable(names.get("model")):
+        raise BadProgram("it must define `model`, a function or a module")
+    calls: Any = names["inputs"] if isinstance(names.get("inputs"), list) else [names.get("inputs")]
+    if not calls or not all(isinstance(call, tuple) for call in calls):
+        raise BadProgram(
+            "it must define `inputs`: a tuple of arguments, as in (x,), or a list of such tuples"
+        )
+    return names["model"], calls
+
+
+def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if dataclasses.is_dataclass(value) and not isinstance(value, Mapping):
+        value = vars(value)
+    if isinstance(value, (Mapping, tuple, list)):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from leaves(f"{name}[{key!r}]", item)
+    elif value is not None:
+        yield name, value
+
+
+def described(x: Any) -> str:
+    return "missing" if x is None else f"{x.dtype}{list(x.shape)}"
+
+
+def distance(a: Any, b: Any) -> Any:
+    """0 between equal infinities and between NaNs, and infinite where only one is a number."""
+    x, y = reals(a), reals(b)
+    if not is_float(a):
+        return np.maximum(np.abs(x - y), 1) * (a != b)
+    return np.where(
+        (x == y) | (np.isnan(x) & np.isnan(y)), 0, np.nan_to_num(np.abs(x - y), nan=np.inf, posinf=np.inf)
+    )
+
+
+@dataclasses.dataclass
+class Verdict:
+    calls: int
+    graphs: int = 0
+    elements: int = 0
+    checked: int = 0
+    largest_error: float = 0
+    allowed_error: float = 0
+    differences: list[dict[str, str]] = dataclasses.field(default_factory=list)
+    refusal: str = ""
+
+    def differ(self, aspect: str, text: str, kind: str = "wrong-result") -> None:
+        self.differences.append({"kind": kind, "aspect": aspect, "text": text})
+
+
+class Judge:
+    def __init__(self, framework: Framework, path: Path, gradients: bool) -> None:
+        self.framework, self.path, self.gradients = framework, path, gradients
+        self.calls = 0
+        self.has_edge_values = False  # A NaN or an infinity went in.
+        self.eager = self.run()
+
+    def run(self, noise: Noise | None = None, wide: bool = False, settings: Any = None) -> dict[str, Any]:
+        """Compiled if there are settings."""
+        framework, values = self.framework, {}
+
+        def given(x: Any) -> Any:
+            if not isinstance(x, np.ndarray) and not framework.is_array(x):
+                return x
+            array = np.asarray(x)
+            self.has_edge_values |= is_float(array) and not np.isfinite(reals(array)).all()
+            is_widened = wide and is_float(array) and array.dtype.kind != "c"
+            return framework.to_array(array.astype(np.float64) if is_widened else x)
+
+        with framework.fresh(wide):
+            model, calls = load(self.path)
+            self.calls = len(calls)
+            function = framework.with_gradients(model) if self.gradients else model
+            function = framework.compile(function, settings) if settings else function
+            for number, call in enumerate(calls, 1):
+                arguments = framework.map_leaves(given, call)
+                with contextlib.nullcontext() if settings else framework.eagerly(noise):
+                    results = function(*arguments)
+                parts = zip(("output", "gradient"), results) if self.gradients else [("output", results)]
+                for name, y in (leaf for part in parts for leaf in leaves(*part)):
+                    if framework.is_array(y) or isinstance(y, np.ndarray):
+                        values[name + (f" of call {number}" if len(calls) > 1 else "")] = np.array(y)
+        return values
+
+    def run_or_nothing(self, **how: Any) -> dict[str, Any]:
+        """Noise may change a size or an index, and a program may insist on its dtypes."""
+        with contextlib.suppress(Exception):
+            return self.run(**how)
+        return {}
+
+    def verdict(self, settings: Any) -> Verdict:
+        verdict = Verdict(self.calls, graphs=1)
+        try:
+            actual = self.run(settings=settings)
+        except Exception as error:
+            text = f"{type(error).__name__}: {error}"
+            # Much that runs eagerly cannot be traced, and that is no fault of the compiler's.
+            if _REFUSAL.search(text) or not re.search("RuntimeError|InternalError", type(error).__name__):
+                verdict.refusal = text
+            else:
+                verdict.differ("error", text, "error")
+            return verdict
+        noises = [Noise(seed, sign) for seed in (0, 1) for sign in (1, -1)]
+        noisy, wide = [self.run_or_nothing(noise=noise) for noise in noises], self.run_or_nothing(wide=True)
+        for name in {**self.eager, **actual}:
+            eager, got = self.eager.get(name), actual.get(name)
+            if described(got) != described(eager):
+                verdict.differ("type", f"{name} is {described(got)}, where eager gives {described(eager)}")
+            elif self.eager[name].size:
+                runs = [run.get(name) for run in noisy]
+                self.compare(verdict, name, got, runs, wide.get(name), noises[0].met_16_bits)
+        return verdict
+
+    def compare(
+        self, verdict: Verdict, name: str, actual: Any, noisy: list[Any], wide: Any, coarse: bool
+    ) -> None:
+        eager = self.eager[name]
+        sizes, errors = np.abs(reals(eager)), distance(eager, actual)
+        unknown = np.full_like(sizes, np.inf)
+        moves = np.max(
+            [distance(eager, x) if described(x) == described(eager) else unknown for x in noisy], 0
+        )
+        if wide is not None and wide.shape == eager.shape:
+            errors = np.minimum(errors, distance(wide, actual))
+        # One integer that flips shows that others are near a step, or tied.
+        allowed = unknown if moves.any() else moves
+        if is_float(eager):
+            typical = np.sqrt(np.mean(np.nan_to_num(moves, posinf=0) ** 2))
+            allowed = 3 * (moves + typical) + 4 * rounding_of(eager.dtype) * np.nan_to_num(sizes, posinf=0)
+        sure = np.isfinite(sizes) & (not self.has_edge_values)
+        usual = np.median(sizes[sure & (sizes > 0)]) if (sure & (sizes > 0)).any() else 0
+        checked = sure & (allowed <= (1 / 8 if coarse else 1 / 100) * np.maximum(sizes, usual))
+        verdict.elements += errors.size
+        verdict.checked += int(checked.sum())
+        worst = np.where(checked, errors, -1).argmax()
+        if checked.any() and verdict.largest_error <= errors.flat[worst] < np.inf:
+            verdict.largest_error, verdict.allowed_error = (
+                float(errors.flat[worst]),
+                float(allowed.flat[worst]),
+            )
+        wrong = errors > allowed
+        shown = wrong & sure if (wrong & sure).any() else wrong
+        if shown.any():
+            at = tuple(np.argwhere(shown)[0].tolist())
+            verdict.differ(
+                "values",
+                f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
+                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} and rounding allows {allowed[at]:.2g}",
+                "wrong-result" if sure[at] else "disputed",
+            )
+
+
+def check_with(framework: Framework, path: Path, gradients: bool, settings: Any) -> Verdict:
+    """Raises what the program raises in eager."""
+    with np.errstate(all="ignore"):
+        return Judge(framework, path, gradients).verdict(settings)
+
+
+def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tuple[Any, list[Any]]]]:
+    """A driver's `PROGRAM_TASKS`."""
+
+    def run_eagerly(path: str, gradients: bool, _: Any) -> tuple[Any, list[Any]]:
+        return {"calls": Judge(framework, Path(path).absolute(), gradients).calls}, []
+
+    def check(path: str, gradients: bool, settings: Any) -> tuple[Any, list[Any]]:
+        return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
+
+    return {"run_eagerly": run_eagerly, "check": check}
+)isomer_python", 10587)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -34336,9 +37069,11 @@ Array = npt.NDArray[Any]
 MARK = b"isomer/1"
 OK, UNSUPPORTED, ERROR, CRASH, HANG = range(5)
 
-# NumPy has no bfloat16 and Isomer has no uint16, so the one carries the bits of the other.
+# NumPy has no bfloat16, so uint16 carries its bits. No model takes or gives a real uint16.
 BFLOAT16 = np.dtype("uint16")
-DTYPES = [np.dtype(code) for code in ("?", "u1", "i1", "i2", "i4", "i8", "f2", "u2", "f4", "f8")]
+DTYPES = [
+    np.dtype(code) for code in ("?", "u1", "i1", "i2", "i4", "i8", "f2", "u2", "f4", "f8", "u2", "u4", "u8")
+]
 
 _INTEGER = struct.Struct("<q")
 
@@ -34356,6 +37091,7 @@ class Settings(NamedTuple):
     disabled_passes: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
     traced: bool = False  # What `fired` says after this run will be used.
+    quantised: bool = False  # The model quantises, or computes on quantised values.
 
 
 Compiled = TypeVar("Compiled")
@@ -34446,8 +37182,9 @@ class Reader:
     def settings(self, target: str) -> Settings:
         optimise, stock, dynamic, threaded, again, bfloat16 = (self.flag() for _ in range(6))
         passes, modes = (tuple(self.text() for _ in self.each()) for _ in range(2))
+        traced, quantised = self.flag(), self.flag()
         return Settings(
-            target, optimise, stock, dynamic, threaded, again, bfloat16, passes, modes, self.flag()
+            target, optimise, stock, dynamic, threaded, again, bfloat16, passes, modes, traced, quantised
         )
 
     def job(self, target: str) -> Job:
@@ -34493,7 +37230,7 @@ def feedback(names: Iterable[str]) -> bytes:
 
 def header(body: bytes) -> bytes:
     return MARK + _INTEGER.pack(len(body))
-)isomer_python", 5516)},
+)isomer_python", 5684)},
 std::pair<std::string_view, std::string_view>{"isomer_reproducer.py", std::string_view(R"isomer_python("""Writes repro.py: a script that shows one finding with NumPy and the framework alone."""
 
 from __future__ import annotations
@@ -34527,7 +37264,8 @@ def agrees(label, outputs):
         if (y.dtype, y.shape) != (values.dtype, values.shape):
             right = False
             continue
-        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        is_exact = y.dtype.kind != "f" and not np.any(tolerance)
+        close = y == values if is_exact else np.isclose(y, values, 0, tolerance, equal_nan=True)
         wrong = np.argwhere(~close & compared)
         for at in map(tuple, wrong[:3].tolist()):
             print(f"  wrong at {{at}}: {{y[at]}}, not {{values[at]}}")
@@ -34579,7 +37317,7 @@ class Bounds(NamedTuple):
 
     def missed_by(self, actual: Array) -> Array:
         close: Array = actual == self.values
-        if self.values.dtype.kind == "f":
+        if self.values.dtype.kind == "f" or self.tolerance.any():
             close = np.isclose(widened(actual), self.values, rtol=0, atol=self.tolerance, equal_nan=True)
         return np.logical_and(~close, self.compared)
 
@@ -34626,7 +37364,7 @@ class Reproducer:
 
     def files(self, driver: Any, driver_path: Path, version: str) -> dict[str, bytes]:
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict(driver)]
         body = "\n\n".join(part.strip() for part in parts)
         imports, body = split_imports(f"import numpy as np\n{body}")
         setup = ["here = Path(__file__).parent"] if self.data or self.reads_onnx else []
@@ -34692,7 +37430,7 @@ class Reproducer:
         )
         return f"{legend}\nexpected = [\n{''.join(lines)}]"
 
-    def _verdict(self) -> str:
+    def _verdict(self, driver: Any) -> str:
         optimise = self.failing.settings.optimise
         call = f"run(model, inputs(), optimise={optimise})"
         controls = {"unoptimised": "run(model, inputs(), optimise=False)"} if optimise else {}
@@ -34700,6 +37438,8 @@ class Reproducer:
             controls["equivalent graph"] = f"run(passing, inputs(), optimise={optimise})"
         if self.status == protocol.OK:
             return self._wrong_result(controls, optimise)
+        if getattr(getattr(driver, "script", None), "baseline_may_throw", False):
+            controls.pop("unoptimised", None)
         if self.status not in (protocol.CRASH, protocol.HANG):
             return "\n".join([*self._printed(controls), _RAISES.format(call=call)])
         controls.pop("unoptimised", None)  # It may die in the same way.
@@ -34727,7 +37467,7 @@ class Reproducer:
         lines += ["given = inputs()", f"outputs = run(model, given, optimise={optimise})"]
         lines += ['right = agrees("actual", outputs)', f"updated_by = {updated_by}"]
         return "\n".join([*lines, _CHECK_INPUTS, "sys.exit(0 if right else 1)"])
-)isomer_python", 10529)},
+)isomer_python", 10754)},
 std::pair<std::string_view, std::string_view>{"isomer_script.py", std::string_view(R"isomer_python("""Takes from a driver's own source what repro.py needs, so that both run a model with the same text."""
 
 from __future__ import annotations
@@ -34754,10 +37494,13 @@ class Script:
 
     Decorators serve the worker alone, and are left out. So are type hints, and each `if` without an `else`
     that these settings rule out. What the driver imports from an `inlined` module is copied from there;
-    each comes before those that import it.
+    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that run out.
     """
 
-    def __init__(self, entry: Callable[..., Any], *inlined: ModuleType) -> None:
+    def __init__(
+        self, entry: Callable[..., Any], *inlined: ModuleType, baseline_may_throw: bool = False
+    ) -> None:
+        self.baseline_may_throw = baseline_may_throw
         self.entry = entry.__name__
         self.modules = *inlined, sys.modules[entry.__module__]
 
@@ -34839,7 +37582,7 @@ class _Excerpt:
     @staticmethod
     def _span(node: Any) -> range:
         return range(node.lineno, node.end_lineno + 1)
-)isomer_python", 5078)},
+)isomer_python", 5248)},
 std::pair<std::string_view, std::string_view>{"isomer_short_script.py", std::string_view(R"isomer_python("""Writes short.py: the failing run alone, with its model and values in the text, for a bug report."""
 
 from __future__ import annotations
@@ -34911,7 +37654,7 @@ class ShortScript:
             known = {} if model.args.defaults else {"model.__defaults__": None}  # type: ignore[attr-defined]
         definitions, run = script.straight("outputs", "model, inputs", settings, known)
         parts = [self._model(), self._inputs()]
-        if self.finding.status == protocol.ERROR and settings.optimise:
+        if self.finding.status == protocol.ERROR and settings.optimise and not script.baseline_may_throw:
             control = script.straight("outputs", "model, inputs", settings._replace(optimise=False), known)
             parts += [control[0], f"# Without optimisation, it runs.\n{control[1]}"]
         parts.append(definitions)
@@ -34988,10 +37731,10 @@ def _verdict(actual: str, expected: str, is_right: str = "actual == expected") -
 
 def _comparison(actual: str, values: Array, tolerance: Array) -> str:
     is_right = "np.array_equal(actual, expected)"
-    if values.dtype.kind == "f":
+    if values.dtype.kind == "f" or tolerance.any():
         is_right = f"np.allclose(actual, expected, 0, {items(tolerance[()])}, equal_nan=True)"
     return _verdict(actual, literal(values, _MOST_EXPECTED) or "", is_right)
-)isomer_python", 7125)},
+)isomer_python", 7178)},
 std::pair<std::string_view, std::string_view>{"isomer_source.py", std::string_view(R"isomer_python("""Pieces of the scripts that show a finding."""
 
 from __future__ import annotations
@@ -35413,7 +38156,149 @@ def main(descriptor: str, driver: str) -> None:
 if __name__ == "__main__":
     main(*sys.argv[1:])
 )isomer_python", 9423)},
-std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after each pass, and a pass fired if the text differs."""
+std::pair<std::string_view, std::string_view>{"isomer_jax_programs.py", std::string_view(R"isomer_python("""How a user's JAX program is run for isomer_array_programs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from isomer_array_programs import Framework, Noise, check_with, is_float
+
+# For each name, the option that switches it off. Any other name is that of an HLO pass.
+SWITCHES: dict[str, dict[str, object]] = {
+    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
+    "llvm": {"xla_backend_optimization_level": 0},
+}
+
+# Their errors grow with the magnitudes of their terms, whatever cancels.
+_SUMS = {
+    "add",
+    "add_any",
+    "sub",
+    "reduce_sum",
+    "cumsum",
+    "dot_general",
+    "conv_general_dilated",
+    "reduce_window_sum",
+}
+_EXACT = set(
+    """abs broadcast_in_dim ceil clamp concatenate copy dynamic_slice dynamic_update_slice floor gather imag iota max
+    min neg pad real reduce_max reduce_min reduce_window_max reduce_window_min reshape rev round scatter select_n sign
+    slice sort split squeeze stop_gradient top_k transpose bitcast_convert_type device_put""".split()
+)
+
+
+def options_without(passes: tuple[str, ...]) -> dict[str, object]:
+    options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
+    if hlo_passes := [name for name in passes if name not in SWITCHES]:
+        options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
+    return options
+
+
+def _is_array(x: Any) -> bool:
+    return isinstance(x, jax.Array) and not jnp.issubdtype(x.dtype, jax.dtypes.extended)
+
+
+def _with_only(wanted: Any, model: Any, arguments: Any) -> tuple[Any, list[Any]]:
+    """The model as a function of those of its arguments' leaves alone, and the leaves."""
+    flat, tree = jax.tree.flatten(arguments)
+
+    def function(chosen: list[Any]) -> Any:
+        given = iter(chosen)
+        return model(*jax.tree.unflatten(tree, [next(given) if wanted(x) else x for x in flat]))
+
+    return function, list(filter(wanted, flat))
+
+
+def _compiled(model: Any, settings: Any) -> Any:
+    """Python's numbers stay constants, as in eager, where they may be sizes."""
+
+    def call(*arguments: Any) -> Any:
+        function, arrays = _with_only(lambda x: isinstance(x, jax.Array), model, arguments)
+        donated = (0,) if "donation" in settings.modes else ()
+        options = options_without(settings.disabled_passes) or None
+        return jax.jit(function, donate_argnums=donated, compiler_options=options)(
+            jax.tree.map(jnp.copy, arrays)
+        )
+
+    return call
+
+
+def _with_gradients(model: Any) -> Any:
+    def call(*arguments: Any) -> Any:
+        function, floats = _with_only(
+            lambda x: _is_array(x) and jnp.issubdtype(x.dtype, jnp.floating), model, arguments
+        )
+
+        def loss(chosen: list[Any]) -> Any:
+            results = function(chosen)
+            ys = [
+                y for y in jax.tree.leaves(results) if _is_array(y) and jnp.issubdtype(y.dtype, jnp.floating)
+            ]
+            # Equal weights would give a softmax no gradient.
+            return sum(
+                (y.ravel() * (np.arange(y.size) % 7 - 2.5).astype(y.dtype)).sum() for y in ys
+            ) + 0.0, results
+
+        return jax.grad(loss, has_aux=True)(floats)[::-1]
+
+    return call
+
+
+@contextlib.contextmanager
+def _eagerly(noise: Noise | None) -> Iterator[None]:
+    """With jit off, loops run in Python, and every operation passes one place. That is private API."""
+    from jax._src.core import EvalTrace, set_current_trace
+
+    plainly = EvalTrace.process_primitive
+
+    def noisily(trace: Any, primitive: Any, operands: Any, parameters: Any) -> Any:
+        with mock.patch.object(EvalTrace, "process_primitive", plainly), set_current_trace(trace):
+            result = plainly(trace, primitive, operands, parameters)
+            if primitive.name in _SUMS:
+                run = functools.partial(
+                    plainly, trace, jax.lax.add_p if primitive.name == "sub" else primitive
+                )
+                return moved(
+                    result, run([jnp.abs(x).astype(jnp.result_type(x)) for x in operands], parameters)
+                )
+            widens = (
+                primitive.name == "convert_element_type" and _is_array(result) and result.dtype.itemsize > 2
+            )
+            return (
+                result if widens or primitive.name in _EXACT else jax.tree.map(lambda y: moved(y, y), result)
+            )
+
+    def moved(y: Any, mass: Any) -> Any:
+        has_error = _is_array(y) and is_float(y) and not y.weak_type
+        return y + noise.error_for(y, np.asarray(mass)) if noise and has_error else y
+
+    with jax.disable_jit(), mock.patch.object(EvalTrace, "process_primitive", noisily if noise else plainly):
+        yield
+
+
+@contextlib.contextmanager
+def _fresh(wide: bool) -> Iterator[None]:
+    """JAX's own default is 32 bits, and a program may change that."""
+    before = jax.config.jax_enable_x64
+    jax.config.update("jax_enable_x64", wide)
+    try:
+        yield
+    finally:
+        jax.config.update("jax_enable_x64", before)
+
+
+JAX = Framework(_is_array, jnp.asarray, jax.tree.map, _compiled, _with_gradients, _eagerly, _fresh)
+check = functools.partial(check_with, JAX)
+)isomer_python", 5310)},
+std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after a pass, and the pass fired if the text differs."""
 
 from __future__ import annotations
 
@@ -35428,20 +38313,21 @@ from pathlib import Path
 _DUMP = re.compile(r"(module_\d+)\..*\.after_(.+)\.before_.+\.txt")
 _OPCODE = re.compile(r"[]})] ([a-z][a-z-]*)\(")
 _START = "pipeline-start"
+_LIBRARY = "library_fusion"  # Part of the module was given to YNNPACK or oneDNN.
 
 
 def _folder() -> Path:
     return Path(tempfile.gettempdir(), "xla-dumps")
 
 
-def options() -> dict[str, object]:
-    """For one compilation. Under the expression `.*`, XLA would leave out the passes that change nothing."""
-    return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+"}
+def options(every_pass: bool = False) -> dict[str, object]:
+    """For one compilation. Under the expression `.*`, XLA leaves out the passes that say they changed nothing."""
+    return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 
 def trace_everything() -> None:
     """Before the first compilation. The user's own flags come last, and so win."""
-    flags = [f'--{name}="{value}"' for name, value in options().items()]
+    flags = [f'--{name}="{value}"' for name, value in options(every_pass=True).items()]
     os.environ["XLA_FLAGS"] = " ".join([*flags, os.environ.get("XLA_FLAGS", "")])
 
 
@@ -35455,7 +38341,7 @@ def _take_dumps() -> Iterator[tuple[str, str, str]]:
 
 def known_passes() -> set[str]:
     """Those that have run since the last call of this or of `fired`."""
-    return {name for _, name, _ in _take_dumps()} - {_START}
+    return {name for _, name, _ in _take_dumps()} - {_START} | {_LIBRARY}
 
 
 def fired() -> set[str]:
@@ -35466,8 +38352,129 @@ def fired() -> set[str]:
         if latest.get(module, text) != text and name != _START:
             names.add(name)
         latest[module] = text
+    if any(re.search("__(ynn|onednn)_?fusion|__onednn", text) for text in latest.values()):
+        names.add(_LIBRARY)
     return names | {f"kernel:{opcode}" for text in latest.values() for opcode in _OPCODE.findall(text)}
-)isomer_python", 1970)},
+)isomer_python", 2252)},
+std::pair<std::string_view, std::string_view>{"isomer_tensorflow_programs.py", std::string_view(R"isomer_python("""How a user's TensorFlow program is run for isomer_array_programs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import threading
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import tensorflow as tf
+from isomer_array_programs import BadProgram, Framework, Noise, check_with
+
+# Their errors grow with the magnitudes of their terms, whatever cancels.
+_SUMS = set(
+    """Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
+    DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool""".split()
+)
+_EXACT = set(
+    """Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
+    Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select SelectV2
+    Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike Bitcast""".split()
+)
+
+
+def _is_float(x: Any) -> bool:
+    return bool(tf.is_tensor(x) and (x.dtype.is_floating or x.dtype.is_complex))
+
+
+def _with_gradients(model: Any) -> Any:
+    def call(*arguments: Any) -> Any:
+        sources = list(filter(_is_float, tf.nest.flatten(arguments)))
+        with tf.GradientTape() as tape:
+            tape.watch(sources)
+            results = model(*arguments)
+            ys = [tf.reshape(y, [-1]) for y in filter(_is_float, tf.nest.flatten(results))]
+            # Equal weights would give a softmax no gradient.
+            losses = [tf.reduce_sum(y * tf.cast(tf.range(tf.size(y)) % 7 * 2 - 5, y.dtype)) for y in ys]
+        gradients = tape.gradient(
+            losses, [*sources, *getattr(model, "trainable_variables", ())], unconnected_gradients="zero"
+        )
+        return results, list(map(tf.convert_to_tensor, gradients))
+
+    return call
+
+
+def _magnitude(x: Any) -> Any:
+    is_real = _is_float(x) or (isinstance(x, np.ndarray) and x.dtype.kind == "f")
+    return tf.cast(tf.abs(x), x.dtype) if is_real else x
+
+
+@contextlib.contextmanager
+def _eagerly(noise: Noise | None) -> Iterator[None]:
+    """Every operation passes one of two places, which are private API."""
+    from tensorflow.python import pywrap_tfe
+    from tensorflow.python.eager import execute
+
+    quickly, slowly = pywrap_tfe.TFE_Py_FastPathExecute, execute.execute
+    drawn = []
+    busy = threading.Lock()  # Making noise takes operations too.
+
+    def noisily(kind: str, run: Any, operands: Any) -> Any:
+        results = run(kind, operands)
+        drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
+        ys = tf.nest.flatten(results)
+        if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
+            return results
+        if kind == "Cast" and ys[0].dtype.size > 2:
+            return results
+        with busy:
+            masses = results
+            if kind in _SUMS:
+                masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
+            return tf.nest.map_structure(
+                lambda y, mass: y + noise.error_for(y.numpy(), mass.numpy()) if _is_float(y) else y,
+                results,
+                masses,
+            )
+
+    def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
+        return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
+
+    def slow(kind: Any, count: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
+        return noisily(tf.compat.as_str(kind), lambda op, xs: slowly(op, count, xs, attrs, ctx, name), inputs)
+
+    tf.config.run_functions_eagerly(True)
+    try:
+        with (
+            mock.patch.object(pywrap_tfe, "TFE_Py_FastPathExecute", quick),
+            mock.patch.object(execute, "execute", slow),
+        ):
+            yield
+    finally:
+        tf.config.run_functions_eagerly(False)
+    if drawn:
+        raise BadProgram(
+            f"a call draws numbers ({drawn[0]}), and XLA draws others. Build a layer before it is called"
+        )
+
+
+@contextlib.contextmanager
+def _fresh(_wide: bool) -> Iterator[None]:
+    tf.random.set_seed(0)
+    yield
+
+
+TENSORFLOW = Framework(
+    tf.is_tensor,
+    lambda x: tf.constant(x) if isinstance(x, np.ndarray) else x,
+    tf.nest.map_structure,
+    lambda model, _: tf.function(model, jit_compile=True),
+    _with_gradients,
+    _eagerly,
+    _fresh,
+)
+check = functools.partial(check_with, TENSORFLOW)
+)isomer_python", 4507)},
 };
 
 }  // namespace isomer::detail::embedded
@@ -35488,6 +38495,8 @@ class PythonCompiler final : public WorkerCompiler {
         python_(interpreter(framework, options)) {}
 
   bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
+  DTypes usual_dtypes() const override { return framework_.dtypes; }
+  double share_of_middling() const override { return framework_.share_of_middling; }
   bool is_slow() const override { return framework_.slow; }
   int reruns() const override { return framework_.reruns; }
   bool computes_gradients() const override { return framework_.gradients; }
@@ -35495,7 +38504,8 @@ class PythonCompiler final : public WorkerCompiler {
 
   Mode pinned(const Graph& graph, Mode mode) const override {
     std::uint64_t types = 0;
-    for (const NodeId input : graph.inputs()) types = mix(types, graph.type(input).hash());
+    for (const NodeId input : graph.inputs())
+      types = mix(types, Type{carrier_of(graph.type(input).dtype), graph.type(input).shape}.hash());
     Random random(types);
     const bool dynamic = random.chance(options().dynamic_share);
     const bool threaded = random.chance(options().threaded_share);
@@ -35506,8 +38516,12 @@ class PythonCompiler final : public WorkerCompiler {
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
     if (!mode.spellings) mode.spellings = some_spellings(random);
     if (!mode.modes) mode.modes = some_modes(random);
-    // Most modes are for inference.
-    if (framework_.modes.empty() || has_gradients(graph)) mode.modes->clear();
+    // Most modes are for inference, and each is for one compiler.
+    std::erase_if(*mode.modes, [&](const std::string& name) {
+      const auto own = std::ranges::find(framework_.modes, name, &ModeShare::name);
+      return has_gradients(graph) || own == framework_.modes.end() ||
+             (own->fits != nullptr && !own->fits(graph));
+    });
     const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
     if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
       mode.disabled_passes.emplace_back(unfit);
@@ -35524,7 +38538,7 @@ class PythonCompiler final : public WorkerCompiler {
       how.modes = job.modes ? job.modes : mode.modes;
       how.traced = mode.traced && !job.again;
       try {
-        packed.push_back({job_of(*job.graph, *job.inputs, how), how});
+        packed.push_back({job_of(with_carriers(*job.graph), in_carriers(*job.inputs), how), how});
       } catch (const NoLowering&) {
         continue;
       }
@@ -35547,14 +38561,14 @@ class PythonCompiler final : public WorkerCompiler {
     }
   }
 
-  bool takes_programs() const override { return framework_.programs; }
+  bool draws_programs() const override { return framework_.draws_programs; }
 
   Outcome work_on_program(std::string_view task, const std::string& subject, const Mode& mode) override {
     if (!framework_.programs) return Compiler::work_on_program(task, subject, mode);
     if (task == "draw") restart_if_due();  // Other tasks build on those before them.
     Packer request;
     request.text("program").text(task).text(subject).integer(options().gradients);
-    return ask_to_run(pack_mode(request, mode, false), mode);
+    return ask_to_run(pack_mode(request, mode), mode);
   }
 
   std::vector<std::string> seeds() override {
@@ -35589,6 +38603,13 @@ class PythonCompiler final : public WorkerCompiler {
   };
 
   Outcome run_once(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
+    if (!needs_carriers(graph)) return run_model(graph, inputs, mode);
+    Outcome outcome = run_model(with_carriers(graph), in_carriers(inputs), mode);
+    take_from_carriers(outcome.outputs, graph);
+    return outcome;
+  }
+
+  Outcome run_model(const Graph& graph, const Tensors& inputs, const Mode& mode) {
     try {
       const Packer request = job_of(graph, inputs, mode, {}, Packer().text("run"));
       if (const auto ready = prepared_.find(request.bytes()); ready != prepared_.end())
@@ -35619,14 +38640,16 @@ class PythonCompiler final : public WorkerCompiler {
 
   std::vector<std::string> some_modes(Random& random) const {
     std::vector<std::string> chosen;
-    for (const auto& [name, share, among] : framework_.modes) {
+    for (const auto& [name, share, among, fits] : framework_.modes) {
       if (random.chance(share) && (among.empty() || std::ranges::count(chosen, among) > 0))
         chosen.emplace_back(name);
     }
     return chosen;
   }
 
-  bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
+  bool can_lower(const Call& call) const override {
+    return framework_.format->supports(call) && !(options().gradients && call.op().traits.is_extra);
+  }
 
   std::string declared_profile() override {
     return framework_.driver.empty() ? identity().profile : std::string(framework_.type);
@@ -35680,13 +38703,23 @@ class PythonCompiler final : public WorkerCompiler {
            std::ranges::any_of(graph.outputs(), is_bfloat16, &Output::node);
   }
 
-  static Packer& pack_mode(Packer& request, const Mode& mode, bool has_bfloat16) {
+  /// Nothing is known of an opaque node.
+  static bool may_be_quantised(const Graph& graph) {
+    return std::ranges::any_of(graph.nodes(), [](const Node& node) {
+      return node.op->traits.role == OperatorRole::quantiser || node.is(ops::matmul_integer) ||
+             node.is(ops::conv_integer) || node.is(ops::opaque);
+    });
+  }
+
+  static Packer& pack_mode(Packer& request, const Mode& mode, const Graph& graph = {}) {
     request.integer(mode.optimise)
         .integer(mode.stock)
         .integer(mode.dynamic == true)
         .integer(mode.threaded == true);
-    request.integer(mode.again).integer(has_bfloat16).texts(mode.disabled_passes);
-    return request.texts(mode.modes.value_or(std::vector<std::string>{})).integer(mode.traced);
+    request.integer(mode.again).integer(passes_bfloat16(graph)).texts(mode.disabled_passes);
+    return request.texts(mode.modes.value_or(std::vector<std::string>{}))
+        .integer(mode.traced)
+        .integer(may_be_quantised(graph));
   }
 
   /// After what `job` holds already.
@@ -35699,7 +38732,7 @@ class PythonCompiler final : public WorkerCompiler {
     std::size_t bytes = program.model.size();
     for (const Tensor& input : inputs) bytes += input.bytes().size();
     job.make_room(bytes);
-    pack_mode(job, chosen, passes_bfloat16(graph));
+    pack_mode(job, chosen, graph);
     job.text(program.model).text(program.listing).integer(program.data.size());
     for (const auto& [name, tensor] : program.data) job.text(name).tensor(*tensor);
     job.integer(inputs.size());
@@ -35735,14 +38768,14 @@ class PythonCompiler final : public WorkerCompiler {
     request.text("reproduce").text(claim.title).text(package.empty() ? options().type : package);
     request.integer(static_cast<int>(claim.status))
         .integer(static_cast<int>(std::ceil(timeouts().full().count())));
-    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
-        .integer(claim.passing != nullptr);
+    const Graph failing = with_carriers(claim.failing);
+    const Tensors inputs = in_carriers(claim.inputs);
+    request.then(job_of(failing, inputs, mode, {.listed = true})).integer(claim.passing != nullptr);
     if (claim.passing != nullptr)
-      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
-    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
-    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
-      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
-    }
+      request.then(job_of(with_carriers(*claim.passing), inputs, mode, {.name = "passing", .listed = true}));
+    request.integer(seen.changed_input).tensors(in_carriers(seen.outputs)).integer(claim.expected.size());
+    for (std::size_t i = 0; i < claim.expected.size(); ++i)
+      pack_bounds(request, claim.expected[i], failing.type(failing.outputs()[i].node), disputed);
 
     const Process::Reply reply = ask(request, Seconds(300));
     if (!reply.ok()) throw Error(reply.body);
@@ -35757,8 +38790,9 @@ class PythonCompiler final : public WorkerCompiler {
     Tensor radii(Type{DType::f64, type.shape});
     Tensor compared(Type{DType::boolean, type.shape});
     for (std::int64_t i = 0; const Number& number : flat(expected)) {
-      radii.set_real(i, number.is_float() ? number.radius() : 0);
-      compared.set_integer(i++, number.trust() <= (with_disputed ? Trust::disputed : Trust::sure) ? 1 : 0);
+      radii.set_real(i, number.radius());
+      compared.set_integer(
+          i++, trust_in_bounds(number) <= (with_disputed ? Trust::disputed : Trust::sure) ? 1 : 0);
     }
     request.integer(static_cast<int>(type.dtype));
     request.tensor(to_tensor(expected, is_float(type.dtype) ? DType::f64 : type.dtype))
@@ -35829,8 +38863,38 @@ inline std::string div(PythonNode& n) {
   return n.spell(is_float(n.dtype()) ? "{0} / {1~}" : "torch.div({0}, {1~}, rounding_mode=\"trunc\")");
 }
 
+/// In plain statements. It has no batching, so a map is always a loop.
+inline std::string control(const PythonControl& c) {
+  const PythonBody& body = c.bodies.front();
+  const auto block = [](const PythonBody& of, const std::string& last) {
+    return cat(of.statements, "        ", last, '\n');
+  };
+  const auto branch = [&](const PythonBody& of) {
+    return block(of, cat(c.target, " = ", of.result, ".clone()"));
+  };
+  if (c.is(ops::if_else))
+    return cat("    if bool(", c.decider, "):\n", branch(body), "    else:\n", branch(c.bodies[1]));
+  const std::string start = c.state.empty() ? "" : cat("    ", body.parameters[0], " = ", c.state, '\n');
+  const std::string step = c.state.empty() ? "" : cat(body.parameters[0], " = ", body.result);
+  if (c.is(ops::affine_loop)) {
+    return cat(start, "    for _ in range(int(", c.decider, ")):\n", block(body, step), "    ", c.target,
+               " = ", body.parameters[0], ".clone()\n");
+  }
+  const bool reverse = c.is(ops::affine_scan) && c.call.flag("reverse");
+  const std::string row = body.name + "i";
+  const std::string results = body.name + "s";
+  std::string text =
+      cat(start, "    ", results, " = []\n    for ", row, " in range(", c.call.result().shape[0], "):\n");
+  for (std::size_t i = 0; const std::string& name : body.rows())
+    text += cat("        ", name, " = ", body.sliced[i++], reverse ? "[-1 - " : "[", row, "]\n");
+  return cat(text, block(body, cat(results, ".append(", body.result, ')')),
+             step.empty() ? "" : cat("        ", step, '\n'), "    ", c.target, " = torch.stack(", results,
+             reverse ? ").flip(0)\n" : ")\n");
+}
+
 inline std::vector<PythonLowering> differences() {
   using N = PythonNode&;
+  constexpr auto none = [](N) { return std::string(); };
   // clang-format off
   return {
       // With a number on the left, TorchScript may take the tensor on the right for a number too.
@@ -35841,7 +38905,11 @@ inline std::vector<PythonLowering> differences() {
 
       {ops::reduce_l2, "F.linalg_vector_norm({0}, 2, {axes}, {keepdims})"}, {ops::pad, pad},
       {ops::layer_norm, layer_norm}, {ops::batch_norm, "torch.batch_norm({*}, False, 0.1, {epsilon}, True)"},
-      {ops::local_response_norm, [](N) { return std::string(); }},  // It exists in Python only.
+      // These exist in Python only.
+      {ops::local_response_norm, none}, {ops::quantize, none}, {ops::dequantize, none}, {ops::bitcast, none},
+      {ops::fourier, none}, {ops::complex_mul, none}, {ops::complex_div, none},
+      {ops::matmul_integer, "({0}.to(torch.int32) - {2}.to(torch.int32)) @ ({1}.to(torch.int32) - {3}.to(torch.int32))"},
+      {ops::dot_general, [](N n) { return n.spell("torch.einsum(\"{}\", [{*}])", {einsum_equation(n)}); }},
       {ops::max_pool, max_pool}, {ops::max_pool_indices, max_pool_indices}, {ops::resize_linear, resize_linear},
       {ops::resize_nearest, [](N n) { return resize(n, "nearest", ""); }},
       {ops::resize_cubic, [](N n) { return resize(n, "bicubic", ", {align_corners}"); }},
@@ -35865,6 +38933,8 @@ inline constexpr PythonDialect torchscript_dialect = [] {
   dialect.imports = "import torch\n\nF = torch.ops.aten\n";
   dialect.from_literal = to_torchscript::from_literal;
   dialect.lowerings = torchscript_lowerings;
+  dialect.control = to_torchscript::control;
+  dialect.dtypes = common_dtypes;
   dialect.sees_globals = false;
   return dialect;
 }();
@@ -36058,6 +39128,8 @@ inline constexpr Framework framework{.type = "tvm",
 #ifndef ISOMER_INCLUDED_IMPL_BACKENDS_XLA_JAX_BACKEND_HPP
 #define ISOMER_INCLUDED_IMPL_BACKENDS_XLA_JAX_BACKEND_HPP
 
+#include <array>
+
 #ifndef ISOMER_INCLUDED_IMPL_BACKENDS_XLA_JAX_PROFILE_HPP
 #define ISOMER_INCLUDED_IMPL_BACKENDS_XLA_JAX_PROFILE_HPP
 
@@ -36100,6 +39172,14 @@ inline constexpr Allowance profile[] = {
 
 #include <string>
 #include <vector>
+
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_JAX_EXTRAS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_JAX_EXTRAS_HPP
+
+// Branches, loops and XLA's own operations in JAX.
+
+#include <array>
+#include <string>
 
 #ifndef ISOMER_INCLUDED_IMPL_EXPORT_JAX_IDIOMS_HPP
 #define ISOMER_INCLUDED_IMPL_EXPORT_JAX_IDIOMS_HPP
@@ -36504,6 +39584,76 @@ inline std::string pullback(const Pullback& pass) {
 
 #endif  // ISOMER_INCLUDED_IMPL_EXPORT_JAX_IDIOMS_HPP
 
+namespace isomer::detail::to_jax {
+
+inline std::string control(const PythonControl& c) {
+  const PythonBody& body = c.bodies.front();
+  const std::string assigned = cat("    ", c.target, " = ");
+  if (c.is(ops::if_else)) {
+    return cat(body.function(), c.bodies[1].function(), assigned, "lax.cond(", c.decider, ", ", body.name,
+               ", ", c.bodies[1].name, ")\n");
+  }
+  if (c.is(ops::affine_loop)) {
+    return cat(body.function("_, " + body.parameters[0], body.result), assigned, "lax.fori_loop(0, ",
+               c.decider, ", ", body.name, ", ", c.state, ")\n");
+  }
+  if (c.is(ops::map_rows) && c.call.flag("vectorised"))
+    return cat(body.function(), assigned, "jax.vmap(", body.name, ")(", join(body.sliced), ")\n");
+  const std::string unpacked = cat("        ", python_tuple(body.rows()), " = rows\n");
+  if (c.is(ops::map_rows))
+    return cat(body.function("rows", body.result, unpacked), assigned, "lax.map(", body.name, ", ",
+               python_tuple(body.sliced), ")\n");
+  return cat(body.function(body.parameters[0] + ", rows", cat(body.result, ", ", body.result), unpacked),
+             assigned, "lax.scan(", body.name, ", ", c.state, ", ", python_tuple(body.sliced),
+             c.call.flag("reverse") ? ", reverse=True" : "", ")[1]\n");
+}
+
+inline std::string matmul_integer(PythonNode& n) {
+  const bool has_no_zero_points = n.is_scalar(2) && n.is_scalar(3) && n.value(2) == 0 && n.value(3) == 0;
+  return n.spell(has_no_zero_points && n.dtype(0) == n.dtype(1)
+                     ? "jnp.matmul({0}, {1}, preferred_element_type=jnp.int32)"
+                     : "({0}.astype(jnp.int32) - {2}) @ ({1}.astype(jnp.int32) - {3})");
+}
+
+inline std::string block_axes(const PythonNode& n) { return python_tuple(Ints::range(1, n.rank() + 1)); }
+
+inline std::string gather_blocks(PythonNode& n) {
+  return n.spell(R"(lax.gather({0}, {1}, lax.GatherDimensionNumbers({}, (), {axes}), {sizes}, mode="clip"))",
+                 {block_axes(n)});
+}
+
+inline std::string name_of_fold(const PythonNode& n) {
+  return std::array{"add", "max", "min"}[static_cast<std::size_t>(fold_of(n))];
+}
+
+inline std::string scatter_blocks(PythonNode& n) {
+  return n.spell(R"(lax.scatter_{}({*}, lax.ScatterDimensionNumbers({}, (), {axes}), mode="clip"))",
+                 {name_of_fold(n), block_axes(n)});
+}
+
+inline std::string reduce_window(PythonNode& n) {
+  const Tensor neutral = to_tensor(filled({}, neutral_for(fold_of(n), n.dtype())), n.dtype());
+  return n.spell(
+      "lax.reduce_window({0}, {.dtype}.dtype.type({}), lax.{}, {kernel}, {strides}, {}, "
+      "window_dilation={dilations})",
+      {python_element(neutral, 0), name_of_fold(n), to_xla::pairs(n.ints("before"), n.ints("after"))});
+}
+
+inline std::string complex(PythonNode& n, std::string_view sign) {
+  const std::string all = n.shared(n.spell("jnp.broadcast_arrays({*})"));
+  return to_python::part_of(n, cat("lax.complex(*", all, "[:2]) ", sign, " lax.complex(*", all, "[2:])"));
+}
+
+inline std::string fourier(PythonNode& n) {
+  if (has_empty_tensor(n)) return {};
+  return to_python::part_of(
+      n, cat("jnp.fft.", n.flag("inverse") ? "i" : "", "fft(lax.complex({*}), axis={axis})"));
+}
+
+}  // namespace isomer::detail::to_jax
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_JAX_EXTRAS_HPP
+
 namespace isomer::detail {
 namespace to_jax {
 
@@ -36586,6 +39736,16 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::conv, conv}, {ops::conv_bias, conv}, {ops::conv_transpose, conv_transpose},
       {ops::avg_pool, avg_pool}, {ops::max_pool, max_pool}, {ops::max_pool_indices, max_pool_indices},
       {ops::resize_nearest, resize_nearest}, {ops::resize_linear, resize_linear}, {ops::resize_cubic, resize_cubic},
+
+      {ops::quantize, [](N n) { return to_python::quantiser(n, "jnp.clip(jnp.round({0} / {}).astype(jnp.float32) + {}, {}, {}).astype({.dtype})"); }},
+      {ops::dequantize, [](N n) { return to_python::quantiser(n, "({} * ({0}.astype(jnp.float32) - {})).astype({.dtype})"); }},
+      {ops::matmul_integer, matmul_integer}, {ops::bitcast, "lax.bitcast_convert_type({0}, {dtype})"},
+      {ops::dynamic_slice, "lax.dynamic_slice_in_dim({*}, {size}, {axis}, allow_negative_indices=False)"},
+      {ops::dynamic_update, "lax.dynamic_update_slice_in_dim({0}, {2}, {1}, {axis}, allow_negative_indices=False)"},
+      {ops::gather_blocks, gather_blocks}, {ops::scatter_blocks, scatter_blocks}, {ops::reduce_window, reduce_window},
+      {ops::dot_general, "lax.dot_general({*}, (({summed_a}, {summed_b}), ({batch_a}, {batch_b})))"},
+      {ops::complex_mul, [](N n) { return complex(n, "*"); }}, {ops::complex_div, [](N n) { return complex(n, "/"); }},
+      {ops::complex_abs, "jnp.abs(lax.complex(*jnp.broadcast_arrays({*})))"}, {ops::fourier, fourier},
   };
   // clang-format on
 }
@@ -36607,10 +39767,12 @@ inline constexpr PythonDialect jax_dialect{
                        DType dtype) { return cat("jnp.array(", values, ", jnp.", dtype, ')'); },
     .from_array =
         [](const std::string& array, DType dtype) {
+          if (dtypes::tiny.contains(dtype)) return cat("jnp.array(", array, ", jnp.", dtype, ')');
           return cat("jnp.array(", array, dtype == DType::bf16 ? ".view(jnp.bfloat16))" : ")");
         },
     .lowerings = jax_lowerings,
     .pullback = to_jax::pullback,
+    .control = to_jax::control,
 };
 
 inline constexpr const Format& jax_format = python_format<jax_dialect>;
@@ -36621,15 +39783,23 @@ inline constexpr const Format& jax_format = python_format<jax_dialect>;
 
 namespace isomer::detail::backends::xla_jax {
 
+inline constexpr std::array<ModeShare, 1> modes{{{"donation", 0.3}}};
+
 inline constexpr Framework framework{.type = "xla",
                                      .order = 4,
                                      .format = &jax_format,
                                      .packages = "jax",
                                      .issue_form = {.package = "jax", .steps = "", .system = "System info"},
                                      .profile = profile,
+                                     .cuda_profile = allowances::any_cudnn_algorithm,
+                                     .dtypes = every_dtype,
+                                     .share_of_middling = 0.5,
                                      .slow = true,
                                      .reruns = 5,
-                                     .gradients = true};
+                                     .gradients = true,
+                                     .programs = true,
+                                     .modes = modes,
+                                     .cheap_modes = modes.size()};
 
 }  // namespace isomer::detail::backends::xla_jax
 
@@ -36701,6 +39871,62 @@ inline constexpr Allowance profile[] = {
 #include <string>
 #include <vector>
 
+#ifndef ISOMER_INCLUDED_IMPL_EXPORT_TENSORFLOW_EXTRAS_HPP
+#define ISOMER_INCLUDED_IMPL_EXPORT_TENSORFLOW_EXTRAS_HPP
+
+// Branches, loops, slices at computed positions and complex arithmetic in TensorFlow.
+
+#include <string>
+
+
+namespace isomer::detail::to_tensorflow {
+
+inline std::string control(const PythonControl& c) {
+  const PythonBody& body = c.bodies.front();
+  const std::string assigned = cat("    ", c.target, " = ");
+  if (c.is(ops::if_else)) {
+    return cat(body.function(), c.bodies[1].function(), assigned, "tf.cond(", c.decider, ", ", body.name,
+               ", ", c.bodies[1].name, ")\n");
+  }
+  if (c.is(ops::affine_loop)) {
+    return cat(body.function("i, " + body.parameters[0], "i + 1, " + body.result), assigned,
+               "tf.while_loop(lambda i, _: i < ", c.decider, ", ", body.name, ", (tf.constant(0, tf.int64), ",
+               c.state, "))[1]\n");
+  }
+  const std::string unpacked = cat("        ", python_tuple(body.rows()), " = rows\n");
+  const std::string called = cat(body.name, ", ", python_tuple(body.sliced));
+  if (c.is(ops::affine_scan)) {
+    return cat(body.function(body.parameters[0] + ", rows", body.result, unpacked), assigned, "tf.scan(",
+               called, ", ", c.state, c.call.flag("reverse") ? ", reverse=True" : "", ")\n");
+  }
+  return cat(body.function("rows", body.result, unpacked), assigned,
+             c.call.flag("vectorised")
+                 ? cat("tf.vectorized_map(", called, ")\n")
+                 : cat("tf.map_fn(", called, ", fn_output_signature=tf.", c.call.dtype(), ")\n"));
+}
+
+inline std::string dynamic_slice(PythonNode& n) {
+  const Int axis = n.integer("axis");
+  const std::string start =
+      n.spell("tf.clip_by_value({1}, 0, {})", {cat(n.shape()[axis] - n.integer("size"))});
+  return n.spell(
+      "tf.slice({0}, tf.one_hot({axis}, {}, dtype=tf.int64) * {}, tf.constant({.shape}, tf.int64))",
+      {cat(n.rank()), start});
+}
+
+inline std::string part_of(PythonNode& n, std::string_view expression) {
+  return cat(n.flag("imaginary") ? "tf.math.imag(" : "tf.math.real(", n.shared(n.spell(expression)), ')');
+}
+
+/// Its transforms work along the last axis.
+inline std::string fourier(PythonNode& n) {
+  if (has_empty_tensor(n) || n.integer("axis") != n.rank() - 1) return {};
+  return part_of(n, cat("tf.signal.", n.flag("inverse") ? "i" : "", "fft(tf.complex({*}))"));
+}
+
+}  // namespace isomer::detail::to_tensorflow
+
+#endif  // ISOMER_INCLUDED_IMPL_EXPORT_TENSORFLOW_EXTRAS_HPP
 #ifndef ISOMER_INCLUDED_IMPL_EXPORT_TENSORFLOW_IDIOMS_HPP
 #define ISOMER_INCLUDED_IMPL_EXPORT_TENSORFLOW_IDIOMS_HPP
 
@@ -37185,6 +40411,12 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::conv, conv}, {ops::conv_bias, conv}, {ops::conv_transpose, conv_transpose},
       {ops::max_pool, [](N n) { return pool(n, true); }}, {ops::avg_pool, [](N n) { return pool(n, false); }},
       {ops::resize_nearest, resize_nearest}, {ops::resize_linear, resize_linear},
+
+      {ops::bitcast, "tf.bitcast({0}, {dtype})"}, {ops::dynamic_slice, dynamic_slice},
+      {ops::dot_general, [](N n) { return n.spell("tf.einsum(\"{}\", {*})", {einsum_equation(n)}); }},
+      {ops::complex_mul, [](N n) { return part_of(n, "tf.complex({0}, {1}) * tf.complex({2}, {3})"); }},
+      {ops::complex_div, [](N n) { return part_of(n, "tf.complex({0}, {1}) / tf.complex({2}, {3})"); }},
+      {ops::complex_abs, "tf.abs(tf.complex({*}))"}, {ops::fourier, fourier},
   };
   // clang-format on
 }
@@ -37209,6 +40441,8 @@ inline constexpr PythonDialect tensorflow_dialect{
         },
     .lowerings = tensorflow_lowerings,
     .pullback = to_tensorflow::pullback,
+    .control = to_tensorflow::control,
+    .dtypes = dtypes::any,
 };
 
 inline constexpr const Format& tensorflow_format = python_format<tensorflow_dialect>;
@@ -37227,9 +40461,13 @@ inline constexpr Framework framework{
     .issue_form = {"tensorflow", "Current behavior?", "Standalone code to reproduce the issue",
                    "OS platform and distribution"},
     .profile = profile,
+    .cuda_profile = allowances::any_cudnn_algorithm,
+    .dtypes = dtypes::any,
+    .share_of_middling = 0.5,
     .slow = true,
     .reruns = 5,
-    .gradients = true};
+    .gradients = true,
+    .programs = true};
 
 }  // namespace isomer::detail::backends::xla_tensorflow
 
@@ -37391,6 +40629,7 @@ backends::onnxruntime::framework.in_folder("onnxruntime", std::string_view(R"iso
 from __future__ import annotations
 
 import ctypes
+import re
 import sys
 from typing import Any
 
@@ -37456,13 +40695,28 @@ def create_session(model: bytes, settings: Settings) -> Any:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     choices = {"providers": ["CPUExecutionProvider"], "enable_fallback": False}
     if settings.target == "cuda":
-        choices.update(providers=["CUDAExecutionProvider"], provider_options=[{"use_tf32": 0}])
+        # Any other search may choose Winograd or FFT convolutions.
+        cuda = {"use_tf32": 0, "cudnn_conv_algo_search": "DEFAULT"}
+        choices.update(providers=["CUDAExecutionProvider"], provider_options=[cuda])
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    if settings.quantised:  # By default, both give up exactness for speed.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", "1")
+    if "cast-chains" in settings.modes:
+        options.add_session_config_entry("optimization.enable_cast_chain_elimination", "1")
+    if "int8-kernels" in settings.modes:
+        options.add_session_config_entry("session.qdqisint8allowed", "1")
+    if "no-prepacking" in settings.modes:
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    if "fixed-sizes" in settings.modes:  # A symbol is named after its size.
+        for size in set(re.findall(rb"\x12[\x02-\x09]n(\d+)", model)):
+            options.add_free_dimension_override_by_name(f"n{int(size)}", int(size))
     if settings.disabled_passes:
         choices.update(disabled_optimizers=without_passes(options, settings.disabled_passes))
     if not settings.optimise:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     if settings.traced:
-        return feedback.traced_session(model, options, choices)
+        return feedback.traced_session(model, options, choices, "cast-chains" in settings.modes)
     return ort.InferenceSession(model, options, **choices)
 
 
@@ -37484,8 +40738,6 @@ def run_with_bfloat16(session: Any, inputs: dict[str, Array]) -> list[Array]:
 
 def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
     session = create_session(model, settings)
-    if settings.target == "cuda":
-        assert "CUDAExecutionProvider" in session.get_providers(), "the session fell back to the CPU"
     if settings.bfloat16:
         return run_with_bfloat16(session, inputs)
     return session.run(None, inputs)
@@ -37495,6 +40747,8 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
     try:
         return execute(model, inputs, settings)
     except Exception as error:
+        if "fallback to CPU EP has been explicitly disabled" in str(error):
+            raise NotImplementedError("the GPU has no kernel for one of its nodes") from None
         # An optimiser may have made the node that has no kernel, and that is a bug.
         if settings.optimise or not (isinstance(error, NoKernel) or "not supported" in str(error)):
             raise
@@ -37502,7 +40756,7 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
 
 
 script = Script(execute)
-)isomer_python", 5235)),
+)isomer_python", 6354)),
 backends::openvino::framework.in_folder("openvino", std::string_view(R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
 
 from __future__ import annotations
@@ -37660,7 +40914,8 @@ def start(target: str) -> None:
 def call(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if settings.target == "cuda":
         torch.set_default_device("cuda")
-        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     tensors = [torch.from_numpy(x).to(settings.target) for x in inputs.values()]
     if settings.bfloat16:
@@ -37795,7 +41050,7 @@ def _lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     with isomer_batch.batch():
         return [feedback.told_when_called(_lower(*job)) for job in jobs]
-)isomer_python", 8486)),
+)isomer_python", 8544)),
 backends::torchjit::framework.in_folder("torchjit", std::string_view(R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
 
 It writes the reproducers, and stands in for the native worker when `backend.python` is given.
@@ -37830,7 +41085,8 @@ def to_tensors(inputs: dict[str, Array], settings: Settings) -> list[Any]:
 
 def execute(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if settings.target == "cuda":
-        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     if settings.optimise:
         torch.jit.enable_onednn_fusion("oneDNN fuser" not in settings.disabled_passes)
@@ -37853,7 +41109,7 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
 
 
 script = Script(execute)
-)isomer_python", 2055)),
+)isomer_python", 2113)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations
@@ -37936,21 +41192,25 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 run = execute
 script = Script(execute)
 )isomer_python", 2899)),
-backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op, each operator compiled alone."""
+backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op, and what XLA fails on even so goes to StableHLO's interpreter."""
 
 from __future__ import annotations
 
 import itertools
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import isomer_jax_programs
 import isomer_xla_feedback as feedback
 import jax
 import jax.numpy as jnp
 import numpy as np
+from isomer_array_programs import tasks_for
+from isomer_jax_programs import JAX, SWITCHES, options_without
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 
@@ -37958,13 +41218,9 @@ Model = Callable[..., Sequence[Any]]
 
 VERSION = jax.__version__
 
-# For each name, the option that switches it off; the rest are HLO passes of that name.
-SWITCHES: dict[str, dict[str, object]] = {
-    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
-    "llvm": {"xla_backend_optimization_level": 0},
-}
 PASSES = ["algsimp", "reshape-mover", "transpose-folding", "dot-library-rewriter", "fusion", *SWITCHES]
 KNOWN_PASSES: list[str] = []
+PROGRAM_TASKS = tasks_for(JAX)
 
 fired = feedback.fired
 
@@ -37989,24 +41245,22 @@ def start(target: str) -> None:
             jax.devices(target)
         except (RuntimeError, AssertionError):
             sys.exit("the target cuda needs a GPU and jax[cuda], and JAX finds none")
-    run(lambda x: (jnp.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target, traced=True))
+    jax.jit(lambda x: jnp.sin(x) + 1, compiler_options=feedback.options(every_pass=True))(
+        np.ones(20, np.float32)
+    )
     KNOWN_PASSES.extend(feedback.known_passes())
-
-
-def options_without(passes: tuple[str, ...]) -> dict[str, object]:
-    options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
-    if hlo_passes := [name for name in passes if name not in SWITCHES]:
-        options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
-    return options
 
 
 @kept_for_reruns
 def build(model: Model, settings: Settings) -> Any:
+    choices: dict[str, Any] = {}
+    if "donation" in settings.modes:
+        choices["donate_argnums"] = range(model.__code__.co_argcount)
+    if settings.disabled_passes:
+        choices["compiler_options"] = options_without(settings.disabled_passes)
     if settings.traced:
-        return jax.jit(model, compiler_options=options_without(settings.disabled_passes) | feedback.options())
-    if settings.optimise and settings.disabled_passes:
-        return jax.jit(model, compiler_options=options_without(settings.disabled_passes))
-    return jax.jit(model) if settings.optimise else model
+        choices["compiler_options"] = options_without(settings.disabled_passes) | feedback.options()
+    return jax.jit(model, **choices) if settings.optimise else model
 
 
 def execute(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
@@ -38014,10 +41268,28 @@ def execute(model: Model, inputs: dict[str, Array], settings: Settings) -> list[
     arrays = list(inputs.values())
     if settings.bfloat16:
         arrays = [x.view(jnp.bfloat16) if x.dtype == np.uint16 else x for x in arrays]
-    outputs = [np.asarray(y) for y in build(model, settings)(*map(jnp.array, arrays))]
+    outputs = [np.asarray(y) for y in build(model, settings)(*jax.device_put(arrays, may_alias=False))]
     if settings.bfloat16:
         outputs = [y.view(np.uint16) if y.dtype == jnp.bfloat16 else y for y in outputs]
     return outputs
+
+
+def interpreted(model: Model, arrays: list[Array]) -> list[Array]:
+    """With no part of XLA. The interpreter aborts on an operation that it lacks."""
+    from jaxlib.mlir import ir, passmanager
+    from jaxlib.mlir.dialects import stablehlo
+
+    module = jax.jit(model, keep_unused=True).lower(*arrays).compiler_ir()
+    stablehlo.register_stablehlo_passes()
+    with module.context, ir.Location.unknown():
+        passmanager.PassManager.parse("builtin.module(func.func(chlo-legalize-to-stablehlo))").run(
+            module.operation
+        )
+        if lacked := re.search(r"chlo\.\w+|custom_call|stablehlo\.(fft|composite)|bf16", str(module)):
+            raise NotImplementedError(f"XLA fails op by op, and the interpreter lacks {lacked[0]}")
+        return list(
+            map(np.array, stablehlo.eval_module(module, [ir.DenseElementsAttr.get(x) for x in arrays]))
+        )
 
 
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
@@ -38028,11 +41300,13 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     except jax.errors.JaxRuntimeError as error:
         if str(error).startswith("UNIMPLEMENTED"):
             raise NotImplementedError(error) from None
-        raise
+        if settings.optimise:
+            raise
+    return interpreted(model, list(inputs.values()))
 
 
-script = Script(execute)
-)isomer_python", 3524)),
+script = Script(execute, isomer_jax_programs, baseline_may_throw=True)
+)isomer_python", 4336)),
 backends::xla_tensorflow::framework.in_folder("xla-tensorflow", std::string_view(R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
 
 from __future__ import annotations
@@ -38051,11 +41325,14 @@ from isomer_script import Script
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 import tensorflow as tf
+from isomer_array_programs import tasks_for
+from isomer_tensorflow_programs import TENSORFLOW
 
 Model = Callable[..., Sequence[Any]]
 
 VERSION = tf.__version__
 KNOWN_PASSES: list[str] = []
+PROGRAM_TASKS = tasks_for(TENSORFLOW)
 
 fired = feedback.fired
 
@@ -38071,7 +41348,7 @@ def start(target: str) -> None:
     warnings.simplefilter("ignore")
     feedback.trace_everything()  # A tf.function takes no options for XLA.
     tf.get_logger().setLevel("ERROR")
-    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_intra_op_parallelism_threads(3)  # It cannot be changed for one graph.
     tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.config.run_functions_eagerly(False)
     if target == "cuda":
@@ -38117,7 +41394,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute)
-)isomer_python", 3240)),
+)isomer_python", 3411)),
 };
 
 }  // namespace isomer::detail::embedded
@@ -38134,7 +41411,7 @@ inline std::vector<Allowance> left_open_by(std::string_view model) {
   return {allowances::unspecified_bias, allowances::rounded_quotient};
 }
 
-Profiles find_profiles(std::string_view name, std::string_view model) {
+Profiles find_profiles(std::string_view name, std::string_view model, bool on_cuda) {
   const std::vector<std::string> backends = backend_names();
   if (!name.empty() && name != strict_profile && std::ranges::count(backends, name) == 0)
     throw Error(
@@ -38147,8 +41424,9 @@ Profiles find_profiles(std::string_view name, std::string_view model) {
   if (name.empty()) found.built_in = found.own;
   std::vector<Allowance>& rows = name.empty() ? found.built_in : found.own;
   for (const Framework& each : embedded::frameworks) {
-    if (name.empty() || (each.type == name && (!reads_model || each.format->name == model)))
-      rows.insert(rows.end(), each.profile.begin(), each.profile.end());
+    if (!name.empty() && (each.type != name || (reads_model && each.format->name != model))) continue;
+    rows.insert(rows.end(), each.profile.begin(), each.profile.end());
+    if (on_cuda) rows.insert(rows.end(), each.cuda_profile.begin(), each.cuda_profile.end());
   }
   return found;
 }
@@ -38194,6 +41472,11 @@ std::vector<std::string> backend_names() {
 bool computes_gradients(std::string_view type) {
   const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
   return found != frameworks.end() && found->gradients;
+}
+
+bool has_modes(std::string_view type) {
+  return std::ranges::any_of(frameworks,
+                             [&](const Framework& each) { return each.type == type && !each.modes.empty(); });
 }
 
 std::string default_model(std::string_view type) {
@@ -38767,6 +42050,10 @@ class Rewriter {
     }
     std::vector<Id> class_of = egraph_.add(every_node);
     egraph_.analysis().admits = [this, elements, work](const Call& call) {
+      // Rules are not proved for these.
+      if (dtypes::tiny.contains(call.result().dtype) ||
+          (call.operand_count() > 0 && dtypes::tiny.contains(call.dtype())))
+        return false;
       return call.result().elements() <= std::min(4 * elements, max_tensor_elements) &&
              call.work() <= 4 * work && (!supports_ || supports_(call));
     };
@@ -38925,7 +42212,7 @@ struct Case {
 #ifndef ISOMER_INCLUDED_IMPL_TRIAGE_PROGRAM_VERDICT_HPP
 #define ISOMER_INCLUDED_IMPL_TRIAGE_PROGRAM_VERDICT_HPP
 
-// A PyTorch program is run and judged by the backend's worker; backends/pt2/isomer_tasks.py is the other end.
+// A program is run and judged by the backend's worker. The other end is `PROGRAM_TASKS` in its driver.
 
 #include <algorithm>
 #include <cstdint>
@@ -38976,6 +42263,22 @@ namespace isomer::detail {
 
 inline bool is_program(std::string_view path) { return path.ends_with(".py") || path.ends_with(".pt2"); }
 
+/// What a framework's programs are called, and judged by.
+struct ProgramKind {
+  std::string_view framework;
+  std::string_view compile;
+  std::string_view judge;    ///< The worker's module with `check`.
+  std::string_view modules;  ///< The others that it imports.
+};
+
+inline ProgramKind kind_of_programs(const CompilerIdentity& backend) {
+  if (backend.model == "jax") return {"JAX", "jax.jit", "isomer_jax_programs", "isomer_array_programs"};
+  if (backend.model == "tensorflow")
+    return {"TensorFlow", "tf.function", "isomer_tensorflow_programs", "isomer_array_programs"};
+  return {"PyTorch", "torch.compile", "isomer_programs",
+          "isomer_observation isomer_rounding isomer_modes isomer_libtorch"};
+}
+
 inline Json answer_in(const Outcome& outcome) { return parse_json(outcome.message, "the worker's answer"); }
 
 inline ProgramVerdict verdict_from(const Json& answer) {
@@ -38990,8 +42293,10 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   const Activity activity("running the program");
   const Outcome eager = compiler.work_on_program("run_eagerly", path, mode.baseline());
   if (eager.status == Outcome::Status::unsupported)
-    throw Error(cat(compiler.identity().type, " does not take programs; backend.type=pt2 does"));
-  if (!eager.ok()) throw Error(cat("'", path, "' does not run in eager PyTorch: ", eager.message));
+    throw Error(cat(compiler.identity().type, " does not take programs; pt2 and xla do"));
+  if (!eager.ok())
+    throw Error(cat("'", path, "' does not run in eager ", kind_of_programs(compiler.identity()).framework,
+                    ": ", eager.message));
   mode.optimise = true;
   const Outcome compiled = compiler.work_on_program("check", path, mode);
   if (compiled.status == Outcome::Status::error)
@@ -39475,6 +42780,9 @@ struct Recipe {
   double motif_share = 0.6;
   /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
   double large_share = 0.01;
+  /// Of cases whose first input has 4,096 elements or a few times that, where library kernels take over.
+  double middling_share = 0;
+  double quantised_share = 0;
   /// Non-contiguous inputs and in-place updates, for frameworks that have them.
   bool strides = false;
   Topology topology = {};
@@ -39499,7 +42807,8 @@ namespace isomer::detail {
 using MaybeNode = std::optional<NodeId>;
 
 inline bool updates_part(const Operator& op) {
-  return &op == &ops::slice_update || &op == &ops::scatter || &op == &ops::scatter_add;
+  return &op == &ops::slice_update || &op == &ops::scatter || &op == &ops::scatter_add ||
+         &op == &ops::dynamic_update || &op == &ops::scatter_blocks;
 }
 
 class GraphBuilder {
@@ -39527,7 +42836,7 @@ class GraphBuilder {
     double elements = 1;
     for (const Int size : type.shape) elements *= static_cast<double>(max(size, 1).value());
     return recipe.dtypes.contains(type.dtype) && recipe.allows_rank(type.rank()) &&
-           elements <= static_cast<double>(max_elements_);
+           type.rank() + 2 <= max_rank && elements <= static_cast<double>(max_elements_);
   }
 
   MaybeNode input(const Type& type) {
@@ -39761,7 +43070,9 @@ inline MaybeNode find_operand(GraphBuilder& builder, const Draft::Wanted& wanted
     }
     if (const MaybeNode adapted = source ? adapt(builder, *source, type) : std::nullopt) return adapted;
   }
-  const bool is_constant = random.chance(is_weight || type.rank() == 0 ? 0.8 : 0.3);
+  const bool is_constant = random.chance(wanted.fit == Fit::variable     ? 0.15
+                                         : is_weight || type.rank() == 0 ? 0.8
+                                                                         : 0.3);
   return is_constant ? builder.constant(type, domain) : builder.input(type);
 }
 
@@ -39771,19 +43082,22 @@ inline MaybeNode find_operand(GraphBuilder& builder, const Draft::Wanted& wanted
 
 namespace isomer::detail {
 
+inline constexpr std::int64_t middling_elements = 4096;
+
 /// What sets one case apart from the next. Few operators and dtypes in each make rare neighbours meet.
 struct Theme {
   DType dtype = DType::f32;
   DTypes dtypes;
   std::vector<const Choice*> palette;
   std::int64_t long_axis = 0;  ///< The size of one axis of the first input, or 0.
+  bool is_middling = false;    ///< The first input has at least `middling_elements`.
   bool may_be_empty = false;
   bool aliasing = false;
 };
 
 inline DType pick_dtype(DTypes allowed, Random& random) {
   // In the order of DType. Most of a compiler's patterns are for float32, and many of its bugs are not.
-  constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7};
+  constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7, 1, 2, 2};
   DType found = DType::f32;
   double total = 0;
   for (int i = 0; const int weight : weights) {
@@ -39799,6 +43113,9 @@ inline double popularity(const Operator& op) {
                                          &ops::transpose, &ops::reshape,    &ops::concat,      &ops::slice,
                                          &ops::pad,       &ops::reduce_sum, &ops::slice_update};
   if (std::ranges::find(everywhere, &op) != everywhere.end()) return 1;
+  // The quantiser places these, with what belongs around them.
+  if (op.traits.role == OperatorRole::quantiser) return 0.05;
+  if (op.traits.is_extra && op.is_elementwise()) return 0.1;
   // Compilers generate their own code for these, with a tail, a mask and a start value to get wrong.
   if (reduces(op)) return op.dtypes == dtypes::floats ? 0.4 : 0.7;
   return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
@@ -39815,7 +43132,7 @@ inline Theme pick_theme(const Recipe& recipe, Random& random) {
   theme.dtypes = DTypes{theme.dtype};
   while (random.chance(0.4)) theme.dtypes = theme.dtypes | DTypes{pick_dtype(recipe.dtypes, random)};
   const auto size = static_cast<std::size_t>(random.between(3, std::clamp(2 * recipe.max_nodes, 6, 60)));
-  theme.aliasing = recipe.strides && random.chance(0.15);
+  theme.aliasing = random.chance(recipe.strides ? 0.15 : 0.06);
   const auto liking = theme.aliasing ? popularity_for_aliasing : popularity;
   while (theme.palette.size() < size) {
     const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
@@ -39826,8 +43143,17 @@ inline Theme pick_theme(const Recipe& recipe, Random& random) {
   if (random.chance(recipe.large_share)) {
     const std::int64_t round = std::int64_t{1} << random.between(9, 16);
     theme.long_axis = round + random.pick({0, 1, 1, -1, 3, 17});
+  } else if (random.chance(recipe.middling_share)) {
+    theme.is_middling = true;
   } else if (random.chance(8 * recipe.large_share)) {
     theme.long_axis = random.between(65, 400);
+  }
+  // Sizes matter to what sums.
+  for (int wanted = theme.is_middling || theme.long_axis >= 512 ? 3 : 0, tries = 0; wanted > 0 && tries < 200;
+       ++tries) {
+    const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
+    if (reduces(*choice.op) || choice.op->traits.role == OperatorRole::product)
+      theme.palette.push_back(&choice), --wanted;
   }
   return theme;
 }
@@ -39838,8 +43164,9 @@ inline Type fresh_type(GraphBuilder& builder, const Theme& theme, DTypes dtypes,
   const DTypes liked =
       (dtypes & theme.dtypes).empty() ? dtypes & builder.recipe.dtypes : dtypes & theme.dtypes;
   Type type{liked.contains(theme.dtype) && random.chance(0.8) ? theme.dtype : pick_dtype(liked, random), {}};
-  int rank = std::clamp(random.chance(0.06) ? random.pick({0, 5}) : random.pick({1, 2, 2, 2, 3, 3, 4, 4}),
-                        ranks.low, ranks.high);
+  int rank = std::clamp(
+      random.chance(0.08) ? random.pick({0, 0, 0, 5, 5, 5, 6, 7, 8}) : random.pick({1, 2, 2, 2, 3, 3, 4, 4}),
+      ranks.low, ranks.high);
   if (!builder.recipe.allows_rank(rank)) rank = random.pick(builder.recipe.ranks);
   Draft sizes(ops::input, type, random, builder.sizes());
   const bool is_cube = random.chance(0.15);
@@ -39849,6 +43176,11 @@ inline Type fresh_type(GraphBuilder& builder, const Theme& theme, DTypes dtypes,
   const bool is_long = theme.long_axis > 0 && builder.is_empty();
   if (is_long) type.shape[special] = std::min(theme.long_axis, builder.max_elements());
   if (theme.may_be_empty && !is_long && random.chance(0.5)) type.shape[special] = 0;
+  for (const bool grows = theme.is_middling && builder.is_empty() && type.elements() > 0;
+       grows && type.elements() < middling_elements;) {
+    Int& size = type.shape[random.below(rank)];
+    size = (2 * size) + random.pick({0, 0, 0, 1});
+  }
   // Leave room for the operators that make a tensor larger.
   const std::int64_t limit = std::max(builder.max_elements() / 2, is_long ? type.shape[special].value() : 1);
   while (type.elements() > limit) {
@@ -39969,6 +43301,7 @@ class Generator {
   ISOMER_DECL void consider(const RuleUse<Operator>& use, std::vector<Motif>& list) const;
 
   ISOMER_DECL void fill(GraphBuilder& builder, const Theme& theme) const;
+  ISOMER_DECL bool fill_quantised(GraphBuilder& builder, Theme theme) const;
 
   Recipe recipe_;
   std::vector<Motif> from_optimisers_;
@@ -40072,7 +43405,9 @@ class CaseMaker {
   void add_reruns(Case& made, Random& random) const {
     const Graph& graph = made.original().graph;
     if (graph.inputs().empty() || has_gradients(graph)) return;
-    for (int i = 0; i < setup_->compiler().reruns(); ++i) {
+    // They are worth it while the reference takes less time than a compiler.
+    const std::int64_t affordable = 1 + (100'000 / std::max<std::int64_t>(work_of(graph), 1));
+    for (int i = 0; i < std::min<std::int64_t>(setup_->compiler().reruns(), affordable); ++i) {
       ChosenInputs chosen = choose_inputs(graph, random, 1);
       if (chosen.vouched <= 0) continue;
       Trial trial{graph, std::move(chosen.inputs)};
@@ -40116,6 +43451,8 @@ class CaseMaker {
     Recipe recipe = recipe_of(setup_->settings(), toolkit.operators);
     // Beside a slow compile, the reference's time on a large tensor is nothing.
     if (setup_->compiler().is_slow()) recipe.large_share = 0.06;
+    recipe.middling_share = setup_->compiler().share_of_middling();
+    if (setup_->settings().dtypes.empty()) recipe.dtypes = setup_->compiler().usual_dtypes();
     recipe.admits = [this, wanted = recipe.admits](const Call& call) {
       check_time();
       return wanted(call) && setup_->compiler().welcomes(call);
@@ -40798,12 +44135,12 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::target>("backend.target", "Where the compiled code runs.", KeyRole::defining, "cpu, cuda"),
   key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
   key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
-  key<&Settings::modes>("backend.modes", "Other ways to run Inductor; [] for none. Left out: some, in two fifths of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch"),
+  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, donation"),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
   key<&Settings::model_type>("model.type", "The form in which the backend gets a graph. Left out: follows the backend.", KeyRole::defining, "onnx, torch, tensorflow, jax"),
-  key<&Settings::spellings>("model.spellings", "Other ways to write an ONNX model; [] for none. Left out: some, in half of generated cases.", KeyRole::defining, "negative-axes, implied-values, synonyms, symbolic-sizes, opset-17, opset-18, opset-23"),
+  key<&Settings::spellings>("model.spellings", "Other ways to write an ONNX model; [] for none. Left out: some, in half of generated cases.", KeyRole::defining, "negative-axes, implied-values, synonyms, symbolic-sizes, opset-12, opset-17, opset-18, opset-23, fused-operators"),
   key<&Settings::model_path>("model.path", "The .onnx file, graph.json or PyTorch program (.py or .pt2) to work on. A campaign tests its pieces.", KeyRole::steering),
   key<&Settings::model_sizes>("model.sizes", "Sizes that the model leaves open, as in [batch_size:1, sequence_length:128].", KeyRole::steering),
 
@@ -41919,6 +45256,11 @@ inline Seeds gather_seeds(const CaseMaker& maker, const Toolkit& toolkit, const 
     const auto layer = std::make_shared<const Graph>(graph);
     add({{}, layer});
     for (const std::string& mode : compiler.cheap_modes()) add({{.modes = {mode}}, layer});
+    if (compiler.identity().model != "onnx") continue;
+    // As exporters write them, now and some years ago.
+    const std::string open_sizes(spelling::symbolic_sizes);
+    add({{.spellings = Spellings{open_sizes}}, layer});
+    add({{.spellings = Spellings{open_sizes, std::string(spelling::opset_12)}}, layer});
   }
   for (const Graph& graph : seeds_of(compiler, toolkit)) add({{}, std::make_shared<const Graph>(graph)});
   return seeds;
@@ -43564,7 +46906,7 @@ inline void name_in_own_operators(NewFinding& found, const Origin& origin) {
 inline std::string show_number(const Number& number) {
   if (number.is_float() && std::isnan(number.centre())) return "nan";
   return number.is_float() ? digits_of(number.centre(), number.dtype() == DType::f64 ? 17 : 8)
-                           : cat(number.integer());
+                           : integer_text(number.dtype(), number.integer());
 }
 
 inline Ints index_of(std::int64_t position, const Shape& shape) {
@@ -43750,7 +47092,7 @@ inline NamedTensors read_npz(const std::string& path,
                              std::map<std::string, std::string>* unreadable = nullptr) {
   const std::string bytes = read_file(path);
   try {
-    return from_npz(bytes, false, unreadable);
+    return from_npz(bytes, unreadable);
   } catch (const Error& error) {
     throw Error(cat("cannot read '", path, "': ", error.what()));
   }
@@ -44582,7 +47924,7 @@ namespace isomer::detail {
 /// Programs heed none of the generator's limits, so there are none by default once a limit is set.
 inline double share_of_programs(const Settings& settings, const Compiler& compiler) {
   const bool can_have =
-      compiler.takes_programs() && settings.optimise && !settings.grad_check && settings.target == "cpu";
+      compiler.draws_programs() && settings.optimise && !settings.grad_check && settings.target == "cpu";
   if (settings.programs > 0 && !can_have)
     throw Error("mgen.programs needs backend.type=pt2 on the CPU, with optimisation and without gradients");
   const Settings usual;
@@ -44841,10 +48183,11 @@ class CaseSource {
 #ifndef ISOMER_INCLUDED_IMPL_STORAGE_PROGRAM_FILES_HPP
 #define ISOMER_INCLUDED_IMPL_STORAGE_PROGRAM_FILES_HPP
 
-// The folder of a finding in a PyTorch program.
+// The folder of a finding in a program.
 
 #include <algorithm>
 #include <span>
+#include <sstream>
 #include <string>
 
 
@@ -44876,7 +48219,8 @@ from types import SimpleNamespace
 
 sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
 
-from isomer_programs import check
+from )",
+             kind_of_programs(origin.backend).judge, R"( import check
 
 settings = SimpleNamespace(disabled_passes=[], modes=)",
              dump_json(encode(origin.modes), -1), ", dynamic=", origin.dynamic ? "True" : "False",
@@ -44895,15 +48239,16 @@ inline Files program_finding_files(const Files::value_type& program, const Cause
   const Finding& finding = cause.finding;
   const std::string& copy = program.first;
   Files files{program, {"repro.py", program_reproducer(copy, origin, gradients)}};
-  for (const char* name : {"isomer_programs.py", "isomer_observation.py", "isomer_rounding.py",
-                           "isomer_modes.py", "isomer_libtorch.py"})
-    files[name] = worker_file(name);
+  const ProgramKind kind = kind_of_programs(origin.backend);
+  std::istringstream modules(cat(kind.judge, ' ', kind.modules));
+  for (std::string name; modules >> name;) files[name + ".py"] = worker_file(name + ".py");
   const std::string description =
-      cat("With PyTorch ", origin.backend.version, ", `torch.compile(model)` differs from `model`:\n\n",
+      cat("With ", kind.framework, ' ', origin.backend.version, ", `", kind.compile,
+          "(model)` differs from `model`:\n\n",
           fenced(finding.message.empty() ? differences_text(verdict, "") : finding.message),
           origin.dynamic ? "It was compiled with `dynamic=True`.\n\n" : "",
           origin.threaded ? "It ran on three threads.\n\n" : "",
-          origin.modes.empty() ? "" : cat("Inductor's modes: ", join(origin.modes), ".\n\n"),
+          origin.modes.empty() ? "" : cat("Its modes: ", join(origin.modes), ".\n\n"),
           finding.pass.empty() ? "" : cat("Switching off `", finding.pass, "` cures it.\n\n"));
   const std::string steps =
       !verdict.script.empty()
@@ -45168,7 +48513,9 @@ class ProgramTester {
     if (steers_away(state_->causes, program.kinds, 2, seed)) return std::nullopt;
     constexpr double share_of_choice = 0.15;
     Random random(seed);
-    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(share_of_choice)),
+    // With fixed shapes, a size is just another constant.
+    const bool reads_a_size = program.text.find(".shape[") != std::string::npos;
+    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(reads_a_size ? 0.6 : share_of_choice / 2)),
               .threaded = settings_->threaded.value_or(random.chance(share_of_choice)),
               .modes = settings_->modes.value_or(program.modes)};
     return ProgramTrial{std::move(program), std::move(mode)};
@@ -46184,6 +49531,10 @@ inline Imported import_model(const std::string& path, const NamedTensors& arrays
 inline Imported read_model(const Settings& settings, const Toolkit& toolkit, const GivenArrays& arrays) {
   std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
   if (exists(path + "/graph.json")) path += "/graph.json";
+  if (is_program(path) && (settings.model_type == "jax" || settings.model_type == "tensorflow") &&
+      path.ends_with(".py") && read_file(path).find("torch") == std::string::npos)
+    throw Error(cat("'", path,
+                    "' cannot be made a graph: only PyTorch programs can. `isomer run` checks it as it is"));
   if (is_program(path)) return with_opaque_told(import_program(path, settings, toolkit));
   if (is_graph_file(path)) return {read_graph(path, toolkit.operators)};
   try {
@@ -48469,12 +51820,12 @@ inline std::string listed(const std::vector<ModelNode>& nodes) {
 inline std::string coverage_text(const ModelRecord& model) {
   const std::int64_t failed = std::ranges::count(model.pieces, true, &PieceRecord::failed);
   const std::int64_t left = model.operators - model.operators_in_pieces - model.operators_in_repeats;
-  return cat("pieces: ", model.pieces.size(), " checked, ", failed, " failed. They hold ",
-             model.operators_in_pieces, " of the model's ", counted(model.operators, "operator"),
-             model.operators_in_repeats > 0
-                 ? cat("; ", model.operators_in_repeats, " more repeat their structure")
-                 : "",
-             left > 0 ? cat("; ", left, " more are in no checked piece") : "", '.');
+  return cat(
+      "pieces: ", model.pieces.size(), " checked, ", failed, " failed. They hold ", model.operators_in_pieces,
+      " of the model's ", counted(model.operators, "operator"),
+      model.operators_in_repeats > 0 ? cat("; ", model.operators_in_repeats, " more repeat their structure")
+                                     : "",
+      left > 0 ? cat("; ", left, left == 1 ? " more is" : " more are", " in no checked piece") : "", '.');
 }
 
 }  // namespace isomer::detail
@@ -48964,7 +52315,7 @@ class ModelCheck {
 #ifndef ISOMER_INCLUDED_IMPL_CLI_PROGRAM_CHECK_HPP
 #define ISOMER_INCLUDED_IMPL_CLI_PROGRAM_CHECK_HPP
 
-// `isomer run` on a user's PyTorch program.
+// `isomer run` on a user's program.
 
 #include <filesystem>
 #include <string>
@@ -48973,28 +52324,27 @@ class ModelCheck {
 namespace isomer::detail {
 
 /// Empty if something was checked, or found.
-inline std::string why_nothing_checked(const ProgramVerdict& verdict) {
+inline std::string why_nothing_checked(const ProgramVerdict& verdict, const ProgramKind& kind) {
   if (verdict.failed() && !is_minor(verdict.worst().kind)) return {};
   if (!verdict.refusal.empty()) return "the compiler refused it: " + opening_of(verdict.refusal);
-  if (verdict.graphs == 0) return "torch.compile ran it without compiling anything";
+  if (verdict.graphs == 0) return cat(kind.compile, " ran it without compiling anything");
   if (verdict.elements == 0) return "it returns no numbers, and changes none";
   return verdict.checked == 0 ? "rounding could explain too large an error, or the values are not finite"
                               : "";
 }
 
-inline std::string verdict_text(const ProgramVerdict& verdict) {
+inline std::string verdict_text(const ProgramVerdict& verdict, const ProgramKind& kind) {
   std::string text = cat("program (", counted(verdict.calls, "call"), ", ",
                          counted(verdict.graphs, "compiled graph"), "): ");
   if (verdict.failed()) {
     text += cat(verdict.worst().kind, '\n', differences_text(verdict, "  "));
-  } else if (const std::string reason = why_nothing_checked(verdict); !reason.empty()) {
+  } else if (const std::string reason = why_nothing_checked(verdict, kind); !reason.empty()) {
     text += cat("not checked: ", reason, '\n');
   } else {
     text += cat(2 * verdict.checked >= verdict.elements ? "ok, " : "partly checked: only ", verdict.checked,
-                " of ", counted(verdict.elements, "element"),
-                " checked by eager PyTorch with errors measured in float64; largest error ",
-                digits_of(verdict.largest_error, 2), ", where ", digits_of(verdict.allowed_error, 2),
-                " is allowed\n");
+                " of ", counted(verdict.elements, "element"), " checked by eager ", kind.framework,
+                " with errors measured in float64; largest error ", digits_of(verdict.largest_error, 2),
+                ", where ", digits_of(verdict.allowed_error, 2), " is allowed\n");
   }
   return text +
          join(verdict.notes, "", [](const std::string& note) { return cat("  ", one_line(note), '\n'); });
@@ -49014,7 +52364,7 @@ inline std::string pass_behind(const ProgramVerdict& verdict, const Setup& setup
 inline CampaignState record_program(const ProgramVerdict& verdict, Setup& setup) {
   const Settings& settings = setup.settings();
   const Root results(settings.results_dir);
-  const std::string text = verdict_text(verdict);
+  const std::string text = verdict_text(verdict, kind_of_programs(setup.compiler().identity()));
   print(text);
   CampaignState state{.backend = setup.compiler().identity(),
                       .counts = {.cases = 1,
@@ -49205,15 +52555,16 @@ inline int run_program(const Invocation& call, CaseMaker& maker, const std::vect
       judge_program(setup.compiler(), settings.model_path, setup.examiner().mode());
   clear_results(Root(settings.results_dir), earlier);
   CampaignState state = record_program(verdict, setup);
-  const bool wants_graph = settings.rewrite || settings.pieces != 0;
+  const ProgramKind kind = kind_of_programs(state.backend);
+  const bool wants_graph = setup.compiler().draws_programs() && (settings.rewrite || settings.pieces != 0);
   if (std::optional<Trial> graph = wants_graph ? graph_of_program(call, setup.compiler()) : std::nullopt) {
     print("As a graph in Isomer's operators:\n");
     Tester tester(setup, state, settings.results_dir);
     ModelCheck check(call, maker, tester, state, maker.case_of(std::move(*graph)));
-    check.keep_verdict(verdict_text(verdict));
+    check.keep_verdict(verdict_text(verdict, kind));
     if (!check.run()) return 1;
   }
-  return conclude_run(state, settings, nothing_checked(why_nothing_checked(verdict)));
+  return conclude_run(state, settings, nothing_checked(why_nothing_checked(verdict, kind)));
 }
 
 inline int run_command(Invocation& call) {
@@ -49359,8 +52710,8 @@ inline std::string why_idle(std::string_view key, const Command& command, const 
       std::ranges::count(not_of_programs, key) > 0)
     return "on a program";
   if (key == "mgen.programs" && command.name != "fuzz") return cat("on `isomer ", command.name, '`');
-  const bool may_be_inductor = settings.backend.empty() || settings.backend == "pt2";
-  if (key == "backend.modes" && !may_be_inductor) return "without backend.type=pt2";
+  if (key == "backend.modes" && !settings.backend.empty() && !has_modes(settings.backend))
+    return cat("with backend.type=", settings.backend);
   if (key == "model.sizes" && !settings.raw_input.empty()) return "with cmp.raw_input";
   if (key == "cmp.seed" && !settings.raw_input.empty() && command.name != "perturb" && !settings.grad_check)
     return "with cmp.raw_input";
@@ -49600,14 +52951,9 @@ std::vector<OnnxValue> OnnxNode::emit_many(std::string_view op_type, std::vector
     std::erase_if(attributes,
                   [&](const OnnxAttribute& each) { return detail::is_onnx_default(op_type, each.text()); });
   }
-  detail::protobuf::Writer fields;
-  for (const OnnxAttribute& attribute : attributes) fields.bytes(5, attribute.encoded());
-  return builder_.add(
-      {.op_type = std::string(op_type),
-       .inputs = std::move(inputs),
-       .fields = fields.take(),
-       .text = detail::join(attributes, ", ", [](const OnnxAttribute& each) { return each.text(); })},
-      outputs);
+  detail::OnnxBuilder::Step step{std::string(op_type), std::move(inputs)};
+  step.set(attributes);
+  return builder_.add(std::move(step), outputs);
 }
 
 OnnxValue OnnxNode::constant(Tensor data) {
@@ -49916,6 +53262,7 @@ class ExternalDataInliner : public Editor {
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -50178,6 +53525,8 @@ class Site {
   std::int64_t opset;
   /// For the translations that serve several operators.
   const Operator* op = nullptr;
+  /// Adds the nodes of a graph in an attribute, given its inputs, and returns its outputs.
+  std::function<Values(const Message& graph, const Values& inputs)> import_graph;
 
   bool is(std::string_view op_type) const { return node_->op_type == op_type; }
   int output_count() const { return static_cast<int>(node_->outputs.size()); }
@@ -50197,12 +53546,22 @@ class Site {
 
   Values all_inputs() {
     input();
-    for (int i = 1; i < std::ssize(inputs_); ++i) input(i);
-    return inputs_;
+    return inputs_from(0);
+  }
+
+  Values inputs_from(int first) {
+    Values values;
+    while (first < std::ssize(inputs_)) values.push_back(input(first++));
+    return values;
+  }
+
+  Values subgraph(std::string_view name, const Values& inputs) {
+    return import_graph(attribute(name, AttributeKind::graph).message(AttributeField::graph), inputs);
   }
 
   bool is_constant(Value value) { return folder_->is_constant(value.id); }
-  const Tensor& known(int i) { return folder_->value(input(i).id); }
+  const Tensor& value_of(Value value) { return folder_->value(value.id); }
+  const Tensor& known(int i) { return value_of(input(i)); }
 
   const Tensor& known_number(int i) {
     require(input(i).elements() == 1, "an input must be a single number");
@@ -50448,6 +53807,16 @@ class OpenSizes {
 }  // namespace isomer::detail::onnx_import
 
 #endif  // ISOMER_INCLUDED_IMPL_IMPORT_ONNX_OPEN_SIZES_HPP
+#ifndef ISOMER_INCLUDED_IMPL_IMPORT_ONNX_SUBGRAPH_HPP
+#define ISOMER_INCLUDED_IMPL_IMPORT_ONNX_SUBGRAPH_HPP
+
+// Translates a node, and the graphs in its attributes. Nothing inside one of those can stay opaque.
+
+#include <functional>
+#include <map>
+#include <string_view>
+#include <utility>
+
 #ifndef ISOMER_INCLUDED_IMPL_IMPORT_ONNX_TABLE_HPP
 #define ISOMER_INCLUDED_IMPL_IMPORT_ONNX_TABLE_HPP
 
@@ -50457,6 +53826,141 @@ class OpenSizes {
 #include <array>
 #include <string_view>
 
+#ifndef ISOMER_INCLUDED_IMPL_IMPORT_ONNX_CONTROL_HPP
+#define ISOMER_INCLUDED_IMPL_IMPORT_ONNX_CONTROL_HPP
+
+// ONNX's branches and loops. Loops are unrolled, so their length must be known from constants and given
+// inputs.
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+
+namespace isomer::detail::onnx_import {
+
+inline constexpr NodeId most_unrolled_nodes = 20'000;
+inline constexpr std::int64_t most_unrolled_steps = 2'000;
+
+/// An input that was not given leaves the node opaque, since a backend can still run it.
+inline std::int64_t decision(Site& node, Value value) {
+  require(value.elements() == 1, "a condition or a count must be a single number");
+  try {
+    return node.value_of(value).integer(0);
+  } catch (const MissingInput& error) {
+    throw Error(error.what());
+  }
+}
+
+/// Such a node may be undefined in the branch that is not taken, which the reference would hold against both.
+inline bool may_trap(const Node& node) {
+  return node.op->traits.role == OperatorRole::indexed ||
+         (is_integer(node.type.dtype) && node.op->domain != nullptr && !node.is(ops::cast));
+}
+
+/// With both branches if they can stand side by side, and otherwise with the one that the inputs choose.
+inline void branch(Site& node) {
+  const Value condition = node.input();
+  for (const char* name : {"then_branch", "else_branch"}) node.ignore(name);
+  Values results;
+  try {
+    require(!node.is_constant(condition), "it is decided");
+    const NodeId first = node.graph->size();
+    const Values taken = node.subgraph("then_branch", {});
+    const Values other = node.subgraph("else_branch", {});
+    require(
+        taken.size() == other.size() && std::ranges::none_of(node.graph->nodes().subspan(first), may_trap),
+        "its branches cannot stand side by side");
+    for (std::size_t i = 0; i < taken.size(); ++i)
+      results.push_back(make(ops::if_else, {taken[i], other[i], reshape(condition, {})}));
+  } catch (const Error&) {
+    results = node.subgraph(decision(node, condition) != 0 ? "then_branch" : "else_branch", {});
+  }
+  for (const Value result : results) node.give(result);
+}
+
+/// The states of a loop or scan, and the other results of each step.
+class Unrolling {
+ public:
+  Unrolling(Site& node, Values states)
+      : node_(&node), first_node_(node.graph->size()), states_(std::move(states)) {}
+
+  /// The body takes `before`, the states and `after`. Its first `leading` results are returned.
+  Values step(Values before, const Values& after, std::ptrdiff_t leading) {
+    if (++steps_ > most_unrolled_steps || node_->graph->size() - first_node_ > most_unrolled_nodes)
+      not_modelled("so long a loop");
+    before.insert(before.end(), states_.begin(), states_.end());
+    before.insert(before.end(), after.begin(), after.end());
+    const Values results = node_->subgraph("body", before);
+    require(std::ssize(results) >= leading + std::ssize(states_), "its body has too few outputs");
+    const auto rows = results.begin() + leading + std::ssize(states_);
+    states_.assign(results.begin() + leading, rows);
+    rows_.resize(static_cast<std::size_t>(results.end() - rows));
+    for (auto row = rows; Values& earlier : rows_) earlier.push_back(*row++);
+    return {results.begin(), results.begin() + leading};
+  }
+
+  /// The rows of each result are stacked along its entry of `axes`, from the last if it has one in
+  /// `backward`.
+  void give(const List& axes, const List& backward) {
+    node_->ignore("body");
+    for (const Value state : states_) node_->give(state);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const int axis = normal_axis(i < axes.size() ? axes[i] : 0, rows_[i].front().rank() + 1);
+      if (i < backward.size() && backward[i] != 0) std::ranges::reverse(rows_[i]);
+      for (Value& row : rows_[i]) row = unsqueeze(row, axis);
+      node_->give(concat(rows_[i], axis));
+    }
+  }
+
+ private:
+  Site* node_;
+  NodeId first_node_;
+  std::int64_t steps_ = 0;
+  Values states_;
+  std::vector<Values> rows_;
+};
+
+inline void loop(Site& node) {
+  const std::int64_t count = node.optional(0) ? decision(node, node.input(0)) : INT64_MAX;
+  const bool has_condition = static_cast<bool>(node.optional(1));
+  Value goes_on = has_condition ? node.input(1) : scalar(node.graph, 1, DType::boolean);
+  Unrolling unrolling(node, node.inputs_from(2));
+  for (std::int64_t i = 0; i < count && decision(node, goes_on) != 0; ++i) {
+    goes_on =
+        unrolling.step({scalar(node.graph, static_cast<double>(i), DType::i64), goes_on}, {}, 1).front();
+    if (!has_condition && decision(node, goes_on) == 0)
+      not_modelled("a condition that backends heed and ONNX does not");
+  }
+  unrolling.give({}, {});
+}
+
+inline void scan(Site& node) {
+  if (node.opset < 9) not_modelled("the batches of opset 8");
+  Values states = node.all_inputs();
+  const std::int64_t count = node.integer("num_scan_inputs").value();
+  require(count > 0 && count <= std::ssize(states), "num_scan_inputs is out of range");
+  const Values scanned(states.end() - count, states.end());
+  states.resize(states.size() - scanned.size());
+  List axes = node.list("scan_input_axes");
+  List backward = node.list("scan_input_directions");
+  axes.resize(scanned.size());
+  backward.resize(scanned.size());
+  const Int length = scanned[0].dim(normal_axis(axes[0], scanned[0].rank()));
+  Unrolling unrolling(node, std::move(states));
+  for (Int step = 0; step < length; step += 1) {
+    Values rows;
+    for (std::size_t i = 0; i < scanned.size(); ++i)
+      rows.push_back(pick(scanned[i], normal_axis(axes[i], scanned[i].rank()),
+                          backward[i] != 0 ? length - 1 - step : step));
+    unrolling.step({}, rows, 0);
+  }
+  unrolling.give(node.list("scan_output_axes"), node.list("scan_output_directions"));
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_IMPL_IMPORT_ONNX_CONTROL_HPP
 #ifndef ISOMER_INCLUDED_IMPL_IMPORT_ONNX_LAYOUT_HPP
 #define ISOMER_INCLUDED_IMPL_IMPORT_ONNX_LAYOUT_HPP
 
@@ -50844,7 +54348,7 @@ inline void bit_shift(Site& node) {
   const Value last = like(x, (8 * facts(x.dtype()).bytes) - 1);
   const Value in_range = (like(x, 0) <= count) & (count <= last);
   const Value shifted = make(shift, {x, where(in_range, count, last)});
-  node.give(left || x.dtype() == DType::u8 ? where(in_range, shifted, like(x, 0)) : shifted);
+  node.give(left || is_unsigned(x.dtype()) ? where(in_range, shifted, like(x, 0)) : shifted);
 }
 
 inline void clip(Site& node) {
@@ -50861,11 +54365,15 @@ inline void clip(Site& node) {
 }
 
 inline void convert(Site& node) {
-  // Both concern only the 8-bit floats.
-  node.ignore("saturate");
-  node.ignore("round_mode");
-  node.give(cast(node.input(),
-                 node.is("Cast") ? dtype_of_code(node.integer("to").value()) : node.input(1).dtype()));
+  Value x = node.input();
+  const DType to = node.is("Cast") ? dtype_of_code(node.integer("to").value()) : node.input(1).dtype();
+  node.ignore("round_mode");  // It is for a dtype that Isomer lacks.
+  if (dtypes::tiny.contains(x.dtype()) && dtypes::tiny.contains(to)) x = cast(x, DType::f32);
+  if ((node.flag("saturate", true) || to == DType::f4e2m1) && dtypes::tiny_floats.contains(to)) {
+    if (!is_float(x.dtype())) x = cast(x, DType::f32);
+    x = make(ops::clip, {x, like(x, -facts(to).largest), like(x, facts(to).largest)});
+  }
+  node.give(cast(x, to));
 }
 
 inline void infinity_test(Site& node) {
@@ -50970,55 +54478,37 @@ inline void dropout(Site& node) {
   if (node.opset >= 12) node.give(full(node.graph, 1, DType::boolean, x.shape()));
 }
 
-/// A scale or zero point for the whole tensor, for each index of an axis, or for each block along it.
-inline Value spread_over(Site& node, Value x, Value parameter) {
-  const Int block = node.integer("block_size", 0);
-  node.ignore("axis");
-  if (parameter.elements() == 1) return reshape(parameter, {});
-  const int axis = node.axis(1, x.rank());
-  if (block == 0) return along(parameter, axis, x.rank());
-  const Value position = iota(node.graph, x.dim(axis));
-  return gather(parameter, position / like_size(position, block), axis);
-}
-
-inline Value less_zero_point(Value x, Value zero) {
-  return zero ? cast(x, DType::i32) - cast(zero, DType::i32) : cast(x, DType::i32);
-}
-
-inline void dequantize(Site& node) {
+inline void bit_cast(Site& node) {
   const Value x = node.input();
-  const Value scale = spread_over(node, x, node.input(1));
-  const Value zero = node.optional(2) ? spread_over(node, x, node.input(2)) : Value{};
-  const DType dtype = node.integer("output_dtype", 0) == 0 ? scale.dtype() : node.dtype("output_dtype", {});
-  node.give(cast(less_zero_point(x, zero), dtype) * cast(scale, dtype));
+  node.give(make(ops::bitcast, {x.dtype() == DType::boolean ? cast(x, DType::u8) : x},
+                 {dtype_of_code(node.integer("to").value())}));
 }
 
-inline void quantize(Site& node) {
+/// Of a whole signal. The parts of a complex number lie along the last axis.
+inline void fourier(Site& node) {
   const Value x = node.input();
-  const Value zero = node.optional(2);
-  node.ignore("saturate");
-  DType dtype = zero ? zero.dtype() : DType::u8;
-  if (node.integer("output_dtype", 0) != 0) dtype = node.dtype("output_dtype", {});
-  if (!is_integer(dtype) || dtype > DType::i16) not_modelled("quantising to this dtype");
-  Value steps = cast(make(ops::round, {x / spread_over(node, x, node.input(1))}), DType::f32);
-  if (zero) steps = steps + cast(spread_over(node, x, zero), DType::f32);
-  const Value low = like_size(steps, lowest_integer(dtype));
-  node.give(cast(make(ops::clip, {steps, low, like_size(steps, highest_integer(dtype))}), dtype));
-}
-
-inline void integer_matmul(Site& node) {
-  const Value row_zero = node.optional(2);
-  const Value left = less_zero_point(node.input(), row_zero && row_zero.rank() == 1 && row_zero.dim(0) > 1
-                                                       ? unsqueeze(row_zero, 1)
-                                                       : row_zero);
-  node.give(matmul(left, less_zero_point(node.input(1), node.optional(3))));
+  require(x.rank() > 1, "its input has no axis for the signal");
+  const Int given = node.opset < 20    ? node.integer("axis", 1)
+                    : node.optional(2) ? node.known_number(2).integer(0)
+                                       : -2;
+  const int axis = normal_axis(given, x.rank());
+  const bool inverse = node.flag("inverse");
+  const bool is_one_sided = node.flag("onesided");
+  if (inverse && is_one_sided) not_modelled("the inverse of one side");
+  const Value real = pick(x, x.rank() - 1, 0);
+  const Value imaginary =
+      x.dim(-1) == 2 ? pick(x, x.rank() - 1, 1) : full(node.graph, 0, x.dtype(), real.shape());
+  Values parts;
+  for (const bool part : {false, true})
+    parts.push_back(unsqueeze(make(ops::fourier, {real, imaginary}, {axis, inverse, part}), real.rank()));
+  node.give(slice(concat(parts, real.rank()), axis, 0, is_one_sided ? (x.dim(axis) / 2) + 1 : x.dim(axis)));
 }
 
 /// The largest or smallest of no elements.
 inline Value extreme_of_none(Value reduced, bool largest) {
   const DType dtype = reduced.dtype();
   Tensor bound(Type{dtype, {}});
-  bound.set_integer(0, largest ? lowest_integer(dtype) : highest_integer(dtype));
+  bound.set_integer(0, largest ? lowest_integer(dtype) : ~lowest_integer(dtype));
   if (is_float(dtype)) bound.set_real(0, largest ? -HUGE_VAL : HUGE_VAL);
   return expand(constant(reduced.graph, bound), reduced.shape());
 }
@@ -51576,6 +55066,11 @@ inline void recurrent(Site& node) {
 }  // namespace isomer::detail::onnx_import
 
 #endif  // ISOMER_INCLUDED_IMPL_IMPORT_ONNX_PRODUCTS_HPP
+#ifndef ISOMER_INCLUDED_IMPL_IMPORT_ONNX_QUANTISATION_HPP
+#define ISOMER_INCLUDED_IMPL_IMPORT_ONNX_QUANTISATION_HPP
+
+// ONNX's quantised operators.
+
 #ifndef ISOMER_INCLUDED_IMPL_IMPORT_ONNX_WINDOWS_HPP
 #define ISOMER_INCLUDED_IMPL_IMPORT_ONNX_WINDOWS_HPP
 
@@ -51639,16 +55134,21 @@ struct Window {
   Padding padding;
 };
 
-inline Window convolution_window(Site& node) {
-  const Shape kernel = spatial_sizes(node.input(1));
+inline Window convolution_window(Site& node, Value weight) {
+  const Shape kernel = spatial_sizes(weight);
   require(!node.has("kernel_shape") || to_ints(node.list("kernel_shape")) == kernel,
           "kernel_shape is not the weight's");
   return {node, kernel};
 }
 
-inline void convolution(Site& node) {
-  Window w = convolution_window(node);
+inline Window fitted_window(Site& node, Value weight) {
+  Window w = convolution_window(node, weight);
   w.fit_to(spatial_sizes(node.input()));
+  return w;
+}
+
+inline void convolution(Site& node) {
+  const Window w = fitted_window(node, node.input(1));
   const Values operands{node.input(), node.input(1), node.optional(2)};
   node.give(make_in(node.graph, operands[2] ? ops::conv_bias : ops::conv,
                     std::span(operands).first(operands[2] ? 3 : 2),
@@ -51657,7 +55157,7 @@ inline void convolution(Site& node) {
 
 inline void transposed_convolution(Site& node) {
   const Value x = node.input();
-  Window w = convolution_window(node);
+  Window w = convolution_window(node, node.input(1));
   Ints extra = w.each_axis(node, "output_padding", 0);
   const Ints wanted = to_ints(node.list("output_shape"));
   require(wanted.empty() || wanted.size() == w.kernel.size(),
@@ -51856,6 +55356,100 @@ inline void resize(Site& node) { node.give(Resize(node).result()); }
 
 namespace isomer::detail::onnx_import {
 
+/// For the whole tensor if it has one element. A zero point that is left out is 0.
+inline Value quantiser(const Operator& op, Value x, Value scale, Value zero, DType stored, Int axis = 0,
+                       Int block = 0) {
+  const bool is_whole = scale.elements() == 1 && (block == 0 || scale.rank() == 0);
+  if (is_whole) scale = reshape(scale, {});
+  zero = zero ? reshape(zero, scale.shape()) : constant(x.graph, Tensor(Type{stored, scale.shape()}));
+  return make(op, {x, scale, zero}, {is_whole ? 0 : normal_axis(axis, x.rank()), is_whole ? 0 : block});
+}
+
+inline void dequantize(Site& node) {
+  const Value x = node.input();
+  const Value scale = node.input(1);
+  const DType dtype = node.integer("output_dtype", 0) == 0 ? scale.dtype() : node.dtype("output_dtype", {});
+  node.give(quantiser(ops::dequantize, x, cast(scale, dtype), node.optional(2), x.dtype(),
+                      node.integer("axis", 1), node.integer("block_size", 0)));
+}
+
+inline void quantize(Site& node) {
+  const Value scale = node.input(1);
+  const Value zero = node.optional(2);
+  DType stored = zero ? zero.dtype() : DType::u8;
+  if (node.integer("output_dtype", 0) != 0) stored = node.dtype("output_dtype", {});
+  if (!node.flag("saturate", true) && is_float(stored)) not_modelled("saturate=0");
+  const DType precision = node.integer("precision", 0) == 0 ? scale.dtype() : node.dtype("precision", {});
+  node.give(quantiser(ops::quantize, cast(node.input(), precision), cast(scale, precision), zero, stored,
+                      node.integer("axis", 1), node.integer("block_size", 0)));
+}
+
+inline void dynamic_quantize(Site& node) {
+  for (const Operator* op : {&ops::dynamic_quantize, &ops::dynamic_scale, &ops::dynamic_zero})
+    node.give(make(*op, {node.input()}));
+}
+
+inline Value zero_point(Site& node, int of, int i) {
+  const Value zero = node.optional(i);
+  return !zero ? like(node.input(of), 0) : zero.elements() == 1 ? reshape(zero, {}) : zero;
+}
+
+inline void integer_matmul(Site& node) {
+  const Value left = zero_point(node, 0, 2);
+  const Value right = zero_point(node, 1, 3);
+  if (left.rank() == 0 && right.rank() <= (node.input(1).rank() == 2 ? 1 : 0))
+    return node.give(make(ops::matmul_integer, {node.input(0), node.input(1), left, right}));
+  const auto centred = [&](int i, Value zero) {
+    return cast(node.input(i), DType::i32) - cast(zero, DType::i32);
+  };
+  node.give(matmul(centred(0, left.rank() == 1 ? unsqueeze(left, 1) : left), centred(1, right)));
+}
+
+inline void integer_convolution(Site& node) {
+  const Window w = fitted_window(node, node.input(1));
+  const Attributes attributes{w.strides, w.before, w.after, w.dilations, node.integer("group", 1)};
+  const Value x_zero = zero_point(node, 0, 2);
+  const Value w_zero = zero_point(node, 1, 3);
+  if (w_zero.rank() == 0)
+    return node.give(make(ops::conv_integer, {node.input(0), node.input(1), x_zero, w_zero}, attributes));
+  const auto centred = [&](int i, Value zero) {
+    return cast(node.input(i), DType::f64) - cast(along(zero, 0, node.input(i).rank()), DType::f64);
+  };
+  node.give(cast(make(ops::conv, {centred(0, x_zero), centred(1, w_zero)}, attributes), DType::i32));
+}
+
+/// The three inputs from `first` on, as float32.
+inline Value dequantised_input(Site& node, int first, Int axis) {
+  const Value x = node.input(first);
+  return quantiser(ops::dequantize, x, cast(node.input(first + 1), DType::f32), node.input(first + 2),
+                   x.dtype(), axis);
+}
+
+inline Value requantised(Site& node, Value y) {
+  require(node.input(6).elements() == 1, "its result must have one scale");
+  return quantiser(ops::quantize, y, cast(node.input(6), DType::f32), node.input(7), node.input(7).dtype());
+}
+
+inline void linear_matmul(Site& node) {
+  node.give(requantised(node, matmul(dequantised_input(node, 0, -2), dequantised_input(node, 3, -1))));
+}
+
+inline void linear_convolution(Site& node) {
+  const Window w = fitted_window(node, node.input(3));
+  Values operands{dequantised_input(node, 0, 1), dequantised_input(node, 3, 0)};
+  if (const Value bias = node.optional(8))
+    operands.push_back(quantiser(ops::dequantize, bias, node.input(1) * node.input(4), {}, DType::i32));
+  node.give(
+      requantised(node, make_in(node.graph, operands.size() == 3 ? ops::conv_bias : ops::conv, operands,
+                                {w.strides, w.before, w.after, w.dilations, node.integer("group", 1)})));
+}
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_IMPL_IMPORT_ONNX_QUANTISATION_HPP
+
+namespace isomer::detail::onnx_import {
+
 inline constexpr std::int64_t oldest_opset = 6;
 /// Before raising it, compare the operators below with ONNX's changelog.
 inline constexpr std::int64_t newest_opset = 29;
@@ -51875,6 +55469,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"Attention", attention},
     {"AveragePool", average_pool},
     {"BatchNormalization", batch_norm},
+    {"BitCast", bit_cast},
     {"BitShift", bit_shift},
     {"BitwiseAnd", binary, &ops::bitwise_and},
     {"BitwiseNot", unary, &ops::bitwise_not},
@@ -51890,14 +55485,17 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"Constant", constant_value},
     {"ConstantOfShape", constant_of_shape},
     {"Conv", convolution},
+    {"ConvInteger", integer_convolution},
     {"ConvTranspose", transposed_convolution},
     {"Cos", unary, &ops::cos},
     {"Cosh", unary, &ops::cosh},
     {"CumSum", cumulative_sum},
+    {"DFT", fourier},
     {"DepthToSpace", depth_to_space},
     {"DequantizeLinear", dequantize},
     {"Div", binary, &ops::div},
     {"Dropout", dropout},
+    {"DynamicQuantizeLinear", dynamic_quantize},
     {"Einsum", einsum},
     {"Elu", elu},
     {"Equal", binary, &ops::equal},
@@ -51925,6 +55523,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"HardSwish", unary, &ops::hard_swish},
     {"Hardmax", softmax},
     {"Identity", identity},
+    {"If", branch},
     {"InstanceNormalization", instance_norm},
     {"IsInf", infinity_test},
     {"IsNaN", unary, &ops::is_nan},
@@ -51937,6 +55536,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"Log", unary, &ops::log},
     {"Log1p", log_one_plus},
     {"LogSoftmax", softmax, &ops::log_softmax},
+    {"Loop", loop},
     {"LpNormalization", lp_norm},
     {"LpPool", norm_pool},
     {"MatMul", binary, &ops::matmul},
@@ -51957,6 +55557,8 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"PRelu", prelu},
     {"Pad", pad},
     {"Pow", power},
+    {"QLinearConv", linear_convolution},
+    {"QLinearMatMul", linear_matmul},
     {"QuantizeLinear", quantize},
     {"RMSNormalization", layer_norm},
     {"RNN", recurrent},
@@ -51978,6 +55580,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"ReverseSequence", reverse_sequence},
     {"RotaryEmbedding", rotary_embedding},
     {"Round", unary, &ops::round},
+    {"Scan", scan},
     {"Scatter", scatter_elements},
     {"ScatterElements", scatter_elements},
     {"ScatterND", scatter_nd},
@@ -52037,6 +55640,77 @@ inline bool keeps_type(const NodeProto& node) {
 }  // namespace isomer::detail::onnx_import
 
 #endif  // ISOMER_INCLUDED_IMPL_IMPORT_ONNX_TABLE_HPP
+
+namespace isomer::detail::onnx_import {
+
+// NOLINTBEGIN(misc-no-recursion): graphs nest no deeper than `max_nesting`.
+
+class Translator {
+ public:
+  /// Gives nothing for the empty name, and throws for one that is not defined.
+  using Lookup = std::function<Value(std::string_view)>;
+
+  Translator(Graph& graph, Folder& folder, std::int64_t opset)
+      : graph_(&graph), folder_(&folder), opset_(opset) {}
+
+  Site site_of(const NodeProto& node, const Lookup& lookup) const {
+    Values inputs;
+    for (const std::string_view name : node.inputs) inputs.push_back(lookup(name));
+    return {node, opset_, std::move(inputs), *graph_, *folder_};
+  }
+
+  /// Its first results, which may be fewer than its outputs.
+  Values translate(const NodeProto& node, const Lookup& lookup) const {
+    const Translation* translation = find_translation(node);
+    if (translation == nullptr) throw Error("Isomer lacks this operator");
+    Site site = site_of(node, lookup);
+    site.op = translation->op;
+    site.import_graph = [&](const Message& graph, const Values& arguments) {
+      return inlined(graph, arguments, lookup);
+    };
+    translation->translate(site);
+    return site.finish();
+  }
+
+ private:
+  Values inlined(const Message& graph, const Values& arguments, const Lookup& outer) const {
+    std::map<std::string_view, Value> own;
+    const Lookup lookup = [&](std::string_view name) {
+      return !name.empty() && own.contains(name) ? own[name] : outer(name);
+    };
+    for (const std::string_view bytes : graph.all_bytes(GraphField::initializer))
+      own[Message(bytes).bytes(TensorField::name)] = constant(graph_, read_tensor(Message(bytes)));
+    const Names inputs = graph.all_bytes(GraphField::input);
+    require(inputs.size() == arguments.size(), "a subgraph has the wrong number of inputs");
+    for (std::size_t i = 0; i < inputs.size(); ++i) own[name_of_value(inputs[i])] = arguments[i];
+    for (const std::string_view bytes : graph.all_bytes(GraphField::node)) {
+      const NodeProto node(bytes);
+      try {
+        const Values results = translate(node, lookup);
+        for (std::size_t i = 0; i < std::min(results.size(), node.outputs.size()); ++i)
+          own[node.outputs[i]] = results[i];
+      } catch (const Error& error) {
+        throw Error(cat(node.title(), " inside it: ", error.what()));
+      }
+    }
+    Values results;
+    for (const std::string_view info : graph.all_bytes(GraphField::output)) {
+      results.push_back(lookup(name_of_value(info)));
+      require(static_cast<bool>(results.back()), "an output of a subgraph has no name");
+    }
+    return results;
+  }
+
+  Graph* graph_;
+  Folder* folder_;
+  std::int64_t opset_;
+};
+
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace isomer::detail::onnx_import
+
+#endif  // ISOMER_INCLUDED_IMPL_IMPORT_ONNX_SUBGRAPH_HPP
 
 namespace isomer::detail::onnx_import {
 
@@ -52151,14 +55825,13 @@ class Importer {
     return {&graph_, values_.find(name)->second};
   }
 
-  Site site_of(const NodeProto& node) {
-    Values inputs;
-    for (const std::string_view name : node.inputs) inputs.push_back(lookup(name));
-    return {node, opset_, std::move(inputs), graph_, folder_};
+  Translator translator() { return {graph_, folder_, opset_}; }
+  Translator::Lookup scope() {
+    return [this](std::string_view name) { return lookup(name); };
   }
 
   void freeze(const NodeProto& node) {
-    Site site = site_of(node);
+    Site site = translator().site_of(node, scope());
     Random random(done_.size());
     pending_.push_front(
         texts_.emplace_back(constant_node(node.outputs[0], tensor_message(draw(site, random), "").str())));
@@ -52167,12 +55840,7 @@ class Importer {
   }
 
   Values translate(const NodeProto& node) {
-    const Translation* translation = find_translation(node);
-    if (translation == nullptr) throw Error("Isomer lacks this operator");
-    Site site = site_of(node);
-    site.op = translation->op;
-    translation->translate(site);
-    Values results = site.finish();
+    Values results = translator().translate(node, scope());
     for (std::size_t i = results.size(); i < node.outputs.size(); ++i) {
       if (is_used(node.outputs[i])) not_modelled(cat("its output ", i));
     }
@@ -52312,7 +55980,7 @@ class Importer {
     for (const std::string_view bytes : pending_) {
       const NodeProto node(bytes);
       nodes.push_back(bytes);
-      if (find_translation(node) == nullptr)
+      if (find_translation(node) == nullptr || is_among(node.op_type, "If Loop Scan"))
         wanted.insert(wanted.end(), node.outputs.begin(), node.outputs.end());
     }
     try {
@@ -53178,12 +56846,273 @@ inline constexpr Motif all[] = {
   {"flat-argmin", ops::argmin(flattened(x * y), 0, false)},
   {"sibling-reductions", ops::reduce_max(f(x), axes, keep) + sum(x)},
   {"mean-and-variance", ops::variance(x, axes, keep, k) + ops::reduce_mean(x, axes, keep)},
+
+  // Code that is moved into or out of branches and loops, and updates that XLA does in place.
+  {"branches-on-one-value", ops::if_else(f(x), g(x), c)},
+  {"branches-with-a-common-end", ops::if_else(f(x) + y, x * z + y, c)},
+  {"invariant-in-loop", ops::affine_loop(x, w, f(y), u, k)},
+  {"loop-over-own-start", ops::affine_loop(f(x), w, x, u, k)},
+  {"mapped-unary", ops::map_rows(f(x * y), k)},
+  {"mapped-sum", ops::map_rows(sum(f(x)), k)},
+  {"mapped-layer", ops::map_rows(f(ops::matmul(x, w)), k)},
+  {"dynamic-slice-of-update", ops::dynamic_slice(ops::dynamic_update(x, u, y, a), v, b, k)},
+  {"update-of-update", ops::dynamic_update(ops::dynamic_update(x, u, y, a), v, z, b)},
+  {"dynamic-slice-of-unary", ops::dynamic_slice(f(x), u, a, k)},
 };
 // clang-format on
 
 }  // namespace isomer::detail::motifs
 
 #endif  // ISOMER_INCLUDED_IMPL_SEARCH_MOTIFS_HPP
+#ifndef ISOMER_INCLUDED_IMPL_SEARCH_QUANTISER_HPP
+#define ISOMER_INCLUDED_IMPL_SEARCH_QUANTISER_HPP
+
+// Quantises a graph of floats as a quantisation tool would, and now and then as none should.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+
+namespace isomer::detail {
+
+/// What tools quantise, and so what compilers have integer kernels for. The commonest come twice.
+inline constexpr std::array quantisable{&ops::conv,
+                                        &ops::conv_bias,
+                                        &ops::conv_bias,
+                                        &ops::matmul,
+                                        &ops::matmul,
+                                        &ops::matmul,
+                                        &ops::gemm,
+                                        &ops::linear,
+                                        &ops::add,
+                                        &ops::add,
+                                        &ops::mul,
+                                        &ops::relu,
+                                        &ops::clip,
+                                        &ops::sigmoid,
+                                        &ops::leaky_relu,
+                                        &ops::softmax,
+                                        &ops::max_pool,
+                                        &ops::avg_pool,
+                                        &ops::reduce_mean,
+                                        &ops::concat,
+                                        &ops::where,
+                                        &ops::transpose,
+                                        &ops::reshape,
+                                        &ops::unsqueeze,
+                                        &ops::slice,
+                                        &ops::split,
+                                        &ops::gather,
+                                        &ops::pad,
+                                        &ops::resize_nearest,
+                                        &ops::resize_linear,
+                                        &ops::conv_transpose};
+
+class Quantiser {
+ public:
+  Quantiser(const Graph& real, GraphBuilder& builder)
+      : real_(&real),
+        builder_(&builder),
+        random_(&builder.random),
+        scheme_(builder.random.pick(
+            {Scheme::whole, Scheme::whole, Scheme::whole, Scheme::whole, Scheme::dynamic, Scheme::weights})),
+        stored_(any_stored_dtype(builder.random)),
+        operators_left_(real.operator_count()) {}
+
+  /// False if the recipe allows some node no more, or nothing could be quantised.
+  bool run() {
+    for (const Node& node : real_->nodes()) {
+      const MaybeNode placed = node.is_leaf() ? std::nullopt : place(node);
+      if (!placed && !node.is_leaf()) return false;
+      places_.push_back(placed);
+    }
+    return builder_->graph().operator_count() > real_->operator_count();
+  }
+
+ private:
+  /// Weights and activations with fixed scales; products with scales found as it runs; or weights alone.
+  enum class Scheme : std::uint8_t { whole, dynamic, weights };
+
+  struct Parameters {
+    NodeId scale;
+    NodeId zero;
+    Int axis = 0;
+    Int block = 0;
+  };
+
+  bool has_room_for(int nodes) const { return builder_->room() - operators_left_ >= nodes; }
+  static bool is_layer(const Node& node) {
+    return is_long_sum(node) && !node.is(ops::attention) && !node.op->traits.is_extra;
+  }
+
+  MaybeNode apply(const Operator& op, MaybeNode x, const std::optional<Parameters>& how) {
+    return x && how && has_room_for(1)
+               ? builder_->add(op, {*x, how->scale, how->zero}, {how->axis, how->block})
+               : std::nullopt;
+  }
+
+  std::optional<Parameters> for_tensor(DType stored, double scale) {
+    const MaybeNode scale_node = builder_->scalar(scale, DType::f32);
+    const MaybeNode zero = builder_->scalar(any_zero_point(*random_, stored), stored);
+    return scale_node && zero ? std::optional(Parameters{*scale_node, *zero}) : std::nullopt;
+  }
+
+  std::optional<Parameters> for_activation(double spread = 1) {
+    const DType stored = random_->chance(0.92) ? stored_ : any_stored_dtype(*random_);
+    return for_tensor(stored, static_cast<float>(spread * any_scale(*random_, stored)));
+  }
+
+  /// A quantise and a dequantise, which need not agree, and which may come twice.
+  NodeId through_pair(NodeId value, std::optional<Parameters> how, bool may_end) {
+    const MaybeNode stored = has_room_for(may_end ? 1 : 2) ? apply(ops::quantize, value, how) : std::nullopt;
+    if (!stored) return value;
+    if (may_end && (!has_room_for(1) || random_->chance(0.4))) return *stored;
+    if (random_->chance(0.06)) how = for_tensor(builder_->type(*stored).dtype, any_scale(*random_, stored_));
+    value = apply(ops::dequantize, stored, how).value_or(value);
+    return random_->chance(0.15) ? through_pair(value, for_activation(), false)
+                                 : value;  // NOLINT(misc-no-recursion)
+  }
+
+  MaybeNode activation(const Node& input) {
+    if (scheme_ == Scheme::whole && has_room_for(1) && random_->chance(0.6)) {
+      const std::optional<Parameters> how = for_activation();
+      const MaybeNode stored =
+          how ? builder_->input({builder_->type(how->zero).dtype, input.type.shape}) : std::nullopt;
+      if (const MaybeNode real = apply(ops::dequantize, stored, how)) return real;
+    }
+    const MaybeNode real = builder_->copy(input);
+    return real && scheme_ == Scheme::whole && random_->chance(0.9)
+               ? through_pair(*real, for_activation(), false)
+               : real;
+  }
+
+  MaybeNode stored_weights(const Type& type) {
+    const auto high = is_float(type.dtype) ? 4 : static_cast<double>(highest_integer(type.dtype));
+    return builder_->constant(
+        type, {std::max(-high, is_unsigned(type.dtype) ? 0 : -100'000.0), std::min(high, 100'000.0)});
+  }
+
+  /// By tensor, by output channel, or by blocks along the axis that is summed.
+  MaybeNode weight(const Node& user, const Shape& shape) {
+    using enum DType;
+    const DType stored = scheme_ == Scheme::weights ? random_->pick({i4, u4, i4, i8, u8})
+                         : random_->chance(0.5)     ? stored_
+                                                    : random_->pick({i8, i8, u8});
+    std::optional<Parameters> how = for_tensor(stored, any_scale(*random_, stored) / 4);
+    if (shape.size() > 1 && random_->chance(scheme_ == Scheme::weights ? 0.9 : 0.35)) {
+      const Int block =
+          scheme_ == Scheme::weights && random_->chance(0.8) ? random_->pick({16, 16, 32, 2}) : 0;
+      const int channels = user.is(ops::matmul) ? shape.size() - 1 : 0;
+      const Int axis = random_->chance(0.15) ? random_->below(shape.size()) : block > 0 ? 0 : channels;
+      const Shape each = block == 0 ? Shape{shape[axis]} : shape.with(axis, ceil_div(shape[axis], block));
+      const MaybeNode scale = builder_->constant({f32, each}, {0x1p-8, 0x1p-4});
+      const bool is_symmetric = is_float(stored) || random_->chance(0.6);
+      const MaybeNode zero = builder_->constant({stored, each}, is_symmetric ? Domain{0, 0} : Domain{});
+      if (scale && zero) how = {*scale, *zero, axis, block};
+    }
+    return apply(ops::dequantize, stored_weights({stored, shape}), how);
+  }
+
+  /// In int32, with the scale of the sums, which an integer kernel adds it to.
+  MaybeNode bias(const Shape& shape, const std::vector<NodeId>& factors) {
+    double scale = random_->chance(0.1) ? 2 : 1;
+    for (const NodeId factor : factors) {
+      const Node& node = builder_->graph()[factor];
+      const Node* const own = node.is(ops::dequantize) ? &builder_->graph()[node.operands[1]] : nullptr;
+      scale *= own != nullptr && own->is(ops::scalar) ? (*own)["value"].as<double>() : 0x1p-5;
+    }
+    return apply(ops::dequantize, builder_->constant({DType::i32, shape}, {-2000, 2000}),
+                 for_tensor(DType::i32, static_cast<float>(scale)));
+  }
+
+  /// Leaves are placed when they are first read, since that tells what they are.
+  MaybeNode operand(const Node& user, const std::vector<NodeId>& earlier) {
+    const NodeId id = user.operands[earlier.size()];
+    const Node& node = (*real_)[id];
+    if (places_[id]) return places_[id];
+    if (node.type.dtype != DType::f32 || (user.is(ops::clip) && !earlier.empty()))
+      return places_[id] = builder_->copy(node);
+    const bool is_parameter =
+        !earlier.empty() && (!node.is(ops::input) || (is_layer(user) && random_->chance(0.7)));
+    if (!is_parameter && node.is(ops::input)) return places_[id] = activation(node);
+    if (scheme_ != Scheme::dynamic && random_->chance(0.85))
+      places_[id] = is_layer(user) && earlier.size() == 2 ? bias(node.type.shape, earlier)
+                                                          : weight(user, node.type.shape);
+    return places_[id] = places_[id] ? places_[id] : builder_->copy(node);
+  }
+
+  /// As a tool writes it: in integers, with a cast and a scale after.
+  MaybeNode integer_layer(const Node& node, NodeId x) {
+    const auto add = [&](const Operator& op, std::initializer_list<MaybeNode> operands,
+                         std::vector<Attribute> attributes = {}) {
+      std::vector<NodeId> all;
+      for (const MaybeNode each : operands) {
+        if (each) all.push_back(*each);
+      }
+      return builder_->add(op, all, std::move(attributes));
+    };
+    const DType stored = random_->pick({DType::u8, DType::i8});
+    const std::optional<Parameters> of_weights = for_tensor(stored, any_scale(*random_, stored) / 4);
+    const MaybeNode weights = stored_weights({stored, real_->type(node.operands[1]).shape});
+    if (!of_weights || !weights) return std::nullopt;
+    const MaybeNode values = add(ops::dynamic_quantize, {x});
+    const MaybeNode zero = add(ops::dynamic_zero, {x});
+    const MaybeNode sums = add(node.is(ops::matmul) ? ops::matmul_integer : ops::conv_integer,
+                               {values, weights, zero, of_weights->zero}, node.attributes);
+    if (!sums) return std::nullopt;
+    const MaybeNode scale = add(ops::mul, {add(ops::dynamic_scale, {x}), of_weights->scale});
+    return add(ops::mul, {add(ops::cast, {sums}, {DType::f32}), scale});
+  }
+
+  MaybeNode place(const Node& node) {
+    constexpr int nodes_of_integer_layer = 7;
+    std::vector<NodeId> operands;
+    while (operands.size() < node.operands.size()) {
+      const MaybeNode placed = operand(node, operands);
+      if (!placed) return std::nullopt;
+      operands.push_back(*placed);
+      const bool has_integer_form =
+          (node.is(ops::matmul) || node.is(ops::conv)) && node.type.dtype == DType::f32;
+      if (scheme_ == Scheme::dynamic && has_integer_form && has_room_for(nodes_of_integer_layer - 1))
+        return --operators_left_, integer_layer(node, *placed);
+    }
+    const MaybeNode result = builder_->add(*node.op, operands, node.attributes);
+    --operators_left_;
+    return result && scheme_ == Scheme::whole && node.type.dtype == DType::f32 ? after(node, *result)
+                                                                               : result;
+  }
+
+  /// Tools leave no pair before an activation, and keep the scale of what is only moved.
+  NodeId after(const Node& node, NodeId result) {
+    const auto id = static_cast<NodeId>(places_.size());
+    const auto reads = [&](const Node& user) { return std::ranges::count(user.operands, id) > 0; };
+    const auto user = std::ranges::find_if(real_->nodes(), reads);
+    const bool is_last = user == real_->nodes().end();
+    if (!random_->chance(!is_last && (user->is(ops::relu) || user->is(ops::clip)) ? 0.3 : 0.9)) return result;
+    const Node& placed = builder_->graph()[result];
+    const Node& source = placed.operands.empty() ? placed : builder_->graph()[placed.operands[0]];
+    const bool keeps_scale = (node.op->moves_data || node.is(ops::max_pool)) && source.is(ops::dequantize) &&
+                             builder_->type(source.operands[1]).rank() == 0 && random_->chance(0.8);
+    const std::optional<Parameters> how = keeps_scale ? Parameters{source.operands[1], source.operands[2]}
+                                                      : for_activation(is_layer(node) ? 4 : 1);
+    return through_pair(result, how, is_last);
+  }
+
+  const Graph* real_;
+  GraphBuilder* builder_;
+  Random* random_;
+  Scheme scheme_;
+  DType stored_;  ///< Of activations.
+  int operators_left_;
+  std::vector<MaybeNode> places_;
+};
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_SEARCH_QUANTISER_HPP
 #ifndef ISOMER_INCLUDED_IMPL_SEARCH_SPLICE_HPP
 #define ISOMER_INCLUDED_IMPL_SEARCH_SPLICE_HPP
 
@@ -53705,7 +57634,8 @@ inline std::optional<Type> elementwise_context(const Graph& graph, NodeId input)
 inline bool splice(GraphBuilder& builder, const Theme& theme, const TensorRule& motif, Direction direction) {
   Random& random = builder.random;
   MaybeNode first = random.chance(0.93) ? builder.existing([](const Type&) { return true; }) : std::nullopt;
-  if (!first && theme.long_axis > 0) first = builder.input(fresh_type(builder, theme, dtypes::any, {}));
+  if (!first && (theme.long_axis > 0 || theme.is_middling))
+    first = builder.input(fresh_type(builder, theme, dtypes::any, {}));
   InstanceOptions options{.dtypes = theme.dtypes,
                           .operators = &builder.recipe.operators,
                           .max_elements = builder.max_elements(),
@@ -53773,11 +57703,16 @@ Graph Generator::generate(Random& random) const {
     const Theme theme = pick_theme(recipe_, random);
     GraphBuilder builder(recipe_, random,
                          theme.long_axis > 0 ? std::max<std::int64_t>(16 * theme.long_axis, 8192)
+                         : theme.is_middling ? 8 * middling_elements
                                              : random.pick({256, 512, 1024, 2048}));
     try {
-      fill(builder, theme);
+      if (!recipe_.operators.contains(ops::dequantize) || !random.chance(recipe_.quantised_share)) {
+        fill(builder, theme);
+      } else if (!fill_quantised(builder, theme)) {
+        continue;
+      }
     } catch (const OutOfRange&) {
-      continue;  // A sampler multiplied several long axes together.
+      continue;  // A sampler multiplied several long axes together, or added too many.
     }
     if (!builder.is_empty()) return builder.finish(random.pick({0.0, 0.0, 0.1, 0.3}));
   }
@@ -53796,6 +57731,24 @@ void Generator::consider(const RuleUse<Operator>& use, std::vector<Motif>& list)
   }
   if (!distinct.empty() && std::ssize(distinct) <= recipe_.max_nodes)
     list.push_back({use, static_cast<int>(distinct.size())});
+}
+
+bool Generator::fill_quantised(GraphBuilder& builder, Theme theme) const {
+  Random& random = builder.random;
+  Recipe of_reals = recipe_;
+  // Each operator brings a pair, or more.
+  of_reals.max_nodes = static_cast<int>(random.between(1, std::max(recipe_.max_nodes / 3, 1)));
+  of_reals.dtypes = recipe_.dtypes & DTypes{DType::f32, DType::i64, DType::boolean};
+  if (!of_reals.dtypes.contains(DType::f32)) return false;
+  theme.dtypes = {theme.dtype = DType::f32};
+  theme.aliasing = false;
+  for (const Choice*& choice : theme.palette) {
+    const auto usual = std::ranges::find(recipe_.choices, random.pick(quantisable), &Choice::op);
+    if (usual != recipe_.choices.end() && random.chance(0.9)) choice = &*usual;
+  }
+  GraphBuilder reals(of_reals, random, builder.max_elements());
+  fill(reals, theme);
+  return Quantiser(reals.finish(0), builder).run();
 }
 
 void Generator::fill(GraphBuilder& builder, const Theme& theme) const {
@@ -53866,6 +57819,12 @@ class LayerBuilder {
     return graph_.add(ops::add, {product, weights({width})});
   }
 
+  /// PyTorch's exporter puts the bias first.
+  NodeId linear(NodeId x) {
+    const NodeId product = graph_.add(ops::matmul, {x, weights({width, width})});
+    return graph_.add(ops::add, {weights({width}), product});
+  }
+
   /// With its residual, under a mask of ones and zeros.
   NodeId self_attention(NodeId x) {
     const NodeId queries = by_head(dense(x), {0, 2, 1, 3});
@@ -53885,10 +57844,10 @@ class LayerBuilder {
   }
 
   NodeId feed_forward(NodeId x) {
-    const NodeId inner = dense(x);
+    const NodeId inner = linear(x);
     const NodeId erf = graph_.add(ops::erf, {with_number(ops::div, inner, std::numbers::sqrt2)});
     const NodeId gated = graph_.add(ops::mul, {inner, with_number(ops::add, erf, 1)});
-    return graph_.add(ops::add, {dense(with_number(ops::mul, gated, 0.5)), x});
+    return graph_.add(ops::add, {linear(with_number(ops::mul, gated, 0.5)), x});
   }
 
   /// The halves of one projection, of which one gates the other.
@@ -53955,7 +57914,7 @@ std::vector<Graph> common_layers() {
   std::vector<Graph> layers;
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.tokens())))));
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.embedded())))));
-  layers.push_back(layer.finish(layer.normalised(layer.feed_forward(layer.tokens()))));
+  layers.push_back(layer.finish(layer.normalised(layer.feed_forward(layer.dense(layer.tokens())))));
   layers.push_back(layer.finish(layer.gated_unit(layer.tokens())));
   layers.push_back(layer.finish(layer.patches()));
   layers.push_back(layer.finish(layer.residual_block()));
@@ -54113,9 +58072,6 @@ class Repair {
   }
 
  private:
-  /// Samplers add axes, and must stay within `max_rank`.
-  static constexpr int highest_rank = 6;
-
   static std::optional<int> position_to_update(const Graph& graph, NodeId input, NodeId value) {
     if (!graph[input].is(ops::input) || graph.type(input) != graph.type(value)) return std::nullopt;
     const auto position = static_cast<int>(std::ranges::find(graph.inputs(), input) - graph.inputs().begin());
@@ -54126,8 +58082,7 @@ class Repair {
   MaybeNode place(NodeId id) {
     if (places_[id]) return places_[id];
     const Node& node = sketch_->nodes[id];
-    if (node.is_leaf())
-      return places_[id] = node.type.rank() <= highest_rank ? builder_->copy(node) : std::nullopt;
+    if (node.is_leaf()) return places_[id] = builder_->copy(node);
     std::vector<NodeId> operands;
     for (const NodeId operand : node.operands) {
       const MaybeNode placed = place(operand);
@@ -54141,7 +58096,7 @@ class Repair {
     constexpr int tries = 6;
     for (int i = 0; i < tries && !placed && !operands.empty(); ++i)
       placed = redraw(node, operands, 2 * i < tries && !attributes.empty() ? &attributes : nullptr);
-    return places_[id] = placed && builder_->type(*placed).rank() <= highest_rank ? placed : std::nullopt;
+    return places_[id] = placed;
   }
 
   /// Leaves take the dtype that their sibling has been given.
@@ -54721,10 +58676,12 @@ inline DTypes dtypes_named(const Settings::Names& names) {
   for (const std::string& name : names) {
     const std::optional<DType> dtype = parse_dtype(name);
     if (!dtype)
-      throw Error(
-          cat("mgen.dtype_choices: there is no dtype '", name, "'; the choices are ", join(all_dtypes)));
+      throw Error(cat("mgen.dtype_choices: there is no dtype '", name, "'; the choices are ",
+                      join(dtype_facts, ", ", [](const DTypeFacts& each) { return each.name; })));
     chosen = chosen | DTypes{*dtype};
   }
+  if ((chosen & dtypes::any).empty())
+    throw Error("mgen.dtype_choices needs a dtype that operators compute in");
   return chosen;
 }
 
@@ -54747,6 +58704,10 @@ Recipe recipe_of(const Settings& settings, const OperatorSet& operators) {
                 .dtypes = dtypes_named(settings.dtypes)};
   recipe.motif_share = settings.motifs;
   recipe.strides = settings.model_type == "torch";
+  // JAX and TensorFlow have nothing but arithmetic for it.
+  recipe.quantised_share = recipe.strides                                                 ? 0.06
+                           : settings.model_type == "onnx" || settings.model_type.empty() ? 0.15
+                                                                                          : 0.01;
   recipe.topology = {settings.topology_inputs,    settings.topology_rank,  settings.topology_elements,
                      settings.topology_constants, settings.topology_depth, settings.topology_half};
   for (const std::string& name : settings.include)
@@ -54762,6 +58723,8 @@ Recipe recipe_of(const Settings& settings, const OperatorSet& operators) {
       return choice.op == unwanted.op && (unwanted.form == nullptr || choice.form == unwanted.form);
     });
   }
+  if (settings.grad_check)
+    std::erase_if(recipe.choices, [](const Choice& choice) { return choice.op->traits.is_extra; });
   if (recipe.choices.empty()) throw Error("mgen.include and mgen.exclude leave no operator");
   recipe.admits = [excluded, constraint = settings.constraint](const Call& call) {
     return std::ranges::none_of(excluded, [&](const Choice& choice) { return choice.matches(call); }) &&
@@ -55423,7 +59386,7 @@ inline bool is_long_sum(const Node& node) {
 inline DType coarsest_float(const Graph& graph) {
   DType coarsest = DType::f64;
   for (const Node& node : graph.nodes()) {
-    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
+    if (dtypes::floats.contains(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
       coarsest = node.type.dtype;
   }
   return coarsest;
@@ -55632,7 +59595,7 @@ enum class Style : std::uint8_t {
 
 /// A power of two at which some dtype runs out of digits or range, and that this one can hold.
 inline int edge_exponent(DType dtype, Random& random) {
-  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : facts(dtype).digits - 1;
+  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : std::min(facts(dtype).digits - 1, 62);
   const int choice = random.pick({4, 6, 7, 8, 11, 15, 16, 24, 24, 31, 31, 32, 53});
   return choice <= top ? choice : static_cast<int>(random.between(std::min(4, top), top));
 }
@@ -55674,7 +59637,7 @@ class ValueSource {
     Random& random = *random_;
     if (dtype_ == DType::boolean) return random.chance(truth_share_) ? 1 : 0;
     const bool is_signed = lowest_integer(dtype_) < 0;
-    const std::int64_t reach = std::min<std::int64_t>(100, highest_integer(dtype_) / 3);
+    const std::int64_t reach = std::clamp<std::int64_t>(highest_integer(dtype_) / 3, 1, 100);
     switch (style_) {
       case Style::grid:
         return random.between(is_signed ? -8 : 0, 8);
@@ -55689,7 +59652,8 @@ class ValueSource {
       case Style::edges:
         return random.chance(0.4) ? edge_integer() : random.between(-8, 8);
       default:
-        return random.between(is_signed ? -reach : 0, is_signed ? reach : highest_integer(dtype_));
+        if (!is_signed && random.chance(0.5)) return wrap_to(dtype_, -random.between(1, 128));
+        return random.between(is_signed ? -reach : 0, is_signed ? reach : 127);
     }
   }
 
@@ -55738,7 +59702,7 @@ class ValueSource {
 /// Evenly spaced around zero, in random order.
 inline void fill_distinct(Tensor& tensor, Random& random) {
   std::vector<std::int64_t> order(static_cast<std::size_t>(tensor.size()));
-  std::iota(order.begin(), order.end(), tensor.dtype() == DType::u8 ? 0 : -tensor.size() / 2);
+  std::iota(order.begin(), order.end(), is_unsigned(tensor.dtype()) ? 0 : -tensor.size() / 2);
   random.shuffle(order);
   const double spacing = std::min(0.5, power_of_two(2 - exponent_of(static_cast<double>(tensor.size() + 1))));
   for (std::int64_t i = 0; const std::int64_t rank : order) {
@@ -56616,6 +60580,13 @@ class Cases {
     if (!is_standard(op)) return std::nullopt;
     if (&op == &ops::where)
       return earlier.empty() ? DType::boolean : earlier.size() == 1 ? result : earlier[1].dtype;
+    if (&op == &ops::if_else && earlier.size() == 2) return DType::boolean;
+    if (&op == &ops::affine_loop && earlier.size() == 3) return DType::i64;
+    // A scale's dtype and a zero point's are each tied to one side.
+    if (&op == &ops::quantize && earlier.size() == 2) return result;
+    if (&op == &ops::dequantize && earlier.size() == 1) return result;
+    if (&op == &ops::matmul_integer && !earlier.empty())
+      return earlier.size() == 1 ? Hint() : earlier[earlier.size() - 2].dtype;
     if (earlier.empty()) return op.moves_data || op.infer == broadcasting ? result : std::nullopt;
     const bool takes_indices = op.traits.role == OperatorRole::indexed;
     return takes_indices && earlier.size() == 1 ? DType::i64 : earlier[0].dtype;
@@ -56891,7 +60862,7 @@ inline Element pick(const z3::expr& condition, const Element& a, const Element& 
 
 inline z3::expr operator<(const Element& a, const Element& b) {
   if (a.dtype == DType::boolean) return !a.term && b.term;
-  return a.dtype == DType::u8 ? z3::ult(a.term, b.term) : a.term < b.term;
+  return is_unsigned(a.dtype) ? z3::ult(a.term, b.term) : a.term < b.term;
 }
 
 inline Element operator+(const Element& a, const Element& b) { return a.with(a.term + b.term); }
@@ -56900,7 +60871,7 @@ inline Element operator-(const Element& a) { return a.with(-a.term); }
 inline Element operator-(const Element& a, const Element& b) { return a + -b; }
 inline Element operator/(const Element& a, const Element& b) {
   if (is_float(a.dtype)) return a * b.through(Head::inverse);
-  return a.with(a.dtype == DType::u8 ? z3::udiv(a.term, b.term) : a.term / b.term);
+  return a.with(is_unsigned(a.dtype) ? z3::udiv(a.term, b.term) : a.term / b.term);
 }
 
 inline Element larger(const Element& a, const Element& b) { return pick(a < b, b, a); }
@@ -56943,9 +60914,13 @@ inline Element converted(const Element& x, DType dtype) {
   if (is_float(x.dtype)) {
     wide = applied({Head::whole_of, DType::i64}, context.bv_sort(64), {round_to_zero(x).term});
   } else if (const unsigned added = 64 - width_of(x.dtype); added > 0) {
-    wide = x.dtype == DType::u8 ? z3::zext(wide, added) : z3::sext(wide, added);
+    wide = is_unsigned(x.dtype) ? z3::zext(wide, added) : z3::sext(wide, added);
   }
-  if (is_float(dtype)) return {applied({Head::real_of}, context.real_sort(), {wide}), dtype};
+  if (is_float(dtype)) {
+    const z3::expr real = applied({Head::real_of}, context.real_sort(), {wide});
+    if (x.dtype != DType::u64) return {real, dtype};
+    return {z3::ite(wide < 0, real + Element::of(context, dtype, 0x1p64).term, real), dtype};
+  }
   return {wide.extract(width_of(dtype) - 1, 0), dtype};
 }
 
@@ -57011,6 +60986,8 @@ class Axioms {
       if (z3::eq(other.decl(), call.decl())) relate(label.head, call, y, other, value);
       if (label.head == Head::exp && label_of(other).head == Head::log) undo(call, y, other, value);
       if (label.head == Head::log && label_of(other).head == Head::exp) undo(other, value, call, y);
+      if (label_of(other).head == Head::real_of) meet_whole(call, y, other, value);
+      if (label.head == Head::real_of) meet_whole(other, value, call, y);
     }
     describe(label.head, call.arg(0), y);
     calls_.emplace_back(call, y);
@@ -57036,6 +61013,17 @@ class Axioms {
     if (f == Head::floor) known.push_back(is_no_fraction(y - z) && is_no_fraction(y + z));
     if (f == Head::sin || f == Head::erf || f == Head::round || f == Head::cos)
       known.push_back(z3::implies(one.arg(0) == -other.arg(0), y == (f == Head::cos ? z : -z)));
+  }
+
+  /// What y = f(x) is, where x is `real`, the number that `cast` made of an integer.
+  void meet_whole(const z3::expr& call, const z3::expr& y, const z3::expr& cast, const z3::expr& real) {
+    const Head f = label_of(call).head;
+    if (f == Head::whole_of) known.push_back(z3::implies(call.arg(0) == real, y == cast.arg(0)));
+    if (f != Head::round) return;
+    constexpr int small = 1 << 17;
+    known.push_back(z3::implies(call.arg(0) == real, y == real));
+    known.push_back(
+        z3::implies(cast.arg(0) >= -small && cast.arg(0) <= small, real >= -small && real <= small));
   }
 
   /// True of whole numbers, and enough of them to leave the question one about reals alone.
@@ -57753,7 +61741,7 @@ inline constexpr Meaning elementwise_meanings[] = {
     {&ops::shift_left, [](Site& x) { return x[0].with(z3::shl(x[0].term, x[1].term)); }},
     {&ops::shift_right,
      [](Site& x) {
-       return x[0].with(x.dtype() == DType::u8 ? z3::lshr(x[0].term, x[1].term)
+       return x[0].with(is_unsigned(x.dtype()) ? z3::lshr(x[0].term, x[1].term)
                                                : z3::ashr(x[0].term, x[1].term));
      }},
 };
@@ -57761,6 +61749,101 @@ inline constexpr Meaning elementwise_meanings[] = {
 }  // namespace isomer::detail::smt
 
 #endif  // ISOMER_INCLUDED_IMPL_SMT_ELEMENTWISE_MEANINGS_HPP
+#ifndef ISOMER_INCLUDED_IMPL_SMT_EXTRA_MEANINGS_HPP
+#define ISOMER_INCLUDED_IMPL_SMT_EXTRA_MEANINGS_HPP
+
+// What quantisers, branches, loops, dynamic slices and complex products compute.
+
+#include <cstdint>
+
+
+namespace isomer::detail::smt {
+
+/// The scale or zero point of this element.
+inline Element parameter_of(Site& x, int operand) {
+  if (dtypes::tiny.contains(x.operand(2).type.dtype)) throw Undecided{"it has a tiny dtype"};
+  if (x.rank(operand) == 0) return x.read(operand, {});
+  if (x.integer("block").identity() != 0) throw Undecided{"it may quantise by blocks"};
+  return x.read(operand, {x.index[x.axis()]});
+}
+
+inline Element quantised(Site& x) {
+  constexpr double beyond_any_dtype = 0x1p18;
+  const Element steps = (x[0] / parameter_of(x, 1)).through(Head::round);
+  const Element whole{applied({Head::whole_of, DType::i64}, x.paths().context.bv_sort(64), {steps.term}),
+                      DType::i64};
+  const Element low = whole.like(static_cast<double>(lowest_integer(x.dtype())));
+  const Element high = whole.like(static_cast<double>(highest_integer(x.dtype())));
+  const Element near = smaller(larger(whole + converted(parameter_of(x, 2), DType::i64), low), high);
+  return converted(pick(steps < steps.like(-beyond_any_dtype), low,
+                        pick(steps.like(beyond_any_dtype) < steps, high, near)),
+                   x.dtype());
+}
+
+inline Element dequantised(Site& x) {
+  const Element zero = converted(parameter_of(x, 2), DType::i64);
+  return converted(converted(x[0], DType::i64) - zero, x.dtype()) * parameter_of(x, 1);
+}
+
+/// The state of a loop at the index `at`, after so many steps.
+inline Element state_after(Site& x, std::int64_t steps, const Ints& at) {  // NOLINT(misc-no-recursion)
+  if (steps <= 0) return x.read(0, at);
+  const int last = at.size() - 1;
+  const Ints from = x.flag("mirrored") ? at.with(last, x.shape()[last] - 1 - at[last]) : at;
+  const auto operand = [&](int i) { return x.read(i, x.broadcast_index(x.shape(i), x.shape(), at)); };
+  return (state_after(x, steps - 1, from) * operand(1)) + operand(2);
+}
+
+inline Element looped(Site& x) {
+  std::uint64_t count = 0;
+  if (!x.read(3, {}).term.is_numeral_u64(count) || count > most_iterations)
+    throw Undecided{"the count of a loop is not a small constant"};
+  return state_after(x, static_cast<std::int64_t>(count), x.index);
+}
+
+/// A sum of the terms so far, where the factor is 1.
+inline Element scanned(Site& x) {
+  if (x.flag("mirrored") || x.rank(1) > 0 || !x.read(1, {}).is(1))
+    throw Undecided{"a scan is no running sum"};
+  const Int row = x.index[0];
+  const bool reverse = x.flag("reverse");
+  const Element earlier = x.fold(Head::sum, {reverse ? x.shape(2)[0] - 1 - row : row}, [&](const Ints& k) {
+    return x.read(2, x.index.with(0, reverse ? row + 1 + k[0] : k[0]));
+  });
+  return x.read(0, x.index.without(0)) + earlier + x.read(2, x.index);
+}
+
+inline Int clamped_start(Site& x, Int length) {
+  // With a size of 0, `position_of` leaves a negative number as it is.
+  return max(0, min(x.position_of(x.read(1, {}), 0), x.shape()[x.axis()] - length));
+}
+
+inline Element dynamically_updated(Site& x) {
+  const Int length = x.shape(2)[x.axis()];
+  const Int start = clamped_start(x, length);
+  const Int position = x.index[x.axis()];
+  return x.within(position, start, start + length, x.read(2, x.index.with(x.axis(), position - start)), x[0]);
+}
+
+inline constexpr Meaning extra_meanings[] = {
+    {&ops::quantize, quantised},
+    {&ops::dequantize, dequantised},
+    {&ops::if_else, [](Site& x) { return pick(x[2].term, x[0], x[1]); }},
+    {&ops::affine_loop, looped},
+    {&ops::affine_scan, scanned},
+    {&ops::map_rows, [](Site& x) { return x[0]; }},
+    {&ops::dynamic_slice,
+     [](Site& x) { return x.along(x.axis(), clamped_start(x, x.integer("size")) + x.index[x.axis()]); }},
+    {&ops::dynamic_update, dynamically_updated},
+    {&ops::complex_mul,
+     [](Site& x) {
+       return x.flag("imaginary") ? (x[0] * x[3]) + (x[1] * x[2]) : (x[0] * x[2]) - (x[1] * x[3]);
+     }},
+};
+
+}  // namespace isomer::detail::smt
+
+#endif  // ISOMER_INCLUDED_IMPL_SMT_EXTRA_MEANINGS_HPP
 #ifndef ISOMER_INCLUDED_IMPL_SMT_FOLD_MEANINGS_HPP
 #define ISOMER_INCLUDED_IMPL_SMT_FOLD_MEANINGS_HPP
 
@@ -58168,7 +62251,7 @@ inline constexpr Meaning fold_meanings[] = {
 namespace isomer::detail::smt {
 
 inline constexpr std::span<const Meaning> meaning_tables[] = {elementwise_meanings, layout_meanings,
-                                                              fold_meanings};
+                                                              fold_meanings, extra_meanings};
 
 /// An elementwise operator with a name came from an operator variable, and stands for all of its kind.
 inline bool is_generic(const Node& node) { return !node.name.empty() && node.op->is_elementwise(); }
@@ -58255,7 +62338,7 @@ class Tightness {
   Tightness(const Numbers& values, double share) : values_(&values), share_(share) {}
 
   bool holds_for(const Number& x) {
-    if (!x.is_float() || x.radius() <= share_ * std::abs(x.centre())) return true;
+    if (x.radius() <= (x.is_float() ? 0 : 1) || x.radius() <= share_ * std::abs(x.centre())) return true;
     if (usual_size_ < 0) usual_size_ = median_size();
     // What may be flushed to zero has a radius of a few smallest numbers, even among zeros.
     const double underflow = 4 * power_of_two(facts(x.dtype()).min_exponent);
@@ -58318,7 +62401,7 @@ struct Agreement {
   }
 };
 
-inline bool is_compared(const Number& number) { return number.trust() < Trust::undetermined; }
+inline bool is_compared(const Number& number) { return trust_in_bounds(number) < Trust::undetermined; }
 
 /// The two zeros count as equal, and so do all NaNs.
 inline bool within(double centre, double radius, double value) {
@@ -58328,8 +62411,9 @@ inline bool within(double centre, double radius, double value) {
 }
 
 inline bool admits(const Number& expected, const Tensor& actual, std::int64_t i) {
-  return expected.is_float() ? within(expected.centre(), expected.radius(), actual.real(i))
-                             : expected.integer() == actual.integer(i);
+  return expected.is_float() || expected.is_near()
+             ? within(expected.centre(), expected.radius(), actual.real(i))
+             : expected.integer() == actual.integer(i);
 }
 
 /// Infinite where only one of the two is a number.
@@ -58348,7 +62432,7 @@ inline void compare_output(Agreement& result, std::size_t output, const Numbers&
   for (std::int64_t i = 0; i < actual.size(); ++i) {
     const Number& number = expected.data()[i];
     if (!is_compared(number)) continue;
-    const bool is_sure = number.trust() == Trust::sure;
+    const bool is_sure = trust_in_bounds(number) == Trust::sure;
     const bool is_checked = is_sure && tightness.holds_for(number);
     const Difference found = admits(number, actual, i) ? Difference::none
                              : is_sure                 ? Difference::value
@@ -58357,7 +62441,7 @@ inline void compare_output(Agreement& result, std::size_t output, const Numbers&
     result.checked += is_checked ? 1 : 0;
     if (found != Difference::none) result.note(found, output, i);
     if (found == result.difference && (is_checked || found != Difference::none))
-      result.note_error(error_of(number, actual, i), number.is_float() ? number.radius() : 0);
+      result.note_error(error_of(number, actual, i), number.radius());
   }
 }
 
@@ -58385,10 +62469,11 @@ inline Agreement overlap(const std::vector<Numbers>& a, const std::vector<Number
       const Number& x = a[output].data()[i];
       const Number& y = b[output].data()[i];
       if (x.dtype() != y.dtype()) result.note(Difference::dtype, output, i);
-      if (worst(x, y) != Trust::sure) continue;
+      if (std::max(trust_in_bounds(x), trust_in_bounds(y)) != Trust::sure) continue;
       ++result.compared;
-      const bool meet =
-          x.is_float() ? within(x.centre(), x.radius() + y.radius(), y.centre()) : x.integer() == y.integer();
+      const bool meet = x.is_float() || x.is_near() || y.is_near()
+                            ? within(x.centre(), x.radius() + y.radius(), y.centre())
+                            : x.integer() == y.integer();
       if (!meet) result.note(Difference::value, output, i);
     }
   }
@@ -58695,7 +62780,7 @@ inline Tensors trial_inputs(const Graph& graph, Random& random, bool bold) {
     if (is_float(dtype) && !bold)
       domain.low = std::max(domain.low, -4.0), domain.high = std::min(domain.high, 4.0);
     const double unit = is_float(dtype) ? random.pick({0.5, 0.25, 0x1p-5}) : 1;
-    const double least = dtype == DType::u8 ? 0 : -4;
+    const double least = is_unsigned(dtype) ? 0 : -4;
     const std::int64_t low = truncate(std::ceil((std::isfinite(domain.low) ? domain.low : least) / unit));
     const std::int64_t high = std::max(low, truncate((std::isfinite(domain.high) ? domain.high : 4) / unit));
     for (std::int64_t i = 0; i < tensor.size(); ++i) {
@@ -58780,7 +62865,9 @@ class Trials {
                                               " in the first and ", element(after), " in the second\n");
   }
 
-  static std::string shown(const Number& x) { return x.is_float() ? cat(x.centre()) : cat(x.integer()); }
+  static std::string shown(const Number& x) {
+    return x.is_float() ? cat(x.centre()) : integer_text(x.dtype(), x.integer());
+  }
 
   static std::string listed(const Tensor& tensor) {
     return cat('[', join(flat(to_numbers(tensor)), ", ", shown), ']');

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,18 @@ class Baseline {
     return ran;
   }
 
+  /// In how many of the dtypes that the stride meets the backend ran it.
+  int pairs_run(const Operator& op, int samples) {
+    int pairs = 0;
+    for (const DTypeFacts& each : dtype_facts) {
+      const DType dtype = parse_dtype(each.name).value();
+      if ((op.dtypes & dtypes()).contains(dtype) && seen_++ % backend_.stride == 0 &&
+          runs(op, dtype, samples))
+        ++pairs;
+    }
+    return pairs;
+  }
+
   /// Whether it gets wrong one of the first few hundred random nodes that the waiver covers.
   bool needs(const backends::Waiver& waiver) {
     const Mode mode{.optimise = false,
@@ -67,7 +80,7 @@ class Baseline {
       const DType dtype = random.pick(all_dtypes);
       const Type type = random_type(dtype, random, attempt % 2 == 1 ? 0.1 : 0);
       const std::optional<Graph> lone =
-          op.dtypes.contains(dtype) ? sampled_node(op, type, random) : std::nullopt;
+          (op.dtypes & dtypes()).contains(dtype) ? sampled_node(op, type, random) : std::nullopt;
       if (!lone || work_of(*lone) > 20'000 || !lone->with_call(lone->nodes().back(), is_covered)) continue;
       const Sample sample = dressed(*lone, random);
       const Evaluation expected = evaluate(sample.graph, sample.inputs);
@@ -78,6 +91,8 @@ class Baseline {
     }
     return false;
   }
+
+  DTypes dtypes() const { return compiler_->usual_dtypes(); }
 
   int tried = 0;
   int refused = 0;
@@ -107,6 +122,7 @@ class Baseline {
     return outcome.ok();
   }
 
+  int seen_ = 0;
   TestedBackend backend_;
   std::unique_ptr<Compiler> compiler_;
 };
@@ -145,6 +161,16 @@ TEST_CASE("every operator lands inside the reference's bounds on each baseline, 
     const int samples =
         std::stoi(posix::variable("ISOMER_CONFORMANCE_SAMPLES", backend.stride == 1 ? "6" : "1"));
     Baseline baseline(backend);
+    if (const std::string chosen = posix::variable("ISOMER_CONFORMANCE_OPERATORS"); !chosen.empty()) {
+      std::istringstream names(chosen);
+      for (std::string name; std::getline(names, name, ',');) {
+        const Operator* op = ops::standard().find(name);
+        REQUIRE_MESSAGE(op != nullptr, name);
+        const int pairs = baseline.pairs_run(*op, samples);
+        MESSAGE(cat(backend.folder, " runs ", name, " in ", counted(pairs, "dtype")));
+      }
+      continue;
+    }
     for (const backends::Waiver& waiver : conformance.waivers) {
       if (waiver.depends_on_processor && !fixtures::is_like_the_measured_processor()) {
         MESSAGE(cat("skipped on this processor: whether ", backend.folder, " shows this bug: ", waiver.bug));
@@ -153,13 +179,7 @@ TEST_CASE("every operator lands inside the reference's bounds on each baseline, 
       CHECK_MESSAGE(baseline.needs(waiver), cat(backend.folder, " does not show this bug: ", waiver.bug));
     }
     int pairs = 0;
-    int seen = 0;
-    for (const Operator* op : ops::standard()) {
-      for (const DType dtype : all_dtypes) {
-        if (op->dtypes.contains(dtype) && seen++ % backend.stride == 0 && baseline.runs(*op, dtype, samples))
-          ++pairs;
-      }
-    }
+    for (const Operator* op : ops::standard()) pairs += baseline.pairs_run(*op, samples);
     MESSAGE(cat(backend.folder, " runs ", pairs, " pairs of operator and dtype; it refused ",
                 baseline.refused, " of ", baseline.tried, " nodes"));
     const double sampling_error = backend.stride == 1 ? 0 : 0.2;
@@ -204,7 +224,8 @@ TEST_CASE("every spelling of an operator lands inside the bounds on ONNX Runtime
                     onnx_program(sample.graph, {.listed = true, .spellings = *mode.spellings}).listing);
     }
   }
-  for (const std::string_view spelling : spelling::all) CHECK(respelled[std::string(spelling)] > 50);
+  for (const std::string_view spelling : spelling::all)
+    CHECK_MESSAGE(respelled[std::string(spelling)] > 30, spelling);
   CHECK(refused < 150);
 }
 

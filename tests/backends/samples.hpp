@@ -18,13 +18,14 @@ inline double random_value(DType dtype, const Domain& domain, Random& random) {
   double value = is_float(dtype) ? (random.fraction() * 8) - 4 : static_cast<double>(random.between(-9, 9));
   if (random.chance(0.15)) value = random.pick({0.0, 1.0, -1.0, 0.5, -2.5, 2.0, 25.0, -25.0, 127.0, -128.0});
   if (dtype == DType::boolean) value = static_cast<double>(random.below(2));
-  if (dtype == DType::u8) value = std::abs(value);
+  if (is_unsigned(dtype)) value = std::abs(value);
   if (value < domain.low || value > domain.high) {
     const double low = std::max(domain.low, std::min(domain.high - 8, -4.0));
     value = low + (random.fraction() * (std::min(domain.high, low + 8) - low));
   }
   value = is_float(dtype) ? round_to(dtype, value)
-                          : std::min(std::trunc(value), static_cast<double>(highest_integer(dtype)));
+                          : std::clamp(std::trunc(value), static_cast<double>(lowest_integer(dtype)),
+                                       static_cast<double>(highest_integer(dtype)));
   return domain.nonzero && value == 0 ? 1 : value;
 }
 

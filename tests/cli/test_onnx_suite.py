@@ -20,9 +20,11 @@ from harness import ISOMER, CommandLineTest
 DATA = Path(onnx.__file__).parent / "backend/test/data"
 
 # Rounding decides these results, and the suite's tolerance allows only one outcome: a quotient at an exact
-# half, and log(1 + 1e-17) spelt out in float64. Their expected values must lie within the reference's bounds.
+# half, log(1 + 1e-17) spelt out in float64, and zeros that the suite's own transform leaves at 2e-7. Their
+# expected values must lie within the reference's bounds.
 ROUNDING_DECIDES = re.compile(
-    r"test_(dynamicquantizelinear|logsoftmax_small_log_probability_float64.*)_expanded"
+    r"test_(dynamicquantizelinear(_expanded)?|logsoftmax_small_log_probability_float64.*_expanded|"
+    r"dft_inverse(_opset19)?)$"
 )
 
 
@@ -34,6 +36,8 @@ def is_close(actual: Any, expected: Any, rtol: float, atol: float) -> bool:
     """As the suite's own runner judges."""
     if expected.dtype.name == "bfloat16":
         expected, rtol = expected.astype(np.float32), max(rtol, 2**-6)
+    elif expected.dtype.type.__module__ == "ml_dtypes":  # Saved in a dtype that NumPy has.
+        expected = expected.astype(np.float32 if "float" in expected.dtype.name else np.int8)
     if (actual.shape, actual.dtype) != (expected.shape, expected.dtype):
         return False
     if expected.dtype.kind != "f":
@@ -83,7 +87,7 @@ class NodeTests(unittest.TestCase):
         self.assertEqual(
             {name: text for name, text in outcomes.items() if text not in {"passed", "refused"}}, {}
         )
-        self.assertGreaterEqual(list(outcomes.values()).count("passed"), 1570)
+        self.assertGreaterEqual(list(outcomes.values()).count("passed"), 1850)
 
 
 class LightModels(CommandLineTest):

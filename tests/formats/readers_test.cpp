@@ -66,6 +66,7 @@ std::vector<Graph> samples(int each) {
   Random random(1);
   std::vector<Graph> graphs;
   for (const Operator* op : ops::standard()) {
+    if (op == &ops::dynamic_slice) continue;  // To import its Slice takes the value of the start.
     for (int made = 0, tries = 0; made < each && tries < 100; ++tries) {
       Graph graph = sampled(*op, random);
       if (graph.outputs().empty()) continue;
@@ -149,15 +150,18 @@ TEST_CASE("what the writer writes imports as the same function") {
   CHECK(translated > std::ssize(graphs) * 95 / 100);
 }
 
-TEST_CASE("functions are inlined, shapes are folded, and an If on an input stays opaque") {
+TEST_CASE("functions are inlined, shapes are folded, and an If on an input keeps both branches") {
   const std::string bytes = detail::from_base64(nested_model);
   const Imported imported = import_bytes(bytes, "", {{"x", Tensor({DType::f64, {5, 2}})}});
   CHECK(to_string(imported.graph) ==
         "%0: f32[5, 2] = input(x)\n"
         "%1: bool[] = input(c)\n"
         "%2: f32[5, 2] = elu(%0, alpha=0.5)\n"
-        "%3: f32[5, 2] = If(%1, %2, %0)\n"
-        "return %3\n");
+        "%3: f32[1, 5, 2] = unsqueeze(%2, axis=0)\n"
+        "%4: f32[5, 2] = reduce_max(%3, axes=[0], keepdims=false)\n"
+        "%5: f32[5, 2] = neg(%0)\n"
+        "%6: f32[5, 2] = if_else(%4, %5, %1)\n"
+        "return %6\n");
   CHECK(imported.inputs.at(0).tensor.dtype() == DType::f32);
   CHECK(detail::onnx_program(imported.graph, {}).model == bytes);
   CHECK_THROWS_WITH_AS(import_bytes(bytes, "", {{"x", Tensor({DType::f32, {5, 3}})}}),

@@ -23,11 +23,19 @@ TEST_CASE("shapes broadcast as in NumPy") {
   CHECK_FALSE(broadcast({3}, {2}).has_value());
 }
 
-TEST_CASE("every float16 survives a round trip, and ties round to even") {
-  for (unsigned bits = 0; bits <= 0xffffU; ++bits) {
-    const double value = detail::from_half(static_cast<std::uint16_t>(bits));
-    if (!std::isnan(value)) REQUIRE(detail::to_half(value) == bits);
+TEST_CASE("every small float survives a round trip, and ties round to even") {
+  using enum DType;
+  for (const DType dtype : {f16, f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, f4e2m1}) {
+    const detail::FloatBits format(dtype);
+    for (int bits = 0; bits < 1 << detail::width_in_bits(dtype); ++bits) {
+      const double value = format.decode(bits);
+      if (!std::isnan(value)) REQUIRE(format.encode(value) == bits);
+    }
   }
+  CHECK(detail::FloatBits(f8e4m3fn).decode(0x7e) == 448);
+  CHECK(std::isnan(detail::FloatBits(f8e4m3fn).decode(0x7f)));
+  CHECK(std::isinf(detail::FloatBits(f8e5m2).decode(0x7c)));
+  CHECK(std::isnan(detail::FloatBits(f8e5m2fnuz).decode(0x80)));
   CHECK(detail::round_to(DType::f16, 2049) == 2048);
   CHECK(detail::round_to(DType::f16, 2051) == 2052);
   CHECK(detail::round_to(DType::f16, 65519) == 65504);

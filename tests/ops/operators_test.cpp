@@ -47,7 +47,7 @@ Tensors random_inputs(const Graph& graph, const Node& node, Random& random) {
     const Domain domain = graph.with_call(node, [&](const Call& call) { return call.domain(operand++); });
     if (!graph[id].is(ops::input)) continue;
     Tensor& tensor = inputs.emplace_back(graph.type(id));
-    const double low = std::max(domain.low, tensor.dtype() == DType::u8 ? 0.0 : -3.0);
+    const double low = std::max(domain.low, detail::is_unsigned(tensor.dtype()) ? 0.0 : -3.0);
     const double high = std::min(domain.high, 3.0);
     for (std::int64_t i = 0; i < tensor.size(); ++i) {
       tensor.set_real(i, low + ((high - low) * random.fraction()));

@@ -258,3 +258,49 @@ TEST_CASE("an exclusive cumsum is disputed at an infinity only under IREE's prof
   const detail::ProfileScope scope(profiles.own);
   CHECK(result() == "0 1 3!");
 }
+
+TEST_CASE("quantisation rounds ties to even, saturates, and takes its parameters by axis or by block") {
+  const auto stored = [](DType dtype, const Shape& shape, const std::vector<double>& values) {
+    return Tensor::of({dtype, shape}, values);
+  };
+  const Tensor half = reals({}, {0.5});
+  CHECK(of(ops::quantize, {reals({0.25, 0.75, -100, 200}), half, stored(DType::u8, {}, {3})}, {0, 0}) ==
+        "3 5 0 255");
+  CHECK(of(ops::quantize, {reals({1.1, -100, 100}), reals({}, {-0.5}), stored(DType::i4, {}, {0})}, {0, 0}) ==
+        "-2 7 -8");
+  const Tensors parameters{reals({1, 10}), stored(DType::i8, {2}, {0, 1})};
+  CHECK(of(ops::dequantize, {stored(DType::i8, {2, 2}, {1, 2, 3, 4}), parameters[0], parameters[1]},
+           {1, 0}) == "1 10 3 30");
+  CHECK(of(ops::dequantize, {stored(DType::i8, {3}, {1, 2, 3}), parameters[0], parameters[1]}, {0, 2}) ==
+        "1 2 20");
+  CHECK(of(ops::matmul_integer, {stored(DType::u8, {1, 2}, {255, 0}), stored(DType::i8, {2, 1}, {-128, 127}),
+                                 stored(DType::u8, {}, {1}), stored(DType::i8, {}, {0})}) == "-32639");
+  CHECK(of(ops::dynamic_zero, {reals({-1, 4})}) == "51");
+}
+
+TEST_CASE("loops carry their state, and one that could run for ever is undefined") {
+  const Tensors step{reals({1, 2}), reals({}, {2}), reals({10, 20})};
+  const auto looped = [&](double count, bool mirrored) {
+    return of(ops::affine_loop, {step[0], step[1], step[2], whole({}, {count})}, {mirrored});
+  };
+  CHECK(looped(-1, false) == "1 2");
+  CHECK(looped(2, false) == "34 68");
+  CHECK(looped(2, true) == "54 48");
+  CHECK(looped(1e9, false) == "1# 2#");
+  CHECK(of(ops::affine_scan, {reals({}, {1}), reals({}, {2}), reals({1, 2, 3})}, {false, true}) == "25 12 5");
+}
+
+TEST_CASE("a start past the end is moved back until the slice fits") {
+  CHECK(of(ops::dynamic_slice, {counting({5}), whole({}, {4})}, {0, 2}) == "3 4");
+  CHECK(of(ops::dynamic_update, {counting({4}), whole({}, {9}), reals({7, 8})}, {0}) == "0 1 7 8");
+}
+
+TEST_CASE("the wide unsigned integers wrap, and compare as unsigned") {
+  const Tensor one = Tensor::of({DType::u64, {}}, {1});
+  Tensor highest(Type{DType::u64, {}});
+  highest.set_integer(0, -1);
+  CHECK(of(ops::less, {one, highest}) == "1");
+  CHECK(of(ops::add, {one, highest}) == "0");
+  CHECK(of(ops::neg, {Tensor::of({DType::u16, {}}, {1})}) == "65535");
+  CHECK(of(ops::bitcast, {reals({1})}, {DType::u32}) == "1065353216");
+}

@@ -375,3 +375,23 @@ TEST_CASE("small dyadic numbers stay exact over 32,769 rows") {
   CHECK(sum.centre() > rows);
   CHECK(sum.radius() == 0);
 }
+
+TEST_CASE("an integer kernel may be one step off, and a lone quantisation or a move none") {
+  const auto is_allowed = [](const Operator* between, double error) {
+    Graph graph;
+    const NodeId scale = graph.scalar(0.5, DType::f32);
+    const NodeId zero = graph.scalar(0, DType::u8);
+    NodeId real = graph.add(ops::dequantize, {graph.input({DType::u8, {1}}), scale, zero}, {0, 0});
+    if (between == &ops::add) real = graph.add(ops::add, {real, real});
+    if (between == &ops::flip) real = graph.add(ops::flip, {real}, {0});
+    graph.output(graph.add(ops::quantize, {real, scale, zero}, {0, 0}));
+    const Evaluation expected = evaluate(graph, {Tensor::of({DType::u8, {1}}, {10})});
+    const Tensor actual = Tensor::of({DType::u8, {1}}, {(between == &ops::add ? 20 : 10) + error});
+    return !detail::compare(graph, expected.outputs, {actual}).is_wrong();
+  };
+  for (const double error : {-2, -1, 0, 1, 2}) {
+    CHECK(is_allowed(&ops::add, error) == (std::abs(error) <= 1));
+    CHECK(is_allowed(&ops::flip, error) == (error == 0));
+    CHECK(is_allowed(nullptr, error) == (error == 0));
+  }
+}

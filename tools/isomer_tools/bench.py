@@ -20,6 +20,7 @@ _WITH_THE_COMMAND_LINE = (
     campaign_bench.defaults,
     campaign_bench.guidance,
     campaign_bench.inductor,
+    campaign_bench.guards,
     model_bench.real,
     model_bench.planted,
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import tempfile
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ _CHANGES_OF_DEFAULTS = (
     "mgen.motifs=0",
     "mgen.motifs=1",
 )
+_SEARCHES = ("fuzz.guided=false", "fuzz.guided=true", "fuzz.guided=true rewrite.enabled=false")
 
 
 def _python(environment: Environment) -> Path:
@@ -69,6 +71,23 @@ def jobs() -> Iterator[str]:
     yield f"In 30 s, two jobs compile {two:,} graphs and one {one:,}: {two / one:.2f} times as many."
 
 
+def _recording_to(jobs: Path) -> dict[str, str]:
+    return {"PYTHONPATH": str(_SCRIPTS / "record_jobs"), "RECORD": str(jobs)}
+
+
+def _on_recorded_jobs(python: Path, script: str, jobs: Path) -> str:
+    """The last line that the script prints."""
+    variables = {
+        "PATH": os.pathsep.join([str(python.parent), *os.get_exec_path()]),
+        "PYTHONPATH": os.pathsep.join(str(BACKEND_FOLDERS / name) for name in ("pt2", "worker")),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "TMPDIR": str(jobs.parent),
+        "ISOMER_CACHE": str(CACHE),
+    }
+    command = [python, _SCRIPTS / script, jobs, BACKEND_FOLDERS / "pt2/driver.py"]
+    return cost_of(command, variables).output.splitlines()[-1]
+
+
 def inductor() -> Iterator[str]:
     """A campaign, less its start-up, and then stock torch.compile on the graphs that it compiled."""
     python = _python(BACKENDS["pt2"])
@@ -77,19 +96,9 @@ def inductor() -> Iterator[str]:
     _campaign(*common, "fuzz.cases=1")  # The first start builds precompiled headers.
     idle = _campaign(*common, "fuzz.cases=0")["cpu_seconds"]
     with tempfile.TemporaryDirectory() as folder:
-        jobs = f"{folder}/jobs"
-        run = _campaign(
-            *common, "fuzz.cases=48", variables={"PYTHONPATH": str(_SCRIPTS / "record_jobs"), "RECORD": jobs}
-        )
-        variables = {
-            "PATH": os.pathsep.join([str(python.parent), *os.get_exec_path()]),
-            "PYTHONPATH": os.pathsep.join(str(BACKEND_FOLDERS / name) for name in ("pt2", "worker")),
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "TMPDIR": folder,
-            "ISOMER_CACHE": str(CACHE),
-        }
-        loop = [python, _SCRIPTS / "stock_loop.py", Path(jobs), BACKEND_FOLDERS / "pt2/driver.py"]
-        stock = float(cost_of(loop, variables).output.split()[-1])
+        jobs = Path(folder, "jobs")
+        run = _campaign(*common, "fuzz.cases=48", variables=_recording_to(jobs))
+        stock = float(_on_recorded_jobs(python, "stock_loop.py", jobs))
     ours = (run["cpu_seconds"] - idle) / run["graphs_compiled"]
     yield f"Inductor: {ours:.2f} CPU-s a graph in a campaign, {stock:.2f} alone: {stock / ours:.1f} times."
 
@@ -134,7 +143,7 @@ def guidance() -> Iterator[str]:
     """At equal time, on a release with enough bugs to tell the searches apart."""
     common = [f"backend.python={_python(OLD_ONNXRUNTIME)}", "fuzz.time=70s"]
     common += ["reduce.time=10s", "fuzz.test_timeout=3s"]  # Or one hang takes most of the time.
-    for change in ("fuzz.guided=false", "fuzz.guided=true", "fuzz.guided=true rewrite.enabled=false"):
+    for change in _SEARCHES:
         runs = [_campaign(*common, *change.split(), seed=seed) for seed in (1, 2, 3)]
         found = [{each["id"] for each in run["findings"] if each["kind"] != "disputed"} for run in runs]
         fired = [sum(graphs > 0 for graphs in run["passes"].values()) for run in runs]
@@ -144,6 +153,31 @@ def guidance() -> Iterator[str]:
             f"{sum(run['cases'] for run in runs):,} cases "
             f"in {sum(run['cpu_seconds'] for run in runs):.0f} CPU-s."
         )
+
+
+def guards() -> Iterator[str]:
+    """The mutation benchmark. A guard's name decides its half, so that the search can be tuned on one alone."""
+    python = _python(BACKENDS["pt2"])
+    common = ["backend.type=pt2", "backend.modes=[graph-passes]", "backend.dynamic=false", "mgen.programs=0"]
+    common += ["fuzz.time=60s", "reduce.runs=1"]
+    for change in _SEARCHES:
+        runs = []
+        for seed in (1, 2, 3):
+            with tempfile.TemporaryDirectory() as folder:
+                _campaign(
+                    *common, *change.split(), seed=seed, variables=_recording_to(jobs := Path(folder, "jobs"))
+                )
+                runs.append(json.loads(_on_recorded_jobs(python, "guards.py", jobs)))
+        for parity, half in enumerate(("for tuning", "held out")):
+            every, met, exposed = (
+                [{name for name in run[key] if zlib.crc32(name.encode()) % 2 == parity} for run in runs]
+                for key in ("guards", "met", "exposed")
+            )
+            yield (
+                f"{change}: of {len(every[0])} guards {half}, {', '.join(str(len(names)) for names in exposed)} "
+                f"were exposed, {len(set().union(*exposed))} distinct; {len(set().union(*met))} refused "
+                f"one of {sum(run['graphs'] for run in runs):,} graphs."
+            )
 
 
 def nnsmith() -> Iterator[str]:

@@ -132,7 +132,7 @@ std::string start(const std::string& target) {
           "the target cuda needs a GPU and a CUDA build of LibTorch, and LibTorch finds none");
     device = at::kCUDA;
     at::globalContext().setAllowTF32CuBLAS(false);
-    at::globalContext().setAllowTF32CuDNN(false);
+    at::globalContext().setUserEnabledCuDNN(false);  // It may choose Winograd or FFT convolutions.
   }
   at::addThreadLocalCallback(at::RecordFunctionCallback(watch_for_fused_kernels));
   return TORCH_VERSION;

@@ -79,7 +79,7 @@ class OnnxNode : public Call {
   ISOMER_DECL OnnxValue list(const Ints& items);
 
  private:
-  friend const detail::OnnxBuilder& builder_of(const OnnxNode& node) { return node.builder_; }
+  friend detail::OnnxBuilder& builder_of(const OnnxNode& node) { return node.builder_; }
 
   std::vector<OnnxValue> operands_;
   detail::OnnxBuilder& builder_;

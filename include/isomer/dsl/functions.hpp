@@ -42,6 +42,7 @@ inline std::optional<Ints> items_of(const Ints& items, const Ints& positions) {
 /// Whether every value of `narrow` is one of `wide`.
 constexpr bool holds_values(DType wide, DType narrow) {
   if (facts(wide).digits < facts(narrow).digits) return false;
+  if (dtypes::tiny_floats.contains(wide)) return wide == narrow;
   if (is_float(narrow)) return facts(wide).largest >= facts(narrow).largest;
   return is_float(wide) || lowest_integer(wide) <= lowest_integer(narrow);
 }

@@ -15,6 +15,7 @@ enum class Fit : std::uint8_t {
   exact,      ///< Any value of this type.
   broadcast,  ///< Also one that broadcasts with it, or a scalar.
   weight,     ///< As `exact`, but most often a constant, as the parameters of a layer are.
+  variable,   ///< As `exact`, but seldom a constant, as a condition or a position is.
 };
 
 /// A node in the making. The generator has chosen its first operand; `Operator::sample` adds the rest.
@@ -61,7 +62,7 @@ class Draft {
   DType pick_dtype(DTypes choices) {
     if ((choices & allowed_).empty()) return dtype();
     while (true) {
-      const DType choice = random.pick(detail::all_dtypes);
+      const auto choice = static_cast<DType>(random.below(detail::dtype_facts.size()));
       if ((choices & allowed_).contains(choice)) return choice;
     }
   }
@@ -76,8 +77,9 @@ class Draft {
     return true;
   }
   bool operand(const Shape& shape, Fit fit = Fit::exact) { return operand(Type{dtype(), shape}, fit); }
-  bool scalar(double value) {
-    operands_.push_back({Type{dtype(), {}}, Fit::weight, value});
+  bool scalar(double value) { return scalar(value, dtype()); }
+  bool scalar(double value, DType of) {
+    operands_.push_back({Type{of, {}}, Fit::weight, value});
     return true;
   }
 

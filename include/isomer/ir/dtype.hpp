@@ -13,7 +13,12 @@
 
 namespace isomer {
 
-enum class DType : std::uint8_t { boolean, u8, i8, i16, i32, i64, f16, bf16, f32, f64 };
+// clang-format off
+enum class DType : std::uint8_t {
+  boolean, u8, i8, i16, i32, i64, f16, bf16, f32, f64, u16, u32, u64,
+  u4, i4, u2, i2, f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, f4e2m1,
+};
+// clang-format on
 
 /// A set of dtypes.
 class DTypes {
@@ -38,19 +43,30 @@ class DTypes {
 namespace dtypes {
 inline constexpr DTypes booleans{DType::boolean};
 inline constexpr DTypes signed_integers{DType::i8, DType::i16, DType::i32, DType::i64};
-inline constexpr DTypes integers = signed_integers | DTypes{DType::u8};
+inline constexpr DTypes integers = signed_integers | DTypes{DType::u8, DType::u16, DType::u32, DType::u64};
 inline constexpr DTypes floats{DType::f16, DType::bf16, DType::f32, DType::f64};
 inline constexpr DTypes numbers = integers | floats;
 inline constexpr DTypes any = numbers | booleans;
+
+/// For storage: only casts and quantisation take them, so they are not in `any`. An element takes a byte.
+inline constexpr DTypes tiny_floats{DType::f8e4m3fn, DType::f8e4m3fnuz, DType::f8e5m2, DType::f8e5m2fnuz,
+                                    DType::f4e2m1};
+inline constexpr DTypes tiny = tiny_floats | DTypes{DType::u4, DType::i4, DType::u2, DType::i2};
 }  // namespace dtypes
 
-constexpr bool is_float(DType dtype) { return dtype >= DType::f16; }
+constexpr bool is_float(DType dtype) { return (dtypes::floats | dtypes::tiny_floats).contains(dtype); }
 constexpr bool is_integer(DType dtype) { return dtypes::integers.contains(dtype); }
 
 namespace detail {
 
+/// The members of `dtypes::any`.
 inline constexpr std::array all_dtypes{DType::boolean, DType::u8,  DType::i8,   DType::i16, DType::i32,
-                                       DType::i64,     DType::f16, DType::bf16, DType::f32, DType::f64};
+                                       DType::i64,     DType::f16, DType::bf16, DType::f32, DType::f64,
+                                       DType::u16,     DType::u32, DType::u64};
+
+/// What generated graphs hold on a backend that has declared no others.
+inline constexpr DTypes common_dtypes = dtypes::any - DTypes{DType::u16, DType::u32, DType::u64};
+inline constexpr DTypes every_dtype = dtypes::any | dtypes::tiny;
 
 struct DTypeFacts {
   std::string_view name;
@@ -61,7 +77,7 @@ struct DTypeFacts {
   double largest = 0;    ///< Of a float.
 };
 
-inline constexpr std::array<DTypeFacts, all_dtypes.size()> dtype_facts{{
+inline constexpr auto dtype_facts = std::to_array<DTypeFacts>({
     {"bool", "bool", 1, 1},
     {"uint8", "u8", 1, 8},
     {"int8", "i8", 1, 7},
@@ -72,41 +88,80 @@ inline constexpr std::array<DTypeFacts, all_dtypes.size()> dtype_facts{{
     {"bfloat16", "bf16", 2, 8, -126, 0x1.fep127},
     {"float32", "f32", 4, 24, -126, 0x1.fffffep127},
     {"float64", "f64", 8, 53, -1022, std::numeric_limits<double>::max()},
-}};
+    {"uint16", "u16", 2, 16},
+    {"uint32", "u32", 4, 32},
+    {"uint64", "u64", 8, 64},
+    {"uint4", "u4", 1, 4},
+    {"int4", "i4", 1, 3},
+    {"uint2", "u2", 1, 2},
+    {"int2", "i2", 1, 1},
+    {"float8_e4m3fn", "f8e4m3fn", 1, 4, -6, 448},
+    {"float8_e4m3fnuz", "f8e4m3fnuz", 1, 4, -7, 240},
+    {"float8_e5m2", "f8e5m2", 1, 3, -14, 57344},
+    {"float8_e5m2fnuz", "f8e5m2fnuz", 1, 3, -15, 57344},
+    {"float4_e2m1fn", "f4e2m1", 1, 2, 0, 6},
+});
 
 constexpr const DTypeFacts& facts(DType dtype) { return dtype_facts[static_cast<std::size_t>(dtype)]; }
 
 constexpr std::optional<DType> parse_dtype(std::string_view name) {
-  for (const DType dtype : all_dtypes) {
-    if (name == facts(dtype).name || name == facts(dtype).short_name) return dtype;
+  for (std::uint8_t code = 0; const DTypeFacts& each : dtype_facts) {
+    if (name == each.name || name == each.short_name) return static_cast<DType>(code);
+    ++code;
   }
   return std::nullopt;
 }
 
+constexpr bool is_signed_integer(DType dtype) {
+  return (dtypes::signed_integers | DTypes{DType::i4, DType::i2}).contains(dtype);
+}
+
+constexpr bool is_unsigned(DType dtype) {
+  return !is_float(dtype) && !is_signed_integer(dtype) && dtype != DType::boolean;
+}
+
+/// The bits of an element that count.
+constexpr int width_in_bits(DType dtype) {
+  if (DTypes{DType::u2, DType::i2}.contains(dtype)) return 2;
+  return DTypes{DType::u4, DType::i4, DType::f4e2m1}.contains(dtype) ? 4 : 8 * facts(dtype).bytes;
+}
+
+/// Of uint64, the highest that an int64 holds too.
 constexpr std::int64_t highest_integer(DType dtype) {
-  return std::numeric_limits<std::int64_t>::max() >> (63 - facts(dtype).digits);
+  return std::numeric_limits<std::int64_t>::max() >> (63 - std::min(facts(dtype).digits, 63));
 }
 
 constexpr std::int64_t lowest_integer(DType dtype) {
-  return dtypes::signed_integers.contains(dtype) ? -highest_integer(dtype) - 1 : 0;
+  return is_signed_integer(dtype) ? -highest_integer(dtype) - 1 : 0;
 }
 
-/// The low bits of `value`, as a cast to an integer dtype keeps them.
+/// The low bits of `value`, as a cast to an integer dtype keeps them. A uint64 is held as the int64 of its
+/// bits.
 constexpr std::int64_t wrap_to(DType dtype, std::int64_t value) {
-  switch (dtype) {
-    case DType::boolean:
-      return value != 0 ? 1 : 0;
-    case DType::u8:
-      return static_cast<std::uint8_t>(value);
-    case DType::i8:
-      return static_cast<std::int8_t>(value);
-    case DType::i16:
-      return static_cast<std::int16_t>(value);
-    case DType::i32:
-      return static_cast<std::int32_t>(value);
-    default:
-      return value;
-  }
+  if (dtype == DType::boolean) return value != 0 ? 1 : 0;
+  const int digits = facts(dtype).digits;
+  if (digits >= 63 || is_float(dtype)) return value;
+  return is_signed_integer(dtype) ? (value << (63 - digits)) >> (63 - digits)
+                                  : value & highest_integer(dtype);
+}
+
+/// A long double holds any int64 or uint64 on x86-64 and AArch64 Linux.
+constexpr long double value_of_bits(DType dtype, std::int64_t bits) {
+  return dtype == DType::u64 ? static_cast<long double>(static_cast<std::uint64_t>(bits))
+                             : static_cast<long double>(bits);
+}
+
+constexpr double real_of_bits(DType dtype, std::int64_t bits) {
+  return dtype == DType::u64 ? static_cast<double>(static_cast<std::uint64_t>(bits))
+                             : static_cast<double>(bits);
+}
+
+constexpr bool is_below(DType dtype, std::int64_t a, std::int64_t b) {
+  return dtype == DType::u64 ? static_cast<std::uint64_t>(a) < static_cast<std::uint64_t>(b) : a < b;
+}
+
+inline std::string integer_text(DType dtype, std::int64_t bits) {
+  return dtype == DType::u64 ? std::to_string(static_cast<std::uint64_t>(bits)) : std::to_string(bits);
 }
 
 /// Saturates at the exponents of normal doubles.

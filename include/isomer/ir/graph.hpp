@@ -154,7 +154,7 @@ inline std::string first_elements(const Tensor& tensor) {
   constexpr std::int64_t most_shown = 6;
   std::vector<std::string> items;
   for (std::int64_t i = 0; i < std::min(tensor.size(), most_shown); ++i)
-    items.push_back(is_float(tensor.dtype()) ? digits_of(tensor.real(i), 8) : cat(tensor.integer(i)));
+    items.push_back(is_float(tensor.dtype()) ? digits_of(tensor.real(i), 8) : integer_text(tensor, i));
   return join(items) + (tensor.size() > most_shown ? ", ..." : "");
 }
 

@@ -45,7 +45,7 @@ class Symbols {
 
 class OutOfRange : public Error {
  public:
-  OutOfRange() : Error("a size or attribute is out of range") {}
+  explicit OutOfRange(const std::string& what = "a size or attribute is out of range") : Error(what) {}
 };
 
 [[noreturn]] inline void fail_size_arithmetic() { throw OutOfRange(); }

@@ -32,7 +32,8 @@ class Number {
   static Number of(DType dtype, double value) {
     if (isomer::is_float(dtype))
       return std::isinf(value) ? infinity(dtype, value) : around(dtype, detail::round_to(dtype, value), 0);
-    return whole(dtype, dtype == DType::boolean ? std::int64_t{value != 0} : detail::truncate(value));
+    return whole(dtype,
+                 dtype == DType::boolean ? std::int64_t{value != 0} : detail::truncate_for(dtype, value));
   }
 
   /// For an integer or boolean dtype; keeps the low bits.
@@ -66,9 +67,15 @@ class Number {
     return grain_ == infinity_mark && trust_ == Trust::disputed && centre() == -HUGE_VAL;
   }
 
-  /// Of an integer or boolean.
+  /// An integer that is known to within its radius, as a quantised one may be. It is undetermined for every
+  /// operation that does not ask this.
+  bool is_near() const { return grain_ == near_mark; }
+
+  /// Of an integer or boolean. Of a uint64, its bits.
   std::int64_t integer() const { return bits_; }
-  double centre() const { return is_float() ? std::bit_cast<double>(bits_) : static_cast<double>(bits_); }
+  double centre() const {
+    return is_float() ? std::bit_cast<double>(bits_) : detail::real_of_bits(dtype_, bits_);
+  }
   double low() const { return centre() - radius(); }
   double high() const { return centre() + radius(); }
 
@@ -89,6 +96,15 @@ class Number {
   Number at_most(Trust trust) const {
     Number result = *this;
     result.trust_ = std::max(trust_, trust);
+    if (trust != Trust::sure && is_near()) result.grain_ = 0, result.inherited_ = 0;
+    return result;
+  }
+
+  /// An integer that may be off by so many steps, if it is not off by more already.
+  Number give_or_take(double steps) const {
+    if (steps <= inherited_) return *this;
+    Number result = at_most(Trust::undetermined);
+    if (trust_ == Trust::sure || is_near()) result.grain_ = near_mark, result.inherited_ = steps;
     return result;
   }
 
@@ -182,9 +198,12 @@ class Number {
   friend Number operator/(const Number& a, const Number& b) {
     if (!a.is_float()) {
       const bool may_be_lowest = a.bits_ == detail::lowest_integer(a.dtype_) || a.trust_ != Trust::sure;
-      const bool traps = b.bits_ == 0 || b.trust_ >= Trust::undetermined || (b.bits_ == -1 && may_be_lowest);
-      return integer_result(a, b, traps ? 0 : a.bits_ / b.bits_, false)
-          .at_most(traps ? Trust::undefined : Trust::sure);
+      if (b.bits_ == 0 || b.trust_ >= Trust::undetermined || (b.centre() == -1 && may_be_lowest))
+        return a.like(0).at_most(Trust::undefined);
+      const auto bits = [](const Number& x) { return static_cast<std::uint64_t>(x.bits_); };
+      return integer_result(
+          a, b, a.dtype_ == DType::u64 ? static_cast<std::int64_t>(bits(a) / bits(b)) : a.bits_ / b.bits_,
+          false);
     }
     Number result = a * b.reciprocal();
     if (std::isfinite(result.centre())) result.bits_ = std::bit_cast<std::int64_t>(a.centre() / b.centre());
@@ -198,6 +217,7 @@ class Number {
   static constexpr int zero_grain = 4000;
   static constexpr int start_mark = zero_grain + 1;
   static constexpr int infinity_mark = zero_grain + 2;
+  static constexpr int near_mark = zero_grain + 3;
   static constexpr std::uint32_t most_terms = 1U << 30U;
 
   static Number infinity(DType dtype, double value) {

@@ -50,7 +50,8 @@ inline Number rounded_again(const Number& x, double count) {
 
 /// The larger of two numbers (`sign` 1) or the smaller (-1). NaN wins.
 inline Number extreme(const Number& a, const Number& b, int sign) {
-  if (!a.is_float()) return ((a.integer() < b.integer()) == (sign > 0) ? b : a).at_most(worst(a, b));
+  if (!a.is_float())
+    return (is_below(a.dtype(), a.integer(), b.integer()) == (sign > 0) ? b : a).at_most(worst(a, b));
   const Number& winner = std::isnan(b.centre()) || sign * a.centre() < sign * b.centre() ? b : a;
   // The loser can only pull the result its way, and only as far as its own bound reaches.
   const Number& loser = &winner == &a ? b : a;
@@ -63,14 +64,17 @@ inline Number by_way_of(const Number& result, const Number& intermediate) {
   return result.at_most(std::min(intermediate.trust(), Trust::disputed));
 }
 
-inline Number integer_to_float(std::int64_t value, DType dtype) {
-  // A long double holds any int64 on x86-64 and AArch64 Linux; going through double would round twice.
-  const auto exact = static_cast<long double>(value);
-  const double rounded =
-      dtype == DType::f32 ? static_cast<float>(value) : round_to(dtype, static_cast<double>(value));
-  if (!std::isfinite(rounded)) return Number::around(dtype, static_cast<double>(value), 0);
-  const Number result = Number::around(dtype, rounded, 0);
-  return rounded == exact ? result : result.widened(2 * result.rounding() * std::abs(rounded));
+/// How far its bounds can be trusted.
+inline Trust trust_in_bounds(const Number& x) { return x.is_near() ? Trust::sure : x.trust(); }
+
+inline Number integer_to_float(const Number& x, DType dtype) {
+  const long double exact = value_of_bits(x.dtype(), x.integer());  // Through double it would round twice.
+  const double rounded = dtype == DType::f32 ? static_cast<float>(exact) : round_to(dtype, x.centre());
+  if (!std::isfinite(rounded)) return Number::around(dtype, x.centre(), 0);
+  const Number result = Number::around(dtype, rounded, x.radius());
+  const bool is_held =
+      rounded == exact && (!x.is_near() || result.mass() <= power_of_two(facts(dtype).digits));
+  return is_held ? result : result.widened(2 * result.rounding() * result.mass());
 }
 
 inline Number float_to_float(const Number& x, DType dtype) {
@@ -91,13 +95,23 @@ inline Number float_to_integer(const Number& x, DType dtype) {
   const double low = std::trunc(x.low());
   const bool fits =
       low >= static_cast<double>(lowest_integer(dtype)) && low < power_of_two(facts(dtype).digits);
+  // Some kernels round to a tiny integer, and some truncate.
+  if (dtypes::tiny.contains(dtype))
+    return Number::of(dtype, fits ? low : 0)
+        .at_most(undetermined_if(!fits || low != x.low() || low != x.high()));
   return Number::of(dtype, nominal(x)).at_most(undetermined_if(!fits || low != std::trunc(x.high())));
+}
+
+/// Beyond the range of a tiny float, some kernels saturate and some give NaN.
+inline Number within_range(const Number& y) {
+  return y.at_most(undetermined_if(dtypes::tiny_floats.contains(y.dtype()) && y.trust() != Trust::sure));
 }
 
 }  // namespace detail
 
 inline Number less(const Number& a, const Number& b) {
-  if (!a.is_float()) return Number::truth(a.integer() < b.integer()).at_most(detail::worst(a, b));
+  if (!a.is_float())
+    return Number::truth(detail::is_below(a.dtype(), a.integer(), b.integer())).at_most(detail::worst(a, b));
   const Number result = Number::truth(detail::nominal(a) < detail::nominal(b)).at_most(detail::worst(a, b));
   return result.at_most(detail::undetermined_if(detail::too_close(a, b)));
 }
@@ -117,7 +131,7 @@ inline Number max(const Number& a, const Number& b) { return detail::extreme(a, 
 inline Number min(const Number& a, const Number& b) { return detail::extreme(a, b, -1); }
 
 inline Number abs(const Number& x) {
-  if (!x.is_float()) return x.integer() < 0 ? -x : x;
+  if (!x.is_float()) return x.centre() < 0 ? -x : x;
   return Number::around(x.dtype(), std::abs(x.centre()), x.radius()).at_most(x.trust());
 }
 
@@ -126,11 +140,11 @@ inline Number cast(const Number& x, DType dtype) {
     const Number zero = equal(x, x.like(0));
     return Number::truth(zero.integer() == 0).at_most(zero.trust());
   }
-  if (x.is_float())
-    return (is_float(dtype) ? detail::float_to_float(x, dtype) : detail::float_to_integer(x, dtype))
+  if (!is_float(dtype))
+    return (x.is_float() ? detail::float_to_integer(x, dtype) : Number::whole(dtype, x.integer()))
         .at_most(x.trust());
-  return (is_float(dtype) ? detail::integer_to_float(x.integer(), dtype) : Number::whole(dtype, x.integer()))
-      .at_most(x.trust());
+  const Number y = x.is_float() ? detail::float_to_float(x, dtype) : detail::integer_to_float(x, dtype);
+  return detail::within_range(y.at_most(detail::trust_in_bounds(x)));
 }
 
 inline Number floor(const Number& x) {

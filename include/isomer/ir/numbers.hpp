@@ -62,7 +62,7 @@ constexpr DType dtype_for() {
   if (std::same_as<T, bool>) return DType::boolean;
   if (std::floating_point<T>) return sizeof(T) == 4 ? DType::f32 : DType::f64;
   if (sizeof(T) == 1) return std::is_signed_v<T> ? DType::i8 : DType::u8;
-  // A wider unsigned type has no dtype of its own.
+  // Indices are often unsigned, and must be int64.
   if (std::is_unsigned_v<T> || sizeof(T) == 8) return DType::i64;
   return sizeof(T) == 2 ? DType::i16 : DType::i32;
 }
@@ -135,8 +135,8 @@ template <detail::Plain T>
 xt::xarray<T> to_xarray(const Tensor& tensor) {
   auto result = xt::xarray<T>::from_shape(detail::extents(tensor.shape()));
   for (std::int64_t i = 0; i < tensor.size(); ++i) {
-    result.data()[i] =
-        is_float(tensor.dtype()) ? static_cast<T>(tensor.real(i)) : static_cast<T>(tensor.integer(i));
+    const bool is_real = is_float(tensor.dtype()) || (std::floating_point<T> && tensor.dtype() == DType::u64);
+    result.data()[i] = is_real ? static_cast<T>(tensor.real(i)) : static_cast<T>(tensor.integer(i));
   }
   return result;
 }

@@ -105,6 +105,8 @@ enum class OperatorRole : std::uint8_t {
   product,    ///< Of matrices. Passes match on this role and the next two, so findings are grouped by them.
   window,     ///< A convolution or a pool.
   reduction,  ///< Implied by an attribute named `keepdims`.
+  quantiser,  ///< It goes between floats and their quantised form.
+  control,    ///< A branch or a loop. Formats write what only it needs inside its body.
 };
 
 /// What gradient checks and the grouping of findings know of an operator. Most need none of it.
@@ -114,6 +116,8 @@ struct OperatorTraits {
   std::string_view kernel = {};
   /// For each element of the result, whether its slope jumps or is infinite within the operands' bounds.
   Numbers (*kinks)(Operands x, const Call&) = nullptr;
+  /// Gradient checks leave it out, and in a set it gives way to another operator of its name.
+  bool is_extra = false;
 };
 
 /// All that Isomer knows of one operator. Declare it `inline constexpr`: its address is its identity.
@@ -232,6 +236,9 @@ class OperatorSet {
 
   friend OperatorSet operator+(OperatorSet set, const Operator& op) {
     if (set.contains(op)) return set;
+    std::erase_if(set.members_,
+                  [&](const Operator* old) { return old->name == op.name && old->traits.is_extra; });
+    if (set.find(op.name) != nullptr && op.traits.is_extra) return set;
     if (set.find(op.name) != nullptr) throw Error(detail::cat("two operators are named '", op.name, "'"));
     set.members_.push_back(&op);
     return set;

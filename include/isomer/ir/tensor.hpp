@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "isomer/ir/float_bits.hpp"
 #include "isomer/ir/type.hpp"
 
 namespace isomer {
@@ -20,29 +21,17 @@ namespace detail {
 
 static_assert(std::endian::native == std::endian::little, "files and workers exchange little-endian data");
 
-inline double from_half(std::uint16_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 0x1fU);
-  const auto fraction = static_cast<int>(bits & 0x3ffU);
-  double magnitude = (exponent == 0 ? fraction : fraction + 1024) * power_of_two(std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : NAN;
-  return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
-}
-
-inline std::uint16_t to_half(double value) {
-  const double magnitude = std::abs(round_to(DType::f16, value));
-  int bits = std::isnan(value) ? 0x7e00 : 0x7c00;
-  if (std::isfinite(magnitude)) {
-    const int exponent = std::max(exponent_of(magnitude), -14);
-    bits = ((exponent + 14) * 1024) + static_cast<int>(magnitude * power_of_two(10 - exponent));
-  }
-  return static_cast<std::uint16_t>(std::signbit(value) ? bits + 0x8000 : bits);
-}
-
 /// Toward zero, saturating; NaN gives 0.
 inline std::int64_t truncate(double value) {
   if (std::abs(value) < 0x1p63) return static_cast<std::int64_t>(value);
   if (std::isnan(value)) return 0;
   return value > 0 ? highest_integer(DType::i64) : lowest_integer(DType::i64);
+}
+
+/// The same, but a uint64 gets the bits of values beyond int64.
+inline std::int64_t truncate_for(DType dtype, double value) {
+  const bool is_high = dtype == DType::u64 && value >= 0x1p63;
+  return !is_high ? truncate(value) : value < 0x1p64 ? truncate(value - 0x1p64) : -1;
 }
 
 /// How many elements a tensor of this type has. Throws, before anything is allocated, if it cannot exist.
@@ -97,16 +86,20 @@ class Tensor {
   double real(std::int64_t i) const {
     switch (dtype()) {
       case DType::f16:
-        return detail::from_half(load<std::uint16_t>(i));
+        return detail::FloatBits(DType::f16).decode(load<std::uint16_t>(i));
       case DType::bf16:
         return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(i)} << 16U);
       case DType::f32:
         return load<float>(i);
+      case DType::f64:
+        return load<double>(i);
       default:
-        return is_float(dtype()) ? load<double>(i) : static_cast<double>(stored_integer(i));
+        return is_float(dtype()) ? detail::FloatBits(dtype()).decode(load<std::uint8_t>(i))
+                                 : detail::real_of_bits(dtype(), stored_integer(i));
     }
   }
 
+  /// Of a uint64, its bits.
   std::int64_t integer(std::int64_t i) const {
     return is_float(dtype()) ? detail::truncate(real(i)) : stored_integer(i);
   }
@@ -116,7 +109,7 @@ class Tensor {
     const auto single = [&] { return static_cast<float>(detail::round_to(dtype(), value)); };
     switch (dtype()) {
       case DType::f16:
-        return store(i, detail::to_half(value));
+        return store(i, static_cast<std::uint16_t>(detail::FloatBits(DType::f16).encode(value)));
       case DType::bf16:
         return store(i, static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(single()) >> 16U));
       case DType::f32:
@@ -126,7 +119,8 @@ class Tensor {
       case DType::boolean:
         return store_integer(i, value != 0 ? 1 : 0);
       default:
-        return store_integer(i, detail::truncate(value));
+        return store_integer(i, is_float(dtype()) ? detail::FloatBits(dtype()).encode(value)
+                                                  : detail::truncate_for(dtype(), value));
     }
   }
 
@@ -165,9 +159,9 @@ class Tensor {
       case 1:
         return detail::wrap_to(dtype(), load<std::uint8_t>(i));
       case 2:
-        return load<std::int16_t>(i);
+        return detail::wrap_to(dtype(), load<std::int16_t>(i));
       case 4:
-        return load<std::int32_t>(i);
+        return detail::wrap_to(dtype(), load<std::int32_t>(i));
       default:
         return load<std::int64_t>(i);
     }
@@ -176,7 +170,7 @@ class Tensor {
   void store_integer(std::int64_t i, std::int64_t value) {
     switch (detail::facts(dtype()).bytes) {
       case 1:
-        return store(i, static_cast<std::uint8_t>(value));
+        return store(i, static_cast<std::uint8_t>(value & ((1 << detail::width_in_bits(dtype())) - 1)));
       case 2:
         return store(i, static_cast<std::int16_t>(value));
       case 4:
@@ -199,5 +193,11 @@ struct NamedTensor {
 };
 
 using NamedTensors = std::vector<NamedTensor>;
+
+namespace detail {
+inline std::string integer_text(const Tensor& tensor, std::int64_t i) {
+  return integer_text(tensor.dtype(), tensor.integer(i));
+}
+}  // namespace detail
 
 }  // namespace isomer

@@ -106,7 +106,7 @@ class Ints {
 
  private:
   [[noreturn]] static void fail_rank() {
-    throw Error(detail::cat("a tensor has at most ", max_rank, " axes"));
+    throw detail::OutOfRange(detail::cat("a tensor has at most ", max_rank, " axes"));
   }
 
   constexpr std::size_t checked(Int position) const {

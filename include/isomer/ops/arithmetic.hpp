@@ -28,7 +28,7 @@ inline Number floored_quotient(const Number* x, const Call&) {
   const Number& b = x[1];
   const Number quotient = a / b;
   if (!a.is_float()) {
-    const bool rounded_up = (a - quotient * b).integer() != 0 && (a.integer() < 0) != (b.integer() < 0);
+    const bool rounded_up = (a - quotient * b).integer() != 0 && (a.centre() < 0) != (b.centre() < 0);
     return rounded_up ? quotient - 1 : quotient;
   }
   // Kernels take the remainder off first. That is exact while the quotient has digits to spare, unless the
@@ -66,7 +66,7 @@ Number remainder_of(const Number* x, const Call&) {
   const Number& b = x[1];
   if (!a.is_float()) {
     const Number rest = a - a / b * b;
-    return Floored && rest.integer() != 0 && (rest.integer() < 0) != (b.integer() < 0) ? rest + b : rest;
+    return Floored && rest.integer() != 0 && (rest.centre() < 0) != (b.centre() < 0) ? rest + b : rest;
   }
   const Number truncated = a.like(std::fmod(a.centre(), b.centre()));
   if (!divide_exactly(a, b) || truncated.radius() > 0) return remainder_by_quotient<Floored>(x);
@@ -79,7 +79,7 @@ Number remainder_of(const Number* x, const Call&) {
 inline Number sign_of(const Number& x) {
   if (x.is_float())
     return step(x, [](double v) { return v == 0 || std::isnan(v) ? v : std::copysign(1.0, v); });
-  return Number::whole(x.dtype(), std::clamp<std::int64_t>(x.integer(), -1, 1)).at_most(x.trust());
+  return x.like(std::clamp(x.centre(), -1.0, 1.0)).at_most(x.trust());
 }
 
 inline bool may_be_equal(const Number* x, const Call&) { return too_close(x[0], x[1]); }

@@ -30,7 +30,7 @@ inline Inferred range_type(const Call& call) {
 inline bool sample_range(Draft& draft) {
   const std::int64_t count = draft.rank() > 0 ? draft.dim(draft.rank() - 1) : draft.size();
   const std::int64_t step = draft.random.pick({1, 1, 1, 1, 2, 3, -1, -2});
-  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, draft.dtype() == DType::u8 ? 5 : -3});
+  const std::int64_t least = draft.random.pick({0, 0, 0, 1, 2, is_unsigned(draft.dtype()) ? 5 : -3});
   const std::int64_t start = step > 0 ? least : least - (step * count);
   return set_attributes(draft, RangeAttributes{start, count, step, draft.dtype()});
 }

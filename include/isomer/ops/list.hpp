@@ -72,6 +72,7 @@
   OTHER(bitwise_not) \
   OTHER(shift_left) \
   OTHER(shift_right) \
+  OTHER(bitcast) \
   OTHER(reduce_sum) \
   OTHER(reduce_prod) \
   OTHER(reduce_mean) \
@@ -137,5 +138,26 @@
   OTHER(avg_pool) \
   OTHER(resize_nearest) \
   OTHER(resize_linear) \
-  OTHER(resize_cubic)
+  OTHER(resize_cubic) \
+  OTHER(quantize) \
+  OTHER(dequantize) \
+  OTHER(dynamic_quantize) \
+  OTHER(dynamic_scale) \
+  OTHER(dynamic_zero) \
+  OTHER(matmul_integer) \
+  OTHER(conv_integer) \
+  OTHER(if_else) \
+  OTHER(affine_loop) \
+  OTHER(affine_scan) \
+  OTHER(map_rows) \
+  OTHER(dynamic_slice) \
+  OTHER(dynamic_update) \
+  OTHER(gather_blocks) \
+  OTHER(scatter_blocks) \
+  OTHER(reduce_window) \
+  OTHER(dot_general) \
+  OTHER(complex_mul) \
+  OTHER(complex_div) \
+  OTHER(complex_abs) \
+  OTHER(fourier)
 // clang-format on

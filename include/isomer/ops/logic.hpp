@@ -27,7 +27,9 @@ inline Number less_or_equal(const Number& a, const Number& b) { return max(less(
 /// Ordinary values fit 32 bits, but not always fewer.
 inline Domain cast_domain(const Call& call, int) {
   const auto to = call["dtype"].as<DType>();
-  if (!is_float(call.dtype()) || !is_integer(to) || facts(to).bytes >= 4) return {};
+  if (dtypes::tiny_floats.contains(to)) return {-facts(to).largest, facts(to).largest};
+  if (!is_float(call.dtype()) || is_float(to) || to == DType::boolean) return {};
+  if (facts(to).bytes >= 4) return is_unsigned(to) ? Domain{.low = 0} : Domain{};
   return {static_cast<double>(lowest_integer(to)), static_cast<double>(highest_integer(to))};
 }
 
@@ -89,8 +91,13 @@ inline constexpr Operator where{
 inline constexpr Operator cast{
     .name = "cast",
     .attributes = {detail::dtype_attribute},
+    .dtypes = detail::every_dtype,
     .infer = [](const Call& call) -> Inferred { return Type{call["dtype"].as<DType>(), call.shape()}; },
-    .sample = [](Draft& draft) { return draft.set("dtype", draft.pick_dtype(dtypes::any)); },
+    .sample =
+        [](Draft& draft) {
+          const bool is_tiny = is_float(draft.dtype()) && draft.random.chance(0.05);
+          return draft.set("dtype", draft.pick_dtype(is_tiny ? dtypes::tiny_floats : dtypes::any));
+        },
     .formula = [](const Number* x, const Call& call) { return isomer::cast(x[0], call.result().dtype); },
     .domain = detail::cast_domain,
 };

@@ -20,6 +20,11 @@
 #include "isomer/ops/convolution.hpp"
 #include "isomer/ops/pooling.hpp"
 #include "isomer/ops/resizing.hpp"
+#include "isomer/ops/quantisation.hpp"
+#include "isomer/ops/control.hpp"
+#include "isomer/ops/blocks.hpp"
+#include "isomer/ops/contraction.hpp"
+#include "isomer/ops/complex.hpp"
 // clang-format on
 
 #include "isomer/ir/leaves.hpp"

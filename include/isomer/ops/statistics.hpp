@@ -12,7 +12,7 @@ namespace isomer::detail {
 
 /// Ascending order of the centres, with NaN last.
 inline bool sorts_before(const Number& a, const Number& b) {
-  if (!a.is_float()) return a.integer() < b.integer();
+  if (!a.is_float()) return is_below(a.dtype(), a.integer(), b.integer());
   return a.centre() < b.centre() || (std::isnan(b.centre()) && !std::isnan(a.centre()));
 }
 

@@ -74,8 +74,8 @@ inline Distance distance_of(const Tensor& tensor, const Tensor& base, double sca
   long double squares = 0;
   long double base_squares = 0;
   for (std::int64_t i = 0; i < base.size(); ++i) {
-    const long double x = integers ? static_cast<long double>(tensor.integer(i)) : tensor.real(i);
-    const long double y = integers ? static_cast<long double>(base.integer(i)) : base.real(i);
+    const long double x = integers ? value_of_bits(tensor.dtype(), tensor.integer(i)) : tensor.real(i);
+    const long double y = integers ? value_of_bits(base.dtype(), base.integer(i)) : base.real(i);
     const bool same = x == y || (std::isnan(x) && std::isnan(y));
     result.unequal += same ? 0 : 1;
     if (!std::isfinite(x) || !std::isfinite(y)) {

@@ -164,6 +164,10 @@ class Compiler {
   /// The backend refused this graph: find the nodes to blame, so that `supports` rules out their kind.
   virtual void learn_from_refusal(const Graph& graph, const Tensors& inputs) = 0;
 
+  /// What generated graphs hold, unless the settings say.
+  virtual DTypes usual_dtypes() const { return common_dtypes; }
+  /// Of generated graphs, those with tensors of thousands of elements, for which it has other kernels.
+  virtual double share_of_middling() const { return 0.01; }
   /// A graph costs tens of milliseconds or more, so it pays to choose graphs and to spare runs.
   virtual bool is_slow() const { return false; }
   /// On how many further inputs it pays to run a graph, once that is compiled.
@@ -180,7 +184,7 @@ class Compiler {
   virtual std::vector<std::string> seeds() { return {}; }
   /// Those of its own modes in which a graph takes about as long as in none.
   virtual std::vector<std::string> cheap_modes() const { return {}; }
-  virtual bool takes_programs() const { return false; }
+  virtual bool draws_programs() const { return false; }
   /// One of the driver's `PROGRAM_TASKS`. If that goes well, the message is its answer, as JSON.
   virtual Outcome work_on_program(std::string_view /*task*/, const std::string& /*subject*/,
                                   const Mode& /*mode*/) {

@@ -170,6 +170,7 @@ backends::onnxruntime::framework.in_folder("onnxruntime", std::string_view(R"iso
 from __future__ import annotations
 
 import ctypes
+import re
 import sys
 from typing import Any
 
@@ -235,13 +236,28 @@ def create_session(model: bytes, settings: Settings) -> Any:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     choices = {"providers": ["CPUExecutionProvider"], "enable_fallback": False}
     if settings.target == "cuda":
-        choices.update(providers=["CUDAExecutionProvider"], provider_options=[{"use_tf32": 0}])
+        # Any other search may choose Winograd or FFT convolutions.
+        cuda = {"use_tf32": 0, "cudnn_conv_algo_search": "DEFAULT"}
+        choices.update(providers=["CUDAExecutionProvider"], provider_options=[cuda])
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    if settings.quantised:  # By default, both give up exactness for speed.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", "1")
+    if "cast-chains" in settings.modes:
+        options.add_session_config_entry("optimization.enable_cast_chain_elimination", "1")
+    if "int8-kernels" in settings.modes:
+        options.add_session_config_entry("session.qdqisint8allowed", "1")
+    if "no-prepacking" in settings.modes:
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    if "fixed-sizes" in settings.modes:  # A symbol is named after its size.
+        for size in set(re.findall(rb"\x12[\x02-\x09]n(\d+)", model)):
+            options.add_free_dimension_override_by_name(f"n{int(size)}", int(size))
     if settings.disabled_passes:
         choices.update(disabled_optimizers=without_passes(options, settings.disabled_passes))
     if not settings.optimise:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     if settings.traced:
-        return feedback.traced_session(model, options, choices)
+        return feedback.traced_session(model, options, choices, "cast-chains" in settings.modes)
     return ort.InferenceSession(model, options, **choices)
 
 
@@ -263,8 +279,6 @@ def run_with_bfloat16(session: Any, inputs: dict[str, Array]) -> list[Array]:
 
 def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
     session = create_session(model, settings)
-    if settings.target == "cuda":
-        assert "CUDAExecutionProvider" in session.get_providers(), "the session fell back to the CPU"
     if settings.bfloat16:
         return run_with_bfloat16(session, inputs)
     return session.run(None, inputs)
@@ -274,6 +288,8 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
     try:
         return execute(model, inputs, settings)
     except Exception as error:
+        if "fallback to CPU EP has been explicitly disabled" in str(error):
+            raise NotImplementedError("the GPU has no kernel for one of its nodes") from None
         # An optimiser may have made the node that has no kernel, and that is a bug.
         if settings.optimise or not (isinstance(error, NoKernel) or "not supported" in str(error)):
             raise
@@ -281,7 +297,7 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
 
 
 script = Script(execute)
-)isomer_python", 5235)),
+)isomer_python", 6354)),
 backends::openvino::framework.in_folder("openvino", std::string_view(R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
 
 from __future__ import annotations
@@ -439,7 +455,8 @@ def start(target: str) -> None:
 def call(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if settings.target == "cuda":
         torch.set_default_device("cuda")
-        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     tensors = [torch.from_numpy(x).to(settings.target) for x in inputs.values()]
     if settings.bfloat16:
@@ -574,7 +591,7 @@ def _lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     with isomer_batch.batch():
         return [feedback.told_when_called(_lower(*job)) for job in jobs]
-)isomer_python", 8486)),
+)isomer_python", 8544)),
 backends::torchjit::framework.in_folder("torchjit", std::string_view(R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
 
 It writes the reproducers, and stands in for the native worker when `backend.python` is given.
@@ -609,7 +626,8 @@ def to_tensors(inputs: dict[str, Array], settings: Settings) -> list[Any]:
 
 def execute(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if settings.target == "cuda":
-        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     if settings.optimise:
         torch.jit.enable_onednn_fusion("oneDNN fuser" not in settings.disabled_passes)
@@ -632,7 +650,7 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
 
 
 script = Script(execute)
-)isomer_python", 2055)),
+)isomer_python", 2113)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations
@@ -715,21 +733,25 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 run = execute
 script = Script(execute)
 )isomer_python", 2899)),
-backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op, each operator compiled alone."""
+backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op, and what XLA fails on even so goes to StableHLO's interpreter."""
 
 from __future__ import annotations
 
 import itertools
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import isomer_jax_programs
 import isomer_xla_feedback as feedback
 import jax
 import jax.numpy as jnp
 import numpy as np
+from isomer_array_programs import tasks_for
+from isomer_jax_programs import JAX, SWITCHES, options_without
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 
@@ -737,13 +759,9 @@ Model = Callable[..., Sequence[Any]]
 
 VERSION = jax.__version__
 
-# For each name, the option that switches it off; the rest are HLO passes of that name.
-SWITCHES: dict[str, dict[str, object]] = {
-    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
-    "llvm": {"xla_backend_optimization_level": 0},
-}
 PASSES = ["algsimp", "reshape-mover", "transpose-folding", "dot-library-rewriter", "fusion", *SWITCHES]
 KNOWN_PASSES: list[str] = []
+PROGRAM_TASKS = tasks_for(JAX)
 
 fired = feedback.fired
 
@@ -768,24 +786,22 @@ def start(target: str) -> None:
             jax.devices(target)
         except (RuntimeError, AssertionError):
             sys.exit("the target cuda needs a GPU and jax[cuda], and JAX finds none")
-    run(lambda x: (jnp.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target, traced=True))
+    jax.jit(lambda x: jnp.sin(x) + 1, compiler_options=feedback.options(every_pass=True))(
+        np.ones(20, np.float32)
+    )
     KNOWN_PASSES.extend(feedback.known_passes())
-
-
-def options_without(passes: tuple[str, ...]) -> dict[str, object]:
-    options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
-    if hlo_passes := [name for name in passes if name not in SWITCHES]:
-        options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
-    return options
 
 
 @kept_for_reruns
 def build(model: Model, settings: Settings) -> Any:
+    choices: dict[str, Any] = {}
+    if "donation" in settings.modes:
+        choices["donate_argnums"] = range(model.__code__.co_argcount)
+    if settings.disabled_passes:
+        choices["compiler_options"] = options_without(settings.disabled_passes)
     if settings.traced:
-        return jax.jit(model, compiler_options=options_without(settings.disabled_passes) | feedback.options())
-    if settings.optimise and settings.disabled_passes:
-        return jax.jit(model, compiler_options=options_without(settings.disabled_passes))
-    return jax.jit(model) if settings.optimise else model
+        choices["compiler_options"] = options_without(settings.disabled_passes) | feedback.options()
+    return jax.jit(model, **choices) if settings.optimise else model
 
 
 def execute(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
@@ -793,10 +809,28 @@ def execute(model: Model, inputs: dict[str, Array], settings: Settings) -> list[
     arrays = list(inputs.values())
     if settings.bfloat16:
         arrays = [x.view(jnp.bfloat16) if x.dtype == np.uint16 else x for x in arrays]
-    outputs = [np.asarray(y) for y in build(model, settings)(*map(jnp.array, arrays))]
+    outputs = [np.asarray(y) for y in build(model, settings)(*jax.device_put(arrays, may_alias=False))]
     if settings.bfloat16:
         outputs = [y.view(np.uint16) if y.dtype == jnp.bfloat16 else y for y in outputs]
     return outputs
+
+
+def interpreted(model: Model, arrays: list[Array]) -> list[Array]:
+    """With no part of XLA. The interpreter aborts on an operation that it lacks."""
+    from jaxlib.mlir import ir, passmanager
+    from jaxlib.mlir.dialects import stablehlo
+
+    module = jax.jit(model, keep_unused=True).lower(*arrays).compiler_ir()
+    stablehlo.register_stablehlo_passes()
+    with module.context, ir.Location.unknown():
+        passmanager.PassManager.parse("builtin.module(func.func(chlo-legalize-to-stablehlo))").run(
+            module.operation
+        )
+        if lacked := re.search(r"chlo\.\w+|custom_call|stablehlo\.(fft|composite)|bf16", str(module)):
+            raise NotImplementedError(f"XLA fails op by op, and the interpreter lacks {lacked[0]}")
+        return list(
+            map(np.array, stablehlo.eval_module(module, [ir.DenseElementsAttr.get(x) for x in arrays]))
+        )
 
 
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
@@ -807,11 +841,13 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     except jax.errors.JaxRuntimeError as error:
         if str(error).startswith("UNIMPLEMENTED"):
             raise NotImplementedError(error) from None
-        raise
+        if settings.optimise:
+            raise
+    return interpreted(model, list(inputs.values()))
 
 
-script = Script(execute)
-)isomer_python", 3524)),
+script = Script(execute, isomer_jax_programs, baseline_may_throw=True)
+)isomer_python", 4336)),
 backends::xla_tensorflow::framework.in_folder("xla-tensorflow", std::string_view(R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
 
 from __future__ import annotations
@@ -830,11 +866,14 @@ from isomer_script import Script
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 import tensorflow as tf
+from isomer_array_programs import tasks_for
+from isomer_tensorflow_programs import TENSORFLOW
 
 Model = Callable[..., Sequence[Any]]
 
 VERSION = tf.__version__
 KNOWN_PASSES: list[str] = []
+PROGRAM_TASKS = tasks_for(TENSORFLOW)
 
 fired = feedback.fired
 
@@ -850,7 +889,7 @@ def start(target: str) -> None:
     warnings.simplefilter("ignore")
     feedback.trace_everything()  # A tf.function takes no options for XLA.
     tf.get_logger().setLevel("ERROR")
-    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_intra_op_parallelism_threads(3)  # It cannot be changed for one graph.
     tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.config.run_functions_eagerly(False)
     if target == "cuda":
@@ -896,7 +935,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute)
-)isomer_python", 3240)),
+)isomer_python", 3411)),
 };
 
 }  // namespace isomer::detail::embedded

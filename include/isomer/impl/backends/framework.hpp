@@ -16,6 +16,7 @@ struct ModeShare {
   std::string_view name;
   double share;  ///< Of generated graphs, or of those with the mode `among`.
   std::string_view among = {};
+  bool (*fits)(const Graph&) = nullptr;  ///< If it is not for every graph.
 };
 
 /// One compiler, reading one format.
@@ -26,7 +27,10 @@ struct Framework {
   const Format* format;
   std::string_view packages;  ///< What to give pip.
   IssueForm issue_form = {};
-  Profile profile = {};  ///< Where its kernels miss the strict bounds.
+  Profile profile = {};       ///< Where its kernels miss the strict bounds.
+  Profile cuda_profile = {};  ///< What the target cuda adds to that.
+  DTypes dtypes = common_dtypes;
+  double share_of_middling = 0.03;  ///< See `Compiler::share_of_middling`.
   bool slow = false;
   int reruns = 0;               ///< Above 0, the driver heeds `settings.again`.
   int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
@@ -35,6 +39,7 @@ struct Framework {
   bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
   bool gradients = false;       ///< The driver compiles models that differentiate themselves.
   bool programs = false;        ///< The driver has `PROGRAM_TASKS`.
+  bool draws_programs = false;  ///< Those can generate and export programs too.
   std::span<const ModeShare> modes = {};  ///< Those that `settings.modes` may hold.
   std::size_t cheap_modes = 0;            ///< So many of the first take no longer than the usual way.
   /// TVM can take 100 s over symbolic sizes, and finish.

@@ -22,6 +22,9 @@ class ForkedCompiler final : public WorkerCompiler {
     return ask_to_run(Packer().integer(mode.optimise).graph(graph).tensors(inputs), mode);
   }
 
+  DTypes usual_dtypes() const override {
+    return backend_->name() == "reference" ? every_dtype : common_dtypes;
+  }
   bool can_lower(const Call& call) const override { return backend_->supports(call); }
   std::string declared_profile() override { return backend_->profile(); }
 

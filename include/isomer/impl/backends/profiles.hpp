@@ -21,6 +21,6 @@ struct Profiles {
 
 /// `name` is a backend's, or `strict`, or empty if none is declared. Either way, what the format `model`
 /// leaves open is allowed too.
-ISOMER_DECL Profiles find_profiles(std::string_view name, std::string_view model);
+ISOMER_DECL Profiles find_profiles(std::string_view name, std::string_view model, bool on_cuda = false);
 
 }  // namespace isomer::detail

@@ -20,7 +20,7 @@ inline std::vector<Allowance> left_open_by(std::string_view model) {
   return {allowances::unspecified_bias, allowances::rounded_quotient};
 }
 
-Profiles find_profiles(std::string_view name, std::string_view model) {
+Profiles find_profiles(std::string_view name, std::string_view model, bool on_cuda) {
   const std::vector<std::string> backends = backend_names();
   if (!name.empty() && name != strict_profile && std::ranges::count(backends, name) == 0)
     throw Error(
@@ -33,8 +33,9 @@ Profiles find_profiles(std::string_view name, std::string_view model) {
   if (name.empty()) found.built_in = found.own;
   std::vector<Allowance>& rows = name.empty() ? found.built_in : found.own;
   for (const Framework& each : embedded::frameworks) {
-    if (name.empty() || (each.type == name && (!reads_model || each.format->name == model)))
-      rows.insert(rows.end(), each.profile.begin(), each.profile.end());
+    if (!name.empty() && (each.type != name || (reads_model && each.format->name != model))) continue;
+    rows.insert(rows.end(), each.profile.begin(), each.profile.end());
+    if (on_cuda) rows.insert(rows.end(), each.cuda_profile.begin(), each.cuda_profile.end());
   }
   return found;
 }

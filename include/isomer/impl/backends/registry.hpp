@@ -18,6 +18,7 @@ namespace isomer::detail {
 ISOMER_DECL std::vector<std::string> backend_names();
 
 ISOMER_DECL bool computes_gradients(std::string_view type);
+ISOMER_DECL bool has_modes(std::string_view type);
 
 ISOMER_DECL std::string default_model(std::string_view type);
 

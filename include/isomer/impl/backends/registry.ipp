@@ -44,6 +44,11 @@ bool computes_gradients(std::string_view type) {
   return found != frameworks.end() && found->gradients;
 }
 
+bool has_modes(std::string_view type) {
+  return std::ranges::any_of(frameworks,
+                             [&](const Framework& each) { return each.type == type && !each.modes.empty(); });
+}
+
 std::string default_model(std::string_view type) {
   const auto* const found = std::ranges::find(frameworks, type, &Framework::type);
   if (found != frameworks.end()) return std::string(found->format->name);

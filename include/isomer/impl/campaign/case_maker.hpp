@@ -96,7 +96,9 @@ class CaseMaker {
   void add_reruns(Case& made, Random& random) const {
     const Graph& graph = made.original().graph;
     if (graph.inputs().empty() || has_gradients(graph)) return;
-    for (int i = 0; i < setup_->compiler().reruns(); ++i) {
+    // They are worth it while the reference takes less time than a compiler.
+    const std::int64_t affordable = 1 + (100'000 / std::max<std::int64_t>(work_of(graph), 1));
+    for (int i = 0; i < std::min<std::int64_t>(setup_->compiler().reruns(), affordable); ++i) {
       ChosenInputs chosen = choose_inputs(graph, random, 1);
       if (chosen.vouched <= 0) continue;
       Trial trial{graph, std::move(chosen.inputs)};
@@ -140,6 +142,8 @@ class CaseMaker {
     Recipe recipe = recipe_of(setup_->settings(), toolkit.operators);
     // Beside a slow compile, the reference's time on a large tensor is nothing.
     if (setup_->compiler().is_slow()) recipe.large_share = 0.06;
+    recipe.middling_share = setup_->compiler().share_of_middling();
+    if (setup_->settings().dtypes.empty()) recipe.dtypes = setup_->compiler().usual_dtypes();
     recipe.admits = [this, wanted = recipe.admits](const Call& call) {
       check_time();
       return wanted(call) && setup_->compiler().welcomes(call);

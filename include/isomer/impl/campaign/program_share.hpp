@@ -13,7 +13,7 @@ namespace isomer::detail {
 /// Programs heed none of the generator's limits, so there are none by default once a limit is set.
 inline double share_of_programs(const Settings& settings, const Compiler& compiler) {
   const bool can_have =
-      compiler.takes_programs() && settings.optimise && !settings.grad_check && settings.target == "cpu";
+      compiler.draws_programs() && settings.optimise && !settings.grad_check && settings.target == "cpu";
   if (settings.programs > 0 && !can_have)
     throw Error("mgen.programs needs backend.type=pt2 on the CPU, with optimisation and without gradients");
   const Settings usual;

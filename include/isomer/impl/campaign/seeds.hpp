@@ -85,6 +85,11 @@ inline Seeds gather_seeds(const CaseMaker& maker, const Toolkit& toolkit, const 
     const auto layer = std::make_shared<const Graph>(graph);
     add({{}, layer});
     for (const std::string& mode : compiler.cheap_modes()) add({{.modes = {mode}}, layer});
+    if (compiler.identity().model != "onnx") continue;
+    // As exporters write them, now and some years ago.
+    const std::string open_sizes(spelling::symbolic_sizes);
+    add({{.spellings = Spellings{open_sizes}}, layer});
+    add({{.spellings = Spellings{open_sizes, std::string(spelling::opset_12)}}, layer});
   }
   for (const Graph& graph : seeds_of(compiler, toolkit)) add({{}, std::make_shared<const Graph>(graph)});
   return seeds;

@@ -131,8 +131,8 @@ inline std::string why_idle(std::string_view key, const Command& command, const 
       std::ranges::count(not_of_programs, key) > 0)
     return "on a program";
   if (key == "mgen.programs" && command.name != "fuzz") return cat("on `isomer ", command.name, '`');
-  const bool may_be_inductor = settings.backend.empty() || settings.backend == "pt2";
-  if (key == "backend.modes" && !may_be_inductor) return "without backend.type=pt2";
+  if (key == "backend.modes" && !settings.backend.empty() && !has_modes(settings.backend))
+    return cat("with backend.type=", settings.backend);
   if (key == "model.sizes" && !settings.raw_input.empty()) return "with cmp.raw_input";
   if (key == "cmp.seed" && !settings.raw_input.empty() && command.name != "perturb" && !settings.grad_check)
     return "with cmp.raw_input";

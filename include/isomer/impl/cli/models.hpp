@@ -96,6 +96,10 @@ inline Imported import_model(const std::string& path, const NamedTensors& arrays
 inline Imported read_model(const Settings& settings, const Toolkit& toolkit, const GivenArrays& arrays) {
   std::string path = required(settings.model_path, "model.path", "an .onnx or graph.json file");
   if (exists(path + "/graph.json")) path += "/graph.json";
+  if (is_program(path) && (settings.model_type == "jax" || settings.model_type == "tensorflow") &&
+      path.ends_with(".py") && read_file(path).find("torch") == std::string::npos)
+    throw Error(cat("'", path,
+                    "' cannot be made a graph: only PyTorch programs can. `isomer run` checks it as it is"));
   if (is_program(path)) return with_opaque_told(import_program(path, settings, toolkit));
   if (is_graph_file(path)) return {read_graph(path, toolkit.operators)};
   try {

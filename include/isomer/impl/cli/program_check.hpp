@@ -1,6 +1,6 @@
 #pragma once
 
-// `isomer run` on a user's PyTorch program.
+// `isomer run` on a user's program.
 
 #include <filesystem>
 #include <string>
@@ -15,28 +15,27 @@
 namespace isomer::detail {
 
 /// Empty if something was checked, or found.
-inline std::string why_nothing_checked(const ProgramVerdict& verdict) {
+inline std::string why_nothing_checked(const ProgramVerdict& verdict, const ProgramKind& kind) {
   if (verdict.failed() && !is_minor(verdict.worst().kind)) return {};
   if (!verdict.refusal.empty()) return "the compiler refused it: " + opening_of(verdict.refusal);
-  if (verdict.graphs == 0) return "torch.compile ran it without compiling anything";
+  if (verdict.graphs == 0) return cat(kind.compile, " ran it without compiling anything");
   if (verdict.elements == 0) return "it returns no numbers, and changes none";
   return verdict.checked == 0 ? "rounding could explain too large an error, or the values are not finite"
                               : "";
 }
 
-inline std::string verdict_text(const ProgramVerdict& verdict) {
+inline std::string verdict_text(const ProgramVerdict& verdict, const ProgramKind& kind) {
   std::string text = cat("program (", counted(verdict.calls, "call"), ", ",
                          counted(verdict.graphs, "compiled graph"), "): ");
   if (verdict.failed()) {
     text += cat(verdict.worst().kind, '\n', differences_text(verdict, "  "));
-  } else if (const std::string reason = why_nothing_checked(verdict); !reason.empty()) {
+  } else if (const std::string reason = why_nothing_checked(verdict, kind); !reason.empty()) {
     text += cat("not checked: ", reason, '\n');
   } else {
     text += cat(2 * verdict.checked >= verdict.elements ? "ok, " : "partly checked: only ", verdict.checked,
-                " of ", counted(verdict.elements, "element"),
-                " checked by eager PyTorch with errors measured in float64; largest error ",
-                digits_of(verdict.largest_error, 2), ", where ", digits_of(verdict.allowed_error, 2),
-                " is allowed\n");
+                " of ", counted(verdict.elements, "element"), " checked by eager ", kind.framework,
+                " with errors measured in float64; largest error ", digits_of(verdict.largest_error, 2),
+                ", where ", digits_of(verdict.allowed_error, 2), " is allowed\n");
   }
   return text +
          join(verdict.notes, "", [](const std::string& note) { return cat("  ", one_line(note), '\n'); });
@@ -56,7 +55,7 @@ inline std::string pass_behind(const ProgramVerdict& verdict, const Setup& setup
 inline CampaignState record_program(const ProgramVerdict& verdict, Setup& setup) {
   const Settings& settings = setup.settings();
   const Root results(settings.results_dir);
-  const std::string text = verdict_text(verdict);
+  const std::string text = verdict_text(verdict, kind_of_programs(setup.compiler().identity()));
   print(text);
   CampaignState state{.backend = setup.compiler().identity(),
                       .counts = {.cases = 1,

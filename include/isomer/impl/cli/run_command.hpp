@@ -167,15 +167,16 @@ inline int run_program(const Invocation& call, CaseMaker& maker, const std::vect
       judge_program(setup.compiler(), settings.model_path, setup.examiner().mode());
   clear_results(Root(settings.results_dir), earlier);
   CampaignState state = record_program(verdict, setup);
-  const bool wants_graph = settings.rewrite || settings.pieces != 0;
+  const ProgramKind kind = kind_of_programs(state.backend);
+  const bool wants_graph = setup.compiler().draws_programs() && (settings.rewrite || settings.pieces != 0);
   if (std::optional<Trial> graph = wants_graph ? graph_of_program(call, setup.compiler()) : std::nullopt) {
     print("As a graph in Isomer's operators:\n");
     Tester tester(setup, state, settings.results_dir);
     ModelCheck check(call, maker, tester, state, maker.case_of(std::move(*graph)));
-    check.keep_verdict(verdict_text(verdict));
+    check.keep_verdict(verdict_text(verdict, kind));
     if (!check.run()) return 1;
   }
-  return conclude_run(state, settings, nothing_checked(why_nothing_checked(verdict)));
+  return conclude_run(state, settings, nothing_checked(why_nothing_checked(verdict, kind)));
 }
 
 inline int run_command(Invocation& call) {

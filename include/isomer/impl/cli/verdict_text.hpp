@@ -117,12 +117,12 @@ inline std::string listed(const std::vector<ModelNode>& nodes) {
 inline std::string coverage_text(const ModelRecord& model) {
   const std::int64_t failed = std::ranges::count(model.pieces, true, &PieceRecord::failed);
   const std::int64_t left = model.operators - model.operators_in_pieces - model.operators_in_repeats;
-  return cat("pieces: ", model.pieces.size(), " checked, ", failed, " failed. They hold ",
-             model.operators_in_pieces, " of the model's ", counted(model.operators, "operator"),
-             model.operators_in_repeats > 0
-                 ? cat("; ", model.operators_in_repeats, " more repeat their structure")
-                 : "",
-             left > 0 ? cat("; ", left, " more are in no checked piece") : "", '.');
+  return cat(
+      "pieces: ", model.pieces.size(), " checked, ", failed, " failed. They hold ", model.operators_in_pieces,
+      " of the model's ", counted(model.operators, "operator"),
+      model.operators_in_repeats > 0 ? cat("; ", model.operators_in_repeats, " more repeat their structure")
+                                     : "",
+      left > 0 ? cat("; ", left, left == 1 ? " more is" : " more are", " in no checked piece") : "", '.');
 }
 
 }  // namespace isomer::detail

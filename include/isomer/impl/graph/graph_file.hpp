@@ -45,7 +45,7 @@ inline std::string write_attribute(const Attribute& attribute) {
 /// The shortest digits that read back as this element.
 inline std::string write_element(const Tensor& data, std::int64_t i) {
   if (data.dtype() == DType::boolean) return cat(data.integer(i) != 0);
-  if (!is_float(data.dtype())) return cat(data.integer(i));
+  if (!is_float(data.dtype())) return integer_text(data, i);
   const double value = data.real(i);
   if (data.dtype() == DType::f64 || !std::isnormal(value)) return write_real(value);
   const std::string digits = cat(static_cast<float>(value));
@@ -188,8 +188,12 @@ inline Tensor read_data(const Json& value, const Type& type) {
       data.set_real(i++, read_real(item));
       continue;
     }
-    const std::int64_t integer = item.is_boolean() ? std::int64_t{item.get<bool>()} : read_integer(item);
-    if (wrap_to(type.dtype, integer) != integer) fail(cat("a value that ", type.dtype, " holds"), item);
+    const bool is_uint64 = type.dtype == DType::u64 && item.is_number_unsigned();
+    const std::int64_t integer = item.is_boolean() ? std::int64_t{item.get<bool>()}
+                                 : is_uint64       ? item.get<std::int64_t>()
+                                                   : read_integer(item);
+    if (wrap_to(type.dtype, integer) != integer || (integer < lowest_integer(type.dtype) && !is_uint64))
+      fail(cat("a value that ", type.dtype, " holds"), item);
     data.set_integer(i++, integer);
   }
   return data;

@@ -59,7 +59,7 @@ inline bool is_long_sum(const Node& node) {
 inline DType coarsest_float(const Graph& graph) {
   DType coarsest = DType::f64;
   for (const Node& node : graph.nodes()) {
-    if (is_float(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
+    if (dtypes::floats.contains(node.type.dtype) && facts(node.type.dtype).digits < facts(coarsest).digits)
       coarsest = node.type.dtype;
   }
   return coarsest;

@@ -46,7 +46,7 @@ struct Agreement {
   }
 };
 
-inline bool is_compared(const Number& number) { return number.trust() < Trust::undetermined; }
+inline bool is_compared(const Number& number) { return trust_in_bounds(number) < Trust::undetermined; }
 
 /// The two zeros count as equal, and so do all NaNs.
 inline bool within(double centre, double radius, double value) {
@@ -56,8 +56,9 @@ inline bool within(double centre, double radius, double value) {
 }
 
 inline bool admits(const Number& expected, const Tensor& actual, std::int64_t i) {
-  return expected.is_float() ? within(expected.centre(), expected.radius(), actual.real(i))
-                             : expected.integer() == actual.integer(i);
+  return expected.is_float() || expected.is_near()
+             ? within(expected.centre(), expected.radius(), actual.real(i))
+             : expected.integer() == actual.integer(i);
 }
 
 /// Infinite where only one of the two is a number.
@@ -76,7 +77,7 @@ inline void compare_output(Agreement& result, std::size_t output, const Numbers&
   for (std::int64_t i = 0; i < actual.size(); ++i) {
     const Number& number = expected.data()[i];
     if (!is_compared(number)) continue;
-    const bool is_sure = number.trust() == Trust::sure;
+    const bool is_sure = trust_in_bounds(number) == Trust::sure;
     const bool is_checked = is_sure && tightness.holds_for(number);
     const Difference found = admits(number, actual, i) ? Difference::none
                              : is_sure                 ? Difference::value
@@ -85,7 +86,7 @@ inline void compare_output(Agreement& result, std::size_t output, const Numbers&
     result.checked += is_checked ? 1 : 0;
     if (found != Difference::none) result.note(found, output, i);
     if (found == result.difference && (is_checked || found != Difference::none))
-      result.note_error(error_of(number, actual, i), number.is_float() ? number.radius() : 0);
+      result.note_error(error_of(number, actual, i), number.radius());
   }
 }
 
@@ -113,10 +114,11 @@ inline Agreement overlap(const std::vector<Numbers>& a, const std::vector<Number
       const Number& x = a[output].data()[i];
       const Number& y = b[output].data()[i];
       if (x.dtype() != y.dtype()) result.note(Difference::dtype, output, i);
-      if (worst(x, y) != Trust::sure) continue;
+      if (std::max(trust_in_bounds(x), trust_in_bounds(y)) != Trust::sure) continue;
       ++result.compared;
-      const bool meet =
-          x.is_float() ? within(x.centre(), x.radius() + y.radius(), y.centre()) : x.integer() == y.integer();
+      const bool meet = x.is_float() || x.is_near() || y.is_near()
+                            ? within(x.centre(), x.radius() + y.radius(), y.centre())
+                            : x.integer() == y.integer();
       if (!meet) result.note(Difference::value, output, i);
     }
   }

@@ -57,6 +57,21 @@ inline void bias_times_zero(const EvaluatedNode& n) {
     y = y.at_most(undetermined_if(bias.data()[i++].trust() != Trust::sure));
 }
 
+/// Winograd's and Fourier's transforms mix a tile or an image before they multiply. So each result has the
+/// rounding errors of the largest, and a NaN anywhere spoils it.
+inline void through_transforms(const EvaluatedNode& n) {
+  constexpr double roundings = 64;
+  double largest = 0;
+  for (const Number& y : flat(n.result)) largest = std::max(largest, is_finite(y) ? y.mass() : 0);
+  for (Number& y : flat(n.result)) y = y.widened(roundings * y.rounding() * largest);
+  dispute_spoilt_images(n);
+}
+
+/// For a compiler that lets cuDNN choose the algorithm. This has not been measured.
+inline constexpr Allowance any_cudnn_algorithm[] = {
+    {.function = "conv", .dtypes = dtypes::floats, .on_node = through_transforms},
+    {.function = "conv_transpose", .dtypes = dtypes::floats, .on_node = through_transforms}};
+
 // Results that the reference gives exactly, and some formats do not define.
 inline constexpr Allowance unspecified_bias{
     .function = "gemm", .dtypes = dtypes::floats, .on_node = bias_times_zero};

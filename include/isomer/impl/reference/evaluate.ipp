@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isomer/impl/reference/evaluate.hpp"
+#include "isomer/impl/reference/integer_kernels.hpp"
 #include "isomer/ops/views.hpp"
 
 namespace isomer {
@@ -29,6 +30,9 @@ Numbers evaluate_node(const Graph& graph, const Node& node, std::span<const Numb
     if (op.evaluate != nullptr) return in_dtype(dtype, op.evaluate(Operands(operands), call));
     return filled(node.type.shape, Number::of(dtype, 0).at_most(Trust::undetermined));
   });
+  if (may_end_integer_kernel(graph, node)) {
+    for (Number& y : flat(result)) y = y.give_or_take(1);
+  }
   const std::string_view kernel = op.traits.kernel.empty() ? op.name : op.traits.kernel;
   for (const Allowance& allowance : ProfileScope::current()) {
     if (allowance.on_node != nullptr && allowance.function == kernel && allowance.dtypes.contains(dtype))

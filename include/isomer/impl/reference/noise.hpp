@@ -11,8 +11,8 @@ namespace isomer::detail {
 
 /// Noise may miss a jump that rounding finds. A user's operator may have one too.
 inline bool may_jump(const Operator& op) {
-  return op.traits.role == OperatorRole::step || &op == &ops::mod || &op == &ops::fmod ||
-         !ops::standard().contains(op);
+  return op.traits.role == OperatorRole::step || op.traits.role == OperatorRole::quantiser ||
+         &op == &ops::mod || &op == &ops::fmod || !ops::standard().contains(op);
 }
 
 /// The noise for `y`, which came from operands without error. Its radius is a worst case, and the margin of

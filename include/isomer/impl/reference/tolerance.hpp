@@ -45,7 +45,7 @@ class Tightness {
   Tightness(const Numbers& values, double share) : values_(&values), share_(share) {}
 
   bool holds_for(const Number& x) {
-    if (!x.is_float() || x.radius() <= share_ * std::abs(x.centre())) return true;
+    if (x.radius() <= (x.is_float() ? 0 : 1) || x.radius() <= share_ * std::abs(x.centre())) return true;
     if (usual_size_ < 0) usual_size_ = median_size();
     // What may be flushed to zero has a radius of a few smallest numbers, even among zeros.
     const double underflow = 4 * power_of_two(facts(x.dtype()).min_exponent);

@@ -106,6 +106,10 @@ class Rewriter {
     }
     std::vector<Id> class_of = egraph_.add(every_node);
     egraph_.analysis().admits = [this, elements, work](const Call& call) {
+      // Rules are not proved for these.
+      if (dtypes::tiny.contains(call.result().dtype) ||
+          (call.operand_count() > 0 && dtypes::tiny.contains(call.dtype())))
+        return false;
       return call.result().elements() <= std::min(4 * elements, max_tensor_elements) &&
              call.work() <= 4 * work && (!supports_ || supports_(call));
     };

@@ -37,6 +37,7 @@ class Generator {
   ISOMER_DECL void consider(const RuleUse<Operator>& use, std::vector<Motif>& list) const;
 
   ISOMER_DECL void fill(GraphBuilder& builder, const Theme& theme) const;
+  ISOMER_DECL bool fill_quantised(GraphBuilder& builder, Theme theme) const;
 
   Recipe recipe_;
   std::vector<Motif> from_optimisers_;

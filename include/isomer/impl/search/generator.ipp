@@ -6,6 +6,7 @@
 
 #include "isomer/impl/search/generator.hpp"
 #include "isomer/impl/search/motifs.hpp"
+#include "isomer/impl/search/quantiser.hpp"
 #include "isomer/impl/search/splice.hpp"
 
 namespace isomer::detail {
@@ -32,11 +33,16 @@ Graph Generator::generate(Random& random) const {
     const Theme theme = pick_theme(recipe_, random);
     GraphBuilder builder(recipe_, random,
                          theme.long_axis > 0 ? std::max<std::int64_t>(16 * theme.long_axis, 8192)
+                         : theme.is_middling ? 8 * middling_elements
                                              : random.pick({256, 512, 1024, 2048}));
     try {
-      fill(builder, theme);
+      if (!recipe_.operators.contains(ops::dequantize) || !random.chance(recipe_.quantised_share)) {
+        fill(builder, theme);
+      } else if (!fill_quantised(builder, theme)) {
+        continue;
+      }
     } catch (const OutOfRange&) {
-      continue;  // A sampler multiplied several long axes together.
+      continue;  // A sampler multiplied several long axes together, or added too many.
     }
     if (!builder.is_empty()) return builder.finish(random.pick({0.0, 0.0, 0.1, 0.3}));
   }
@@ -55,6 +61,24 @@ void Generator::consider(const RuleUse<Operator>& use, std::vector<Motif>& list)
   }
   if (!distinct.empty() && std::ssize(distinct) <= recipe_.max_nodes)
     list.push_back({use, static_cast<int>(distinct.size())});
+}
+
+bool Generator::fill_quantised(GraphBuilder& builder, Theme theme) const {
+  Random& random = builder.random;
+  Recipe of_reals = recipe_;
+  // Each operator brings a pair, or more.
+  of_reals.max_nodes = static_cast<int>(random.between(1, std::max(recipe_.max_nodes / 3, 1)));
+  of_reals.dtypes = recipe_.dtypes & DTypes{DType::f32, DType::i64, DType::boolean};
+  if (!of_reals.dtypes.contains(DType::f32)) return false;
+  theme.dtypes = {theme.dtype = DType::f32};
+  theme.aliasing = false;
+  for (const Choice*& choice : theme.palette) {
+    const auto usual = std::ranges::find(recipe_.choices, random.pick(quantisable), &Choice::op);
+    if (usual != recipe_.choices.end() && random.chance(0.9)) choice = &*usual;
+  }
+  GraphBuilder reals(of_reals, random, builder.max_elements());
+  fill(reals, theme);
+  return Quantiser(reals.finish(0), builder).run();
 }
 
 void Generator::fill(GraphBuilder& builder, const Theme& theme) const {

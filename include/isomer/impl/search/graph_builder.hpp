@@ -19,7 +19,8 @@ namespace isomer::detail {
 using MaybeNode = std::optional<NodeId>;
 
 inline bool updates_part(const Operator& op) {
-  return &op == &ops::slice_update || &op == &ops::scatter || &op == &ops::scatter_add;
+  return &op == &ops::slice_update || &op == &ops::scatter || &op == &ops::scatter_add ||
+         &op == &ops::dynamic_update || &op == &ops::scatter_blocks;
 }
 
 class GraphBuilder {
@@ -47,7 +48,7 @@ class GraphBuilder {
     double elements = 1;
     for (const Int size : type.shape) elements *= static_cast<double>(max(size, 1).value());
     return recipe.dtypes.contains(type.dtype) && recipe.allows_rank(type.rank()) &&
-           elements <= static_cast<double>(max_elements_);
+           type.rank() + 2 <= max_rank && elements <= static_cast<double>(max_elements_);
   }
 
   MaybeNode input(const Type& type) {

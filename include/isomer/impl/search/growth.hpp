@@ -11,19 +11,22 @@
 
 namespace isomer::detail {
 
+inline constexpr std::int64_t middling_elements = 4096;
+
 /// What sets one case apart from the next. Few operators and dtypes in each make rare neighbours meet.
 struct Theme {
   DType dtype = DType::f32;
   DTypes dtypes;
   std::vector<const Choice*> palette;
   std::int64_t long_axis = 0;  ///< The size of one axis of the first input, or 0.
+  bool is_middling = false;    ///< The first input has at least `middling_elements`.
   bool may_be_empty = false;
   bool aliasing = false;
 };
 
 inline DType pick_dtype(DTypes allowed, Random& random) {
   // In the order of DType. Most of a compiler's patterns are for float32, and many of its bugs are not.
-  constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7};
+  constexpr std::array weights{4, 7, 6, 2, 9, 10, 8, 3, 44, 7, 1, 2, 2};
   DType found = DType::f32;
   double total = 0;
   for (int i = 0; const int weight : weights) {
@@ -39,6 +42,9 @@ inline double popularity(const Operator& op) {
                                          &ops::transpose, &ops::reshape,    &ops::concat,      &ops::slice,
                                          &ops::pad,       &ops::reduce_sum, &ops::slice_update};
   if (std::ranges::find(everywhere, &op) != everywhere.end()) return 1;
+  // The quantiser places these, with what belongs around them.
+  if (op.traits.role == OperatorRole::quantiser) return 0.05;
+  if (op.traits.is_extra && op.is_elementwise()) return 0.1;
   // Compilers generate their own code for these, with a tail, a mask and a start value to get wrong.
   if (reduces(op)) return op.dtypes == dtypes::floats ? 0.4 : 0.7;
   return op.is_elementwise() && op.operands == 1 && op.dtypes == dtypes::floats ? 0.15 : 0.3;
@@ -55,7 +61,7 @@ inline Theme pick_theme(const Recipe& recipe, Random& random) {
   theme.dtypes = DTypes{theme.dtype};
   while (random.chance(0.4)) theme.dtypes = theme.dtypes | DTypes{pick_dtype(recipe.dtypes, random)};
   const auto size = static_cast<std::size_t>(random.between(3, std::clamp(2 * recipe.max_nodes, 6, 60)));
-  theme.aliasing = recipe.strides && random.chance(0.15);
+  theme.aliasing = random.chance(recipe.strides ? 0.15 : 0.06);
   const auto liking = theme.aliasing ? popularity_for_aliasing : popularity;
   while (theme.palette.size() < size) {
     const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
@@ -66,8 +72,17 @@ inline Theme pick_theme(const Recipe& recipe, Random& random) {
   if (random.chance(recipe.large_share)) {
     const std::int64_t round = std::int64_t{1} << random.between(9, 16);
     theme.long_axis = round + random.pick({0, 1, 1, -1, 3, 17});
+  } else if (random.chance(recipe.middling_share)) {
+    theme.is_middling = true;
   } else if (random.chance(8 * recipe.large_share)) {
     theme.long_axis = random.between(65, 400);
+  }
+  // Sizes matter to what sums.
+  for (int wanted = theme.is_middling || theme.long_axis >= 512 ? 3 : 0, tries = 0; wanted > 0 && tries < 200;
+       ++tries) {
+    const Choice& choice = recipe.choices[static_cast<std::size_t>(random.below(recipe.choices.size()))];
+    if (reduces(*choice.op) || choice.op->traits.role == OperatorRole::product)
+      theme.palette.push_back(&choice), --wanted;
   }
   return theme;
 }
@@ -78,8 +93,9 @@ inline Type fresh_type(GraphBuilder& builder, const Theme& theme, DTypes dtypes,
   const DTypes liked =
       (dtypes & theme.dtypes).empty() ? dtypes & builder.recipe.dtypes : dtypes & theme.dtypes;
   Type type{liked.contains(theme.dtype) && random.chance(0.8) ? theme.dtype : pick_dtype(liked, random), {}};
-  int rank = std::clamp(random.chance(0.06) ? random.pick({0, 5}) : random.pick({1, 2, 2, 2, 3, 3, 4, 4}),
-                        ranks.low, ranks.high);
+  int rank = std::clamp(
+      random.chance(0.08) ? random.pick({0, 0, 0, 5, 5, 5, 6, 7, 8}) : random.pick({1, 2, 2, 2, 3, 3, 4, 4}),
+      ranks.low, ranks.high);
   if (!builder.recipe.allows_rank(rank)) rank = random.pick(builder.recipe.ranks);
   Draft sizes(ops::input, type, random, builder.sizes());
   const bool is_cube = random.chance(0.15);
@@ -89,6 +105,11 @@ inline Type fresh_type(GraphBuilder& builder, const Theme& theme, DTypes dtypes,
   const bool is_long = theme.long_axis > 0 && builder.is_empty();
   if (is_long) type.shape[special] = std::min(theme.long_axis, builder.max_elements());
   if (theme.may_be_empty && !is_long && random.chance(0.5)) type.shape[special] = 0;
+  for (const bool grows = theme.is_middling && builder.is_empty() && type.elements() > 0;
+       grows && type.elements() < middling_elements;) {
+    Int& size = type.shape[random.below(rank)];
+    size = (2 * size) + random.pick({0, 0, 0, 1});
+  }
   // Leave room for the operators that make a tensor larger.
   const std::int64_t limit = std::max(builder.max_elements() / 2, is_long ? type.shape[special].value() : 1);
   while (type.elements() > limit) {

@@ -44,7 +44,8 @@ inline double vouched_share(const Evaluation& evaluation) {
     double vouched = 0;
     for (const Number& x : flat(output)) {
       const bool informative = !x.is_float() || !(x.radius() > 0.25 * std::max(std::abs(x.centre()), 1.0));
-      if (informative && x.trust() <= Trust::disputed) vouched += x.trust() == Trust::sure ? 1 : 0.5;
+      const Trust trust = trust_in_bounds(x);
+      if (informative && trust <= Trust::disputed) vouched += trust == Trust::sure ? 1 : 0.5;
     }
     total += output.size() == 0 ? 1 : vouched / static_cast<double>(output.size());
   }

@@ -44,6 +44,12 @@ class LayerBuilder {
     return graph_.add(ops::add, {product, weights({width})});
   }
 
+  /// PyTorch's exporter puts the bias first.
+  NodeId linear(NodeId x) {
+    const NodeId product = graph_.add(ops::matmul, {x, weights({width, width})});
+    return graph_.add(ops::add, {weights({width}), product});
+  }
+
   /// With its residual, under a mask of ones and zeros.
   NodeId self_attention(NodeId x) {
     const NodeId queries = by_head(dense(x), {0, 2, 1, 3});
@@ -63,10 +69,10 @@ class LayerBuilder {
   }
 
   NodeId feed_forward(NodeId x) {
-    const NodeId inner = dense(x);
+    const NodeId inner = linear(x);
     const NodeId erf = graph_.add(ops::erf, {with_number(ops::div, inner, std::numbers::sqrt2)});
     const NodeId gated = graph_.add(ops::mul, {inner, with_number(ops::add, erf, 1)});
-    return graph_.add(ops::add, {dense(with_number(ops::mul, gated, 0.5)), x});
+    return graph_.add(ops::add, {linear(with_number(ops::mul, gated, 0.5)), x});
   }
 
   /// The halves of one projection, of which one gates the other.
@@ -133,7 +139,7 @@ std::vector<Graph> common_layers() {
   std::vector<Graph> layers;
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.tokens())))));
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.embedded())))));
-  layers.push_back(layer.finish(layer.normalised(layer.feed_forward(layer.tokens()))));
+  layers.push_back(layer.finish(layer.normalised(layer.feed_forward(layer.dense(layer.tokens())))));
   layers.push_back(layer.finish(layer.gated_unit(layer.tokens())));
   layers.push_back(layer.finish(layer.patches()));
   layers.push_back(layer.finish(layer.residual_block()));

@@ -177,6 +177,18 @@ inline constexpr Motif all[] = {
   {"flat-argmin", ops::argmin(flattened(x * y), 0, false)},
   {"sibling-reductions", ops::reduce_max(f(x), axes, keep) + sum(x)},
   {"mean-and-variance", ops::variance(x, axes, keep, k) + ops::reduce_mean(x, axes, keep)},
+
+  // Code that is moved into or out of branches and loops, and updates that XLA does in place.
+  {"branches-on-one-value", ops::if_else(f(x), g(x), c)},
+  {"branches-with-a-common-end", ops::if_else(f(x) + y, x * z + y, c)},
+  {"invariant-in-loop", ops::affine_loop(x, w, f(y), u, k)},
+  {"loop-over-own-start", ops::affine_loop(f(x), w, x, u, k)},
+  {"mapped-unary", ops::map_rows(f(x * y), k)},
+  {"mapped-sum", ops::map_rows(sum(f(x)), k)},
+  {"mapped-layer", ops::map_rows(f(ops::matmul(x, w)), k)},
+  {"dynamic-slice-of-update", ops::dynamic_slice(ops::dynamic_update(x, u, y, a), v, b, k)},
+  {"update-of-update", ops::dynamic_update(ops::dynamic_update(x, u, y, a), v, z, b)},
+  {"dynamic-slice-of-unary", ops::dynamic_slice(f(x), u, a, k)},
 };
 // clang-format on
 

@@ -117,7 +117,9 @@ inline MaybeNode find_operand(GraphBuilder& builder, const Draft::Wanted& wanted
     }
     if (const MaybeNode adapted = source ? adapt(builder, *source, type) : std::nullopt) return adapted;
   }
-  const bool is_constant = random.chance(is_weight || type.rank() == 0 ? 0.8 : 0.3);
+  const bool is_constant = random.chance(wanted.fit == Fit::variable     ? 0.15
+                                         : is_weight || type.rank() == 0 ? 0.8
+                                                                         : 0.3);
   return is_constant ? builder.constant(type, domain) : builder.input(type);
 }
 

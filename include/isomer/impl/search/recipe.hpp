@@ -44,6 +44,9 @@ struct Recipe {
   double motif_share = 0.6;
   /// Of cases with an axis in the hundreds to tens of thousands. They cost the reference milliseconds.
   double large_share = 0.01;
+  /// Of cases whose first input has 4,096 elements or a few times that, where library kernels take over.
+  double middling_share = 0;
+  double quantised_share = 0;
   /// Non-contiguous inputs and in-place updates, for frameworks that have them.
   bool strides = false;
   Topology topology = {};

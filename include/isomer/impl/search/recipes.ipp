@@ -44,10 +44,12 @@ inline DTypes dtypes_named(const Settings::Names& names) {
   for (const std::string& name : names) {
     const std::optional<DType> dtype = parse_dtype(name);
     if (!dtype)
-      throw Error(
-          cat("mgen.dtype_choices: there is no dtype '", name, "'; the choices are ", join(all_dtypes)));
+      throw Error(cat("mgen.dtype_choices: there is no dtype '", name, "'; the choices are ",
+                      join(dtype_facts, ", ", [](const DTypeFacts& each) { return each.name; })));
     chosen = chosen | DTypes{*dtype};
   }
+  if ((chosen & dtypes::any).empty())
+    throw Error("mgen.dtype_choices needs a dtype that operators compute in");
   return chosen;
 }
 
@@ -70,6 +72,10 @@ Recipe recipe_of(const Settings& settings, const OperatorSet& operators) {
                 .dtypes = dtypes_named(settings.dtypes)};
   recipe.motif_share = settings.motifs;
   recipe.strides = settings.model_type == "torch";
+  // JAX and TensorFlow have nothing but arithmetic for it.
+  recipe.quantised_share = recipe.strides                                                 ? 0.06
+                           : settings.model_type == "onnx" || settings.model_type.empty() ? 0.15
+                                                                                          : 0.01;
   recipe.topology = {settings.topology_inputs,    settings.topology_rank,  settings.topology_elements,
                      settings.topology_constants, settings.topology_depth, settings.topology_half};
   for (const std::string& name : settings.include)
@@ -85,6 +91,8 @@ Recipe recipe_of(const Settings& settings, const OperatorSet& operators) {
       return choice.op == unwanted.op && (unwanted.form == nullptr || choice.form == unwanted.form);
     });
   }
+  if (settings.grad_check)
+    std::erase_if(recipe.choices, [](const Choice& choice) { return choice.op->traits.is_extra; });
   if (recipe.choices.empty()) throw Error("mgen.include and mgen.exclude leave no operator");
   recipe.admits = [excluded, constraint = settings.constraint](const Call& call) {
     return std::ranges::none_of(excluded, [&](const Choice& choice) { return choice.matches(call); }) &&

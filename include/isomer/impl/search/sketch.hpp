@@ -125,9 +125,6 @@ class Repair {
   }
 
  private:
-  /// Samplers add axes, and must stay within `max_rank`.
-  static constexpr int highest_rank = 6;
-
   static std::optional<int> position_to_update(const Graph& graph, NodeId input, NodeId value) {
     if (!graph[input].is(ops::input) || graph.type(input) != graph.type(value)) return std::nullopt;
     const auto position = static_cast<int>(std::ranges::find(graph.inputs(), input) - graph.inputs().begin());
@@ -138,8 +135,7 @@ class Repair {
   MaybeNode place(NodeId id) {
     if (places_[id]) return places_[id];
     const Node& node = sketch_->nodes[id];
-    if (node.is_leaf())
-      return places_[id] = node.type.rank() <= highest_rank ? builder_->copy(node) : std::nullopt;
+    if (node.is_leaf()) return places_[id] = builder_->copy(node);
     std::vector<NodeId> operands;
     for (const NodeId operand : node.operands) {
       const MaybeNode placed = place(operand);
@@ -153,7 +149,7 @@ class Repair {
     constexpr int tries = 6;
     for (int i = 0; i < tries && !placed && !operands.empty(); ++i)
       placed = redraw(node, operands, 2 * i < tries && !attributes.empty() ? &attributes : nullptr);
-    return places_[id] = placed && builder_->type(*placed).rank() <= highest_rank ? placed : std::nullopt;
+    return places_[id] = placed;
   }
 
   /// Leaves take the dtype that their sibling has been given.

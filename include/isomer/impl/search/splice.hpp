@@ -62,7 +62,8 @@ inline std::optional<Type> elementwise_context(const Graph& graph, NodeId input)
 inline bool splice(GraphBuilder& builder, const Theme& theme, const TensorRule& motif, Direction direction) {
   Random& random = builder.random;
   MaybeNode first = random.chance(0.93) ? builder.existing([](const Type&) { return true; }) : std::nullopt;
-  if (!first && theme.long_axis > 0) first = builder.input(fresh_type(builder, theme, dtypes::any, {}));
+  if (!first && (theme.long_axis > 0 || theme.is_middling))
+    first = builder.input(fresh_type(builder, theme, dtypes::any, {}));
   InstanceOptions options{.dtypes = theme.dtypes,
                           .operators = &builder.recipe.operators,
                           .max_elements = builder.max_elements(),

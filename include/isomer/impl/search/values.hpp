@@ -27,7 +27,7 @@ enum class Style : std::uint8_t {
 
 /// A power of two at which some dtype runs out of digits or range, and that this one can hold.
 inline int edge_exponent(DType dtype, Random& random) {
-  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : facts(dtype).digits - 1;
+  const int top = is_float(dtype) ? exponent_of(facts(dtype).largest) : std::min(facts(dtype).digits - 1, 62);
   const int choice = random.pick({4, 6, 7, 8, 11, 15, 16, 24, 24, 31, 31, 32, 53});
   return choice <= top ? choice : static_cast<int>(random.between(std::min(4, top), top));
 }
@@ -69,7 +69,7 @@ class ValueSource {
     Random& random = *random_;
     if (dtype_ == DType::boolean) return random.chance(truth_share_) ? 1 : 0;
     const bool is_signed = lowest_integer(dtype_) < 0;
-    const std::int64_t reach = std::min<std::int64_t>(100, highest_integer(dtype_) / 3);
+    const std::int64_t reach = std::clamp<std::int64_t>(highest_integer(dtype_) / 3, 1, 100);
     switch (style_) {
       case Style::grid:
         return random.between(is_signed ? -8 : 0, 8);
@@ -84,7 +84,8 @@ class ValueSource {
       case Style::edges:
         return random.chance(0.4) ? edge_integer() : random.between(-8, 8);
       default:
-        return random.between(is_signed ? -reach : 0, is_signed ? reach : highest_integer(dtype_));
+        if (!is_signed && random.chance(0.5)) return wrap_to(dtype_, -random.between(1, 128));
+        return random.between(is_signed ? -reach : 0, is_signed ? reach : 127);
     }
   }
 
@@ -133,7 +134,7 @@ class ValueSource {
 /// Evenly spaced around zero, in random order.
 inline void fill_distinct(Tensor& tensor, Random& random) {
   std::vector<std::int64_t> order(static_cast<std::size_t>(tensor.size()));
-  std::iota(order.begin(), order.end(), tensor.dtype() == DType::u8 ? 0 : -tensor.size() / 2);
+  std::iota(order.begin(), order.end(), is_unsigned(tensor.dtype()) ? 0 : -tensor.size() / 2);
   random.shuffle(order);
   const double spacing = std::min(0.5, power_of_two(2 - exponent_of(static_cast<double>(tensor.size() + 1))));
   for (std::int64_t i = 0; const std::int64_t rank : order) {

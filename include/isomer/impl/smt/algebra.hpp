@@ -60,6 +60,8 @@ class Axioms {
       if (z3::eq(other.decl(), call.decl())) relate(label.head, call, y, other, value);
       if (label.head == Head::exp && label_of(other).head == Head::log) undo(call, y, other, value);
       if (label.head == Head::log && label_of(other).head == Head::exp) undo(other, value, call, y);
+      if (label_of(other).head == Head::real_of) meet_whole(call, y, other, value);
+      if (label.head == Head::real_of) meet_whole(other, value, call, y);
     }
     describe(label.head, call.arg(0), y);
     calls_.emplace_back(call, y);
@@ -85,6 +87,17 @@ class Axioms {
     if (f == Head::floor) known.push_back(is_no_fraction(y - z) && is_no_fraction(y + z));
     if (f == Head::sin || f == Head::erf || f == Head::round || f == Head::cos)
       known.push_back(z3::implies(one.arg(0) == -other.arg(0), y == (f == Head::cos ? z : -z)));
+  }
+
+  /// What y = f(x) is, where x is `real`, the number that `cast` made of an integer.
+  void meet_whole(const z3::expr& call, const z3::expr& y, const z3::expr& cast, const z3::expr& real) {
+    const Head f = label_of(call).head;
+    if (f == Head::whole_of) known.push_back(z3::implies(call.arg(0) == real, y == cast.arg(0)));
+    if (f != Head::round) return;
+    constexpr int small = 1 << 17;
+    known.push_back(z3::implies(call.arg(0) == real, y == real));
+    known.push_back(
+        z3::implies(cast.arg(0) >= -small && cast.arg(0) <= small, real >= -small && real <= small));
   }
 
   /// True of whole numbers, and enough of them to leave the question one about reals alone.

@@ -79,6 +79,13 @@ class Cases {
     if (!is_standard(op)) return std::nullopt;
     if (&op == &ops::where)
       return earlier.empty() ? DType::boolean : earlier.size() == 1 ? result : earlier[1].dtype;
+    if (&op == &ops::if_else && earlier.size() == 2) return DType::boolean;
+    if (&op == &ops::affine_loop && earlier.size() == 3) return DType::i64;
+    // A scale's dtype and a zero point's are each tied to one side.
+    if (&op == &ops::quantize && earlier.size() == 2) return result;
+    if (&op == &ops::dequantize && earlier.size() == 1) return result;
+    if (&op == &ops::matmul_integer && !earlier.empty())
+      return earlier.size() == 1 ? Hint() : earlier[earlier.size() - 2].dtype;
     if (earlier.empty()) return op.moves_data || op.infer == broadcasting ? result : std::nullopt;
     const bool takes_indices = op.traits.role == OperatorRole::indexed;
     return takes_indices && earlier.size() == 1 ? DType::i64 : earlier[0].dtype;

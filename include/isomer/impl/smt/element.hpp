@@ -115,7 +115,7 @@ inline Element pick(const z3::expr& condition, const Element& a, const Element& 
 
 inline z3::expr operator<(const Element& a, const Element& b) {
   if (a.dtype == DType::boolean) return !a.term && b.term;
-  return a.dtype == DType::u8 ? z3::ult(a.term, b.term) : a.term < b.term;
+  return is_unsigned(a.dtype) ? z3::ult(a.term, b.term) : a.term < b.term;
 }
 
 inline Element operator+(const Element& a, const Element& b) { return a.with(a.term + b.term); }
@@ -124,7 +124,7 @@ inline Element operator-(const Element& a) { return a.with(-a.term); }
 inline Element operator-(const Element& a, const Element& b) { return a + -b; }
 inline Element operator/(const Element& a, const Element& b) {
   if (is_float(a.dtype)) return a * b.through(Head::inverse);
-  return a.with(a.dtype == DType::u8 ? z3::udiv(a.term, b.term) : a.term / b.term);
+  return a.with(is_unsigned(a.dtype) ? z3::udiv(a.term, b.term) : a.term / b.term);
 }
 
 inline Element larger(const Element& a, const Element& b) { return pick(a < b, b, a); }
@@ -167,9 +167,13 @@ inline Element converted(const Element& x, DType dtype) {
   if (is_float(x.dtype)) {
     wide = applied({Head::whole_of, DType::i64}, context.bv_sort(64), {round_to_zero(x).term});
   } else if (const unsigned added = 64 - width_of(x.dtype); added > 0) {
-    wide = x.dtype == DType::u8 ? z3::zext(wide, added) : z3::sext(wide, added);
+    wide = is_unsigned(x.dtype) ? z3::zext(wide, added) : z3::sext(wide, added);
   }
-  if (is_float(dtype)) return {applied({Head::real_of}, context.real_sort(), {wide}), dtype};
+  if (is_float(dtype)) {
+    const z3::expr real = applied({Head::real_of}, context.real_sort(), {wide});
+    if (x.dtype != DType::u64) return {real, dtype};
+    return {z3::ite(wide < 0, real + Element::of(context, dtype, 0x1p64).term, real), dtype};
+  }
   return {wide.extract(width_of(dtype) - 1, 0), dtype};
 }
 

@@ -137,7 +137,7 @@ inline constexpr Meaning elementwise_meanings[] = {
     {&ops::shift_left, [](Site& x) { return x[0].with(z3::shl(x[0].term, x[1].term)); }},
     {&ops::shift_right,
      [](Site& x) {
-       return x[0].with(x.dtype() == DType::u8 ? z3::lshr(x[0].term, x[1].term)
+       return x[0].with(is_unsigned(x.dtype()) ? z3::lshr(x[0].term, x[1].term)
                                                : z3::ashr(x[0].term, x[1].term));
      }},
 };

@@ -5,13 +5,14 @@
 #include <span>
 
 #include "isomer/impl/smt/elementwise_meanings.hpp"
+#include "isomer/impl/smt/extra_meanings.hpp"
 #include "isomer/impl/smt/fold_meanings.hpp"
 #include "isomer/impl/smt/layout_meanings.hpp"
 
 namespace isomer::detail::smt {
 
 inline constexpr std::span<const Meaning> meaning_tables[] = {elementwise_meanings, layout_meanings,
-                                                              fold_meanings};
+                                                              fold_meanings, extra_meanings};
 
 /// An elementwise operator with a name came from an operator variable, and stands for all of its kind.
 inline bool is_generic(const Node& node) { return !node.name.empty() && node.op->is_elementwise(); }

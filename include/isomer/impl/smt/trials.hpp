@@ -36,7 +36,7 @@ inline Tensors trial_inputs(const Graph& graph, Random& random, bool bold) {
     if (is_float(dtype) && !bold)
       domain.low = std::max(domain.low, -4.0), domain.high = std::min(domain.high, 4.0);
     const double unit = is_float(dtype) ? random.pick({0.5, 0.25, 0x1p-5}) : 1;
-    const double least = dtype == DType::u8 ? 0 : -4;
+    const double least = is_unsigned(dtype) ? 0 : -4;
     const std::int64_t low = truncate(std::ceil((std::isfinite(domain.low) ? domain.low : least) / unit));
     const std::int64_t high = std::max(low, truncate((std::isfinite(domain.high) ? domain.high : 4) / unit));
     for (std::int64_t i = 0; i < tensor.size(); ++i) {
@@ -121,7 +121,9 @@ class Trials {
                                               " in the first and ", element(after), " in the second\n");
   }
 
-  static std::string shown(const Number& x) { return x.is_float() ? cat(x.centre()) : cat(x.integer()); }
+  static std::string shown(const Number& x) {
+    return x.is_float() ? cat(x.centre()) : integer_text(x.dtype(), x.integer());
+  }
 
   static std::string listed(const Tensor& tensor) {
     return cat('[', join(flat(to_numbers(tensor)), ", ", shown), ']');

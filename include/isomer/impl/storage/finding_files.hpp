@@ -40,7 +40,7 @@ inline NamedTensors read_npz(const std::string& path,
                              std::map<std::string, std::string>* unreadable = nullptr) {
   const std::string bytes = read_file(path);
   try {
-    return from_npz(bytes, false, unreadable);
+    return from_npz(bytes, unreadable);
   } catch (const Error& error) {
     throw Error(cat("cannot read '", path, "': ", error.what()));
   }

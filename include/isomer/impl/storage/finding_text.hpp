@@ -77,7 +77,7 @@ inline void name_in_own_operators(NewFinding& found, const Origin& origin) {
 inline std::string show_number(const Number& number) {
   if (number.is_float() && std::isnan(number.centre())) return "nan";
   return number.is_float() ? digits_of(number.centre(), number.dtype() == DType::f64 ? 17 : 8)
-                           : cat(number.integer());
+                           : integer_text(number.dtype(), number.integer());
 }
 
 inline Ints index_of(std::int64_t position, const Shape& shape) {

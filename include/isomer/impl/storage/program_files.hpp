@@ -1,9 +1,10 @@
 #pragma once
 
-// The folder of a finding in a PyTorch program.
+// The folder of a finding in a program.
 
 #include <algorithm>
 #include <span>
+#include <sstream>
 #include <string>
 
 #include "isomer/impl/backends/registry.hpp"
@@ -39,7 +40,8 @@ from types import SimpleNamespace
 
 sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
 
-from isomer_programs import check
+from )",
+             kind_of_programs(origin.backend).judge, R"( import check
 
 settings = SimpleNamespace(disabled_passes=[], modes=)",
              dump_json(encode(origin.modes), -1), ", dynamic=", origin.dynamic ? "True" : "False",
@@ -58,15 +60,16 @@ inline Files program_finding_files(const Files::value_type& program, const Cause
   const Finding& finding = cause.finding;
   const std::string& copy = program.first;
   Files files{program, {"repro.py", program_reproducer(copy, origin, gradients)}};
-  for (const char* name : {"isomer_programs.py", "isomer_observation.py", "isomer_rounding.py",
-                           "isomer_modes.py", "isomer_libtorch.py"})
-    files[name] = worker_file(name);
+  const ProgramKind kind = kind_of_programs(origin.backend);
+  std::istringstream modules(cat(kind.judge, ' ', kind.modules));
+  for (std::string name; modules >> name;) files[name + ".py"] = worker_file(name + ".py");
   const std::string description =
-      cat("With PyTorch ", origin.backend.version, ", `torch.compile(model)` differs from `model`:\n\n",
+      cat("With ", kind.framework, ' ', origin.backend.version, ", `", kind.compile,
+          "(model)` differs from `model`:\n\n",
           fenced(finding.message.empty() ? differences_text(verdict, "") : finding.message),
           origin.dynamic ? "It was compiled with `dynamic=True`.\n\n" : "",
           origin.threaded ? "It ran on three threads.\n\n" : "",
-          origin.modes.empty() ? "" : cat("Inductor's modes: ", join(origin.modes), ".\n\n"),
+          origin.modes.empty() ? "" : cat("Its modes: ", join(origin.modes), ".\n\n"),
           finding.pass.empty() ? "" : cat("Switching off `", finding.pass, "` cures it.\n\n"));
   const std::string steps =
       !verdict.script.empty()

@@ -21,8 +21,8 @@ namespace npy {
 
 inline constexpr std::string_view magic = "\x93NUMPY";
 /// In the order of DType. NumPy has no bfloat16; ml_dtypes' is saved as two raw bytes.
-inline constexpr std::array<std::string_view, all_dtypes.size()> codes{"b1", "u1", "i1", "i2", "i4",
-                                                                       "i8", "f2", "V2", "f4", "f8"};
+inline constexpr std::array<std::string_view, all_dtypes.size()> codes{
+    "b1", "u1", "i1", "i2", "i4", "i8", "f2", "V2", "f4", "f8", "u2", "u4", "u8"};
 
 inline std::string_view skipping(std::string_view text, std::string_view blanks) {
   return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
@@ -41,8 +41,9 @@ inline DType read_dtype(std::string_view descr) {
   for (const DType dtype : all_dtypes) {
     if (code == codes[static_cast<std::size_t>(dtype)]) return dtype;
   }
+  // ml_dtypes' tiny types are saved as raw bytes, with no word of which they were.
+  if (code == "V1" || code == "f1") return DType::u8;
   std::string name = cat('\'', code, '\'');
-  if (code == "u2" || code == "u4" || code == "u8") name = cat("uint", 8 * (code[1] - '0'));
   if (code == "c8" || code == "c16") name = code == "c8" ? "complex64" : "complex128";
   if (code.starts_with('U') || code.starts_with('S')) name = "string";
   throw Error(cat("its dtype is ", code == "O" ? "object" : name, ", which Isomer lacks"));
@@ -78,23 +79,37 @@ inline std::string from_fortran_order(std::string_view bytes, const Shape& shape
 
 }  // namespace npy
 
-/// bfloat16 is written as the float32 of the same value, which plain NumPy can use; `fitted` restores it.
+/// A dtype that NumPy has, and that holds every value of this one.
+constexpr DType numpy_dtype_for(DType dtype) {
+  if (dtype != DType::bf16 && !dtypes::tiny.contains(dtype)) return dtype;
+  return is_float(dtype) ? DType::f32 : DType::i8;
+}
+
+/// For a dtype that holds every value.
+inline Tensor converted(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  Tensor result(Type{dtype, tensor.shape()});
+  for (std::int64_t i = 0; i < tensor.size(); ++i) result.set_real(i, tensor.real(i));
+  return result;
+}
+
+/// What NumPy lacks is written as the same values in `numpy_dtype_for`; `fitted` restores it.
 inline std::string to_npy(const Tensor& tensor) {
-  const DType dtype = tensor.dtype() == DType::bf16 ? DType::f32 : tensor.dtype();
+  const DType dtype = numpy_dtype_for(tensor.dtype());
   std::string header =
       cat("{'descr': '", facts(dtype).bytes == 1 ? '|' : '<', npy::codes[static_cast<std::size_t>(dtype)],
           "', 'fortran_order': False, 'shape': (", join(tensor.shape()),
           tensor.shape().size() == 1 ? "," : "", "), }");
   header.append(63 - ((10 + header.size()) % 64), ' ') += '\n';
   std::string file = cat(npy::magic, zip::le(1, 2), zip::le(header.size(), 2), header);
-  if (dtype == tensor.dtype()) return file += tensor.bytes();
+  if (tensor.dtype() != DType::bf16) return file += converted(tensor, dtype).bytes();
   for (std::size_t at = 0; at < tensor.bytes().size(); at += 2)
     file.append(2, '\0') += tensor.bytes().substr(at, 2);
   return file;
 }
 
-/// Two raw bytes an element are read as bfloat16; so is uint16 if `uint16_is_bfloat16`.
-inline Tensor from_npy(std::string_view file, bool uint16_is_bfloat16 = false) {
+/// Two raw bytes an element are read as bfloat16, and one as uint8.
+inline Tensor from_npy(std::string_view file) {
   if (!file.starts_with(npy::magic)) throw Error("it is not a .npy file");
   const std::uint64_t version = zip::number(file, 6, 1);
   if (version < 1 || version > 3)
@@ -102,9 +117,7 @@ inline Tensor from_npy(std::string_view file, bool uint16_is_bfloat16 = false) {
   const std::size_t start = version == 1 ? 10 : 12;
   const std::string_view header = zip::part(file, start, zip::number(file, 8, start - 8));
   const std::string_view descr = npy::value_of(header, "descr");
-  const bool raw = uint16_is_bfloat16 && npy::skipping(descr, "<>=").starts_with("u2");
-  const Type type{raw ? DType::bf16 : npy::read_dtype(descr),
-                  npy::read_shape(npy::value_of(header, "shape"))};
+  const Type type{npy::read_dtype(descr), npy::read_shape(npy::value_of(header, "shape"))};
   const auto width = static_cast<std::size_t>(facts(type.dtype).bytes);
   const std::size_t size = static_cast<std::size_t>(checked_elements(type)) * width;
   const std::string_view data = file.substr(start + header.size());
@@ -125,7 +138,7 @@ inline std::string to_npz(const NamedTensors& arrays) {
 
 /// Errors give the cause and the array's name; the caller adds the file's. An array that cannot be read is no
 /// error if there is `unreadable`, which gets the cause by its name.
-inline NamedTensors from_npz(std::string_view file, bool uint16_is_bfloat16 = false,
+inline NamedTensors from_npz(std::string_view file,
                              std::map<std::string, std::string>* unreadable = nullptr) {
   if (file.starts_with(npy::magic)) throw Error("it is one unnamed array; write it with numpy.savez");
   if (!file.starts_with("PK") && !kind_of_file(file).empty())
@@ -135,7 +148,7 @@ inline NamedTensors from_npz(std::string_view file, bool uint16_is_bfloat16 = fa
     const std::string name(
         member.name.substr(0, member.name.size() - (member.name.ends_with(".npy") ? 4 : 0)));
     try {
-      arrays.push_back({name, from_npy(member.unpack(), uint16_is_bfloat16)});
+      arrays.push_back({name, from_npy(member.unpack())});
     } catch (const Error& error) {
       if (unreadable == nullptr) throw Error(cat("array '", name, "': ", error.what()));
       unreadable->emplace(name, error.what());
@@ -150,23 +163,30 @@ inline const Tensor* find_tensor(const NamedTensors& arrays, std::string_view na
   return found == arrays.end() ? nullptr : &found->tensor;
 }
 
-/// The same values in another dtype. Throws, naming `what`, if one of them would change.
+/// The same values in another dtype. Throws, naming `what`, if one of them would change. For a tiny dtype,
+/// uint8 holds the bits.
 inline Tensor fitted(const Tensor& array, DType dtype, std::string_view what) {
   if (array.dtype() == dtype) return array;
   const Type type{dtype, array.shape()};
+  if (dtypes::tiny.contains(dtype) && array.dtype() == DType::u8 &&
+      std::ranges::all_of(array.bytes(),
+                          [&](unsigned char bits) { return bits >> width_in_bits(dtype) == 0; }))
+    return {type, std::string(array.bytes())};
   Tensor result(type);
   for (std::int64_t i = 0; i < array.size(); ++i) {
     const double value = array.real(i);
-    if (is_float(array.dtype())) {
+    if (is_float(array.dtype()) || is_float(dtype)) {
       result.set_real(i, value);
     } else {
       result.set_integer(i, array.integer(i));
     }
-    const bool saturates = value == 0x1p63 && is_float(dtype) != is_float(array.dtype());
-    const bool same = result.real(i) == value && result.integer(i) == array.integer(i) && !saturates;
+    const auto exactly = [&](const Tensor& tensor) {
+      return is_float(tensor.dtype()) ? tensor.real(i) : value_of_bits(tensor.dtype(), tensor.integer(i));
+    };
+    const bool same = exactly(result) == exactly(array);
     if (!same && !(std::isnan(value) && is_float(dtype))) {
       throw Error(cat(what, " must be ", dtype, ", but is ", array.dtype(), " and holds ",
-                      is_float(array.dtype()) ? cat(value) : cat(array.integer(i)), ", which ", dtype,
+                      is_float(array.dtype()) ? cat(value) : integer_text(array, i), ", which ", dtype,
                       " cannot"));
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// A PyTorch program is run and judged by the backend's worker; backends/pt2/isomer_tasks.py is the other end.
+// A program is run and judged by the backend's worker. The other end is `PROGRAM_TASKS` in its driver.
 
 #include <algorithm>
 #include <cstdint>
@@ -56,6 +56,22 @@ namespace isomer::detail {
 
 inline bool is_program(std::string_view path) { return path.ends_with(".py") || path.ends_with(".pt2"); }
 
+/// What a framework's programs are called, and judged by.
+struct ProgramKind {
+  std::string_view framework;
+  std::string_view compile;
+  std::string_view judge;    ///< The worker's module with `check`.
+  std::string_view modules;  ///< The others that it imports.
+};
+
+inline ProgramKind kind_of_programs(const CompilerIdentity& backend) {
+  if (backend.model == "jax") return {"JAX", "jax.jit", "isomer_jax_programs", "isomer_array_programs"};
+  if (backend.model == "tensorflow")
+    return {"TensorFlow", "tf.function", "isomer_tensorflow_programs", "isomer_array_programs"};
+  return {"PyTorch", "torch.compile", "isomer_programs",
+          "isomer_observation isomer_rounding isomer_modes isomer_libtorch"};
+}
+
 inline Json answer_in(const Outcome& outcome) { return parse_json(outcome.message, "the worker's answer"); }
 
 inline ProgramVerdict verdict_from(const Json& answer) {
@@ -70,8 +86,10 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   const Activity activity("running the program");
   const Outcome eager = compiler.work_on_program("run_eagerly", path, mode.baseline());
   if (eager.status == Outcome::Status::unsupported)
-    throw Error(cat(compiler.identity().type, " does not take programs; backend.type=pt2 does"));
-  if (!eager.ok()) throw Error(cat("'", path, "' does not run in eager PyTorch: ", eager.message));
+    throw Error(cat(compiler.identity().type, " does not take programs; pt2 and xla do"));
+  if (!eager.ok())
+    throw Error(cat("'", path, "' does not run in eager ", kind_of_programs(compiler.identity()).framework,
+                    ": ", eager.message));
   mode.optimise = true;
   const Outcome compiled = compiler.work_on_program("check", path, mode);
   if (compiled.status == Outcome::Status::error)

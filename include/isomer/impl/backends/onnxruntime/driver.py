@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import re
 import sys
 from typing import Any
 
@@ -68,13 +69,28 @@ def create_session(model: bytes, settings: Settings) -> Any:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     choices = {"providers": ["CPUExecutionProvider"], "enable_fallback": False}
     if settings.target == "cuda":
-        choices.update(providers=["CUDAExecutionProvider"], provider_options=[{"use_tf32": 0}])
+        # Any other search may choose Winograd or FFT convolutions.
+        cuda = {"use_tf32": 0, "cudnn_conv_algo_search": "DEFAULT"}
+        choices.update(providers=["CUDAExecutionProvider"], provider_options=[cuda])
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    if settings.quantised:  # By default, both give up exactness for speed.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", "1")
+    if "cast-chains" in settings.modes:
+        options.add_session_config_entry("optimization.enable_cast_chain_elimination", "1")
+    if "int8-kernels" in settings.modes:
+        options.add_session_config_entry("session.qdqisint8allowed", "1")
+    if "no-prepacking" in settings.modes:
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    if "fixed-sizes" in settings.modes:  # A symbol is named after its size.
+        for size in set(re.findall(rb"\x12[\x02-\x09]n(\d+)", model)):
+            options.add_free_dimension_override_by_name(f"n{int(size)}", int(size))
     if settings.disabled_passes:
         choices.update(disabled_optimizers=without_passes(options, settings.disabled_passes))
     if not settings.optimise:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     if settings.traced:
-        return feedback.traced_session(model, options, choices)
+        return feedback.traced_session(model, options, choices, "cast-chains" in settings.modes)
     return ort.InferenceSession(model, options, **choices)
 
 
@@ -96,8 +112,6 @@ def run_with_bfloat16(session: Any, inputs: dict[str, Array]) -> list[Array]:
 
 def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
     session = create_session(model, settings)
-    if settings.target == "cuda":
-        assert "CUDAExecutionProvider" in session.get_providers(), "the session fell back to the CPU"
     if settings.bfloat16:
         return run_with_bfloat16(session, inputs)
     return session.run(None, inputs)
@@ -107,6 +121,8 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
     try:
         return execute(model, inputs, settings)
     except Exception as error:
+        if "fallback to CPU EP has been explicitly disabled" in str(error):
+            raise NotImplementedError("the GPU has no kernel for one of its nodes") from None
         # An optimiser may have made the node that has no kernel, and that is a bug.
         if settings.optimise or not (isinstance(error, NoKernel) or "not supported" in str(error)):
             raise

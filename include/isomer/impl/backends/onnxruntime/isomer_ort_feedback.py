@@ -15,6 +15,7 @@ import onnxruntime as ort
 from onnxruntime.datasets import get_example
 
 _TRANSFORMER = re.compile(r"GraphTransformer (\S+) modified: (\d)")
+_CAST_CHAINS = "optimization.enable_cast_chain_elimination"
 _INFO = 1
 _LARGEST_SAVED = 1 << 20
 
@@ -28,6 +29,7 @@ _RULES = {
     "UnsqueezeElimination": ("Unsqueeze", ""),
     "ExpandElimination": ("Expand", ""),
     "CastElimination": ("Cast", ""),
+    "CastChainElimination": ("Cast", ""),
     "PreShapeNodeElimination": ("Cast", "Shape"),
     "NoopElimination": ("Add Sub Mul Div", ""),
     "DivMulFusion": ("Mul", "Div"),
@@ -72,8 +74,9 @@ def _logged_session(model: Any, options: Any, choices: dict[str, Any], log: list
         log += _TRANSFORMER.findall(os.pread(file.fileno(), file.tell(), 0).decode(errors="replace"))
 
 
-def _log_of(model: Any, level: Any, disabled: list[str]) -> list[tuple[str, str]]:
+def _log_of(model: Any, level: Any, disabled: list[str], cast_chains: bool = False) -> list[tuple[str, str]]:
     options = ort.SessionOptions()
+    options.add_session_config_entry(_CAST_CHAINS, str(int(cast_chains)))
     options.intra_op_num_threads = 1
     options.graph_optimization_level = level
     choices = {
@@ -120,22 +123,26 @@ def _operators(model: bytes) -> collections.Counter[str]:
     return collections.Counter(name.decode() for node in nodes for name in _fields(node, 4))
 
 
-def _rules_that_fire(model: bytes, present: set[str], removed: set[str]) -> list[str]:
+def _rules_that_fire(model: bytes, present: set[str], removed: set[str], cast_chains: bool) -> list[str]:
     """If several may have fired, each is tried with the others off."""
 
     def fires(rule: str) -> bool:
         others = [other for other in _RULES if other != rule]
-        return (_RULE_BASED, "1") in _log_of(model, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC, others)
+        return (_RULE_BASED, "1") in _log_of(
+            model, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC, others, cast_chains
+        )
 
     candidates = [
         rule
         for rule, (taken, beside) in _RULES.items()
-        if removed.intersection(taken.split()) and (not beside or present.intersection(beside.split()))
+        if removed.intersection(taken.split())
+        and (not beside or present.intersection(beside.split()))
+        and (cast_chains or rule != "CastChainElimination")
     ]
     return candidates if len(candidates) == 1 else list(filter(fires, candidates))
 
 
-def traced_session(model: bytes, options: Any, choices: dict[str, Any]) -> Any:
+def traced_session(model: bytes, options: Any, choices: dict[str, Any], cast_chains: bool) -> Any:
     saved = os.path.join(tempfile.gettempdir(), "optimised.onnx")
     if len(model) <= _LARGEST_SAVED:
         options.optimized_model_filepath = saved
@@ -151,6 +158,6 @@ def traced_session(model: bytes, options: Any, choices: dict[str, Any]) -> Any:
         before = _operators(model) if _fired else after
         removed = set(before - after)
         if _RULE_BASED in _fired:
-            _fired.extend(_rules_that_fire(model, set(before), removed))
+            _fired.extend(_rules_that_fire(model, set(before), removed, cast_chains))
         _fired.extend([*(f"kernel:{name}" for name in after), *(f"removed:{name}" for name in removed)])
     return session

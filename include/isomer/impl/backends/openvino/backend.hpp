@@ -15,7 +15,8 @@ inline bool lacks(const Call& call) {
   if (works_in(call, {DType::f64, DType::i64}) || &call.op() == &ops::pad_wrap) return true;
   if (call.op().moves_data || &call.op() == &ops::cast) return false;
   const bool wraps = is_one_of(call, {&ops::add, &ops::sub, &ops::mul, &ops::squared_difference, &ops::prelu,
-                                      &ops::shift_left, &ops::scatter_add, &ops::arange, &ops::full_of_size});
+                                      &ops::shift_left, &ops::scatter_add, &ops::arange, &ops::full_of_size,
+                                      &ops::affine_loop, &ops::affine_scan, &ops::dot_general});
   return call.result().dtype == DType::bf16 || (wraps && works_in(call, {DType::u8}));
 }
 
@@ -26,6 +27,7 @@ inline constexpr Framework framework{.type = "openvino",
                                      .format = &limited_format<onnx_format, limits>,
                                      .packages = "openvino",
                                      .profile = profile,
+                                     .dtypes = common_dtypes | DTypes{DType::u4, DType::i4},
                                      .reruns = 3,
                                      .threads = true};
 

@@ -59,7 +59,8 @@ def start(target: str) -> None:
 def call(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if settings.target == "cuda":
         torch.set_default_device("cuda")
-        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     tensors = [torch.from_numpy(x).to(settings.target) for x in inputs.values()]
     if settings.bfloat16:

@@ -38,7 +38,7 @@ def _name_of(entry: Any) -> str:
     return str(getattr(search, "__name__", "unnamed_pattern"))
 
 
-def _entries() -> Iterator[Any]:
+def entries() -> Iterator[Any]:
     """Of the passes that are globals of Inductor's modules, alone or in a list or dictionary."""
     from torch._inductor.pattern_matcher import PatternMatcherPass
 
@@ -46,7 +46,7 @@ def _entries() -> Iterator[Any]:
         for value in vars(module).values() if name.startswith("torch._inductor.fx_passes.") else ():
             items = value.values() if type(value) is dict else value if type(value) is list else [value]
             for matcher in (item for item in items if isinstance(item, PatternMatcherPass)):
-                yield from (entry for entries in matcher.patterns.values() for entry in entries)
+                yield from (entry for some in matcher.patterns.values() for entry in some)
 
 
 def _state_of(graph: Any, match: Any) -> object:
@@ -68,7 +68,7 @@ def _watch_pattern(entry: Any, name: str) -> None:
         # Many handlers have a guard of their own.
         _fired.add(name if _state_of(graph, match) != before else f"refused:{name}")
 
-    entry.extra_check, entry.apply = noting_check, noting_apply
+    entry.extra_check, entry.apply, entry.isomer_name = noting_check, noting_apply, name
 
 
 def _watch_lowerings() -> None:
@@ -105,7 +105,7 @@ def watch() -> list[str]:
 
         _watch_lowerings()
         freezing_patterns.lazy_init()
-        for entry in {id(entry): entry for entry in _entries()}.values():
+        for entry in {id(entry): entry for entry in entries()}.values():
             names.add(name := _name_of(entry))
             _watch_pattern(entry, name)
     fired()

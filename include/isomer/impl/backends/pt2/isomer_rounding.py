@@ -130,7 +130,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             error = (wide - exact[i]).abs() if exact and exact[i].shape == y.shape else rounding * wide.abs()
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
-            if not inexact.any() and (name not in _NEVER_EXACT or call[1].get("rounding_mode")):
+            is_never_exact = name in _NEVER_EXACT or (name == "round" and call[1].get("decimals"))
+            if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
             noise = rounding * wide.abs() + error
             if name in _CORRECTLY_ROUNDED:

@@ -63,7 +63,17 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     return names
 
 
-def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = False) -> str:
+@functools.cache
+def _takes_codes(name: str) -> bool:
+    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+    import torch
+
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
+    parameters = (parameter for schema in schemas for parameter in schema.arguments)
+    return any(str(each.type) == "int" and each.name.endswith(("mode", "reduction")) for each in parameters)
+
+
+def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_source(draft, item, tensors, True) for item in value)}]"
     if isinstance(value, dict):
@@ -73,7 +83,7 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = Fals
         return tensors[value["slot"]] if "slot" in value else str(value["source"])
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
-    if not is_nested and draft.chance(0.5 if isinstance(value, float) else 0.25):
+    if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
         return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
     return number_text(value)
@@ -83,8 +93,9 @@ def from_sample(draft: Draft) -> Statement:
     (entry,) = draft.random.choices(catalogue(), _weights(6 if draft.takes_numbers else 2))
     (sample,) = draft.random.choices(entry.samples, [1 + 2 * _has_parameter(x, float) for x in entry.samples])
     tensors = _tensors(draft, entry, sample)
-    first, *rest = (_source(draft, value, tensors) for value in sample.arguments)
-    rest += [f"{key}={_source(draft, value, tensors)}" for key, value in sample.keywords.items()]
+    is_fixed = _takes_codes(entry.name)
+    first, *rest = (_source(draft, value, tensors, is_fixed) for value in sample.arguments)
+    rest += [f"{key}={_source(draft, value, tensors, is_fixed)}" for key, value in sample.keywords.items()]
     form = draft.random.choices(entry.forms, [3 if form == "function" else 1 for form in entry.forms])[0]
     role = "elementwise" if entry.elementwise else "other"
     function = f"torch.{entry.name}".replace("torch.nn.functional.", "F.")

@@ -32,7 +32,8 @@ def to_tensors(inputs: dict[str, Array], settings: Settings) -> list[Any]:
 
 def execute(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]:
     if settings.target == "cuda":
-        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     if settings.optimise:
         torch.jit.enable_onednn_fusion("oneDNN fuser" not in settings.disabled_passes)

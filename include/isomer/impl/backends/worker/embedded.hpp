@@ -85,6 +85,7 @@ import onnxruntime as ort
 from onnxruntime.datasets import get_example
 
 _TRANSFORMER = re.compile(r"GraphTransformer (\S+) modified: (\d)")
+_CAST_CHAINS = "optimization.enable_cast_chain_elimination"
 _INFO = 1
 _LARGEST_SAVED = 1 << 20
 
@@ -98,6 +99,7 @@ _RULES = {
     "UnsqueezeElimination": ("Unsqueeze", ""),
     "ExpandElimination": ("Expand", ""),
     "CastElimination": ("Cast", ""),
+    "CastChainElimination": ("Cast", ""),
     "PreShapeNodeElimination": ("Cast", "Shape"),
     "NoopElimination": ("Add Sub Mul Div", ""),
     "DivMulFusion": ("Mul", "Div"),
@@ -142,8 +144,9 @@ def _logged_session(model: Any, options: Any, choices: dict[str, Any], log: list
         log += _TRANSFORMER.findall(os.pread(file.fileno(), file.tell(), 0).decode(errors="replace"))
 
 
-def _log_of(model: Any, level: Any, disabled: list[str]) -> list[tuple[str, str]]:
+def _log_of(model: Any, level: Any, disabled: list[str], cast_chains: bool = False) -> list[tuple[str, str]]:
     options = ort.SessionOptions()
+    options.add_session_config_entry(_CAST_CHAINS, str(int(cast_chains)))
     options.intra_op_num_threads = 1
     options.graph_optimization_level = level
     choices = {
@@ -190,22 +193,26 @@ def _operators(model: bytes) -> collections.Counter[str]:
     return collections.Counter(name.decode() for node in nodes for name in _fields(node, 4))
 
 
-def _rules_that_fire(model: bytes, present: set[str], removed: set[str]) -> list[str]:
+def _rules_that_fire(model: bytes, present: set[str], removed: set[str], cast_chains: bool) -> list[str]:
     """If several may have fired, each is tried with the others off."""
 
     def fires(rule: str) -> bool:
         others = [other for other in _RULES if other != rule]
-        return (_RULE_BASED, "1") in _log_of(model, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC, others)
+        return (_RULE_BASED, "1") in _log_of(
+            model, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC, others, cast_chains
+        )
 
     candidates = [
         rule
         for rule, (taken, beside) in _RULES.items()
-        if removed.intersection(taken.split()) and (not beside or present.intersection(beside.split()))
+        if removed.intersection(taken.split())
+        and (not beside or present.intersection(beside.split()))
+        and (cast_chains or rule != "CastChainElimination")
     ]
     return candidates if len(candidates) == 1 else list(filter(fires, candidates))
 
 
-def traced_session(model: bytes, options: Any, choices: dict[str, Any]) -> Any:
+def traced_session(model: bytes, options: Any, choices: dict[str, Any], cast_chains: bool) -> Any:
     saved = os.path.join(tempfile.gettempdir(), "optimised.onnx")
     if len(model) <= _LARGEST_SAVED:
         options.optimized_model_filepath = saved
@@ -221,10 +228,10 @@ def traced_session(model: bytes, options: Any, choices: dict[str, Any]) -> Any:
         before = _operators(model) if _fired else after
         removed = set(before - after)
         if _RULE_BASED in _fired:
-            _fired.extend(_rules_that_fire(model, set(before), removed))
+            _fired.extend(_rules_that_fire(model, set(before), removed, cast_chains))
         _fired.extend([*(f"kernel:{name}" for name in after), *(f"removed:{name}" for name in removed)])
     return session
-)isomer_python", 5687)},
+)isomer_python", 6044)},
 std::pair<std::string_view, std::string_view>{"isomer_batch.py", std::string_view(R"isomer_python("""Shortcuts through Inductor, for many models at once. They use private API, and no finding rests on them."""
 
 from __future__ import annotations
@@ -878,7 +885,7 @@ def _name_of(entry: Any) -> str:
     return str(getattr(search, "__name__", "unnamed_pattern"))
 
 
-def _entries() -> Iterator[Any]:
+def entries() -> Iterator[Any]:
     """Of the passes that are globals of Inductor's modules, alone or in a list or dictionary."""
     from torch._inductor.pattern_matcher import PatternMatcherPass
 
@@ -886,7 +893,7 @@ def _entries() -> Iterator[Any]:
         for value in vars(module).values() if name.startswith("torch._inductor.fx_passes.") else ():
             items = value.values() if type(value) is dict else value if type(value) is list else [value]
             for matcher in (item for item in items if isinstance(item, PatternMatcherPass)):
-                yield from (entry for entries in matcher.patterns.values() for entry in entries)
+                yield from (entry for some in matcher.patterns.values() for entry in some)
 
 
 def _state_of(graph: Any, match: Any) -> object:
@@ -908,7 +915,7 @@ def _watch_pattern(entry: Any, name: str) -> None:
         # Many handlers have a guard of their own.
         _fired.add(name if _state_of(graph, match) != before else f"refused:{name}")
 
-    entry.extra_check, entry.apply = noting_check, noting_apply
+    entry.extra_check, entry.apply, entry.isomer_name = noting_check, noting_apply, name
 
 
 def _watch_lowerings() -> None:
@@ -945,7 +952,7 @@ def watch() -> list[str]:
 
         _watch_lowerings()
         freezing_patterns.lazy_init()
-        for entry in {id(entry): entry for entry in _entries()}.values():
+        for entry in {id(entry): entry for entry in entries()}.values():
             names.add(name := _name_of(entry))
             _watch_pattern(entry, name)
     fired()
@@ -970,7 +977,7 @@ def told_when_called(compiled: Callable[..., Any] | None) -> Callable[..., Any] 
         return compiled(*arguments)
 
     return call
-)isomer_python", 4888)},
+)isomer_python", 4905)},
 std::pair<std::string_view, std::string_view>{"isomer_inductor_seeds.py", std::string_view(R"isomer_python("""Seeds from the functions that Inductor traces to make its larger patterns, such as those of attention."""
 
 from __future__ import annotations
@@ -2020,7 +2027,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             error = (wide - exact[i]).abs() if exact and exact[i].shape == y.shape else rounding * wide.abs()
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
-            if not inexact.any() and (name not in _NEVER_EXACT or call[1].get("rounding_mode")):
+            is_never_exact = name in _NEVER_EXACT or (name == "round" and call[1].get("decimals"))
+            if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
             noise = rounding * wide.abs() + error
             if name in _CORRECTLY_ROUNDED:
@@ -2083,7 +2091,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._sign * 0.0)
         return result
-)isomer_python", 8835)},
+)isomer_python", 8928)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -2149,7 +2157,17 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     return names
 
 
-def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = False) -> str:
+@functools.cache
+def _takes_codes(name: str) -> bool:
+    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+    import torch
+
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
+    parameters = (parameter for schema in schemas for parameter in schema.arguments)
+    return any(str(each.type) == "int" and each.name.endswith(("mode", "reduction")) for each in parameters)
+
+
+def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_source(draft, item, tensors, True) for item in value)}]"
     if isinstance(value, dict):
@@ -2159,7 +2177,7 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_nested: bool = Fals
         return tensors[value["slot"]] if "slot" in value else str(value["source"])
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
-    if not is_nested and draft.chance(0.5 if isinstance(value, float) else 0.25):
+    if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
         return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
     return number_text(value)
@@ -2169,8 +2187,9 @@ def from_sample(draft: Draft) -> Statement:
     (entry,) = draft.random.choices(catalogue(), _weights(6 if draft.takes_numbers else 2))
     (sample,) = draft.random.choices(entry.samples, [1 + 2 * _has_parameter(x, float) for x in entry.samples])
     tensors = _tensors(draft, entry, sample)
-    first, *rest = (_source(draft, value, tensors) for value in sample.arguments)
-    rest += [f"{key}={_source(draft, value, tensors)}" for key, value in sample.keywords.items()]
+    is_fixed = _takes_codes(entry.name)
+    first, *rest = (_source(draft, value, tensors, is_fixed) for value in sample.arguments)
+    rest += [f"{key}={_source(draft, value, tensors, is_fixed)}" for key, value in sample.keywords.items()]
     form = draft.random.choices(entry.forms, [3 if form == "function" else 1 for form in entry.forms])[0]
     role = "elementwise" if entry.elementwise else "other"
     function = f"torch.{entry.name}".replace("torch.nn.functional.", "F.")
@@ -2184,7 +2203,7 @@ def from_sample(draft: Draft) -> Statement:
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
     return Statement(call + (f"[{draft.random.choice((0, -1))}]" if entry.several else ""), kind, role)
-)isomer_python", 5122)},
+)isomer_python", 5609)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -3019,6 +3038,249 @@ def layout(random: Random, shape: Sequence[int]) -> str:
         choices += 5 * [".contiguous(memory_format=torch.channels_last)"]
     return random.choice(choices) if choices and random.random() < 0.25 else ""
 )isomer_python", 3279)},
+std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
+
+Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each operation,
+and once in float64.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import random
+import re
+import runpy
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_REFUSAL = re.compile(r"not (yet |currently )?(support|implement)|unsupported|unimplemented", re.I)
+
+
+class BadProgram(Exception):
+    pass
+
+
+def is_float(x: Any) -> bool:
+    return bool(x.dtype.kind == "c" or "float" in x.dtype.name)
+
+
+def reals(x: Any) -> Any:
+    return np.stack([x.real, x.imag], -1).astype(np.float64) if x.dtype.kind == "c" else x.astype(np.float64)
+
+
+def rounding_of(dtype: Any) -> float:
+    """Half the gap after 1."""
+    one = np.ones((), dtype).real
+    return float(np.nextafter(one, one + one) - one) / 2
+
+
+class Noise:
+    """Two with one seed and opposite signs move each result both ways."""
+
+    def __init__(self, seed: int, sign: int) -> None:
+        self.random = np.random.default_rng(seed)
+        self.sign = sign
+        self.met_16_bits = False
+
+    def error_for(self, y: Any, mass: Any) -> Any:
+        """`mass` is the sum of the magnitudes that went into each element."""
+        self.met_16_bits |= y.dtype.itemsize <= 2
+        roundings = 1.5 if y.dtype.itemsize <= 2 else 8
+        factor = self.sign * self.random.choice((-1, 1), y.shape) * self.random.uniform(0.7, 1.3, y.shape)
+        error = roundings * rounding_of(y.dtype) * factor * np.nan_to_num(reals(np.abs(mass)), posinf=0)
+        return (error * (1 + 1j) if y.dtype.kind == "c" else error).astype(y.dtype)
+
+
+class Framework(NamedTuple):
+    is_array: Callable[[Any], bool]
+    to_array: Callable[[Any], Any]
+    map_leaves: Callable[[Callable[[Any], Any], Any], Any]
+    compile: Callable[[Any, Any], Any]  # Takes the model and the settings.
+    with_gradients: Callable[[Any], Any]
+    eagerly: Callable[[Noise | None], Any]  # A context for calls that are not compiled.
+    fresh: Callable[[bool], Any]  # A context for loading and calling, in float64 or not.
+
+
+def load(path: Path) -> tuple[Any, list[tuple[Any, ...]]]:
+    """Afresh for each run, and with the same draws, so that no run sees what another changed."""
+    random.seed(0)
+    np.random.seed(0)
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    names = runpy.run_path(str(path), run_name="program")
+    if not callable(names.get("model")):
+        raise BadProgram("it must define `model`, a function or a module")
+    calls: Any = names["inputs"] if isinstance(names.get("inputs"), list) else [names.get("inputs")]
+    if not calls or not all(isinstance(call, tuple) for call in calls):
+        raise BadProgram(
+            "it must define `inputs`: a tuple of arguments, as in (x,), or a list of such tuples"
+        )
+    return names["model"], calls
+
+
+def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if dataclasses.is_dataclass(value) and not isinstance(value, Mapping):
+        value = vars(value)
+    if isinstance(value, (Mapping, tuple, list)):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from leaves(f"{name}[{key!r}]", item)
+    elif value is not None:
+        yield name, value
+
+
+def described(x: Any) -> str:
+    return "missing" if x is None else f"{x.dtype}{list(x.shape)}"
+
+
+def distance(a: Any, b: Any) -> Any:
+    """0 between equal infinities and between NaNs, and infinite where only one is a number."""
+    x, y = reals(a), reals(b)
+    if not is_float(a):
+        return np.maximum(np.abs(x - y), 1) * (a != b)
+    return np.where(
+        (x == y) | (np.isnan(x) & np.isnan(y)), 0, np.nan_to_num(np.abs(x - y), nan=np.inf, posinf=np.inf)
+    )
+
+
+@dataclasses.dataclass
+class Verdict:
+    calls: int
+    graphs: int = 0
+    elements: int = 0
+    checked: int = 0
+    largest_error: float = 0
+    allowed_error: float = 0
+    differences: list[dict[str, str]] = dataclasses.field(default_factory=list)
+    refusal: str = ""
+
+    def differ(self, aspect: str, text: str, kind: str = "wrong-result") -> None:
+        self.differences.append({"kind": kind, "aspect": aspect, "text": text})
+
+
+class Judge:
+    def __init__(self, framework: Framework, path: Path, gradients: bool) -> None:
+        self.framework, self.path, self.gradients = framework, path, gradients
+        self.calls = 0
+        self.has_edge_values = False  # A NaN or an infinity went in.
+        self.eager = self.run()
+
+    def run(self, noise: Noise | None = None, wide: bool = False, settings: Any = None) -> dict[str, Any]:
+        """Compiled if there are settings."""
+        framework, values = self.framework, {}
+
+        def given(x: Any) -> Any:
+            if not isinstance(x, np.ndarray) and not framework.is_array(x):
+                return x
+            array = np.asarray(x)
+            self.has_edge_values |= is_float(array) and not np.isfinite(reals(array)).all()
+            is_widened = wide and is_float(array) and array.dtype.kind != "c"
+            return framework.to_array(array.astype(np.float64) if is_widened else x)
+
+        with framework.fresh(wide):
+            model, calls = load(self.path)
+            self.calls = len(calls)
+            function = framework.with_gradients(model) if self.gradients else model
+            function = framework.compile(function, settings) if settings else function
+            for number, call in enumerate(calls, 1):
+                arguments = framework.map_leaves(given, call)
+                with contextlib.nullcontext() if settings else framework.eagerly(noise):
+                    results = function(*arguments)
+                parts = zip(("output", "gradient"), results) if self.gradients else [("output", results)]
+                for name, y in (leaf for part in parts for leaf in leaves(*part)):
+                    if framework.is_array(y) or isinstance(y, np.ndarray):
+                        values[name + (f" of call {number}" if len(calls) > 1 else "")] = np.array(y)
+        return values
+
+    def run_or_nothing(self, **how: Any) -> dict[str, Any]:
+        """Noise may change a size or an index, and a program may insist on its dtypes."""
+        with contextlib.suppress(Exception):
+            return self.run(**how)
+        return {}
+
+    def verdict(self, settings: Any) -> Verdict:
+        verdict = Verdict(self.calls, graphs=1)
+        try:
+            actual = self.run(settings=settings)
+        except Exception as error:
+            text = f"{type(error).__name__}: {error}"
+            # Much that runs eagerly cannot be traced, and that is no fault of the compiler's.
+            if _REFUSAL.search(text) or not re.search("RuntimeError|InternalError", type(error).__name__):
+                verdict.refusal = text
+            else:
+                verdict.differ("error", text, "error")
+            return verdict
+        noises = [Noise(seed, sign) for seed in (0, 1) for sign in (1, -1)]
+        noisy, wide = [self.run_or_nothing(noise=noise) for noise in noises], self.run_or_nothing(wide=True)
+        for name in {**self.eager, **actual}:
+            eager, got = self.eager.get(name), actual.get(name)
+            if described(got) != described(eager):
+                verdict.differ("type", f"{name} is {described(got)}, where eager gives {described(eager)}")
+            elif self.eager[name].size:
+                runs = [run.get(name) for run in noisy]
+                self.compare(verdict, name, got, runs, wide.get(name), noises[0].met_16_bits)
+        return verdict
+
+    def compare(
+        self, verdict: Verdict, name: str, actual: Any, noisy: list[Any], wide: Any, coarse: bool
+    ) -> None:
+        eager = self.eager[name]
+        sizes, errors = np.abs(reals(eager)), distance(eager, actual)
+        unknown = np.full_like(sizes, np.inf)
+        moves = np.max(
+            [distance(eager, x) if described(x) == described(eager) else unknown for x in noisy], 0
+        )
+        if wide is not None and wide.shape == eager.shape:
+            errors = np.minimum(errors, distance(wide, actual))
+        # One integer that flips shows that others are near a step, or tied.
+        allowed = unknown if moves.any() else moves
+        if is_float(eager):
+            typical = np.sqrt(np.mean(np.nan_to_num(moves, posinf=0) ** 2))
+            allowed = 3 * (moves + typical) + 4 * rounding_of(eager.dtype) * np.nan_to_num(sizes, posinf=0)
+        sure = np.isfinite(sizes) & (not self.has_edge_values)
+        usual = np.median(sizes[sure & (sizes > 0)]) if (sure & (sizes > 0)).any() else 0
+        checked = sure & (allowed <= (1 / 8 if coarse else 1 / 100) * np.maximum(sizes, usual))
+        verdict.elements += errors.size
+        verdict.checked += int(checked.sum())
+        worst = np.where(checked, errors, -1).argmax()
+        if checked.any() and verdict.largest_error <= errors.flat[worst] < np.inf:
+            verdict.largest_error, verdict.allowed_error = (
+                float(errors.flat[worst]),
+                float(allowed.flat[worst]),
+            )
+        wrong = errors > allowed
+        shown = wrong & sure if (wrong & sure).any() else wrong
+        if shown.any():
+            at = tuple(np.argwhere(shown)[0].tolist())
+            verdict.differ(
+                "values",
+                f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
+                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} and rounding allows {allowed[at]:.2g}",
+                "wrong-result" if sure[at] else "disputed",
+            )
+
+
+def check_with(framework: Framework, path: Path, gradients: bool, settings: Any) -> Verdict:
+    """Raises what the program raises in eager."""
+    with np.errstate(all="ignore"):
+        return Judge(framework, path, gradients).verdict(settings)
+
+
+def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tuple[Any, list[Any]]]]:
+    """A driver's `PROGRAM_TASKS`."""
+
+    def run_eagerly(path: str, gradients: bool, _: Any) -> tuple[Any, list[Any]]:
+        return {"calls": Judge(framework, Path(path).absolute(), gradients).calls}, []
+
+    def check(path: str, gradients: bool, settings: Any) -> tuple[Any, list[Any]]:
+        return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
+
+    return {"run_eagerly": run_eagerly, "check": check}
+)isomer_python", 10587)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -3036,9 +3298,11 @@ Array = npt.NDArray[Any]
 MARK = b"isomer/1"
 OK, UNSUPPORTED, ERROR, CRASH, HANG = range(5)
 
-# NumPy has no bfloat16 and Isomer has no uint16, so the one carries the bits of the other.
+# NumPy has no bfloat16, so uint16 carries its bits. No model takes or gives a real uint16.
 BFLOAT16 = np.dtype("uint16")
-DTYPES = [np.dtype(code) for code in ("?", "u1", "i1", "i2", "i4", "i8", "f2", "u2", "f4", "f8")]
+DTYPES = [
+    np.dtype(code) for code in ("?", "u1", "i1", "i2", "i4", "i8", "f2", "u2", "f4", "f8", "u2", "u4", "u8")
+]
 
 _INTEGER = struct.Struct("<q")
 
@@ -3056,6 +3320,7 @@ class Settings(NamedTuple):
     disabled_passes: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
     traced: bool = False  # What `fired` says after this run will be used.
+    quantised: bool = False  # The model quantises, or computes on quantised values.
 
 
 Compiled = TypeVar("Compiled")
@@ -3146,8 +3411,9 @@ class Reader:
     def settings(self, target: str) -> Settings:
         optimise, stock, dynamic, threaded, again, bfloat16 = (self.flag() for _ in range(6))
         passes, modes = (tuple(self.text() for _ in self.each()) for _ in range(2))
+        traced, quantised = self.flag(), self.flag()
         return Settings(
-            target, optimise, stock, dynamic, threaded, again, bfloat16, passes, modes, self.flag()
+            target, optimise, stock, dynamic, threaded, again, bfloat16, passes, modes, traced, quantised
         )
 
     def job(self, target: str) -> Job:
@@ -3193,7 +3459,7 @@ def feedback(names: Iterable[str]) -> bytes:
 
 def header(body: bytes) -> bytes:
     return MARK + _INTEGER.pack(len(body))
-)isomer_python", 5516)},
+)isomer_python", 5684)},
 std::pair<std::string_view, std::string_view>{"isomer_reproducer.py", std::string_view(R"isomer_python("""Writes repro.py: a script that shows one finding with NumPy and the framework alone."""
 
 from __future__ import annotations
@@ -3227,7 +3493,8 @@ def agrees(label, outputs):
         if (y.dtype, y.shape) != (values.dtype, values.shape):
             right = False
             continue
-        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        is_exact = y.dtype.kind != "f" and not np.any(tolerance)
+        close = y == values if is_exact else np.isclose(y, values, 0, tolerance, equal_nan=True)
         wrong = np.argwhere(~close & compared)
         for at in map(tuple, wrong[:3].tolist()):
             print(f"  wrong at {{at}}: {{y[at]}}, not {{values[at]}}")
@@ -3279,7 +3546,7 @@ class Bounds(NamedTuple):
 
     def missed_by(self, actual: Array) -> Array:
         close: Array = actual == self.values
-        if self.values.dtype.kind == "f":
+        if self.values.dtype.kind == "f" or self.tolerance.any():
             close = np.isclose(widened(actual), self.values, rtol=0, atol=self.tolerance, equal_nan=True)
         return np.logical_and(~close, self.compared)
 
@@ -3326,7 +3593,7 @@ class Reproducer:
 
     def files(self, driver: Any, driver_path: Path, version: str) -> dict[str, bytes]:
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict(driver)]
         body = "\n\n".join(part.strip() for part in parts)
         imports, body = split_imports(f"import numpy as np\n{body}")
         setup = ["here = Path(__file__).parent"] if self.data or self.reads_onnx else []
@@ -3392,7 +3659,7 @@ class Reproducer:
         )
         return f"{legend}\nexpected = [\n{''.join(lines)}]"
 
-    def _verdict(self) -> str:
+    def _verdict(self, driver: Any) -> str:
         optimise = self.failing.settings.optimise
         call = f"run(model, inputs(), optimise={optimise})"
         controls = {"unoptimised": "run(model, inputs(), optimise=False)"} if optimise else {}
@@ -3400,6 +3667,8 @@ class Reproducer:
             controls["equivalent graph"] = f"run(passing, inputs(), optimise={optimise})"
         if self.status == protocol.OK:
             return self._wrong_result(controls, optimise)
+        if getattr(getattr(driver, "script", None), "baseline_may_throw", False):
+            controls.pop("unoptimised", None)
         if self.status not in (protocol.CRASH, protocol.HANG):
             return "\n".join([*self._printed(controls), _RAISES.format(call=call)])
         controls.pop("unoptimised", None)  # It may die in the same way.
@@ -3427,7 +3696,7 @@ class Reproducer:
         lines += ["given = inputs()", f"outputs = run(model, given, optimise={optimise})"]
         lines += ['right = agrees("actual", outputs)', f"updated_by = {updated_by}"]
         return "\n".join([*lines, _CHECK_INPUTS, "sys.exit(0 if right else 1)"])
-)isomer_python", 10529)},
+)isomer_python", 10754)},
 std::pair<std::string_view, std::string_view>{"isomer_script.py", std::string_view(R"isomer_python("""Takes from a driver's own source what repro.py needs, so that both run a model with the same text."""
 
 from __future__ import annotations
@@ -3454,10 +3723,13 @@ class Script:
 
     Decorators serve the worker alone, and are left out. So are type hints, and each `if` without an `else`
     that these settings rule out. What the driver imports from an `inlined` module is copied from there;
-    each comes before those that import it.
+    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that run out.
     """
 
-    def __init__(self, entry: Callable[..., Any], *inlined: ModuleType) -> None:
+    def __init__(
+        self, entry: Callable[..., Any], *inlined: ModuleType, baseline_may_throw: bool = False
+    ) -> None:
+        self.baseline_may_throw = baseline_may_throw
         self.entry = entry.__name__
         self.modules = *inlined, sys.modules[entry.__module__]
 
@@ -3539,7 +3811,7 @@ class _Excerpt:
     @staticmethod
     def _span(node: Any) -> range:
         return range(node.lineno, node.end_lineno + 1)
-)isomer_python", 5078)},
+)isomer_python", 5248)},
 std::pair<std::string_view, std::string_view>{"isomer_short_script.py", std::string_view(R"isomer_python("""Writes short.py: the failing run alone, with its model and values in the text, for a bug report."""
 
 from __future__ import annotations
@@ -3611,7 +3883,7 @@ class ShortScript:
             known = {} if model.args.defaults else {"model.__defaults__": None}  # type: ignore[attr-defined]
         definitions, run = script.straight("outputs", "model, inputs", settings, known)
         parts = [self._model(), self._inputs()]
-        if self.finding.status == protocol.ERROR and settings.optimise:
+        if self.finding.status == protocol.ERROR and settings.optimise and not script.baseline_may_throw:
             control = script.straight("outputs", "model, inputs", settings._replace(optimise=False), known)
             parts += [control[0], f"# Without optimisation, it runs.\n{control[1]}"]
         parts.append(definitions)
@@ -3688,10 +3960,10 @@ def _verdict(actual: str, expected: str, is_right: str = "actual == expected") -
 
 def _comparison(actual: str, values: Array, tolerance: Array) -> str:
     is_right = "np.array_equal(actual, expected)"
-    if values.dtype.kind == "f":
+    if values.dtype.kind == "f" or tolerance.any():
         is_right = f"np.allclose(actual, expected, 0, {items(tolerance[()])}, equal_nan=True)"
     return _verdict(actual, literal(values, _MOST_EXPECTED) or "", is_right)
-)isomer_python", 7125)},
+)isomer_python", 7178)},
 std::pair<std::string_view, std::string_view>{"isomer_source.py", std::string_view(R"isomer_python("""Pieces of the scripts that show a finding."""
 
 from __future__ import annotations
@@ -4113,7 +4385,149 @@ def main(descriptor: str, driver: str) -> None:
 if __name__ == "__main__":
     main(*sys.argv[1:])
 )isomer_python", 9423)},
-std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after each pass, and a pass fired if the text differs."""
+std::pair<std::string_view, std::string_view>{"isomer_jax_programs.py", std::string_view(R"isomer_python("""How a user's JAX program is run for isomer_array_programs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from isomer_array_programs import Framework, Noise, check_with, is_float
+
+# For each name, the option that switches it off. Any other name is that of an HLO pass.
+SWITCHES: dict[str, dict[str, object]] = {
+    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
+    "llvm": {"xla_backend_optimization_level": 0},
+}
+
+# Their errors grow with the magnitudes of their terms, whatever cancels.
+_SUMS = {
+    "add",
+    "add_any",
+    "sub",
+    "reduce_sum",
+    "cumsum",
+    "dot_general",
+    "conv_general_dilated",
+    "reduce_window_sum",
+}
+_EXACT = set(
+    """abs broadcast_in_dim ceil clamp concatenate copy dynamic_slice dynamic_update_slice floor gather imag iota max
+    min neg pad real reduce_max reduce_min reduce_window_max reduce_window_min reshape rev round scatter select_n sign
+    slice sort split squeeze stop_gradient top_k transpose bitcast_convert_type device_put""".split()
+)
+
+
+def options_without(passes: tuple[str, ...]) -> dict[str, object]:
+    options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
+    if hlo_passes := [name for name in passes if name not in SWITCHES]:
+        options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
+    return options
+
+
+def _is_array(x: Any) -> bool:
+    return isinstance(x, jax.Array) and not jnp.issubdtype(x.dtype, jax.dtypes.extended)
+
+
+def _with_only(wanted: Any, model: Any, arguments: Any) -> tuple[Any, list[Any]]:
+    """The model as a function of those of its arguments' leaves alone, and the leaves."""
+    flat, tree = jax.tree.flatten(arguments)
+
+    def function(chosen: list[Any]) -> Any:
+        given = iter(chosen)
+        return model(*jax.tree.unflatten(tree, [next(given) if wanted(x) else x for x in flat]))
+
+    return function, list(filter(wanted, flat))
+
+
+def _compiled(model: Any, settings: Any) -> Any:
+    """Python's numbers stay constants, as in eager, where they may be sizes."""
+
+    def call(*arguments: Any) -> Any:
+        function, arrays = _with_only(lambda x: isinstance(x, jax.Array), model, arguments)
+        donated = (0,) if "donation" in settings.modes else ()
+        options = options_without(settings.disabled_passes) or None
+        return jax.jit(function, donate_argnums=donated, compiler_options=options)(
+            jax.tree.map(jnp.copy, arrays)
+        )
+
+    return call
+
+
+def _with_gradients(model: Any) -> Any:
+    def call(*arguments: Any) -> Any:
+        function, floats = _with_only(
+            lambda x: _is_array(x) and jnp.issubdtype(x.dtype, jnp.floating), model, arguments
+        )
+
+        def loss(chosen: list[Any]) -> Any:
+            results = function(chosen)
+            ys = [
+                y for y in jax.tree.leaves(results) if _is_array(y) and jnp.issubdtype(y.dtype, jnp.floating)
+            ]
+            # Equal weights would give a softmax no gradient.
+            return sum(
+                (y.ravel() * (np.arange(y.size) % 7 - 2.5).astype(y.dtype)).sum() for y in ys
+            ) + 0.0, results
+
+        return jax.grad(loss, has_aux=True)(floats)[::-1]
+
+    return call
+
+
+@contextlib.contextmanager
+def _eagerly(noise: Noise | None) -> Iterator[None]:
+    """With jit off, loops run in Python, and every operation passes one place. That is private API."""
+    from jax._src.core import EvalTrace, set_current_trace
+
+    plainly = EvalTrace.process_primitive
+
+    def noisily(trace: Any, primitive: Any, operands: Any, parameters: Any) -> Any:
+        with mock.patch.object(EvalTrace, "process_primitive", plainly), set_current_trace(trace):
+            result = plainly(trace, primitive, operands, parameters)
+            if primitive.name in _SUMS:
+                run = functools.partial(
+                    plainly, trace, jax.lax.add_p if primitive.name == "sub" else primitive
+                )
+                return moved(
+                    result, run([jnp.abs(x).astype(jnp.result_type(x)) for x in operands], parameters)
+                )
+            widens = (
+                primitive.name == "convert_element_type" and _is_array(result) and result.dtype.itemsize > 2
+            )
+            return (
+                result if widens or primitive.name in _EXACT else jax.tree.map(lambda y: moved(y, y), result)
+            )
+
+    def moved(y: Any, mass: Any) -> Any:
+        has_error = _is_array(y) and is_float(y) and not y.weak_type
+        return y + noise.error_for(y, np.asarray(mass)) if noise and has_error else y
+
+    with jax.disable_jit(), mock.patch.object(EvalTrace, "process_primitive", noisily if noise else plainly):
+        yield
+
+
+@contextlib.contextmanager
+def _fresh(wide: bool) -> Iterator[None]:
+    """JAX's own default is 32 bits, and a program may change that."""
+    before = jax.config.jax_enable_x64
+    jax.config.update("jax_enable_x64", wide)
+    try:
+        yield
+    finally:
+        jax.config.update("jax_enable_x64", before)
+
+
+JAX = Framework(_is_array, jnp.asarray, jax.tree.map, _compiled, _with_gradients, _eagerly, _fresh)
+check = functools.partial(check_with, JAX)
+)isomer_python", 5310)},
+std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after a pass, and the pass fired if the text differs."""
 
 from __future__ import annotations
 
@@ -4128,20 +4542,21 @@ from pathlib import Path
 _DUMP = re.compile(r"(module_\d+)\..*\.after_(.+)\.before_.+\.txt")
 _OPCODE = re.compile(r"[]})] ([a-z][a-z-]*)\(")
 _START = "pipeline-start"
+_LIBRARY = "library_fusion"  # Part of the module was given to YNNPACK or oneDNN.
 
 
 def _folder() -> Path:
     return Path(tempfile.gettempdir(), "xla-dumps")
 
 
-def options() -> dict[str, object]:
-    """For one compilation. Under the expression `.*`, XLA would leave out the passes that change nothing."""
-    return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+"}
+def options(every_pass: bool = False) -> dict[str, object]:
+    """For one compilation. Under the expression `.*`, XLA leaves out the passes that say they changed nothing."""
+    return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 
 def trace_everything() -> None:
     """Before the first compilation. The user's own flags come last, and so win."""
-    flags = [f'--{name}="{value}"' for name, value in options().items()]
+    flags = [f'--{name}="{value}"' for name, value in options(every_pass=True).items()]
     os.environ["XLA_FLAGS"] = " ".join([*flags, os.environ.get("XLA_FLAGS", "")])
 
 
@@ -4155,7 +4570,7 @@ def _take_dumps() -> Iterator[tuple[str, str, str]]:
 
 def known_passes() -> set[str]:
     """Those that have run since the last call of this or of `fired`."""
-    return {name for _, name, _ in _take_dumps()} - {_START}
+    return {name for _, name, _ in _take_dumps()} - {_START} | {_LIBRARY}
 
 
 def fired() -> set[str]:
@@ -4166,8 +4581,129 @@ def fired() -> set[str]:
         if latest.get(module, text) != text and name != _START:
             names.add(name)
         latest[module] = text
+    if any(re.search("__(ynn|onednn)_?fusion|__onednn", text) for text in latest.values()):
+        names.add(_LIBRARY)
     return names | {f"kernel:{opcode}" for text in latest.values() for opcode in _OPCODE.findall(text)}
-)isomer_python", 1970)},
+)isomer_python", 2252)},
+std::pair<std::string_view, std::string_view>{"isomer_tensorflow_programs.py", std::string_view(R"isomer_python("""How a user's TensorFlow program is run for isomer_array_programs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import threading
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import tensorflow as tf
+from isomer_array_programs import BadProgram, Framework, Noise, check_with
+
+# Their errors grow with the magnitudes of their terms, whatever cancels.
+_SUMS = set(
+    """Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
+    DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool""".split()
+)
+_EXACT = set(
+    """Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
+    Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select SelectV2
+    Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike Bitcast""".split()
+)
+
+
+def _is_float(x: Any) -> bool:
+    return bool(tf.is_tensor(x) and (x.dtype.is_floating or x.dtype.is_complex))
+
+
+def _with_gradients(model: Any) -> Any:
+    def call(*arguments: Any) -> Any:
+        sources = list(filter(_is_float, tf.nest.flatten(arguments)))
+        with tf.GradientTape() as tape:
+            tape.watch(sources)
+            results = model(*arguments)
+            ys = [tf.reshape(y, [-1]) for y in filter(_is_float, tf.nest.flatten(results))]
+            # Equal weights would give a softmax no gradient.
+            losses = [tf.reduce_sum(y * tf.cast(tf.range(tf.size(y)) % 7 * 2 - 5, y.dtype)) for y in ys]
+        gradients = tape.gradient(
+            losses, [*sources, *getattr(model, "trainable_variables", ())], unconnected_gradients="zero"
+        )
+        return results, list(map(tf.convert_to_tensor, gradients))
+
+    return call
+
+
+def _magnitude(x: Any) -> Any:
+    is_real = _is_float(x) or (isinstance(x, np.ndarray) and x.dtype.kind == "f")
+    return tf.cast(tf.abs(x), x.dtype) if is_real else x
+
+
+@contextlib.contextmanager
+def _eagerly(noise: Noise | None) -> Iterator[None]:
+    """Every operation passes one of two places, which are private API."""
+    from tensorflow.python import pywrap_tfe
+    from tensorflow.python.eager import execute
+
+    quickly, slowly = pywrap_tfe.TFE_Py_FastPathExecute, execute.execute
+    drawn = []
+    busy = threading.Lock()  # Making noise takes operations too.
+
+    def noisily(kind: str, run: Any, operands: Any) -> Any:
+        results = run(kind, operands)
+        drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
+        ys = tf.nest.flatten(results)
+        if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
+            return results
+        if kind == "Cast" and ys[0].dtype.size > 2:
+            return results
+        with busy:
+            masses = results
+            if kind in _SUMS:
+                masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
+            return tf.nest.map_structure(
+                lambda y, mass: y + noise.error_for(y.numpy(), mass.numpy()) if _is_float(y) else y,
+                results,
+                masses,
+            )
+
+    def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
+        return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
+
+    def slow(kind: Any, count: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
+        return noisily(tf.compat.as_str(kind), lambda op, xs: slowly(op, count, xs, attrs, ctx, name), inputs)
+
+    tf.config.run_functions_eagerly(True)
+    try:
+        with (
+            mock.patch.object(pywrap_tfe, "TFE_Py_FastPathExecute", quick),
+            mock.patch.object(execute, "execute", slow),
+        ):
+            yield
+    finally:
+        tf.config.run_functions_eagerly(False)
+    if drawn:
+        raise BadProgram(
+            f"a call draws numbers ({drawn[0]}), and XLA draws others. Build a layer before it is called"
+        )
+
+
+@contextlib.contextmanager
+def _fresh(_wide: bool) -> Iterator[None]:
+    tf.random.set_seed(0)
+    yield
+
+
+TENSORFLOW = Framework(
+    tf.is_tensor,
+    lambda x: tf.constant(x) if isinstance(x, np.ndarray) else x,
+    tf.nest.map_structure,
+    lambda model, _: tf.function(model, jit_compile=True),
+    _with_gradients,
+    _eagerly,
+    _fresh,
+)
+check = functools.partial(check_with, TENSORFLOW)
+)isomer_python", 4507)},
 };
 
 }  // namespace isomer::detail::embedded

@@ -15,9 +15,11 @@ Array = npt.NDArray[Any]
 MARK = b"isomer/1"
 OK, UNSUPPORTED, ERROR, CRASH, HANG = range(5)
 
-# NumPy has no bfloat16 and Isomer has no uint16, so the one carries the bits of the other.
+# NumPy has no bfloat16, so uint16 carries its bits. No model takes or gives a real uint16.
 BFLOAT16 = np.dtype("uint16")
-DTYPES = [np.dtype(code) for code in ("?", "u1", "i1", "i2", "i4", "i8", "f2", "u2", "f4", "f8")]
+DTYPES = [
+    np.dtype(code) for code in ("?", "u1", "i1", "i2", "i4", "i8", "f2", "u2", "f4", "f8", "u2", "u4", "u8")
+]
 
 _INTEGER = struct.Struct("<q")
 
@@ -35,6 +37,7 @@ class Settings(NamedTuple):
     disabled_passes: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
     traced: bool = False  # What `fired` says after this run will be used.
+    quantised: bool = False  # The model quantises, or computes on quantised values.
 
 
 Compiled = TypeVar("Compiled")
@@ -125,8 +128,9 @@ class Reader:
     def settings(self, target: str) -> Settings:
         optimise, stock, dynamic, threaded, again, bfloat16 = (self.flag() for _ in range(6))
         passes, modes = (tuple(self.text() for _ in self.each()) for _ in range(2))
+        traced, quantised = self.flag(), self.flag()
         return Settings(
-            target, optimise, stock, dynamic, threaded, again, bfloat16, passes, modes, self.flag()
+            target, optimise, stock, dynamic, threaded, again, bfloat16, passes, modes, traced, quantised
         )
 
     def job(self, target: str) -> Job:

@@ -31,7 +31,8 @@ def agrees(label, outputs):
         if (y.dtype, y.shape) != (values.dtype, values.shape):
             right = False
             continue
-        close = np.isclose(y, values, 0, tolerance, equal_nan=True) if y.dtype.kind == "f" else y == values
+        is_exact = y.dtype.kind != "f" and not np.any(tolerance)
+        close = y == values if is_exact else np.isclose(y, values, 0, tolerance, equal_nan=True)
         wrong = np.argwhere(~close & compared)
         for at in map(tuple, wrong[:3].tolist()):
             print(f"  wrong at {{at}}: {{y[at]}}, not {{values[at]}}")
@@ -83,7 +84,7 @@ class Bounds(NamedTuple):
 
     def missed_by(self, actual: Array) -> Array:
         close: Array = actual == self.values
-        if self.values.dtype.kind == "f":
+        if self.values.dtype.kind == "f" or self.tolerance.any():
             close = np.isclose(widened(actual), self.values, rtol=0, atol=self.tolerance, equal_nan=True)
         return np.logical_and(~close, self.compared)
 
@@ -130,7 +131,7 @@ class Reproducer:
 
     def files(self, driver: Any, driver_path: Path, version: str) -> dict[str, bytes]:
         parts = [self._model(name, job) for name, job in self.jobs.items()]
-        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict()]
+        parts += [self._inputs(), self._runner(driver, driver_path), self._verdict(driver)]
         body = "\n\n".join(part.strip() for part in parts)
         imports, body = split_imports(f"import numpy as np\n{body}")
         setup = ["here = Path(__file__).parent"] if self.data or self.reads_onnx else []
@@ -196,7 +197,7 @@ class Reproducer:
         )
         return f"{legend}\nexpected = [\n{''.join(lines)}]"
 
-    def _verdict(self) -> str:
+    def _verdict(self, driver: Any) -> str:
         optimise = self.failing.settings.optimise
         call = f"run(model, inputs(), optimise={optimise})"
         controls = {"unoptimised": "run(model, inputs(), optimise=False)"} if optimise else {}
@@ -204,6 +205,8 @@ class Reproducer:
             controls["equivalent graph"] = f"run(passing, inputs(), optimise={optimise})"
         if self.status == protocol.OK:
             return self._wrong_result(controls, optimise)
+        if getattr(getattr(driver, "script", None), "baseline_may_throw", False):
+            controls.pop("unoptimised", None)
         if self.status not in (protocol.CRASH, protocol.HANG):
             return "\n".join([*self._printed(controls), _RAISES.format(call=call)])
         controls.pop("unoptimised", None)  # It may die in the same way.

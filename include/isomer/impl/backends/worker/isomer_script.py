@@ -24,10 +24,13 @@ class Script:
 
     Decorators serve the worker alone, and are left out. So are type hints, and each `if` without an `else`
     that these settings rule out. What the driver imports from an `inlined` module is copied from there;
-    each comes before those that import it.
+    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that run out.
     """
 
-    def __init__(self, entry: Callable[..., Any], *inlined: ModuleType) -> None:
+    def __init__(
+        self, entry: Callable[..., Any], *inlined: ModuleType, baseline_may_throw: bool = False
+    ) -> None:
+        self.baseline_may_throw = baseline_may_throw
         self.entry = entry.__name__
         self.modules = *inlined, sys.modules[entry.__module__]
 

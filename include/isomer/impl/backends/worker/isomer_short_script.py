@@ -69,7 +69,7 @@ class ShortScript:
             known = {} if model.args.defaults else {"model.__defaults__": None}  # type: ignore[attr-defined]
         definitions, run = script.straight("outputs", "model, inputs", settings, known)
         parts = [self._model(), self._inputs()]
-        if self.finding.status == protocol.ERROR and settings.optimise:
+        if self.finding.status == protocol.ERROR and settings.optimise and not script.baseline_may_throw:
             control = script.straight("outputs", "model, inputs", settings._replace(optimise=False), known)
             parts += [control[0], f"# Without optimisation, it runs.\n{control[1]}"]
         parts.append(definitions)
@@ -146,6 +146,6 @@ def _verdict(actual: str, expected: str, is_right: str = "actual == expected") -
 
 def _comparison(actual: str, values: Array, tolerance: Array) -> str:
     is_right = "np.array_equal(actual, expected)"
-    if values.dtype.kind == "f":
+    if values.dtype.kind == "f" or tolerance.any():
         is_right = f"np.allclose(actual, expected, 0, {items(tolerance[()])}, equal_nan=True)"
     return _verdict(actual, literal(values, _MOST_EXPECTED) or "", is_right)

@@ -11,10 +11,11 @@
 
 #include "isomer/api/files.hpp"
 #include "isomer/impl/backends/framework.hpp"
+#include "isomer/impl/backends/worker/carriers.hpp"
 #include "isomer/impl/backends/worker/embedded.hpp"
 #include "isomer/impl/backends/worker/worker_compiler.hpp"
 #include "isomer/impl/reference/agreement.hpp"
-#include "isomer/ops/creation.hpp"
+#include "isomer/ops/standard.hpp"
 
 namespace isomer::detail {
 
@@ -30,6 +31,8 @@ class PythonCompiler final : public WorkerCompiler {
         python_(interpreter(framework, options)) {}
 
   bool welcomes(const Call& call) override { return framework_.probed ? probe(call) : supports(call); }
+  DTypes usual_dtypes() const override { return framework_.dtypes; }
+  double share_of_middling() const override { return framework_.share_of_middling; }
   bool is_slow() const override { return framework_.slow; }
   int reruns() const override { return framework_.reruns; }
   bool computes_gradients() const override { return framework_.gradients; }
@@ -37,7 +40,8 @@ class PythonCompiler final : public WorkerCompiler {
 
   Mode pinned(const Graph& graph, Mode mode) const override {
     std::uint64_t types = 0;
-    for (const NodeId input : graph.inputs()) types = mix(types, graph.type(input).hash());
+    for (const NodeId input : graph.inputs())
+      types = mix(types, Type{carrier_of(graph.type(input).dtype), graph.type(input).shape}.hash());
     Random random(types);
     const bool dynamic = random.chance(options().dynamic_share);
     const bool threaded = random.chance(options().threaded_share);
@@ -48,8 +52,12 @@ class PythonCompiler final : public WorkerCompiler {
     mode.threaded = framework_.threads && mode.threaded.value_or(threaded);
     if (!mode.spellings) mode.spellings = some_spellings(random);
     if (!mode.modes) mode.modes = some_modes(random);
-    // Most modes are for inference.
-    if (framework_.modes.empty() || has_gradients(graph)) mode.modes->clear();
+    // Most modes are for inference, and each is for one compiler.
+    std::erase_if(*mode.modes, [&](const std::string& name) {
+      const auto own = std::ranges::find(framework_.modes, name, &ModeShare::name);
+      return has_gradients(graph) || own == framework_.modes.end() ||
+             (own->fits != nullptr && !own->fits(graph));
+    });
     const std::string_view unfit = framework_.unfit_pass != nullptr ? framework_.unfit_pass(graph) : "";
     if (!unfit.empty() && std::ranges::count(mode.disabled_passes, unfit) == 0)
       mode.disabled_passes.emplace_back(unfit);
@@ -66,7 +74,7 @@ class PythonCompiler final : public WorkerCompiler {
       how.modes = job.modes ? job.modes : mode.modes;
       how.traced = mode.traced && !job.again;
       try {
-        packed.push_back({job_of(*job.graph, *job.inputs, how), how});
+        packed.push_back({job_of(with_carriers(*job.graph), in_carriers(*job.inputs), how), how});
       } catch (const NoLowering&) {
         continue;
       }
@@ -89,14 +97,14 @@ class PythonCompiler final : public WorkerCompiler {
     }
   }
 
-  bool takes_programs() const override { return framework_.programs; }
+  bool draws_programs() const override { return framework_.draws_programs; }
 
   Outcome work_on_program(std::string_view task, const std::string& subject, const Mode& mode) override {
     if (!framework_.programs) return Compiler::work_on_program(task, subject, mode);
     if (task == "draw") restart_if_due();  // Other tasks build on those before them.
     Packer request;
     request.text("program").text(task).text(subject).integer(options().gradients);
-    return ask_to_run(pack_mode(request, mode, false), mode);
+    return ask_to_run(pack_mode(request, mode), mode);
   }
 
   std::vector<std::string> seeds() override {
@@ -131,6 +139,13 @@ class PythonCompiler final : public WorkerCompiler {
   };
 
   Outcome run_once(const Graph& graph, const Tensors& inputs, const Mode& mode) override {
+    if (!needs_carriers(graph)) return run_model(graph, inputs, mode);
+    Outcome outcome = run_model(with_carriers(graph), in_carriers(inputs), mode);
+    take_from_carriers(outcome.outputs, graph);
+    return outcome;
+  }
+
+  Outcome run_model(const Graph& graph, const Tensors& inputs, const Mode& mode) {
     try {
       const Packer request = job_of(graph, inputs, mode, {}, Packer().text("run"));
       if (const auto ready = prepared_.find(request.bytes()); ready != prepared_.end())
@@ -161,14 +176,16 @@ class PythonCompiler final : public WorkerCompiler {
 
   std::vector<std::string> some_modes(Random& random) const {
     std::vector<std::string> chosen;
-    for (const auto& [name, share, among] : framework_.modes) {
+    for (const auto& [name, share, among, fits] : framework_.modes) {
       if (random.chance(share) && (among.empty() || std::ranges::count(chosen, among) > 0))
         chosen.emplace_back(name);
     }
     return chosen;
   }
 
-  bool can_lower(const Call& call) const override { return framework_.format->supports(call); }
+  bool can_lower(const Call& call) const override {
+    return framework_.format->supports(call) && !(options().gradients && call.op().traits.is_extra);
+  }
 
   std::string declared_profile() override {
     return framework_.driver.empty() ? identity().profile : std::string(framework_.type);
@@ -222,13 +239,23 @@ class PythonCompiler final : public WorkerCompiler {
            std::ranges::any_of(graph.outputs(), is_bfloat16, &Output::node);
   }
 
-  static Packer& pack_mode(Packer& request, const Mode& mode, bool has_bfloat16) {
+  /// Nothing is known of an opaque node.
+  static bool may_be_quantised(const Graph& graph) {
+    return std::ranges::any_of(graph.nodes(), [](const Node& node) {
+      return node.op->traits.role == OperatorRole::quantiser || node.is(ops::matmul_integer) ||
+             node.is(ops::conv_integer) || node.is(ops::opaque);
+    });
+  }
+
+  static Packer& pack_mode(Packer& request, const Mode& mode, const Graph& graph = {}) {
     request.integer(mode.optimise)
         .integer(mode.stock)
         .integer(mode.dynamic == true)
         .integer(mode.threaded == true);
-    request.integer(mode.again).integer(has_bfloat16).texts(mode.disabled_passes);
-    return request.texts(mode.modes.value_or(std::vector<std::string>{})).integer(mode.traced);
+    request.integer(mode.again).integer(passes_bfloat16(graph)).texts(mode.disabled_passes);
+    return request.texts(mode.modes.value_or(std::vector<std::string>{}))
+        .integer(mode.traced)
+        .integer(may_be_quantised(graph));
   }
 
   /// After what `job` holds already.
@@ -241,7 +268,7 @@ class PythonCompiler final : public WorkerCompiler {
     std::size_t bytes = program.model.size();
     for (const Tensor& input : inputs) bytes += input.bytes().size();
     job.make_room(bytes);
-    pack_mode(job, chosen, passes_bfloat16(graph));
+    pack_mode(job, chosen, graph);
     job.text(program.model).text(program.listing).integer(program.data.size());
     for (const auto& [name, tensor] : program.data) job.text(name).tensor(*tensor);
     job.integer(inputs.size());
@@ -277,14 +304,14 @@ class PythonCompiler final : public WorkerCompiler {
     request.text("reproduce").text(claim.title).text(package.empty() ? options().type : package);
     request.integer(static_cast<int>(claim.status))
         .integer(static_cast<int>(std::ceil(timeouts().full().count())));
-    request.then(job_of(claim.failing, claim.inputs, mode, {.listed = true}))
-        .integer(claim.passing != nullptr);
+    const Graph failing = with_carriers(claim.failing);
+    const Tensors inputs = in_carriers(claim.inputs);
+    request.then(job_of(failing, inputs, mode, {.listed = true})).integer(claim.passing != nullptr);
     if (claim.passing != nullptr)
-      request.then(job_of(*claim.passing, claim.inputs, mode, {.name = "passing", .listed = true}));
-    request.integer(seen.changed_input).tensors(seen.outputs).integer(claim.expected.size());
-    for (std::size_t i = 0; i < claim.expected.size(); ++i) {
-      pack_bounds(request, claim.expected[i], claim.failing.type(claim.failing.outputs()[i].node), disputed);
-    }
+      request.then(job_of(with_carriers(*claim.passing), inputs, mode, {.name = "passing", .listed = true}));
+    request.integer(seen.changed_input).tensors(in_carriers(seen.outputs)).integer(claim.expected.size());
+    for (std::size_t i = 0; i < claim.expected.size(); ++i)
+      pack_bounds(request, claim.expected[i], failing.type(failing.outputs()[i].node), disputed);
 
     const Process::Reply reply = ask(request, Seconds(300));
     if (!reply.ok()) throw Error(reply.body);
@@ -299,8 +326,9 @@ class PythonCompiler final : public WorkerCompiler {
     Tensor radii(Type{DType::f64, type.shape});
     Tensor compared(Type{DType::boolean, type.shape});
     for (std::int64_t i = 0; const Number& number : flat(expected)) {
-      radii.set_real(i, number.is_float() ? number.radius() : 0);
-      compared.set_integer(i++, number.trust() <= (with_disputed ? Trust::disputed : Trust::sure) ? 1 : 0);
+      radii.set_real(i, number.radius());
+      compared.set_integer(
+          i++, trust_in_bounds(number) <= (with_disputed ? Trust::disputed : Trust::sure) ? 1 : 0);
     }
     request.integer(static_cast<int>(type.dtype));
     request.tensor(to_tensor(expected, is_float(type.dtype) ? DType::f64 : type.dtype))

@@ -107,7 +107,7 @@ class Unpacker {
   }
 
   Tensor tensor() {
-    Type type{.dtype = static_cast<DType>(below(std::ssize(all_dtypes)))};
+    Type type{.dtype = static_cast<DType>(below(std::ssize(dtype_facts)))};
     for (auto left = integer(); left > 0; --left) type.shape.push_back(integer());
     return {type, text()};
   }

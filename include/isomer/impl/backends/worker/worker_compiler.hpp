@@ -37,7 +37,7 @@ class WorkerCompiler : public Compiler, protected Process::Body {
   }
 
   const Profiles& profiles() final {
-    if (!profiles_) profiles_ = find_profiles(declared_profile(), identity_.model);
+    if (!profiles_) profiles_ = find_profiles(declared_profile(), identity_.model, options_.target == "cuda");
     return *profiles_;
   }
 
@@ -89,7 +89,8 @@ class WorkerCompiler : public Compiler, protected Process::Body {
         identity_(std::move(identity)),
         timeouts_(options_),
         compilations_per_worker_(compilations_per_worker) {
-    if (!options_.profile.empty()) profiles_ = find_profiles(options_.profile, identity_.model);
+    if (!options_.profile.empty())
+      profiles_ = find_profiles(options_.profile, identity_.model, options_.target == "cuda");
   }
 
   virtual Outcome run_once(const Graph& graph, const Tensors& inputs, const Mode& mode) = 0;

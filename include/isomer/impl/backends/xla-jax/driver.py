@@ -1,18 +1,22 @@
-"""XLA through jax.jit. The baseline runs op by op, each operator compiled alone."""
+"""XLA through jax.jit. The baseline runs op by op, and what XLA fails on even so goes to StableHLO's interpreter."""
 
 from __future__ import annotations
 
 import itertools
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import isomer_jax_programs
 import isomer_xla_feedback as feedback
 import jax
 import jax.numpy as jnp
 import numpy as np
+from isomer_array_programs import tasks_for
+from isomer_jax_programs import JAX, SWITCHES, options_without
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 
@@ -20,13 +24,9 @@ Model = Callable[..., Sequence[Any]]
 
 VERSION = jax.__version__
 
-# For each name, the option that switches it off; the rest are HLO passes of that name.
-SWITCHES: dict[str, dict[str, object]] = {
-    "library_fusion": {"xla_cpu_experimental_ynn_fusion_type": ""},
-    "llvm": {"xla_backend_optimization_level": 0},
-}
 PASSES = ["algsimp", "reshape-mover", "transpose-folding", "dot-library-rewriter", "fusion", *SWITCHES]
 KNOWN_PASSES: list[str] = []
+PROGRAM_TASKS = tasks_for(JAX)
 
 fired = feedback.fired
 
@@ -51,24 +51,22 @@ def start(target: str) -> None:
             jax.devices(target)
         except (RuntimeError, AssertionError):
             sys.exit("the target cuda needs a GPU and jax[cuda], and JAX finds none")
-    run(lambda x: (jnp.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target, traced=True))
+    jax.jit(lambda x: jnp.sin(x) + 1, compiler_options=feedback.options(every_pass=True))(
+        np.ones(20, np.float32)
+    )
     KNOWN_PASSES.extend(feedback.known_passes())
-
-
-def options_without(passes: tuple[str, ...]) -> dict[str, object]:
-    options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
-    if hlo_passes := [name for name in passes if name not in SWITCHES]:
-        options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
-    return options
 
 
 @kept_for_reruns
 def build(model: Model, settings: Settings) -> Any:
+    choices: dict[str, Any] = {}
+    if "donation" in settings.modes:
+        choices["donate_argnums"] = range(model.__code__.co_argcount)
+    if settings.disabled_passes:
+        choices["compiler_options"] = options_without(settings.disabled_passes)
     if settings.traced:
-        return jax.jit(model, compiler_options=options_without(settings.disabled_passes) | feedback.options())
-    if settings.optimise and settings.disabled_passes:
-        return jax.jit(model, compiler_options=options_without(settings.disabled_passes))
-    return jax.jit(model) if settings.optimise else model
+        choices["compiler_options"] = options_without(settings.disabled_passes) | feedback.options()
+    return jax.jit(model, **choices) if settings.optimise else model
 
 
 def execute(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
@@ -76,10 +74,28 @@ def execute(model: Model, inputs: dict[str, Array], settings: Settings) -> list[
     arrays = list(inputs.values())
     if settings.bfloat16:
         arrays = [x.view(jnp.bfloat16) if x.dtype == np.uint16 else x for x in arrays]
-    outputs = [np.asarray(y) for y in build(model, settings)(*map(jnp.array, arrays))]
+    outputs = [np.asarray(y) for y in build(model, settings)(*jax.device_put(arrays, may_alias=False))]
     if settings.bfloat16:
         outputs = [y.view(np.uint16) if y.dtype == jnp.bfloat16 else y for y in outputs]
     return outputs
+
+
+def interpreted(model: Model, arrays: list[Array]) -> list[Array]:
+    """With no part of XLA. The interpreter aborts on an operation that it lacks."""
+    from jaxlib.mlir import ir, passmanager
+    from jaxlib.mlir.dialects import stablehlo
+
+    module = jax.jit(model, keep_unused=True).lower(*arrays).compiler_ir()
+    stablehlo.register_stablehlo_passes()
+    with module.context, ir.Location.unknown():
+        passmanager.PassManager.parse("builtin.module(func.func(chlo-legalize-to-stablehlo))").run(
+            module.operation
+        )
+        if lacked := re.search(r"chlo\.\w+|custom_call|stablehlo\.(fft|composite)|bf16", str(module)):
+            raise NotImplementedError(f"XLA fails op by op, and the interpreter lacks {lacked[0]}")
+        return list(
+            map(np.array, stablehlo.eval_module(module, [ir.DenseElementsAttr.get(x) for x in arrays]))
+        )
 
 
 def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Array]:
@@ -90,7 +106,9 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     except jax.errors.JaxRuntimeError as error:
         if str(error).startswith("UNIMPLEMENTED"):
             raise NotImplementedError(error) from None
-        raise
+        if settings.optimise:
+            raise
+    return interpreted(model, list(inputs.values()))
 
 
-script = Script(execute)
+script = Script(execute, isomer_jax_programs, baseline_may_throw=True)

@@ -1,4 +1,4 @@
-"""What XLA did to a module. It writes the module after each pass, and a pass fired if the text differs."""
+"""What XLA did to a module. It writes the module after a pass, and the pass fired if the text differs."""
 
 from __future__ import annotations
 
@@ -13,20 +13,21 @@ from pathlib import Path
 _DUMP = re.compile(r"(module_\d+)\..*\.after_(.+)\.before_.+\.txt")
 _OPCODE = re.compile(r"[]})] ([a-z][a-z-]*)\(")
 _START = "pipeline-start"
+_LIBRARY = "library_fusion"  # Part of the module was given to YNNPACK or oneDNN.
 
 
 def _folder() -> Path:
     return Path(tempfile.gettempdir(), "xla-dumps")
 
 
-def options() -> dict[str, object]:
-    """For one compilation. Under the expression `.*`, XLA would leave out the passes that change nothing."""
-    return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+"}
+def options(every_pass: bool = False) -> dict[str, object]:
+    """For one compilation. Under the expression `.*`, XLA leaves out the passes that say they changed nothing."""
+    return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 
 def trace_everything() -> None:
     """Before the first compilation. The user's own flags come last, and so win."""
-    flags = [f'--{name}="{value}"' for name, value in options().items()]
+    flags = [f'--{name}="{value}"' for name, value in options(every_pass=True).items()]
     os.environ["XLA_FLAGS"] = " ".join([*flags, os.environ.get("XLA_FLAGS", "")])
 
 
@@ -40,7 +41,7 @@ def _take_dumps() -> Iterator[tuple[str, str, str]]:
 
 def known_passes() -> set[str]:
     """Those that have run since the last call of this or of `fired`."""
-    return {name for _, name, _ in _take_dumps()} - {_START}
+    return {name for _, name, _ in _take_dumps()} - {_START} | {_LIBRARY}
 
 
 def fired() -> set[str]:
@@ -51,4 +52,6 @@ def fired() -> set[str]:
         if latest.get(module, text) != text and name != _START:
             names.add(name)
         latest[module] = text
+    if any(re.search("__(ynn|onednn)_?fusion|__onednn", text) for text in latest.values()):
+        names.add(_LIBRARY)
     return names | {f"kernel:{opcode}" for text in latest.values() for opcode in _OPCODE.findall(text)}

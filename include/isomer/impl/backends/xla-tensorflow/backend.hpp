@@ -14,8 +14,12 @@ inline constexpr Framework framework{
     .issue_form = {"tensorflow", "Current behavior?", "Standalone code to reproduce the issue",
                    "OS platform and distribution"},
     .profile = profile,
+    .cuda_profile = allowances::any_cudnn_algorithm,
+    .dtypes = dtypes::any,
+    .share_of_middling = 0.5,
     .slow = true,
     .reruns = 5,
-    .gradients = true};
+    .gradients = true,
+    .programs = true};
 
 }  // namespace isomer::detail::backends::xla_tensorflow

@@ -16,11 +16,14 @@ from isomer_script import Script
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 import tensorflow as tf
+from isomer_array_programs import tasks_for
+from isomer_tensorflow_programs import TENSORFLOW
 
 Model = Callable[..., Sequence[Any]]
 
 VERSION = tf.__version__
 KNOWN_PASSES: list[str] = []
+PROGRAM_TASKS = tasks_for(TENSORFLOW)
 
 fired = feedback.fired
 
@@ -36,7 +39,7 @@ def start(target: str) -> None:
     warnings.simplefilter("ignore")
     feedback.trace_everything()  # A tf.function takes no options for XLA.
     tf.get_logger().setLevel("ERROR")
-    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_intra_op_parallelism_threads(3)  # It cannot be changed for one graph.
     tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.config.run_functions_eagerly(False)
     if target == "cuda":

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "isomer/impl/export/jax/extras.hpp"
 #include "isomer/impl/export/jax/idioms.hpp"
 #include "isomer/impl/export/python/writer.hpp"
 
@@ -90,6 +91,16 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::conv, conv}, {ops::conv_bias, conv}, {ops::conv_transpose, conv_transpose},
       {ops::avg_pool, avg_pool}, {ops::max_pool, max_pool}, {ops::max_pool_indices, max_pool_indices},
       {ops::resize_nearest, resize_nearest}, {ops::resize_linear, resize_linear}, {ops::resize_cubic, resize_cubic},
+
+      {ops::quantize, [](N n) { return to_python::quantiser(n, "jnp.clip(jnp.round({0} / {}).astype(jnp.float32) + {}, {}, {}).astype({.dtype})"); }},
+      {ops::dequantize, [](N n) { return to_python::quantiser(n, "({} * ({0}.astype(jnp.float32) - {})).astype({.dtype})"); }},
+      {ops::matmul_integer, matmul_integer}, {ops::bitcast, "lax.bitcast_convert_type({0}, {dtype})"},
+      {ops::dynamic_slice, "lax.dynamic_slice_in_dim({*}, {size}, {axis}, allow_negative_indices=False)"},
+      {ops::dynamic_update, "lax.dynamic_update_slice_in_dim({0}, {2}, {1}, {axis}, allow_negative_indices=False)"},
+      {ops::gather_blocks, gather_blocks}, {ops::scatter_blocks, scatter_blocks}, {ops::reduce_window, reduce_window},
+      {ops::dot_general, "lax.dot_general({*}, (({summed_a}, {summed_b}), ({batch_a}, {batch_b})))"},
+      {ops::complex_mul, [](N n) { return complex(n, "*"); }}, {ops::complex_div, [](N n) { return complex(n, "/"); }},
+      {ops::complex_abs, "jnp.abs(lax.complex(*jnp.broadcast_arrays({*})))"}, {ops::fourier, fourier},
   };
   // clang-format on
 }
@@ -111,10 +122,12 @@ inline constexpr PythonDialect jax_dialect{
                        DType dtype) { return cat("jnp.array(", values, ", jnp.", dtype, ')'); },
     .from_array =
         [](const std::string& array, DType dtype) {
+          if (dtypes::tiny.contains(dtype)) return cat("jnp.array(", array, ", jnp.", dtype, ')');
           return cat("jnp.array(", array, dtype == DType::bf16 ? ".view(jnp.bfloat16))" : ")");
         },
     .lowerings = jax_lowerings,
     .pullback = to_jax::pullback,
+    .control = to_jax::control,
 };
 
 inline constexpr const Format& jax_format = python_format<jax_dialect>;

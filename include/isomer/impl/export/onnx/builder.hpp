@@ -30,7 +30,7 @@ inline std::string preview(const Tensor& tensor) {
   std::vector<std::string> items;
   for (std::int64_t i = 0; i < std::min(tensor.size(), shown); ++i) {
     if (!is_float(tensor.dtype())) {
-      items.push_back(cat(tensor.integer(i)));
+      items.push_back(integer_text(tensor, i));
     } else {
       items.push_back(tensor.dtype() == DType::f64 ? cat(tensor.real(i))
                                                    : cat(static_cast<float>(tensor.real(i))));
@@ -63,14 +63,42 @@ struct OnnxBuilder {
     bool computed = false;
   };
 
+  struct Step;
+
+  struct Typed {
+    OnnxValue value;
+    Type type;
+  };
+
+  /// The graph in an attribute.
+  struct Subgraph {
+    std::string_view attribute;
+    std::vector<Typed> inputs = {};
+    std::vector<Step> steps = {};
+    std::vector<Typed> outputs = {};
+  };
+
   struct Step {
-    std::string op_type;
+    std::string op_type;  ///< After its domain and a dot, if that is not ONNX's own.
     std::vector<OnnxValue> inputs;
     std::vector<OnnxValue> outputs = {};
     std::string fields = {};  ///< The rest of the NodeProto, encoded.
     std::string text = {};    ///< The same for people.
     /// Of an opaque node, which is written from this; `fields` then only tells such nodes apart.
     std::shared_ptr<const Foreign> foreign = {};
+    std::vector<Subgraph> subgraphs = {};
+
+    void take_attributes_of(const Step& other) {
+      fields += other.fields;
+      text += (text.empty() || other.text.empty() ? "" : ", ") + other.text;
+    }
+
+    void set(const OnnxNode::Attributes& attributes) {
+      protobuf::Writer encoded;
+      for (const OnnxAttribute& attribute : attributes) encoded.bytes(5, attribute.encoded());
+      fields = encoded.take();
+      text = join(attributes, ", ", [](const OnnxAttribute& each) { return each.text(); });
+    }
   };
 
   int opset = default_onnx_opset;
@@ -87,7 +115,7 @@ struct OnnxBuilder {
 
   /// Isomer has an operator for each result of a node with several, and those share one node here.
   const std::vector<OnnxValue>& add(Step step, std::size_t outputs) {
-    for (std::size_t i = outputs > 1 ? steps.size() : 0; i-- > 0;) {
+    for (std::size_t i = outputs > 1 && step.subgraphs.empty() ? steps.size() : 0; i-- > 0;) {
       const Step& other = steps[i];
       if (other.outputs.size() == outputs && other.op_type == step.op_type && other.fields == step.fields &&
           std::ranges::equal(other.inputs, step.inputs,
@@ -97,6 +125,23 @@ struct OnnxBuilder {
     }
     while (step.outputs.size() < outputs) step.outputs.push_back(add({.computed = true}));
     return steps.emplace_back(std::move(step)).outputs;
+  }
+
+  /// Null unless it is an initializer.
+  const Tensor* data_of(OnnxValue value) const {
+    return values[static_cast<std::size_t>(value.id)].data.get();
+  }
+  bool is_zero(OnnxValue value) const {
+    return data_of(value) != nullptr && *data_of(value) == Tensor(data_of(value)->type());
+  }
+
+  /// Null unless a step of that kind makes the value. Adding a step moves the others.
+  const Step* maker_of(OnnxValue value, std::string_view op_type) const {
+    const auto makes = [&](const Step& step) {
+      return step.outputs.front() == value && step.op_type == op_type;
+    };
+    const auto found = std::find_if(steps.rbegin(), steps.rend(), makes);
+    return found == steps.rend() ? nullptr : &*found;
   }
 
  private:

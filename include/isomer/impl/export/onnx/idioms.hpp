@@ -36,6 +36,12 @@ inline OnnxValue slice(OnnxNode& n, OnnxValue x, Int start, Int end, Int step = 
   return n.emit("Slice", {x, n.list({start}), n.list({end}), n.list({axis_of(n)}), n.list({step})});
 }
 
+/// Squeeze or Unsqueeze.
+inline OnnxValue with_axis(OnnxNode& n, std::string_view op_type, Int axis) {
+  return n.opset() < 13 ? n.emit(op_type, {n.x()}, {{"axes", Ints{axis}}})
+                        : n.emit(op_type, {n.x(), n.list({axis})});
+}
+
 inline OnnxValue reduce(OnnxNode& n, std::string_view op_type, OnnxValue x, const Ints& axes,
                         bool keepdims = true) {
   if (leaves_implied(n) && axes.size() == n.rank()) return n.emit(op_type, {x}, {{"keepdims", keepdims}});
@@ -66,7 +72,7 @@ inline OnnxValue rounds_apart(OnnxNode& n, OnnxValue remainder) {
 
 inline OnnxValue floor_div(OnnxNode& n) {
   const OnnxValue quotient = n.emit("Div", n.operands());
-  if (n.dtype() == DType::u8) return quotient;
+  if (is_unsigned(n.dtype())) return quotient;
   if (is_float(n.dtype())) return n.emit("Floor", {quotient});
   return n.emit("Sub", {quotient, cast(n, rounds_apart(n, n.emit("Mod", n.operands())), n.dtype())});
 }

@@ -54,14 +54,9 @@ std::vector<OnnxValue> OnnxNode::emit_many(std::string_view op_type, std::vector
     std::erase_if(attributes,
                   [&](const OnnxAttribute& each) { return detail::is_onnx_default(op_type, each.text()); });
   }
-  detail::protobuf::Writer fields;
-  for (const OnnxAttribute& attribute : attributes) fields.bytes(5, attribute.encoded());
-  return builder_.add(
-      {.op_type = std::string(op_type),
-       .inputs = std::move(inputs),
-       .fields = fields.take(),
-       .text = detail::join(attributes, ", ", [](const OnnxAttribute& each) { return each.text(); })},
-      outputs);
+  detail::OnnxBuilder::Step step{std::string(op_type), std::move(inputs)};
+  step.set(attributes);
+  return builder_.add(std::move(step), outputs);
 }
 
 OnnxValue OnnxNode::constant(Tensor data) {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "isomer/impl/export/onnx/extras.hpp"
 #include "isomer/impl/export/onnx/idioms.hpp"
 #include "isomer/ops/standard.hpp"
 
@@ -13,9 +14,9 @@ struct OnnxLowering {
   using Function = OnnxValue (*)(OnnxNode&);
 
   /// One ONNX node with the same operands, and attributes of the same names.
-  OnnxLowering(const Operator& from, const char* to, DTypes takes = dtypes::any, int first_opset = 13)
+  OnnxLowering(const Operator& from, const char* to, DTypes takes = dtypes::any, int first_opset = 12)
       : op(&from), op_type(to), dtypes(takes), since(first_opset) {}
-  OnnxLowering(const Operator& from, Function to, DTypes takes = dtypes::any, int first_opset = 13)
+  OnnxLowering(const Operator& from, Function to, DTypes takes = dtypes::any, int first_opset = 12)
       : op(&from), function(to), dtypes(takes), since(first_opset) {}
 
   OnnxValue operator()(OnnxNode& n) const {
@@ -42,16 +43,17 @@ namespace to_onnx {
 inline std::vector<OnnxLowering> standard_lowerings() {
   constexpr DTypes any = dtypes::any;
   constexpr DTypes no_bf16 = any - DTypes{DType::bf16};
-  constexpr DTypes no_u8 = any - DTypes{DType::u8};
-  constexpr DTypes no_i16 = any - DTypes{DType::i16};
-  constexpr DTypes wide = dtypes::floats | DTypes{DType::i32, DType::i64};
+  constexpr DTypes with_sign = dtypes::signed_integers | dtypes::floats;
+  constexpr DTypes without_sign = dtypes::numbers - with_sign;
+  constexpr DTypes no_i16 = any - DTypes{DType::i16, DType::u16};
+  constexpr DTypes wide = dtypes::floats | DTypes{DType::i32, DType::i64, DType::u32, DType::u64};
   constexpr DTypes poolable{DType::u8, DType::i8, DType::f16, DType::f32, DType::f64};
   using N = OnnxNode&;
   // clang-format off
   return {
       {ops::add, "Add"}, {ops::sub, "Sub"}, {ops::mul, "Mul"}, {ops::div, "Div"},
-      {ops::neg, "Neg", no_u8}, {ops::abs, "Abs"}, {ops::sign, "Sign"}, {ops::maximum, "Max"}, {ops::minimum, "Min"},
-      {ops::floor_div, floor_div}, {ops::mod, mod}, {ops::fmod, fmod}, {ops::pow, "Pow", wide}, {ops::clip, "Clip"},
+      {ops::neg, "Neg", with_sign}, {ops::abs, "Abs"}, {ops::sign, "Sign"}, {ops::maximum, "Max"}, {ops::minimum, "Min"},
+      {ops::floor_div, floor_div}, {ops::mod, mod}, {ops::fmod, fmod}, {ops::pow, "Pow", wide & with_sign}, {ops::clip, "Clip"},
       {ops::squared_difference, squared_difference},
 
       {ops::reciprocal, "Reciprocal"}, {ops::sqrt, "Sqrt"}, {ops::exp, "Exp"}, {ops::log, "Log"}, {ops::log2, log2},
@@ -63,7 +65,7 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::erf, "Erf"}, {ops::floor, "Floor"}, {ops::ceil, "Ceil"}, {ops::round, "Round", no_bf16},
       {ops::trunc, trunc},
 
-      {ops::relu, "Relu", no_u8}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
+      {ops::relu, "Relu", with_sign}, {ops::sigmoid, "Sigmoid"}, {ops::softplus, "Softplus", no_bf16},
       {ops::silu, [](N n) { return n.emit("Mul", {n.x(), n.emit("Sigmoid", {n.x()})}); }},
       {ops::hard_swish, "HardSwish", {DType::f16, DType::f32}, 14},  // Its 1/6 is a float32.
       {ops::hard_sigmoid, "HardSigmoid", no_bf16},
@@ -75,11 +77,12 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::not_equal, [](N n) { return n.emit("Not", {n.emit("Equal", n.operands())}); }},
       {ops::logical_and, "And"}, {ops::logical_or, "Or"}, {ops::logical_xor, "Xor"}, {ops::logical_not, "Not"},
       {ops::where, "Where"},
-      {ops::cast, [](N n) { return cast(n, n.x(), n.result().dtype); }},
+      {ops::cast, any_cast, every_dtype},
+      {ops::bitcast, [](N n) { return n.emit("BitCast", {n.x()}, {n.carried("dtype", "to")}); }},
       {ops::bitwise_and, "BitwiseAnd", any, 18}, {ops::bitwise_or, "BitwiseOr", any, 18},
       {ops::bitwise_xor, "BitwiseXor", any, 18}, {ops::bitwise_not, "BitwiseNot", any, 18},
-      {ops::shift_left, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "LEFT"}}); }, {DType::u8}},
-      {ops::shift_right, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "RIGHT"}}); }, {DType::u8}},
+      {ops::shift_left, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "LEFT"}}); }, without_sign},
+      {ops::shift_right, [](N n) { return n.emit("BitShift", n.operands(), {{"direction", "RIGHT"}}); }, without_sign},
 
       {ops::reduce_sum, [](N n) { return reduction(n, "ReduceSum"); }, wide},
       {ops::reduce_prod, [](N n) { return reduction(n, "ReduceProd"); }, wide},
@@ -93,8 +96,8 @@ inline std::vector<OnnxLowering> standard_lowerings() {
 
       {ops::transpose, transpose}, {ops::flatten, flatten}, {ops::depth_to_space, depth_to_space},
       {ops::reshape, [](N n) { return reshape(n, n.x(), n.result().shape); }},
-      {ops::squeeze, [](N n) { return n.emit("Squeeze", {n.x(), n.list({axis_of(n)})}); }},
-      {ops::unsqueeze, [](N n) { return n.emit("Unsqueeze", {n.x(), n.list({spelled_axis(n, n.integer("axis"), n.rank() + 1)})}); }},
+      {ops::squeeze, [](N n) { return with_axis(n, "Squeeze", axis_of(n)); }},
+      {ops::unsqueeze, [](N n) { return with_axis(n, "Unsqueeze", spelled_axis(n, n.integer("axis"), n.rank() + 1)); }},
       {ops::expand, [](N n) { return n.emit("Expand", {n.x(), n.list(n.result().shape)}); }},
       {ops::tile, [](N n) { return n.emit("Tile", {n.x(), n.list(n.ints("repeats"))}); }},
       {ops::flip, [](N n) { return slice(n, n.x(), -1, -n.shape()[n.integer("axis")] - 1, -1); }},
@@ -134,6 +137,13 @@ inline std::vector<OnnxLowering> standard_lowerings() {
       {ops::resize_nearest, [](N n) { return resize(n, nearest_sampling()); }},
       {ops::resize_linear, [](N n) { return resize(n, sampling(n, "linear")); }},
       {ops::resize_cubic, [](N n) { return resize(n, sampling(n, "cubic")); }},
+
+      {ops::quantize, quantiser}, {ops::dequantize, quantiser, every_dtype},
+      {ops::dynamic_quantize, dynamic_quantiser<0>}, {ops::dynamic_scale, dynamic_quantiser<1>},
+      {ops::dynamic_zero, dynamic_quantiser<2>}, {ops::matmul_integer, "MatMulInteger"},
+      {ops::conv_integer, integer_convolution},
+      {ops::dynamic_slice, dynamic_slice}, {ops::dynamic_update, dynamic_update},
+      {ops::dot_general, dot_general, no_bf16}, {ops::fourier, fourier, any, 20},
   };
   // clang-format on
 }

@@ -8,21 +8,27 @@
 #include <string_view>
 #include <vector>
 
+#include "isomer/impl/export/onnx/fused.hpp"
 #include "isomer/impl/export/onnx/lowerings.hpp"
 
 namespace isomer::detail::to_onnx {
 
 namespace implied {
 
-/// 0 copies a size of the operand, and -1 takes what is left.
-inline OnnxValue reshape(OnnxNode& n) {
+/// 0 copies a size of the operand.
+inline Ints copying_sizes(const OnnxNode& n) {
   Ints sizes = n.result().shape;
-  if (sizes.empty()) return {};
-  const int worked_out = sizes.size() - 1 - (n.rank() % sizes.size());
   for (int i = 0; i < std::min(n.rank(), sizes.size()); ++i) {
     if (sizes[i] == n.shape()[i]) sizes[i] = 0;
   }
-  return n.emit("Reshape", {n.x(), n.list(sizes.with(worked_out, -1))});
+  return sizes;
+}
+
+/// -1 takes what is left.
+inline OnnxValue reshape(OnnxNode& n) {
+  const Ints sizes = copying_sizes(n);
+  if (sizes.empty()) return {};
+  return n.emit("Reshape", {n.x(), n.list(sizes.with(sizes.size() - 1 - (n.rank() % sizes.size()), -1))});
 }
 
 /// An end beyond any size, as exporters write `x[1:]` and `x[::-1]`.
@@ -130,6 +136,7 @@ inline OnnxValue sum(OnnxNode& n) {
 }
 
 inline OnnxValue matmul(OnnxNode& n) {
+  if (n.rank(0) == 2 && n.rank(1) == 2 && is_float(n.dtype())) return n.emit("Gemm", n.operands());
   const auto batch = [&](int operand) { return n.shape(operand).part(0, std::max(n.rank(operand) - 2, 0)); };
   if (!batch(0).empty() && !batch(1).empty() && batch(0) != batch(1)) return {};
   const auto lead = [](const Shape& sizes) { return letters(Ints::range(0, sizes.size())); };
@@ -161,6 +168,16 @@ inline OnnxValue reshape(OnnxNode& n) {
   return n.emit("Reshape", {n.x(), n.emit("Concat", sizes, {{"axis", 0}})});
 }
 
+/// As a traced `x[arange(start, x.size(axis), step)]`.
+inline OnnxValue slice(OnnxNode& n) {
+  const auto index = [&](Int value) { return n.number(static_cast<double>(value.value()), DType::i64); };
+  const Int axis = n.integer("axis");
+  if (n.integer("end") < n.shape()[axis]) return {};
+  const OnnxValue size = n.emit("Gather", {n.emit("Shape", {n.x()}), index(axis)});
+  const OnnxValue places = n.emit("Range", {index(n.integer("start")), size, index(n.integer("step"))});
+  return n.emit("Gather", {n.x(), places}, {{"axis", axis_of(n)}});
+}
+
 inline OnnxValue gather(OnnxNode& n) {
   if (n.integer("axis") != 0 || n.dtype(1) != DType::i64) return {};
   return n.emit("GatherND", {n.x(), n.emit("Unsqueeze", {n.x(1), n.list({n.rank(1)})})});
@@ -184,13 +201,21 @@ struct Respelling {
 };
 
 inline const std::vector<Respelling>& respellings() {
-  using spelling::implied_values, spelling::synonyms, spelling::opset_23;
+  using spelling::implied_values, spelling::synonyms, spelling::opset_23, spelling::fused_operators;
   using N = OnnxNode&;
   // In 16-bit floats a synonym may round at other steps than the operator that it stands for.
   constexpr DTypes floats{DType::f32, DType::f64};
   constexpr DTypes numbers = floats | DTypes{DType::i32, DType::i64};
   // clang-format off
+  constexpr DTypes single{DType::f32};
   static const std::vector<Respelling> table{
+      {fused_operators, {ops::matmul, fused::matmul, single}}, {fused_operators, {ops::gelu, fused::gelu, single}},
+      {fused_operators, {ops::silu, [](N n) { return n.emit("com.microsoft.QuickGelu", {n.x()}, {{"alpha", 1.0}}); }, single}},
+      {fused_operators, {ops::rms_norm, fused::rms_norm, single}}, {fused_operators, {ops::quantize, fused::quantised, single}},
+      {fused_operators, {ops::relu, [](N n) { return fused::activated(n, "Relu"); }, single}},
+      {fused_operators, {ops::sigmoid, [](N n) { return fused::activated(n, "Sigmoid"); }, single}},
+      {fused_operators, {ops::tanh, [](N n) { return fused::activated(n, "Tanh"); }, single}},
+
       {implied_values, {ops::reshape, implied::reshape}}, {implied_values, {ops::slice, implied::slice}},
       {implied_values, {ops::flip, implied::flip}}, {implied_values, {ops::transpose, implied::transpose}},
       {implied_values, {ops::squeeze, implied::squeeze}}, {implied_values, {ops::expand, implied::expand}},
@@ -207,10 +232,13 @@ inline const std::vector<Respelling>& respellings() {
       {synonyms, {ops::reduce_mean, [](N n) { return synonym::global_pool(n, "GlobalAveragePool"); }, floats}},
       {synonyms, {ops::reduce_max, [](N n) { return synonym::global_pool(n, "GlobalMaxPool"); }, floats}},
       {synonyms, {ops::reshape, synonym::reshape}}, {synonyms, {ops::flatten, synonym::reshape}},
+      {synonyms, {ops::slice, synonym::slice}}, {synonyms, {ops::concat1, [](N n) { return n.emit("Dropout", {n.x()}); }, floats}},
       {synonyms, {ops::gather, synonym::gather}}, {synonyms, {ops::slice_update, synonym::slice_update}},
       {synonyms, {ops::maximum, [](N n) { return synonym::clip(n, true); }}},
       {synonyms, {ops::minimum, [](N n) { return synonym::clip(n, false); }}},
       {synonyms, {ops::relu, [](N n) { return n.emit("Clip", {n.x(), n.number(0, n.dtype())}); }}},
+
+      {spelling::opset_12, {ops::reshape, [](N n) { return n.emit("Reshape", {n.x(), n.list(implied::copying_sizes(n))}); }}},
 
       {opset_23, {ops::rms_norm, [](N n) {
          return n.emit("RMSNormalization", n.operands(), {{"axis", axis_of(n)}, n.carried("epsilon")}); }, {DType::f32}}},

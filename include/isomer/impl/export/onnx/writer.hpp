@@ -2,56 +2,20 @@
 
 // A graph as an ONNX model. Field numbers are those of onnx.proto.
 
+#include <algorithm>
 #include <map>
-#include <memory>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "isomer/impl/export/onnx/foreign.hpp"
-#include "isomer/impl/export/onnx/respellings.hpp"
-#include "isomer/impl/graph/queries.hpp"
+#include "isomer/impl/export/onnx/steps.hpp"
 
 namespace isomer::detail {
 
-inline OnnxValue lower_onnx_node(const Call& call, std::vector<OnnxValue> operands, OnnxBuilder& builder) {
-  OnnxNode node(call, std::move(operands), builder);
-  if (&call.op() == &ops::scalar) return node.number(call.real("value"), call.result().dtype);
-  if (const OnnxValue value = to_onnx::respelled(node)) return value;
-  const OnnxLowering* lowering = find_lowering(onnx_lowerings(), call.op());
-  return lowering != nullptr ? (*lowering)(node) : OnnxValue{};
-}
-
-inline bool has_onnx_form(const Call& call, int opset = default_onnx_opset) {
-  if (&call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::opaque) return true;
-  OnnxBuilder trial{.opset = opset};
-  std::vector<OnnxValue> operands;
-  for (int i = 0; i < call.operand_count(); ++i) operands.push_back(trial.add({}));
-  return static_cast<bool>(lower_onnx_node(call, std::move(operands), trial));
-}
-
-/// Of several, the newest.
-inline int opset_in(const Spellings& spellings, int usual) {
-  if (has(spellings, spelling::opset_23)) return 23;
-  return has(spellings, spelling::opset_18) ? 18 : has(spellings, spelling::opset_17) ? 17 : usual;
-}
-
-class OnnxWriter {
+class OnnxWriter : OnnxSteps {
  public:
   OnnxWriter(const Graph& graph, const Spellings& spellings, int usual_opset = default_onnx_opset)
-      : graph_(graph), builder_{.opset = opset_in(spellings, usual_opset), .spellings = spellings} {
-    const std::vector<bool> live = live_nodes(graph);
-    for (const Node& node : graph.nodes()) {
-      if (!node.foreign) continue;
-      const onnx_import::ForeignNode foreign(*node.foreign);
-      builder_.opset = std::max(builder_.opset, foreign.opset());
-      opsets_.insert(foreign.opsets().begin(), foreign.opsets().end());
-    }
-    opsets_[""] = builder_.opset;
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      lowered_.push_back(live[id] || graph[id].is(ops::input) ? lower(graph[id]) : OnnxValue{});
-    }
+      : OnnxSteps(graph, spellings, usual_opset) {
     name_values();
   }
 
@@ -62,32 +26,67 @@ class OnnxWriter {
   }
 
  private:
-  OnnxValue lower(const Node& node) {
-    if (node.is(ops::input) || node.is(ops::constant)) return builder_.add({.data = node.data});
-    std::vector<OnnxValue> operands;
-    for (const NodeId operand : node.operands) operands.push_back(lowered_[operand]);
-    if (node.foreign) return lower_foreign(node, std::move(operands));
-    const OnnxValue value =
-        graph_.with_call(node, [&](const Call& call) { return lower_onnx_node(call, operands, builder_); });
-    if (!value) throw NoLowering(cat("ONNX at opset ", builder_.opset), graph_, node);
-    return value;
+  // NOLINTBEGIN(misc-no-recursion): bodies nest no deeper than the graph is long.
+
+  void name_values_in(const std::vector<Step>& steps) {
+    for (const Step& step : steps) {
+      for (const OnnxValue input : step.inputs) {
+        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
+      }
+      for (const Subgraph& subgraph : step.subgraphs) {
+        for (const OnnxBuilder::Typed& input : subgraph.inputs)
+          give_name(input.value, cat('v', results_named_++));
+        name_values_in(subgraph.steps);
+      }
+      for (const OnnxValue output : step.outputs) {
+        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
+      }
+    }
   }
 
-  OnnxValue lower_foreign(const Node& node, std::vector<OnnxValue> operands) {
-    const std::shared_ptr<const Foreign>& kept = node.foreign;
-    const onnx_import::ForeignNode foreign(*kept);
-    try {
-      foreign.written(onnx_import::Names(operands.size(), "trial"), {}, "", builder_.opset);
-    } catch (const Error& error) {
-      throw NoLowering(cat("ONNX: ", error.what()), graph_, node);
+  protobuf::Writer nodes_of(const std::vector<Step>& steps) {
+    protobuf::Writer graph;
+    for (const Step& step : steps) {
+      if (step.foreign) {
+        graph.raw(foreign_fields(step));
+        continue;
+      }
+      protobuf::Writer node;
+      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
+      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
+      const std::size_t start = step.op_type.rfind('.') + 1;
+      node.bytes(4, std::string_view(step.op_type).substr(start)).raw(step.fields);
+      if (start > 0)
+        node.bytes(7, opsets_.emplace(std::string_view(step.op_type).substr(0, start - 1), 1).first->first);
+      for (const Subgraph& subgraph : step.subgraphs) {
+        protobuf::Writer inner = nodes_of(subgraph.steps).bytes(2, subgraph.attribute);
+        for (const auto& [value, type] : subgraph.inputs)
+          inner.message(11, onnx_import::value_of_type(name_of(value), type));
+        for (const auto& [value, type] : subgraph.outputs)
+          inner.message(12, onnx_import::value_of_type(name_of(value), type));
+        node.message(5, protobuf::Writer().bytes(1, subgraph.attribute).message(6, inner).integer(20, 5));
+      }
+      graph.message(1, node);
     }
-    OnnxBuilder::Step step{.op_type = kept->op_type,
-                           .inputs = std::move(operands),
-                           .fields = std::string(foreign.identity()),
-                           .text = "as in the imported model",
-                           .foreign = kept};
-    return builder_.add(std::move(step), foreign.output_count())[foreign.result()];
+    return graph;
   }
+
+  std::string listing_of(const std::vector<Step>& steps, const std::string& margin) {
+    const auto name = [&](const OnnxBuilder::Typed& each) { return name_of(each.value); };
+    std::string text;
+    for (const Step& step : steps) {
+      text += cat(margin, names_of(step.outputs), " = ", step.op_type, '(', names_of(step.inputs),
+                  step.text.empty() ? "" : ", ", step.text, ")\n");
+      for (const Subgraph& subgraph : step.subgraphs) {
+        text += cat(margin, "  ", subgraph.attribute, '(', join(subgraph.inputs, ", ", name), "):\n",
+                    listing_of(subgraph.steps, margin + "    "), margin, "    return ",
+                    join(subgraph.outputs, ", ", name), '\n');
+      }
+    }
+    return text;
+  }
+
+  // NOLINTEND(misc-no-recursion)
 
   std::string foreign_fields(const OnnxBuilder::Step& step) {
     const auto names = [&](const std::vector<OnnxValue>& values) {
@@ -108,7 +107,7 @@ class OnnxWriter {
       const bool is_its_input = graph_[output.node].is(ops::input) && name_of(value) == output.name &&
                                 std::ranges::find(outputs_, value) == outputs_.end();
       if (!is_its_input && (!builder_[value].computed || !name_of(value).empty())) {
-        value = builder_.add({.op_type = "Identity", .inputs = {value}}, 1)[0];
+        value = copy_of(value);
       }
       give_name(value, output.name);
       outputs_.push_back(value);
@@ -116,14 +115,7 @@ class OnnxWriter {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (lowered_[id] && !graph_[id].name.empty()) give_name(lowered_[id], graph_[id].name);
     }
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      for (const OnnxValue input : step.inputs) {
-        if (input && name_of(input).empty()) give_name(input, cat('c', constants_named_++));
-      }
-      for (const OnnxValue output : step.outputs) {
-        if (name_of(output).empty()) give_name(output, cat('v', results_named_++));
-      }
-    }
+    name_values_in(builder_.steps);
   }
 
   void give_name(OnnxValue value, const std::string& wanted) {
@@ -158,17 +150,7 @@ class OnnxWriter {
   static bool is_initializer(const OnnxBuilder::Value& value) { return value.data && !value.name.empty(); }
 
   std::string model(std::string_view name) {
-    protobuf::Writer graph;
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      if (step.foreign) {
-        graph.raw(foreign_fields(step));
-        continue;
-      }
-      protobuf::Writer node;
-      for (const OnnxValue input : step.inputs) node.bytes(1, name_of(input));
-      for (const OnnxValue output : step.outputs) node.bytes(2, name_of(output));
-      graph.message(1, node.bytes(4, step.op_type).raw(step.fields));
-    }
+    protobuf::Writer graph = nodes_of(builder_.steps);
     graph.bytes(2, name);
     for (const OnnxBuilder::Value& value : builder_.values) {
       if (is_initializer(value)) graph.message(5, onnx_import::tensor_message(*value.data, value.name));
@@ -178,17 +160,22 @@ class OnnxWriter {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       graph.message(12, value_info(outputs_[i], graph_.type(graph_.outputs()[i].node)));
     }
-    const int ir_version = builder_.opset < 19 ? 8 : builder_.opset < 21 ? 9 : builder_.opset < 23 ? 10 : 11;
+    const int ir_version = builder_.opset < 19   ? 8
+                           : builder_.opset < 21 ? 9
+                           : builder_.opset < 23 ? 10
+                           : builder_.opset < 25 ? 11
+                                                 : 13;
     protobuf::Writer result;
     result.integer(1, ir_version).bytes(2, "isomer").message(7, graph);
     onnx_import::write_opsets(result, opsets_);
     return result.take();
   }
 
+  std::string names_of(const std::vector<OnnxValue>& values) {
+    return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
+  }
+
   std::string listing(std::string_view name) {
-    const auto names = [&](const std::vector<OnnxValue>& values) {
-      return join(values, ", ", [&](OnnxValue value) { return value ? name_of(value) : "_"; });
-    };
     const auto declared = [&](NodeId input) {
       const auto shown = [&](Int size) { return cat(is_symbolic(size) ? "n" : "", size); };
       const Type& type = graph_.type(input);
@@ -200,17 +187,9 @@ class OnnxWriter {
     for (const OnnxBuilder::Value& value : builder_.values) {
       if (is_initializer(value)) text += cat("  ", value.name, " = ", preview(*value.data), '\n');
     }
-    for (const OnnxBuilder::Step& step : builder_.steps) {
-      text += cat("  ", names(step.outputs), " = ", step.op_type, '(', names(step.inputs),
-                  step.text.empty() ? "" : ", ", step.text, ")\n");
-    }
-    return text + cat("  return ", names(outputs_), '\n');
+    return text + cat(listing_of(builder_.steps, "  "), "  return ", names_of(outputs_), '\n');
   }
 
-  const Graph& graph_;
-  OnnxBuilder builder_;
-  onnx_import::Opsets opsets_;
-  std::vector<OnnxValue> lowered_;
   std::vector<OnnxValue> outputs_;
   std::set<std::string> taken_;
   int constants_named_ = 0;
@@ -235,7 +214,7 @@ inline constexpr Format onnx_format{
         [](const Graph& graph) {
           return std::map<std::string, std::string>{{"model.onnx", onnx_program(graph, {}).model}};
         },
-    .spellings = spelling::all,
+    .spellings = spelling::standard,
 };
 
 }  // namespace isomer::detail

@@ -22,7 +22,7 @@ inline std::string python_real(double value) {
 /// Exactly the element, so that it does not matter in what precision a framework keeps it.
 inline std::string python_element(const Tensor& tensor, std::int64_t i) {
   if (tensor.dtype() == DType::boolean) return tensor.integer(i) != 0 ? "True" : "False";
-  return is_float(tensor.dtype()) ? python_real(tensor.real(i)) : cat(tensor.integer(i));
+  return is_float(tensor.dtype()) ? python_real(tensor.real(i)) : integer_text(tensor, i);
 }
 
 inline std::string python_number(double value, DType dtype) {
@@ -58,6 +58,39 @@ struct Pullback {
   bool wants_values = false;              ///< Whether `ys` is read afterwards.
 };
 
+/// A body of a branch or a loop, in the names of a Python function.
+struct PythonBody {
+  std::string name;  ///< Free for a function that holds it.
+  /// The state, if there is one, and then a row of each of `sliced`.
+  std::vector<std::string> parameters;
+  std::vector<std::string> sliced;
+  std::string statements;  ///< Indented for a block.
+  std::string result;
+
+  /// `returned` may differ from `result`, and `taken` from `parameters`.
+  std::string function(std::string_view taken, std::string_view returned, std::string_view first = {}) const {
+    return cat("    def ", name, '(', taken, "):\n", first, statements, "        return ", returned, '\n');
+  }
+  std::string function() const { return function(join(parameters), result); }
+  std::vector<std::string> rows() const { return {parameters.end() - std::ssize(sliced), parameters.end()}; }
+};
+
+/// A branch or a loop. Its statements must give `target` its value.
+struct PythonControl {
+  const Call& call;
+  std::string target;
+  std::string state;    ///< To start from.
+  std::string decider;  ///< The condition or the count.
+  std::vector<PythonBody> bodies;
+
+  bool is(const Operator& op) const { return &call.op() == &op; }
+};
+
+/// `(a, b)`, or `(a,)`.
+inline std::string python_tuple(const std::vector<std::string>& items) {
+  return cat('(', join(items), items.size() == 1 ? ",)" : ")");
+}
+
 /// How one framework is written.
 struct PythonDialect {
   std::string_view name;
@@ -69,6 +102,10 @@ struct PythonDialect {
   std::string (*from_array)(const std::string& array, DType dtype);
   std::vector<PythonLowering>& (*lowerings)();
   std::string (*pullback)(const Pullback&);  ///< As statements.
+  std::string (*control)(const PythonControl&) = nullptr;
+  DTypes dtypes = every_dtype;  ///< Those that it has operators for.
+  /// An import that only the programs need which mention that word.
+  std::pair<std::string_view, std::string_view> import_for_word = {};
   /// Tensors have strides and change in place, by `x[...] = y`, `x.copy_(y)` and `x.clone()`.
   bool strided = false;
   /// If not, small constants are made in the function, and large ones are parameters with defaults.

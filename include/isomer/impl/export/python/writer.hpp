@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "isomer/impl/export/bodies.hpp"
 #include "isomer/impl/export/python/gradients.hpp"
 #include "isomer/impl/export/python/node.hpp"
 #include "isomer/impl/graph/queries.hpp"
@@ -15,7 +16,13 @@
 
 namespace isomer::detail {
 
+inline bool has_dtypes_of(const Call& call, const PythonDialect& dialect) {
+  return dialect.dtypes.contains(call.result().dtype) &&
+         (call.operand_count() == 0 || dialect.dtypes.contains(call.dtype()));
+}
+
 inline std::string lower_python_node(PythonNode node, const PythonDialect& dialect) {
+  if (!has_dtypes_of(node, dialect)) return {};
   if (&node.op() == &ops::scalar) {
     return dialect.from_literal(python_number(node.real("value"), node.result().dtype), node.result().dtype);
   }
@@ -25,6 +32,8 @@ inline std::string lower_python_node(PythonNode node, const PythonDialect& diale
 }
 
 inline bool has_python_form(const Call& call, const PythonDialect& dialect) {
+  if (is_control(call.op()))
+    return dialect.control != nullptr && has_dtypes_of(call, dialect) && !has_empty_tensor(call);
   return &call.op() == &ops::input || &call.op() == &ops::constant || &call.op() == &ops::gradient ||
          !lower_python_node(PythonNode(call, dialect), dialect).empty();
 }
@@ -51,20 +60,13 @@ class PythonWriter {
   /// `setup` follows the imports if the program reads `data`.
   Program program(std::string_view setup = {}) && {
     const std::string ending = updates_and_return();
-    std::vector<std::string> expressions(graph_.size());
-    for (NodeId id = graph_.size(); id-- > 0;) {
-      if (scope_.read[id] && !graph_[id].is(ops::input)) expressions[id] = lower(id);
-    }
     std::string constants;
-    std::string body;
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (expressions[id].empty()) continue;
-      const std::string value = with_preludes(id, expressions[id], body);
-      is_global(id) ? constants += cat(scope_.names[id], " = ", value, '\n')
-                    : body += assignment(scope_.names[id], value);
-    }
-    program_.model = cat(dialect_.imports, '\n', program_.data.empty() ? "" : setup, constants,
-                         constants.empty() ? "" : "\n", signature(), body, ending, defaults());
+    const std::string body = statements(constants);
+    const auto [word, import] = dialect_.import_for_word;
+    const bool needs_import = !word.empty() && body.find(word) != std::string::npos;
+    program_.model =
+        cat(dialect_.imports, needs_import ? import : "", '\n', program_.data.empty() ? "" : setup, constants,
+            constants.empty() ? "" : "\n", signature(), body, ending, defaults());
     return std::move(program_);
   }
 
@@ -72,6 +74,63 @@ class PythonWriter {
   static std::string assignment(std::string_view name, std::string_view value) {
     return cat("    ", name, " = ", value, '\n');
   }
+
+  // NOLINTBEGIN(misc-no-recursion): bodies nest no deeper than the graph is long.
+
+  /// For the nodes that have been mentioned, and those that they need. What is global goes to `constants`.
+  std::string statements(std::string& constants) {
+    std::vector<std::string> texts(graph_.size());
+    for (NodeId id = graph_.size(); id-- > 0;) {
+      if (scope_.read[id] && !graph_[id].is(ops::input))
+        texts[id] = is_control(*graph_[id].op) ? control(id) : lower(id);
+    }
+    std::string body;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (texts[id].empty() || is_control(*graph_[id].op)) {
+        body += texts[id];
+        continue;
+      }
+      const std::string value = with_preludes(id, texts[id], body);
+      is_global(id) ? constants += cat(scope_.names[id], " = ", value, '\n')
+                    : body += assignment(scope_.names[id], value);
+    }
+    return body;
+  }
+
+  std::string control(NodeId id) {
+    const Node& node = graph_[id];
+    return graph_.with_call(node, [&](const Call& call) {
+      if (!has_python_form(call, dialect_)) throw NoLowering(dialect_.name, graph_, node);
+      PythonControl control{call, scope_.names[id]};
+      if (has_state(*node.op)) control.state = mention(node.operands.front());
+      if (node.is(ops::if_else) || node.is(ops::affine_loop)) control.decider = mention(node.operands.back());
+      for (const Body& body : bodies_of(graph_, node))
+        control.bodies.push_back(written(body, cat(control.target, control.bodies.empty() ? 'a' : 'b')));
+      return dialect_.control(control);
+    });
+  }
+
+  /// Its own names start with `prefix`.
+  PythonBody written(const Body& body, const std::string& prefix) {
+    PythonWriter inner(body.graph, dialect_, name_);
+    inner.prefix_ = prefix;
+    for (NodeId id = 0; id < body.graph.size(); ++id) inner.scope_.names[id] = cat(prefix, id);
+    PythonBody result{.name = prefix};
+    const std::span<const NodeId> inputs = body.graph.inputs();
+    for (const NodeId input : inputs.first(inputs.size() - body.captured.size()))
+      result.parameters.push_back(inner.scope_.names[input]);
+    for (std::size_t i = result.parameters.size(); const NodeId outer : body.captured)
+      inner.scope_.names[inputs[i++]] = mention(outer);
+    for (const NodeId outer : body.sliced) result.sliced.push_back(mention(outer));
+    result.result = inner.mention(body.graph.outputs().front().node);
+    std::string no_constants;
+    const std::string lines = inner.statements(no_constants);
+    for (std::size_t i = 0; i < lines.size(); ++i)
+      (result.statements += i == 0 || lines[i - 1] == '\n' ? "    " : "") += lines[i];
+    return result;
+  }
+
+  // NOLINTEND(misc-no-recursion)
 
   bool is_global(NodeId id) const {
     return graph_[id].data && (dialect_.sees_globals || program_.data.contains(scope_.names[id]));
@@ -120,7 +179,10 @@ class PythonWriter {
       std::string literal = dialect_.from_literal(nested(data, 0, next), data.dtype());
       if (!literal.empty()) return literal;
     }
-    program_.data[scope_.names[id]] = graph_[id].data;
+    if (!dialect_.dtypes.contains(data.dtype())) throw NoLowering(dialect_.name, graph_, graph_[id]);
+    const DType carrier = dtypes::tiny.contains(data.dtype()) ? numpy_dtype_for(data.dtype()) : data.dtype();
+    program_.data[scope_.names[id]] =
+        carrier == data.dtype() ? graph_[id].data : std::make_shared<const Tensor>(converted(data, carrier));
     return dialect_.from_array(cat("data[\"", scope_.names[id], "\"]"), data.dtype());
   }
 
@@ -141,7 +203,7 @@ class PythonWriter {
       return text;
     };
     for (const std::string& prelude : scope_.preludes[id]) {
-      const auto [entry, is_new] = shared_.try_emplace(resolved(prelude), cat('t', shared_.size()));
+      const auto [entry, is_new] = shared_.try_emplace(resolved(prelude), cat(prefix_, 't', shared_.size()));
       if (is_new) body += assignment(entry->second, entry->first);
       variables.push_back(entry->second);
     }
@@ -204,6 +266,7 @@ class PythonWriter {
   const Graph& graph_;
   const PythonDialect& dialect_;
   std::string_view name_;
+  std::string prefix_;
   PythonScope scope_;
   Program program_;
   std::map<std::string, std::string> shared_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isomer/impl/export/python/writer.hpp"
+#include "isomer/impl/export/tensorflow/extras.hpp"
 #include "isomer/impl/export/tensorflow/idioms.hpp"
 #include "isomer/impl/export/tensorflow/windows.hpp"
 
@@ -89,6 +90,12 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::conv, conv}, {ops::conv_bias, conv}, {ops::conv_transpose, conv_transpose},
       {ops::max_pool, [](N n) { return pool(n, true); }}, {ops::avg_pool, [](N n) { return pool(n, false); }},
       {ops::resize_nearest, resize_nearest}, {ops::resize_linear, resize_linear},
+
+      {ops::bitcast, "tf.bitcast({0}, {dtype})"}, {ops::dynamic_slice, dynamic_slice},
+      {ops::dot_general, [](N n) { return n.spell("tf.einsum(\"{}\", {*})", {einsum_equation(n)}); }},
+      {ops::complex_mul, [](N n) { return part_of(n, "tf.complex({0}, {1}) * tf.complex({2}, {3})"); }},
+      {ops::complex_div, [](N n) { return part_of(n, "tf.complex({0}, {1}) / tf.complex({2}, {3})"); }},
+      {ops::complex_abs, "tf.abs(tf.complex({*}))"}, {ops::fourier, fourier},
   };
   // clang-format on
 }
@@ -113,6 +120,8 @@ inline constexpr PythonDialect tensorflow_dialect{
         },
     .lowerings = tensorflow_lowerings,
     .pullback = to_tensorflow::pullback,
+    .control = to_tensorflow::control,
+    .dtypes = dtypes::any,
 };
 
 inline constexpr const Format& tensorflow_format = python_format<tensorflow_dialect>;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "isomer/impl/export/python/writer.hpp"
+#include "isomer/impl/export/torch/extras.hpp"
 #include "isomer/impl/export/torch/idioms.hpp"
 
 namespace isomer::detail {
@@ -96,6 +97,16 @@ inline std::vector<PythonLowering> standard_lowerings() {
       {ops::resize_nearest, "F.interpolate({0}, size={sizes}, mode=\"nearest\")"},
       {ops::resize_linear, resize_linear},
       {ops::resize_cubic, "F.interpolate({0}, size={sizes}, mode=\"bicubic\", align_corners={align_corners})"},
+
+      {ops::quantize, quantiser}, {ops::dequantize, quantiser}, {ops::matmul_integer, matmul_integer},
+      {ops::bitcast, "{0}.view({dtype})", view},
+      {ops::dynamic_slice, [](N n) { return n.spell("{0}.index_select({axis}, {})", {dynamic_places(n, n.integer("size"))}); }},
+      {ops::dynamic_update,
+       [](N n) { return n.spell("{0}.index_copy({axis}, {}, {2})", {dynamic_places(n, n.shape(2)[n.integer("axis")])}); }},
+      {ops::dot_general, [](N n) { return n.spell("torch.einsum(\"{}\", {*})", {einsum_equation(n)}); }},
+      {ops::complex_mul, [](N n) { return to_python::part_of(n, "torch.complex({0}, {1}) * torch.complex({2}, {3})"); }},
+      {ops::complex_div, [](N n) { return to_python::part_of(n, "torch.complex({0}, {1}) / torch.complex({2}, {3})"); }},
+      {ops::complex_abs, "torch.complex({*}).abs()"}, {ops::fourier, fourier},
   };
   // clang-format on
 }
@@ -115,10 +126,14 @@ inline constexpr PythonDialect torch_dialect{
                        DType dtype) { return cat("torch.tensor(", values, ", dtype=torch.", dtype, ')'); },
     .from_array =
         [](const std::string& array, DType dtype) {
+          if (dtypes::tiny.contains(dtype)) return cat("torch.tensor(", array, ").to(torch.", dtype, ')');
           return cat("torch.tensor(", array, dtype == DType::bf16 ? ").view(torch.bfloat16)" : ")");
         },
     .lowerings = torch_lowerings,
     .pullback = to_torch::pullback,
+    .control = to_torch::control,
+    .dtypes = common_dtypes | (dtypes::tiny_floats - DTypes{DType::f4e2m1}),
+    .import_for_word = {"quantized_decomposed", "import torch.ao.quantization.fx._decomposed\n"},
     .strided = true,
 };
 

@@ -53,8 +53,38 @@ inline std::string div(PythonNode& n) {
   return n.spell(is_float(n.dtype()) ? "{0} / {1~}" : "torch.div({0}, {1~}, rounding_mode=\"trunc\")");
 }
 
+/// In plain statements. It has no batching, so a map is always a loop.
+inline std::string control(const PythonControl& c) {
+  const PythonBody& body = c.bodies.front();
+  const auto block = [](const PythonBody& of, const std::string& last) {
+    return cat(of.statements, "        ", last, '\n');
+  };
+  const auto branch = [&](const PythonBody& of) {
+    return block(of, cat(c.target, " = ", of.result, ".clone()"));
+  };
+  if (c.is(ops::if_else))
+    return cat("    if bool(", c.decider, "):\n", branch(body), "    else:\n", branch(c.bodies[1]));
+  const std::string start = c.state.empty() ? "" : cat("    ", body.parameters[0], " = ", c.state, '\n');
+  const std::string step = c.state.empty() ? "" : cat(body.parameters[0], " = ", body.result);
+  if (c.is(ops::affine_loop)) {
+    return cat(start, "    for _ in range(int(", c.decider, ")):\n", block(body, step), "    ", c.target,
+               " = ", body.parameters[0], ".clone()\n");
+  }
+  const bool reverse = c.is(ops::affine_scan) && c.call.flag("reverse");
+  const std::string row = body.name + "i";
+  const std::string results = body.name + "s";
+  std::string text =
+      cat(start, "    ", results, " = []\n    for ", row, " in range(", c.call.result().shape[0], "):\n");
+  for (std::size_t i = 0; const std::string& name : body.rows())
+    text += cat("        ", name, " = ", body.sliced[i++], reverse ? "[-1 - " : "[", row, "]\n");
+  return cat(text, block(body, cat(results, ".append(", body.result, ')')),
+             step.empty() ? "" : cat("        ", step, '\n'), "    ", c.target, " = torch.stack(", results,
+             reverse ? ").flip(0)\n" : ")\n");
+}
+
 inline std::vector<PythonLowering> differences() {
   using N = PythonNode&;
+  constexpr auto none = [](N) { return std::string(); };
   // clang-format off
   return {
       // With a number on the left, TorchScript may take the tensor on the right for a number too.
@@ -65,7 +95,11 @@ inline std::vector<PythonLowering> differences() {
 
       {ops::reduce_l2, "F.linalg_vector_norm({0}, 2, {axes}, {keepdims})"}, {ops::pad, pad},
       {ops::layer_norm, layer_norm}, {ops::batch_norm, "torch.batch_norm({*}, False, 0.1, {epsilon}, True)"},
-      {ops::local_response_norm, [](N) { return std::string(); }},  // It exists in Python only.
+      // These exist in Python only.
+      {ops::local_response_norm, none}, {ops::quantize, none}, {ops::dequantize, none}, {ops::bitcast, none},
+      {ops::fourier, none}, {ops::complex_mul, none}, {ops::complex_div, none},
+      {ops::matmul_integer, "({0}.to(torch.int32) - {2}.to(torch.int32)) @ ({1}.to(torch.int32) - {3}.to(torch.int32))"},
+      {ops::dot_general, [](N n) { return n.spell("torch.einsum(\"{}\", [{*}])", {einsum_equation(n)}); }},
       {ops::max_pool, max_pool}, {ops::max_pool_indices, max_pool_indices}, {ops::resize_linear, resize_linear},
       {ops::resize_nearest, [](N n) { return resize(n, "nearest", ""); }},
       {ops::resize_cubic, [](N n) { return resize(n, "bicubic", ", {align_corners}"); }},
@@ -89,6 +123,8 @@ inline constexpr PythonDialect torchscript_dialect = [] {
   dialect.imports = "import torch\n\nF = torch.ops.aten\n";
   dialect.from_literal = to_torchscript::from_literal;
   dialect.lowerings = torchscript_lowerings;
+  dialect.control = to_torchscript::control;
+  dialect.dtypes = common_dtypes;
   dialect.sees_globals = false;
   return dialect;
 }();

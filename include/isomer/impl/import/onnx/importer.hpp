@@ -18,7 +18,7 @@
 #include "isomer/impl/import/onnx/draws.hpp"
 #include "isomer/impl/import/onnx/edit.hpp"
 #include "isomer/impl/import/onnx/open_sizes.hpp"
-#include "isomer/impl/import/onnx/table.hpp"
+#include "isomer/impl/import/onnx/subgraph.hpp"
 #include "isomer/impl/support/npz.hpp"
 
 namespace isomer::detail::onnx_import {
@@ -134,14 +134,13 @@ class Importer {
     return {&graph_, values_.find(name)->second};
   }
 
-  Site site_of(const NodeProto& node) {
-    Values inputs;
-    for (const std::string_view name : node.inputs) inputs.push_back(lookup(name));
-    return {node, opset_, std::move(inputs), graph_, folder_};
+  Translator translator() { return {graph_, folder_, opset_}; }
+  Translator::Lookup scope() {
+    return [this](std::string_view name) { return lookup(name); };
   }
 
   void freeze(const NodeProto& node) {
-    Site site = site_of(node);
+    Site site = translator().site_of(node, scope());
     Random random(done_.size());
     pending_.push_front(
         texts_.emplace_back(constant_node(node.outputs[0], tensor_message(draw(site, random), "").str())));
@@ -150,12 +149,7 @@ class Importer {
   }
 
   Values translate(const NodeProto& node) {
-    const Translation* translation = find_translation(node);
-    if (translation == nullptr) throw Error("Isomer lacks this operator");
-    Site site = site_of(node);
-    site.op = translation->op;
-    translation->translate(site);
-    Values results = site.finish();
+    Values results = translator().translate(node, scope());
     for (std::size_t i = results.size(); i < node.outputs.size(); ++i) {
       if (is_used(node.outputs[i])) not_modelled(cat("its output ", i));
     }
@@ -295,7 +289,7 @@ class Importer {
     for (const std::string_view bytes : pending_) {
       const NodeProto node(bytes);
       nodes.push_back(bytes);
-      if (find_translation(node) == nullptr)
+      if (find_translation(node) == nullptr || is_among(node.op_type, "If Loop Scan"))
         wanted.insert(wanted.end(), node.outputs.begin(), node.outputs.end());
     }
     try {

@@ -51,7 +51,7 @@ inline void bit_shift(Site& node) {
   const Value last = like(x, (8 * facts(x.dtype()).bytes) - 1);
   const Value in_range = (like(x, 0) <= count) & (count <= last);
   const Value shifted = make(shift, {x, where(in_range, count, last)});
-  node.give(left || x.dtype() == DType::u8 ? where(in_range, shifted, like(x, 0)) : shifted);
+  node.give(left || is_unsigned(x.dtype()) ? where(in_range, shifted, like(x, 0)) : shifted);
 }
 
 inline void clip(Site& node) {
@@ -68,11 +68,15 @@ inline void clip(Site& node) {
 }
 
 inline void convert(Site& node) {
-  // Both concern only the 8-bit floats.
-  node.ignore("saturate");
-  node.ignore("round_mode");
-  node.give(cast(node.input(),
-                 node.is("Cast") ? dtype_of_code(node.integer("to").value()) : node.input(1).dtype()));
+  Value x = node.input();
+  const DType to = node.is("Cast") ? dtype_of_code(node.integer("to").value()) : node.input(1).dtype();
+  node.ignore("round_mode");  // It is for a dtype that Isomer lacks.
+  if (dtypes::tiny.contains(x.dtype()) && dtypes::tiny.contains(to)) x = cast(x, DType::f32);
+  if ((node.flag("saturate", true) || to == DType::f4e2m1) && dtypes::tiny_floats.contains(to)) {
+    if (!is_float(x.dtype())) x = cast(x, DType::f32);
+    x = make(ops::clip, {x, like(x, -facts(to).largest), like(x, facts(to).largest)});
+  }
+  node.give(cast(x, to));
 }
 
 inline void infinity_test(Site& node) {
@@ -177,55 +181,37 @@ inline void dropout(Site& node) {
   if (node.opset >= 12) node.give(full(node.graph, 1, DType::boolean, x.shape()));
 }
 
-/// A scale or zero point for the whole tensor, for each index of an axis, or for each block along it.
-inline Value spread_over(Site& node, Value x, Value parameter) {
-  const Int block = node.integer("block_size", 0);
-  node.ignore("axis");
-  if (parameter.elements() == 1) return reshape(parameter, {});
-  const int axis = node.axis(1, x.rank());
-  if (block == 0) return along(parameter, axis, x.rank());
-  const Value position = iota(node.graph, x.dim(axis));
-  return gather(parameter, position / like_size(position, block), axis);
-}
-
-inline Value less_zero_point(Value x, Value zero) {
-  return zero ? cast(x, DType::i32) - cast(zero, DType::i32) : cast(x, DType::i32);
-}
-
-inline void dequantize(Site& node) {
+inline void bit_cast(Site& node) {
   const Value x = node.input();
-  const Value scale = spread_over(node, x, node.input(1));
-  const Value zero = node.optional(2) ? spread_over(node, x, node.input(2)) : Value{};
-  const DType dtype = node.integer("output_dtype", 0) == 0 ? scale.dtype() : node.dtype("output_dtype", {});
-  node.give(cast(less_zero_point(x, zero), dtype) * cast(scale, dtype));
+  node.give(make(ops::bitcast, {x.dtype() == DType::boolean ? cast(x, DType::u8) : x},
+                 {dtype_of_code(node.integer("to").value())}));
 }
 
-inline void quantize(Site& node) {
+/// Of a whole signal. The parts of a complex number lie along the last axis.
+inline void fourier(Site& node) {
   const Value x = node.input();
-  const Value zero = node.optional(2);
-  node.ignore("saturate");
-  DType dtype = zero ? zero.dtype() : DType::u8;
-  if (node.integer("output_dtype", 0) != 0) dtype = node.dtype("output_dtype", {});
-  if (!is_integer(dtype) || dtype > DType::i16) not_modelled("quantising to this dtype");
-  Value steps = cast(make(ops::round, {x / spread_over(node, x, node.input(1))}), DType::f32);
-  if (zero) steps = steps + cast(spread_over(node, x, zero), DType::f32);
-  const Value low = like_size(steps, lowest_integer(dtype));
-  node.give(cast(make(ops::clip, {steps, low, like_size(steps, highest_integer(dtype))}), dtype));
-}
-
-inline void integer_matmul(Site& node) {
-  const Value row_zero = node.optional(2);
-  const Value left = less_zero_point(node.input(), row_zero && row_zero.rank() == 1 && row_zero.dim(0) > 1
-                                                       ? unsqueeze(row_zero, 1)
-                                                       : row_zero);
-  node.give(matmul(left, less_zero_point(node.input(1), node.optional(3))));
+  require(x.rank() > 1, "its input has no axis for the signal");
+  const Int given = node.opset < 20    ? node.integer("axis", 1)
+                    : node.optional(2) ? node.known_number(2).integer(0)
+                                       : -2;
+  const int axis = normal_axis(given, x.rank());
+  const bool inverse = node.flag("inverse");
+  const bool is_one_sided = node.flag("onesided");
+  if (inverse && is_one_sided) not_modelled("the inverse of one side");
+  const Value real = pick(x, x.rank() - 1, 0);
+  const Value imaginary =
+      x.dim(-1) == 2 ? pick(x, x.rank() - 1, 1) : full(node.graph, 0, x.dtype(), real.shape());
+  Values parts;
+  for (const bool part : {false, true})
+    parts.push_back(unsqueeze(make(ops::fourier, {real, imaginary}, {axis, inverse, part}), real.rank()));
+  node.give(slice(concat(parts, real.rank()), axis, 0, is_one_sided ? (x.dim(axis) / 2) + 1 : x.dim(axis)));
 }
 
 /// The largest or smallest of no elements.
 inline Value extreme_of_none(Value reduced, bool largest) {
   const DType dtype = reduced.dtype();
   Tensor bound(Type{dtype, {}});
-  bound.set_integer(0, largest ? lowest_integer(dtype) : highest_integer(dtype));
+  bound.set_integer(0, largest ? lowest_integer(dtype) : ~lowest_integer(dtype));
   if (is_float(dtype)) bound.set_real(0, largest ? -HUGE_VAL : HUGE_VAL);
   return expand(constant(reduced.graph, bound), reduced.shape());
 }

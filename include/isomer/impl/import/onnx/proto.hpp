@@ -51,7 +51,7 @@ struct AttributeKind {
 };
 struct TensorField {
   static constexpr int dims = 1, data_type = 2, floats = 4, int32s = 5, int64s = 7, name = 8, raw = 9,
-                       doubles = 10, external = 13, location = 14;
+                       doubles = 10, uint64s = 11, external = 13, location = 14;
 };
 struct ValueField {
   static constexpr int name = 1, type = 2;
@@ -62,11 +62,33 @@ struct TypeField {
 };
 
 /// By their numbers in TensorProto.DataType.
-inline constexpr std::array<std::string_view, 24> element_names{
-    "undefined",      "float32",    "uint8",          "int8",       "uint16",   "int16",
-    "int32",          "int64",      "string",         "bool",       "float16",  "float64",
-    "uint32",         "uint64",     "complex64",      "complex128", "bfloat16", "float8e4m3fn",
-    "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz", "uint4",      "int4",     "float4e2m1"};
+inline constexpr auto element_names = std::to_array<std::string_view>({"undefined",
+                                                                       "float32",
+                                                                       "uint8",
+                                                                       "int8",
+                                                                       "uint16",
+                                                                       "int16",
+                                                                       "int32",
+                                                                       "int64",
+                                                                       "string",
+                                                                       "bool",
+                                                                       "float16",
+                                                                       "float64",
+                                                                       "uint32",
+                                                                       "uint64",
+                                                                       "complex64",
+                                                                       "complex128",
+                                                                       "bfloat16",
+                                                                       "float8_e4m3fn",
+                                                                       "float8_e4m3fnuz",
+                                                                       "float8_e5m2",
+                                                                       "float8_e5m2fnuz",
+                                                                       "uint4",
+                                                                       "int4",
+                                                                       "float4_e2m1fn",
+                                                                       "float8_e8m0",
+                                                                       "uint2",
+                                                                       "int2"});
 
 inline std::string element_name(std::int64_t code) {
   if (code < 0 || code >= std::ssize(element_names)) return cat("element type ", code);
@@ -132,11 +154,34 @@ inline std::int64_t code_of(DType dtype) {
   return std::ranges::find(element_names, facts(dtype).name) - element_names.begin();
 }
 
+/// ONNX puts several elements of 2 or 4 bits in a byte, the first in its lowest bits.
+inline std::string packed(const Tensor& tensor) {
+  const auto width = static_cast<std::size_t>(width_in_bits(tensor.dtype()));
+  std::string bytes(((tensor.bytes().size() * width) + 7) / 8, '\0');
+  for (std::size_t bit = 0; const char element : tensor.bytes()) {
+    bytes[bit / 8] = static_cast<char>(bytes[bit / 8] | (element << (bit % 8)));
+    bit += width;
+  }
+  return bytes;
+}
+
+inline Tensor unpacked(const Type& type, std::string_view bytes) {
+  const auto width = static_cast<std::size_t>(width_in_bits(type.dtype));
+  const auto count = static_cast<std::size_t>(checked_elements(type));
+  if (bytes.size() != ((count * width) + 7) / 8)
+    throw Error(cat("a tensor of type ", type, " does not fit its ", bytes.size(), " bytes"));
+  std::string elements;
+  for (std::size_t bit = 0; elements.size() < count; bit += width)
+    elements += static_cast<char>((bytes[bit / 8] >> (bit % 8)) & ((1 << width) - 1));
+  return {type, std::move(elements)};
+}
+
 inline Writer tensor_message(const Tensor& tensor, std::string_view name) {
   Writer message;
   for (const Int size : tensor.shape()) message.integer(TensorField::dims, size.value());
   message.integer(TensorField::data_type, code_of(tensor.dtype()));
-  message.bytes(TensorField::name, name).bytes(TensorField::raw, tensor.bytes());
+  message.bytes(TensorField::name, name);
+  message.bytes(TensorField::raw, width_in_bits(tensor.dtype()) < 8 ? packed(tensor) : tensor.bytes());
   return message;
 }
 
@@ -152,6 +197,11 @@ inline Writer value_of_type(std::string_view name, const Type& type) {
 inline Tensor read_tensor(const Message& tensor) {
   const Type type{dtype_of_code(tensor.integer(TensorField::data_type)),
                   to_ints(tensor.all_scalars(TensorField::dims))};
+  if (width_in_bits(type.dtype) < 8) {
+    const List listed = tensor.all_scalars(TensorField::int32s);
+    return unpacked(type, listed.empty() ? tensor.bytes(TensorField::raw)
+                                         : tensor_of_bits({DType::u8, {listed.size()}}, listed).bytes());
+  }
   if (tensor.has(TensorField::raw)) return {type, std::string(tensor.bytes(TensorField::raw))};
   switch (type.dtype) {
     case DType::f32:
@@ -160,6 +210,9 @@ inline Tensor read_tensor(const Message& tensor) {
       return tensor_of_bits(type, tensor.all_scalars(TensorField::doubles, protobuf::Wire::fixed64));
     case DType::i64:
       return tensor_of_bits(type, tensor.all_scalars(TensorField::int64s));
+    case DType::u32:
+    case DType::u64:
+      return tensor_of_bits(type, tensor.all_scalars(TensorField::uint64s));
     default:
       return tensor_of_bits(type, tensor.all_scalars(TensorField::int32s));
   }

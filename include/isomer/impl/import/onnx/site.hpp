@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -96,6 +97,8 @@ class Site {
   std::int64_t opset;
   /// For the translations that serve several operators.
   const Operator* op = nullptr;
+  /// Adds the nodes of a graph in an attribute, given its inputs, and returns its outputs.
+  std::function<Values(const Message& graph, const Values& inputs)> import_graph;
 
   bool is(std::string_view op_type) const { return node_->op_type == op_type; }
   int output_count() const { return static_cast<int>(node_->outputs.size()); }
@@ -115,12 +118,22 @@ class Site {
 
   Values all_inputs() {
     input();
-    for (int i = 1; i < std::ssize(inputs_); ++i) input(i);
-    return inputs_;
+    return inputs_from(0);
+  }
+
+  Values inputs_from(int first) {
+    Values values;
+    while (first < std::ssize(inputs_)) values.push_back(input(first++));
+    return values;
+  }
+
+  Values subgraph(std::string_view name, const Values& inputs) {
+    return import_graph(attribute(name, AttributeKind::graph).message(AttributeField::graph), inputs);
   }
 
   bool is_constant(Value value) { return folder_->is_constant(value.id); }
-  const Tensor& known(int i) { return folder_->value(input(i).id); }
+  const Tensor& value_of(Value value) { return folder_->value(value.id); }
+  const Tensor& known(int i) { return value_of(input(i)); }
 
   const Tensor& known_number(int i) {
     require(input(i).elements() == 1, "an input must be a single number");

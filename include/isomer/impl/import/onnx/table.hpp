@@ -6,10 +6,12 @@
 #include <array>
 #include <string_view>
 
+#include "isomer/impl/import/onnx/control.hpp"
 #include "isomer/impl/import/onnx/layout.hpp"
 #include "isomer/impl/import/onnx/math.hpp"
 #include "isomer/impl/import/onnx/norms.hpp"
 #include "isomer/impl/import/onnx/products.hpp"
+#include "isomer/impl/import/onnx/quantisation.hpp"
 #include "isomer/impl/import/onnx/windows.hpp"
 
 namespace isomer::detail::onnx_import {
@@ -33,6 +35,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"Attention", attention},
     {"AveragePool", average_pool},
     {"BatchNormalization", batch_norm},
+    {"BitCast", bit_cast},
     {"BitShift", bit_shift},
     {"BitwiseAnd", binary, &ops::bitwise_and},
     {"BitwiseNot", unary, &ops::bitwise_not},
@@ -48,14 +51,17 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"Constant", constant_value},
     {"ConstantOfShape", constant_of_shape},
     {"Conv", convolution},
+    {"ConvInteger", integer_convolution},
     {"ConvTranspose", transposed_convolution},
     {"Cos", unary, &ops::cos},
     {"Cosh", unary, &ops::cosh},
     {"CumSum", cumulative_sum},
+    {"DFT", fourier},
     {"DepthToSpace", depth_to_space},
     {"DequantizeLinear", dequantize},
     {"Div", binary, &ops::div},
     {"Dropout", dropout},
+    {"DynamicQuantizeLinear", dynamic_quantize},
     {"Einsum", einsum},
     {"Elu", elu},
     {"Equal", binary, &ops::equal},
@@ -83,6 +89,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"HardSwish", unary, &ops::hard_swish},
     {"Hardmax", softmax},
     {"Identity", identity},
+    {"If", branch},
     {"InstanceNormalization", instance_norm},
     {"IsInf", infinity_test},
     {"IsNaN", unary, &ops::is_nan},
@@ -95,6 +102,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"Log", unary, &ops::log},
     {"Log1p", log_one_plus},
     {"LogSoftmax", softmax, &ops::log_softmax},
+    {"Loop", loop},
     {"LpNormalization", lp_norm},
     {"LpPool", norm_pool},
     {"MatMul", binary, &ops::matmul},
@@ -115,6 +123,8 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"PRelu", prelu},
     {"Pad", pad},
     {"Pow", power},
+    {"QLinearConv", linear_convolution},
+    {"QLinearMatMul", linear_matmul},
     {"QuantizeLinear", quantize},
     {"RMSNormalization", layer_norm},
     {"RNN", recurrent},
@@ -136,6 +146,7 @@ inline constexpr auto translations = std::to_array<Translation>({
     {"ReverseSequence", reverse_sequence},
     {"RotaryEmbedding", rotary_embedding},
     {"Round", unary, &ops::round},
+    {"Scan", scan},
     {"Scatter", scatter_elements},
     {"ScatterElements", scatter_elements},
     {"ScatterND", scatter_nd},

@@ -61,16 +61,21 @@ struct Window {
   Padding padding;
 };
 
-inline Window convolution_window(Site& node) {
-  const Shape kernel = spatial_sizes(node.input(1));
+inline Window convolution_window(Site& node, Value weight) {
+  const Shape kernel = spatial_sizes(weight);
   require(!node.has("kernel_shape") || to_ints(node.list("kernel_shape")) == kernel,
           "kernel_shape is not the weight's");
   return {node, kernel};
 }
 
-inline void convolution(Site& node) {
-  Window w = convolution_window(node);
+inline Window fitted_window(Site& node, Value weight) {
+  Window w = convolution_window(node, weight);
   w.fit_to(spatial_sizes(node.input()));
+  return w;
+}
+
+inline void convolution(Site& node) {
+  const Window w = fitted_window(node, node.input(1));
   const Values operands{node.input(), node.input(1), node.optional(2)};
   node.give(make_in(node.graph, operands[2] ? ops::conv_bias : ops::conv,
                     std::span(operands).first(operands[2] ? 3 : 2),
@@ -79,7 +84,7 @@ inline void convolution(Site& node) {
 
 inline void transposed_convolution(Site& node) {
   const Value x = node.input();
-  Window w = convolution_window(node);
+  Window w = convolution_window(node, node.input(1));
   Ints extra = w.each_axis(node, "output_padding", 0);
   const Ints wanted = to_ints(node.list("output_shape"));
   require(wanted.empty() || wanted.size() == w.kernel.size(),

@@ -1,0 +1,118 @@
+"""How a user's TensorFlow program is run for isomer_array_programs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import threading
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import tensorflow as tf
+from isomer_array_programs import BadProgram, Framework, Noise, check_with
+
+# Their errors grow with the magnitudes of their terms, whatever cancels.
+_SUMS = set(
+    """Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
+    DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool""".split()
+)
+_EXACT = set(
+    """Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
+    Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select SelectV2
+    Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike Bitcast""".split()
+)
+
+
+def _is_float(x: Any) -> bool:
+    return bool(tf.is_tensor(x) and (x.dtype.is_floating or x.dtype.is_complex))
+
+
+def _with_gradients(model: Any) -> Any:
+    def call(*arguments: Any) -> Any:
+        sources = list(filter(_is_float, tf.nest.flatten(arguments)))
+        with tf.GradientTape() as tape:
+            tape.watch(sources)
+            results = model(*arguments)
+            ys = [tf.reshape(y, [-1]) for y in filter(_is_float, tf.nest.flatten(results))]
+            # Equal weights would give a softmax no gradient.
+            losses = [tf.reduce_sum(y * tf.cast(tf.range(tf.size(y)) % 7 * 2 - 5, y.dtype)) for y in ys]
+        gradients = tape.gradient(
+            losses, [*sources, *getattr(model, "trainable_variables", ())], unconnected_gradients="zero"
+        )
+        return results, list(map(tf.convert_to_tensor, gradients))
+
+    return call
+
+
+def _magnitude(x: Any) -> Any:
+    is_real = _is_float(x) or (isinstance(x, np.ndarray) and x.dtype.kind == "f")
+    return tf.cast(tf.abs(x), x.dtype) if is_real else x
+
+
+@contextlib.contextmanager
+def _eagerly(noise: Noise | None) -> Iterator[None]:
+    """Every operation passes one of two places, which are private API."""
+    from tensorflow.python import pywrap_tfe
+    from tensorflow.python.eager import execute
+
+    quickly, slowly = pywrap_tfe.TFE_Py_FastPathExecute, execute.execute
+    drawn = []
+    busy = threading.Lock()  # Making noise takes operations too.
+
+    def noisily(kind: str, run: Any, operands: Any) -> Any:
+        results = run(kind, operands)
+        drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
+        ys = tf.nest.flatten(results)
+        if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
+            return results
+        if kind == "Cast" and ys[0].dtype.size > 2:
+            return results
+        with busy:
+            masses = results
+            if kind in _SUMS:
+                masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
+            return tf.nest.map_structure(
+                lambda y, mass: y + noise.error_for(y.numpy(), mass.numpy()) if _is_float(y) else y,
+                results,
+                masses,
+            )
+
+    def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
+        return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
+
+    def slow(kind: Any, count: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
+        return noisily(tf.compat.as_str(kind), lambda op, xs: slowly(op, count, xs, attrs, ctx, name), inputs)
+
+    tf.config.run_functions_eagerly(True)
+    try:
+        with (
+            mock.patch.object(pywrap_tfe, "TFE_Py_FastPathExecute", quick),
+            mock.patch.object(execute, "execute", slow),
+        ):
+            yield
+    finally:
+        tf.config.run_functions_eagerly(False)
+    if drawn:
+        raise BadProgram(
+            f"a call draws numbers ({drawn[0]}), and XLA draws others. Build a layer before it is called"
+        )
+
+
+@contextlib.contextmanager
+def _fresh(_wide: bool) -> Iterator[None]:
+    tf.random.set_seed(0)
+    yield
+
+
+TENSORFLOW = Framework(
+    tf.is_tensor,
+    lambda x: tf.constant(x) if isinstance(x, np.ndarray) else x,
+    tf.nest.map_structure,
+    lambda model, _: tf.function(model, jit_compile=True),
+    _with_gradients,
+    _eagerly,
+    _fresh,
+)
+check = functools.partial(check_with, TENSORFLOW)
