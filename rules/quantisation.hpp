@@ -11,7 +11,8 @@ constexpr Term restored(const Term& steps) { return dequantize(steps, u, v, 0, 0
 constexpr Value is_byte(const Term& of) { return dtype(of) == DType::u8 || dtype(of) == DType::i8; }
 
 constexpr TensorRule per_tensor(const TensorRule& any) {
-  return any.when(rank(u) == 0 && dtype(u) == DType::f32).when(rank(v) == 0 && dtype(v) != DType::i32);
+  return any.when(rank(u) == 0 && dtype(u) == DType::f32)
+      .when(rank(v) == 0 && is_integer(v) && dtype(v) != DType::i32);
 }
 
 inline constexpr TensorRule quantisation[] = {

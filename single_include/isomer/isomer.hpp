@@ -42296,7 +42296,7 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
     throw Error(cat(compiler.identity().type, " does not take programs; pt2 and xla do"));
   if (!eager.ok())
     throw Error(cat("'", path, "' does not run in eager ", kind_of_programs(compiler.identity()).framework,
-                    ": ", eager.message));
+                    ": ", eager.message, "\nFor another framework, set backend.type and model.type."));
   mode.optimise = true;
   const Outcome compiled = compiler.work_on_program("check", path, mode);
   if (compiled.status == Outcome::Status::error)
@@ -44141,7 +44141,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
   key<&Settings::model_type>("model.type", "The form in which the backend gets a graph. Left out: follows the backend.", KeyRole::defining, "onnx, torch, tensorflow, jax"),
   key<&Settings::spellings>("model.spellings", "Other ways to write an ONNX model; [] for none. Left out: some, in half of generated cases.", KeyRole::defining, "negative-axes, implied-values, synonyms, symbolic-sizes, opset-12, opset-17, opset-18, opset-23, fused-operators"),
-  key<&Settings::model_path>("model.path", "The .onnx file, graph.json or PyTorch program (.py or .pt2) to work on. A campaign tests its pieces.", KeyRole::steering),
+  key<&Settings::model_path>("model.path", "The .onnx file, graph.json or program (.py or .pt2) to work on. A campaign tests its pieces.", KeyRole::steering),
   key<&Settings::model_sizes>("model.sizes", "Sizes that the model leaves open, as in [batch_size:1, sequence_length:128].", KeyRole::steering),
 
   key<&Settings::max_nodes>("mgen.max_nodes", "Operators in a generated graph.", KeyRole::defining),
@@ -56330,19 +56330,14 @@ inline std::string_view group_of(const Finding& finding) {
 }
 
 /// New bugs before listed ones, and among each, wrong results first.
-inline std::vector<Finding> by_interest(const std::vector<Finding>& findings, const Root& root) {
-  std::array<std::vector<Finding>, 4> ranks;
-  for (const Finding& finding : findings) {
+inline std::vector<Finding> by_interest(std::vector<Finding> findings, const Root& root) {
+  sort_by_rank(findings, [&](const Finding& finding) {
     const Json record =
         Json::parse(posix::contents(root.folder_of(finding) + "/finding.json").value_or(""), nullptr, false);
     const bool is_listed = record.contains("listed") && record["listed"] != Json("");
-    ranks[(is_listed ? 2 : 0) + (finding.kind == "wrong-result" ? 0 : 1)].push_back(finding);
-  }
-  std::vector<Finding> result;
-  for (const std::vector<Finding>& rank : ranks) {
-    for (const Finding& finding : rank) result.push_back(finding);
-  }
-  return result;
+    return (is_listed ? 2 : 0) + (finding.kind == "wrong-result" ? 0 : 1);
+  });
+  return findings;
 }
 
 inline Html findings_section(const std::vector<Finding>& as_found, const Root& root) {

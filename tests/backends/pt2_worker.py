@@ -166,7 +166,7 @@ def plan_of(*lines):
 class Generator(unittest.TestCase):
     def test_samples_reach_400_operators(self):
         operators = set()
-        for seed in range(4000):
+        for seed in range(7000):
             draft = Draft(Random(seed))
             draft.extend(from_sample)
             operators |= draft.trace.operators

@@ -25,6 +25,7 @@ class Nightly(CommandLineTest):
 
     def test_a_bug_is_new_then_remains_without_being_met_and_then_is_fixed(self):
         night = ["fuzz", *self.faulty_backend(), "cmp.bug_presence=crash", "cmp.junit=junit.xml"]
+        night.append("filter.type=[nan, inf]")  # A disputed finding would be a test case too.
         self.isomer(*night, "fuzz.root=1", "fuzz.cases=200", status=1)
         (bug,) = (finding["id"] for finding in self.summary("1")["findings"])
         self.assertEqual(self.outcomes(), ["passed", "failure"])

@@ -12,6 +12,10 @@ from harness import FAULTY_DRIVER, CommandLineTest
 
 RESHAPE = "(float[N, 6] x, int64[2] shape) => (float[A, B] y) { r = Reshape(x, shape)  y = Relu(r) }"
 WEIGHTED = "(float[2] x) => (float[2] y) <float[2] w = {3, 4}> { y = Mul(x, w) }"
+QUANTISED = """(float[4, 2] x) => (float[2, 2] y)
+  <float s = {0.125}, uint8 z = {128}, uint8[4, 2] w = {120, 140, 131, 117, 125, 133, 136, 122}> {
+    t = Transpose(x)  q = QuantizeLinear(t, s, z)  a = DequantizeLinear(q, s, z)  b = DequantizeLinear(w, s, z)
+    m = MatMul(a, b)  r = QuantizeLinear(m, s, z)  y = DequantizeLinear(r, s, z) }"""
 
 # Each has an opaque node whose form or meaning differs in the opset of the variants.
 OPAQUE = {
@@ -22,7 +26,8 @@ OPAQUE = {
              i = If(c) <
                then_branch = t() => (float[2, 4] a) {
                  u = Unsqueeze<axes = [0]>(r)  m = ReduceMax<axes = [0], keepdims = 0>(u)
-                 p, q = Split<axis = 1>(m)  a = Concat<axis = 1>(q, p) },
+                 p, q = Split<axis = 1>(m)  j = Concat<axis = 1>(q, p)
+                 n = Transpose(j)  g = MatMul(j, n)  d = Det(g)  a = Mul(j, d) },
                else_branch = e() => (float[2, 4] b) { s = ReduceSum<axes = [1]>(r)  b = Sub(x, s) }>
              y = Add(i, r) }""",
     ),
@@ -102,8 +107,30 @@ class Models(CommandLineTest):
         self.assertIn("Bernoulli draws random numbers", self.check(status=2))
         self.write("(float[2] x) => (float[2] y) { n = local.Unheard(x)  y = Add(x, n) }")
         self.assertIn("local.Unheard", self.check(status=2))
-        self.write("(uint32[2] x) => (uint32[2] y) { y = Add(x, x) }")
-        self.assertIn("input 'x': Isomer lacks the dtype uint32", self.check(status=2))
+        self.write("(complex64[2] x) => (complex64[2] y) { y = Identity(x) }")
+        self.assertIn("input 'x': Isomer lacks the dtype complex64", self.check(status=2))
+
+    def test_a_quantised_model_gets_variants_and_pieces_and_is_told_its_session(self) -> None:
+        self.write(QUANTISED)
+        said = self.check("fuzz.random_num=8")
+        self.assertIn("session.x64quantprecision=1", said)
+        self.assertRegex(said, r"pieces: [1-9]\d* checked, 0 failed")
+        self.assertGreater(self.summary("out")["pairs"], 0)
+
+    def test_pieces_do_not_clear_an_oracle_that_the_whole_cannot_confirm(self) -> None:
+        self.write(QUANTISED)
+        np.savez(self.folder / "in.npz", x=np.linspace(-1, 1, 8).reshape(4, 2))
+        self.check("cmp.raw_input=in.npz", "rewrite.enabled=false")
+        np.savez(self.folder / "oracle.npz", y=self.output() + 0.25)
+        said = self.check("cmp.raw_input=in.npz", "cmp.oracle=oracle.npz", "rewrite.enabled=false", status=2)
+        self.assertIn("the oracle could not be confirmed", said)
+
+    def test_the_findings_of_a_run_can_start_a_campaign(self) -> None:
+        self.write("(float[2] a, float[2] b) => (float[2] y) { y = Sub(a, b) }")
+        backend = self.faulty_backend()
+        self.isomer("run", "model.path=m.onnx", "cmp.save=out", *backend[:2])
+        self.isomer("fuzz", "fuzz.root=next", "fuzz.corpus=[out]", "fuzz.cases=10", *backend)
+        self.assertEqual(self.summary("next")["case_kinds"]["seed"], 1)
 
     def test_a_fault_of_one_opset_is_found_and_replayed(self) -> None:
         only_at_9 = FAULTY_DRIVER.replace('== "Sub"', '== "Sub" and proto.opset_import[0].version == 9')

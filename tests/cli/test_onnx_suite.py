@@ -23,7 +23,7 @@ DATA = Path(onnx.__file__).parent / "backend/test/data"
 # half, log(1 + 1e-17) spelt out in float64, and zeros that the suite's own transform leaves at 2e-7. Their
 # expected values must lie within the reference's bounds.
 ROUNDING_DECIDES = re.compile(
-    r"test_(dynamicquantizelinear(_expanded)?|logsoftmax_small_log_probability_float64.*_expanded|"
+    r"test_(dynamicquantizelinear(_expanded)?|logsoftmax_small_log_probability_float64.*_expanded.*|"
     r"dft_inverse(_opset19)?)$"
 )
 

@@ -21,7 +21,7 @@ w = tf.Variable(np.random.randn(16, 32).astype(np.float32))
 def model(x, ids):
     compiled = not tf.executing_eagerly()
     h = tf.nn.gelu(x @ w) * FAULT
-    return {"h": h, "p": tf.gather(tf.nn.softmax(h), ids), "top": tf.argmax(h, -1)}
+    return {"h": h, "p": tf.gather(tf.vectorized_map(tf.nn.softmax, h), ids), "top": tf.argmax(h, -1)}
 """,
 }
 

@@ -377,11 +377,12 @@ TEST_CASE("small dyadic numbers stay exact over 32,769 rows") {
 }
 
 TEST_CASE("an integer kernel may be one step off, and a lone quantisation or a move none") {
-  const auto is_allowed = [](const Operator* between, double error) {
+  const auto is_allowed = [](const Operator* between, double error, bool moves_first = false) {
     Graph graph;
     const NodeId scale = graph.scalar(0.5, DType::f32);
     const NodeId zero = graph.scalar(0, DType::u8);
     NodeId real = graph.add(ops::dequantize, {graph.input({DType::u8, {1}}), scale, zero}, {0, 0});
+    if (moves_first) real = graph.add(ops::flip, {real}, {0});
     if (between == &ops::add) real = graph.add(ops::add, {real, real});
     if (between == &ops::flip) real = graph.add(ops::flip, {real}, {0});
     graph.output(graph.add(ops::quantize, {real, scale, zero}, {0, 0}));
@@ -391,7 +392,9 @@ TEST_CASE("an integer kernel may be one step off, and a lone quantisation or a m
   };
   for (const double error : {-2, -1, 0, 1, 2}) {
     CHECK(is_allowed(&ops::add, error) == (std::abs(error) <= 1));
+    CHECK(is_allowed(&ops::add, error, true) == (std::abs(error) <= 1));
     CHECK(is_allowed(&ops::flip, error) == (error == 0));
+    CHECK(is_allowed(&ops::flip, error, true) == (error == 0));
     CHECK(is_allowed(nullptr, error) == (error == 0));
   }
 }

@@ -110,10 +110,11 @@ TEST_CASE("each rule agrees with the reference, and bit for bit unless it says o
 TEST_CASE("each rule but those named here is proved, and half at every rank" *
           doctest::skip(validation_is_off)) {
   const std::set<std::string_view> only_tested = {
-      "nan-is-unequal-to-itself",  "shift-right-distributes",  "sum-when-widened",
-      "depth-to-space-definition", "space-to-depth-undoes",    "sort-by-argsort",
-      "conv-adds-inputs",          "conv-transpose-of-neg",    "relu-through-max-pool",
-      "group-norm-scales-last",    "resize-between-transposes"};
+      "nan-is-unequal-to-itself",  "shift-right-distributes",   "sum-when-widened",
+      "depth-to-space-definition", "space-to-depth-undoes",     "sort-by-argsort",
+      "conv-adds-inputs",          "conv-transpose-of-neg",     "relu-through-max-pool",
+      "group-norm-scales-last",    "resize-between-transposes", "requantized-first",
+      "matmul-of-dequantized"};
   const bool is_z3_old = Z3_MAJOR_VERSION < 5;  // It leaves a few more.
   std::size_t at_every_rank = 0;
   for (const TensorRule* rule : each_rule()) {

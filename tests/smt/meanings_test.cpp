@@ -98,6 +98,10 @@ class Calculator {
 Pattern<Operator> on_variables(const Operator& op) {
   // Only some constant powers have a meaning.
   if (&op == &ops::pow) return op(variable<Operator>("base"), attribute_variable<Operator>("exponent"));
+  // A loop has one for a constant count, and a scan for a factor of 1.
+  using namespace dsl;
+  if (&op == &ops::affine_loop) return op(x, w, y, scalar(3, DType::i64), k);
+  if (&op == &ops::affine_scan) return op(x, like(x, 1), y, false, k);
   static constexpr const char* names[] = {"a", "b", "c", "d", "e", "f", "g",
                                           "h", "i", "j", "k", "l", "m", "n"};
   Pattern<Operator> pattern(

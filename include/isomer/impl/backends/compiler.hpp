@@ -156,6 +156,8 @@ class Compiler {
   virtual void note_leftover(const std::string& /*message*/) {}
   /// `mode` with the choices for this graph filled in, so that they hold while reduction changes its inputs.
   virtual Mode pinned(const Graph& /*graph*/, Mode mode) const { return mode; }
+  /// What a user should know of how this graph is run, if that is not the compiler's default way.
+  virtual std::string_view caveat(const Graph& /*graph*/) const { return {}; }
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;

@@ -46,6 +46,7 @@ struct Framework {
   Seconds timeout = slow ? 5 * usual_timeout : usual_timeout;
   /// The pass that is not meant for this graph, if there is one.
   std::string_view (*unfit_pass)(const Graph&) = nullptr;
+  std::string_view quantised_caveat = {};  ///< See `Compiler::caveat`.
   /// For a backend that does more than run its driver in Python.
   std::unique_ptr<Compiler> (*make)(const Framework&, const CompilerOptions&) = nullptr;
 

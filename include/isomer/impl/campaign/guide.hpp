@@ -170,8 +170,15 @@ class Guide {
   /// From the pool of a target if `is_aimed`, else from any pool or from the user's model.
   const KeptGraph& any_parent(bool is_aimed, Random& random) const {
     const std::vector<std::string> targets = is_aimed ? reached_targets() : std::vector<std::string>{};
-    if (targets.empty() && has_model() && (corpus_.pools().empty() || random.chance(0.5)))
-      return seeds_->graphs[static_cast<std::size_t>(random.below(seeds_->pieces))];
+    if (targets.empty() && has_model() && (corpus_.pools().empty() || random.chance(0.7))) {
+      // The first pieces of a model are mere beginnings of its patterns.
+      const auto piece = [&] {
+        return &seeds_->graphs[static_cast<std::size_t>(random.below(seeds_->pieces))];
+      };
+      const KeptGraph* one = piece();
+      const KeptGraph* other = piece();
+      return other->graph->operator_count() > one->graph->operator_count() ? *other : *one;
+    }
     const Corpus::Pool* chosen = &corpus_.pools().begin()->second;
     for (double total = 0; const auto& [feature, pool] : corpus_.pools()) {
       const bool is_wanted = targets.empty() || std::ranges::count(targets, feature) > 0;

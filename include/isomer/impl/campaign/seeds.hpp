@@ -40,7 +40,9 @@ inline void check_guidance(const Settings& settings, Compiler& compiler) {
   if (!is_guided(settings, compiler))
     throw Error("fuzz.target needs fuzz.guided=true, backend.optmax=true and mgen.method=constructive");
   for (const std::string& pass : settings.target_passes) {
-    if (is_detail(pass) || (!known->empty() && std::ranges::count(*known, pass) == 0))
+    if (is_detail(pass))
+      throw Error(cat("fuzz.target: '", pass, "' is a detail, and only a pass can be a target"));
+    if (!known->empty() && std::ranges::count(*known, pass) == 0)
       throw Error(cat("fuzz.target: there is no pass '", pass, "'",
                       suggestion(pass, {known->begin(), known->end()})));
   }

@@ -54,11 +54,14 @@ class ModelCheck {
     say(verdict_line(original, verdict_,
                      has_own_operators ? record_.operators : model_.graph.operator_count()));
     if (const std::string fired = fired_line(verdict_); !fired.empty()) say(fired);
+    if (const std::string_view caveat = examiner().compiler().caveat(model_.graph); !caveat.empty())
+      say(cat("  ", caveat));
     if (is_unchecked() && settings().optimise && !model_.oracle) compare_with_baseline();
     save_outputs(results_, model_.graph, verdict_.outcome);
     // A large model's variants are made of its pieces, which meets the same bugs at a fraction of the cost.
-    const bool has_pieces = can_be_cut() && (cutter_.operators().size() > operators_in_window ||
-                                             (is_unchecked() && cutter_.operators().size() > 1));
+    const bool has_pieces =
+        can_be_cut() && (cutter_.operators().size() > operators_in_window ||
+                         ((is_unchecked() || quantises()) && cutter_.operators().size() > 1));
     const bool goes_on = verdict_.tested && verdict_.fault < Fault::crash;
     std::optional<Failure> failure = narrowed(original, verdict_, cutter_, cutter_.whole());
     // A fault that only just shows in the whole may show clearly in some piece.
@@ -83,6 +86,7 @@ class ModelCheck {
     if (off_baseline_ > suspicious_distance)
       return "the model could not be checked, and optimisation changes its outputs by much";
     const std::string reason = why_nothing_checked(subject(), verdict_);
+    if (!reason.empty() && model_.oracle) return cat("the oracle could not be confirmed: ", reason);
     if (reason.empty() || (covered > 0 && 10 * covered >= 9 * record_.operators)) return {};
     return cat(covered > 0 ? "too little" : "nothing", " was checked: ", reason);
   }
@@ -108,6 +112,9 @@ class ModelCheck {
 
   bool can_be_cut() const { return !has_gradients(model_.graph) && settings().pieces != 0; }
   bool is_unchecked() const { return verdict_.passed() && !is_mostly_checked(verdict_.agreement); }
+
+  /// Each step that is allowed widens the bounds after it, so pieces see more than the whole.
+  bool quantises() const { return std::ranges::count(model_.graph.nodes(), &ops::quantize, &Node::op) > 1; }
 
   static bool is_cleared(const Verdict& verdict) {
     return verdict.passed() && is_mostly_checked(verdict.agreement);
@@ -215,8 +222,12 @@ class ModelCheck {
     }
     if (!heading.empty()) say(heading);
     if (is_located) say("  It lies in " + listed(origin.model_nodes));
+    // Bounds are needed only to tell a wrong result.
+    const bool spares_the_whole = verdict_.passed() && narrower.verdict().fault != Fault::wrong_result;
+    if (is_located && spares_the_whole)
+      say("  The whole model does not meet this bug. Only this piece does, when it runs alone.");
     if (is_variant) {
-      say(origin.needed_variant
+      say(origin.needed_variant || spares_the_whole
               ? "  The model as it is written does not meet this bug. Only an equivalent graph does."
               : "  The model as it is written could not be checked, so it may meet this bug too.");
     }

@@ -14,7 +14,11 @@ namespace isomer::detail {
 /// clamp after it. What is only moved or chosen needs no rounding.
 inline bool may_end_integer_kernel(const Graph& graph, const Node& quantiser) {
   if (!quantiser.is(ops::quantize) || is_float(quantiser.type.dtype)) return false;
-  const auto is_dequantised = [&](NodeId id) { return graph[id].is(ops::dequantize); };
+  // A compiler moves a quantiser past whatever only moves data.
+  const auto is_dequantised = [&](NodeId id) {
+    while (graph[id].op->moves_data && !graph[id].operands.empty()) id = graph[id].operands[0];
+    return graph[id].is(ops::dequantize);
+  };
   const auto is_product = [&](NodeId id) { return graph[id].op->traits.role == OperatorRole::product; };
   const Node* last = &graph[quantiser.operands[0]];
   while (last->is(ops::relu) || last->is(ops::clip) || (last->op->moves_data && !last->operands.empty())) {

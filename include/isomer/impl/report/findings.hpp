@@ -13,6 +13,7 @@
 #include "isomer/impl/storage/finding_files.hpp"
 #include "isomer/impl/storage/program_files.hpp"
 #include "isomer/impl/storage/root.hpp"
+#include "isomer/impl/support/sorting.hpp"
 
 namespace isomer::detail::page {
 
@@ -186,19 +187,14 @@ inline std::string_view group_of(const Finding& finding) {
 }
 
 /// New bugs before listed ones, and among each, wrong results first.
-inline std::vector<Finding> by_interest(const std::vector<Finding>& findings, const Root& root) {
-  std::array<std::vector<Finding>, 4> ranks;
-  for (const Finding& finding : findings) {
+inline std::vector<Finding> by_interest(std::vector<Finding> findings, const Root& root) {
+  sort_by_rank(findings, [&](const Finding& finding) {
     const Json record =
         Json::parse(posix::contents(root.folder_of(finding) + "/finding.json").value_or(""), nullptr, false);
     const bool is_listed = record.contains("listed") && record["listed"] != Json("");
-    ranks[(is_listed ? 2 : 0) + (finding.kind == "wrong-result" ? 0 : 1)].push_back(finding);
-  }
-  std::vector<Finding> result;
-  for (const std::vector<Finding>& rank : ranks) {
-    for (const Finding& finding : rank) result.push_back(finding);
-  }
-  return result;
+    return (is_listed ? 2 : 0) + (finding.kind == "wrong-result" ? 0 : 1);
+  });
+  return findings;
 }
 
 inline Html findings_section(const std::vector<Finding>& as_found, const Root& root) {

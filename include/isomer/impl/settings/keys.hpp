@@ -84,7 +84,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
   key<&Settings::model_type>("model.type", "The form in which the backend gets a graph. Left out: follows the backend.", KeyRole::defining, "onnx, torch, tensorflow, jax"),
   key<&Settings::spellings>("model.spellings", "Other ways to write an ONNX model; [] for none. Left out: some, in half of generated cases.", KeyRole::defining, "negative-axes, implied-values, synonyms, symbolic-sizes, opset-12, opset-17, opset-18, opset-23, fused-operators"),
-  key<&Settings::model_path>("model.path", "The .onnx file, graph.json or PyTorch program (.py or .pt2) to work on. A campaign tests its pieces.", KeyRole::steering),
+  key<&Settings::model_path>("model.path", "The .onnx file, graph.json or program (.py or .pt2) to work on. A campaign tests its pieces.", KeyRole::steering),
   key<&Settings::model_sizes>("model.sizes", "Sizes that the model leaves open, as in [batch_size:1, sequence_length:128].", KeyRole::steering),
 
   key<&Settings::max_nodes>("mgen.max_nodes", "Operators in a generated graph.", KeyRole::defining),

@@ -75,14 +75,15 @@ class Cases {
   }
 
   /// No standard operator promotes, so its next operand can have only one dtype, or else is left open.
-  static Hint operand_dtype(const Operator& op, const std::vector<Type>& earlier, Hint result) {
+  Hint operand_dtype(const Operator& op, const std::vector<Type>& earlier, Hint result) const {
     if (!is_standard(op)) return std::nullopt;
     if (&op == &ops::where)
       return earlier.empty() ? DType::boolean : earlier.size() == 1 ? result : earlier[1].dtype;
     if (&op == &ops::if_else && earlier.size() == 2) return DType::boolean;
     if (&op == &ops::affine_loop && earlier.size() == 3) return DType::i64;
     // A scale's dtype and a zero point's are each tied to one side.
-    if (&op == &ops::quantize && earlier.size() == 2) return result;
+    if (&op == &ops::quantize && earlier.size() == 2) return result ? result : open_or_tiny();
+    if (&op == &ops::dequantize && earlier.empty()) return open_or_tiny();
     if (&op == &ops::dequantize && earlier.size() == 1) return result;
     if (&op == &ops::matmul_integer && !earlier.empty())
       return earlier.size() == 1 ? Hint() : earlier[earlier.size() - 2].dtype;
@@ -90,6 +91,9 @@ class Cases {
     const bool takes_indices = op.traits.role == OperatorRole::indexed;
     return takes_indices && earlier.size() == 1 ? DType::i64 : earlier[0].dtype;
   }
+
+  /// One tiny dtype stands for all, since other operators refuse them alike.
+  Hint open_or_tiny() const { return paths_->choose(2) == 0 ? Hint() : DType::u4; }
 
   static bool is_standard(const Operator& op) { return ops::standard().contains(op); }
 

@@ -84,6 +84,17 @@ class SufficientRank {
            (op->infer == broadcasting || ops::standard().contains(*op));
   }
 
+  // Beside elementwise operators: a branch, a loop that does not mirror, and a quantiser with one scale.
+  bool treats_columns_alike(TensorView node) const {
+    const Operator* const op = &node.op();
+    if (op == &ops::affine_loop)
+      return node.attribute(0).kind() == PatternKind::boolean && node.attribute(0).integer() == 0;
+    if (op == &ops::quantize || op == &ops::dequantize)
+      return (bit_of(node.operand(1)) & scalars_) != 0 && is_zero(node.attribute(0)) &&
+             is_zero(node.attribute(1));
+    return op == &ops::scalar || op == &ops::if_else || is_elementwise(op);
+  }
+
   // The one axis that an operation works along, if that is how it works.
   static std::optional<TensorView> axis_of(TensorView node) {
     if (works_along_an_axis(node)) return node.attribute(0);
@@ -199,7 +210,7 @@ class SufficientRank {
     } else if (&node.op() == &ops::full || &node.op() == &ops::expand) {
       const TensorView shape = node.attribute(--last);
       result = calls(shape, dsl::shape(dsl::x)) ? broadcast(result, form(shape.argument(0))) : std::nullopt;
-    } else if (&node.op() != &ops::scalar && !is_elementwise(&node.op())) {
+    } else if (!treats_columns_alike(node)) {
       return std::nullopt;
     }
     for (int i = first; i < last; ++i) {

@@ -32,8 +32,8 @@ inline std::shared_ptr<const Graph> read_corpus_graph(const std::string& file, c
   }
 }
 
-/// From a campaign's root, a folder of graphs, or one graph. A root's smallest graph for each feature comes
-/// first.
+/// From a campaign's root, the results of a run, a folder of graphs, or one graph. A root's smallest graph
+/// for each feature comes first.
 inline std::vector<KeptGraph> read_corpus(const std::string& path, const OperatorSet& operators) {
   std::vector<std::pair<std::string, CorpusEntry>> files;
   if (!exists(path)) throw Error(cat("fuzz.corpus: '", path, "' does not exist"));
@@ -49,6 +49,8 @@ inline std::vector<KeptGraph> read_corpus(const std::string& path, const Operato
     }
   } else if (exists(root / "graph.json")) {
     files.emplace_back(root / "graph.json", CorpusEntry{});
+  } else if (exists(root / "summary.json")) {
+    if (exists(root / "findings")) return read_corpus(root / "findings", operators);
   } else if (exists(root / ".")) {
     for (const std::string& name : names_in(path))
       files.emplace_back(root / (name.ends_with(".json") ? name : name + "/graph.json"), CorpusEntry{});

@@ -33,8 +33,8 @@ inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const 
       expected.outputs.size() != 1)
     return false;
   const Tensor& actual = verdict.outcome.outputs.front();
-  if (actual.dtype() != DType::i32 && actual.dtype() != DType::i64) return false;
-  const bool is_narrow = actual.dtype() == DType::i32;
+  if (!DTypes{DType::i32, DType::u32, DType::i64, DType::u64}.contains(actual.dtype())) return false;
+  const bool is_narrow = facts(actual.dtype()).digits <= 32;
   double largest = 0;
   const auto consider = [&](const Numbers& values) {
     for (const Number& x : flat(values)) largest = std::max(largest, x.is_float() ? 0 : std::abs(x.centre()));

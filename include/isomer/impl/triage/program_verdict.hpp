@@ -89,7 +89,10 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
     throw Error(cat(compiler.identity().type, " does not take programs; pt2 and xla do"));
   if (!eager.ok())
     throw Error(cat("'", path, "' does not run in eager ", kind_of_programs(compiler.identity()).framework,
-                    ": ", eager.message));
+                    ": ", eager.message,
+                    eager.message.find("No module named") == std::string::npos
+                        ? ""
+                        : "\nIf it is for another framework, set model.type to torch, jax or tensorflow."));
   mode.optimise = true;
   const Outcome compiled = compiler.work_on_program("check", path, mode);
   if (compiled.status == Outcome::Status::error)

@@ -7,6 +7,7 @@
 #include "isomer/impl/backends/framework.hpp"
 #include "isomer/impl/backends/onnxruntime/profile.hpp"
 #include "isomer/impl/export/onnx/writer.hpp"
+#include "isomer/impl/graph/queries.hpp"
 
 namespace isomer::detail::backends::onnxruntime {
 
@@ -21,6 +22,14 @@ inline bool casts_lose_nothing(const Graph& graph) {
     return !node.is_leaf() && !dtypes::floats.contains(node.type.dtype);
   };
   return std::ranges::none_of(graph.nodes(), may_lose);
+}
+
+/// It rounds float weights between two quantisers, on purpose.
+inline std::string_view lossy_pass(const Graph& graph) {
+  const auto quantises = [](const Node& node) { return node.is(ops::quantize); };
+  const bool may_fire =
+      std::ranges::any_of(graph.nodes(), quantises) && std::ranges::any_of(graph.nodes(), is_long_sum);
+  return may_fire ? "WeightBiasQuantization" : "";
 }
 
 /// Session options that switch further passes on, or choose other kernels.
@@ -41,6 +50,11 @@ inline constexpr Framework framework{
     .reruns = 1,
     .threads = true,
     .probed = true,
-    .modes = modes};
+    .modes = modes,
+    .unfit_pass = lossy_pass,
+    .quantised_caveat =
+        "A default session trades accuracy for speed, and may differ. This one has "
+        "session.x64quantprecision=1, "
+        "session.qdq_matmulnbits_accuracy_level=1 and no WeightBiasQuantization."};
 
 }  // namespace isomer::detail::backends::onnxruntime

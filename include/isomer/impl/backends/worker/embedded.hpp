@@ -4669,8 +4669,10 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
         return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
 
-    def slow(kind: Any, count: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
-        return noisily(tf.compat.as_str(kind), lambda op, xs: slowly(op, count, xs, attrs, ctx, name), inputs)
+    def slow(kind: Any, num_outputs: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
+        return noisily(
+            tf.compat.as_str(kind), lambda op, xs: slowly(op, num_outputs, xs, attrs, ctx, name), inputs
+        )
 
     tf.config.run_functions_eagerly(True)
     try:
@@ -4703,7 +4705,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 4507)},
+)isomer_python", 4541)},
 };
 
 }  // namespace isomer::detail::embedded

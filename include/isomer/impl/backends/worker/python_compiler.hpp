@@ -37,6 +37,9 @@ class PythonCompiler final : public WorkerCompiler {
   int reruns() const override { return framework_.reruns; }
   bool computes_gradients() const override { return framework_.gradients; }
   int batch_size() const override { return framework_.batch_size; }
+  std::string_view caveat(const Graph& graph) const override {
+    return std::ranges::any_of(graph.nodes(), is_quantised) ? framework_.quantised_caveat : "";
+  }
 
   Mode pinned(const Graph& graph, Mode mode) const override {
     std::uint64_t types = 0;
@@ -239,12 +242,15 @@ class PythonCompiler final : public WorkerCompiler {
            std::ranges::any_of(graph.outputs(), is_bfloat16, &Output::node);
   }
 
+  static bool is_quantised(const Node& node) {
+    return node.op->traits.role == OperatorRole::quantiser || node.is(ops::matmul_integer) ||
+           node.is(ops::conv_integer);
+  }
+
   /// Nothing is known of an opaque node.
   static bool may_be_quantised(const Graph& graph) {
-    return std::ranges::any_of(graph.nodes(), [](const Node& node) {
-      return node.op->traits.role == OperatorRole::quantiser || node.is(ops::matmul_integer) ||
-             node.is(ops::conv_integer) || node.is(ops::opaque);
-    });
+    return std::ranges::any_of(graph.nodes(),
+                               [](const Node& node) { return is_quantised(node) || node.is(ops::opaque); });
   }
 
   static Packer& pack_mode(Packer& request, const Mode& mode, const Graph& graph = {}) {

@@ -212,7 +212,7 @@ class Evaluator {
   /// A compiler may overflow where float64 does not, or keep the value wider, so the runs do both. An integer
   /// may wrap, or have more digits than a double.
   void doubt_what_is_out_of_range(Runs& value, bool is_given) const {
-    if (is_given ? dtype() != DType::i64 : node().op->moves_data) return;
+    if (is_given ? facts(dtype()).digits <= 53 : node().op->moves_data) return;
     const bool is_whole = !is_float(dtype());
     const double high = is_whole ? std::min(static_cast<double>(highest_integer(dtype())), 0x1p53 - 1)
                                  : facts(dtype()).largest;
