@@ -15613,6 +15613,8 @@ class Compiler {
   virtual void note_leftover(const std::string& /*message*/) {}
   /// `mode` with the choices for this graph filled in, so that they hold while reduction changes its inputs.
   virtual Mode pinned(const Graph& /*graph*/, Mode mode) const { return mode; }
+  /// What a user should know of how this graph is run, if that is not the compiler's default way.
+  virtual std::string_view caveat(const Graph& /*graph*/) const { return {}; }
 
   /// False if the node has no lowering, or is of a kind that the backend is known to lack.
   virtual bool supports(const Call& call) const = 0;
@@ -16454,7 +16456,11 @@ namespace isomer::detail {
 /// clamp after it. What is only moved or chosen needs no rounding.
 inline bool may_end_integer_kernel(const Graph& graph, const Node& quantiser) {
   if (!quantiser.is(ops::quantize) || is_float(quantiser.type.dtype)) return false;
-  const auto is_dequantised = [&](NodeId id) { return graph[id].is(ops::dequantize); };
+  // A compiler moves a quantiser past whatever only moves data.
+  const auto is_dequantised = [&](NodeId id) {
+    while (graph[id].op->moves_data && !graph[id].operands.empty()) id = graph[id].operands[0];
+    return graph[id].is(ops::dequantize);
+  };
   const auto is_product = [&](NodeId id) { return graph[id].op->traits.role == OperatorRole::product; };
   const Node* last = &graph[quantiser.operands[0]];
   while (last->is(ops::relu) || last->is(ops::clip) || (last->op->moves_data && !last->operands.empty())) {
@@ -17546,7 +17552,7 @@ class Evaluator {
   /// A compiler may overflow where float64 does not, or keep the value wider, so the runs do both. An integer
   /// may wrap, or have more digits than a double.
   void doubt_what_is_out_of_range(Runs& value, bool is_given) const {
-    if (is_given ? dtype() != DType::i64 : node().op->moves_data) return;
+    if (is_given ? facts(dtype()).digits <= 53 : node().op->moves_data) return;
     const bool is_whole = !is_float(dtype());
     const double high = is_whole ? std::min(static_cast<double>(highest_integer(dtype())), 0x1p53 - 1)
                                  : facts(dtype()).largest;
@@ -24318,6 +24324,8 @@ inline constexpr TensorRule composites[] = {
 namespace isomer::dsl::topics {
 
 constexpr Term times(const Value& count) { return scalar(count, DType::i64); }
+/// `scalar` takes a bare variable as it is, and this one holds an integer, not a real.
+constexpr Term starting_at(const Value& position) { return scalar(position + 0, DType::i64); }
 constexpr Term stepped(const Term& state) { return state * w + y; }
 inline constexpr Value keeps_shape = shape(stepped(x)) == shape(x);
 
@@ -24334,12 +24342,17 @@ inline constexpr TensorRule control[] = {
     rule("if-true", x* y).to(if_else(x * y, x - y, scalar(1, DType::boolean))),
 
     rule("loop-of-none", affine_loop(x, w, y, times(0), k)).to(x),
-    rule("loop-of-one", stepped(x)).both_ways(affine_loop(x, w, y, times(1), false)).when(keeps_shape),
-    rule("loop-of-two", affine_loop(x, w, y, times(2), false)).to(stepped(stepped(x))),
+    rule("loop-of-one", stepped(x))
+        .both_ways(affine_loop(x, w, y, times(1), false))
+        .when(keeps_shape)
+        .over_reals(),
+    rule("loop-of-two", affine_loop(x, w, y, times(2), false)).to(stepped(stepped(x))).over_reals(),
     rule("mirrored-loop-of-two", affine_loop(x, w, y, times(2), true))
-        .to(stepped(flip(stepped(flip(x, rank(x) - 1)), rank(x) - 1))),
+        .to(stepped(flip(stepped(flip(x, rank(x) - 1)), rank(x) - 1)))
+        .over_reals(),
     rule("loop-peels", affine_loop(x, w, y, times(3), false))
-        .to(affine_loop(stepped(x), w, y, times(2), false)),
+        .to(affine_loop(stepped(x), w, y, times(2), false))
+        .over_reals(),
     rule("flip-is-loop", flip(x, a))
         .to(affine_loop(x, like(x, 1), like(x, 0), times(3), true))
         .when(is_number(x) && a == rank(x) - 1),
@@ -24349,11 +24362,13 @@ inline constexpr TensorRule control[] = {
 
     rule("map-is-batched", map_rows(x, k)).to(x),
     rule("map-may-be-vectorised", map_rows(x, false)).both_ways(map_rows(x, true)),
-    rule("matmul-by-rows", matmul(x, y)).to(map_rows(matmul(x, y), false)).when(rank(x) >= 2 && rank(y) <= 2),
-    rule("softmax-by-rows", softmax(x, a)).to(map_rows(softmax(x, a), true)).when(a > 0),
+    rule("matmul-is-mapped", matmul(x, y))
+        .to(map_rows(matmul(x, y), false))
+        .when(rank(x) >= 2 && rank(y) <= 2),
+    rule("softmax-is-mapped", softmax(x, a)).to(map_rows(softmax(x, a), true)).when(a > 0),
 
-    rule("slice-is-dynamic", slice(x, a, m, n, 1)).to(dynamic_slice(x, times(m), a, n - m)),
-    rule("update-is-dynamic", slice_update(x, y, a, m, n, 1)).to(dynamic_update(x, times(m), y, a)),
+    rule("slice-is-dynamic", slice(x, a, m, n, 1)).to(dynamic_slice(x, starting_at(m), a, n - m)),
+    rule("update-is-dynamic", slice_update(x, y, a, m, n, 1)).to(dynamic_update(x, starting_at(m), y, a)),
     rule("update-with-own-slice", dynamic_update(x, u, dynamic_slice(x, u, a, k), a)).to(x),
 };
 
@@ -24813,7 +24828,8 @@ constexpr Term restored(const Term& steps) { return dequantize(steps, u, v, 0, 0
 constexpr Value is_byte(const Term& of) { return dtype(of) == DType::u8 || dtype(of) == DType::i8; }
 
 constexpr TensorRule per_tensor(const TensorRule& any) {
-  return any.when(rank(u) == 0 && dtype(u) == DType::f32).when(rank(v) == 0 && dtype(v) != DType::i32);
+  return any.when(rank(u) == 0 && dtype(u) == DType::f32)
+      .when(rank(v) == 0 && is_integer(v) && dtype(v) != DType::i32);
 }
 
 inline constexpr TensorRule quantisation[] = {
@@ -29404,6 +29420,7 @@ struct Framework {
   Seconds timeout = slow ? 5 * usual_timeout : usual_timeout;
   /// The pass that is not meant for this graph, if there is one.
   std::string_view (*unfit_pass)(const Graph&) = nullptr;
+  std::string_view quantised_caveat = {};  ///< See `Compiler::caveat`.
   /// For a backend that does more than run its driver in Python.
   std::unique_ptr<Compiler> (*make)(const Framework&, const CompilerOptions&) = nullptr;
 
@@ -32358,11 +32375,20 @@ inline bool casts_lose_nothing(const Graph& graph) {
   return std::ranges::none_of(graph.nodes(), may_lose);
 }
 
+/// It rounds float weights between two quantisers, on purpose.
+inline std::string_view lossy_pass(const Graph& graph) {
+  const auto quantises = [](const Node& node) { return node.is(ops::quantize); };
+  const bool may_fire =
+      std::ranges::any_of(graph.nodes(), quantises) && std::ranges::any_of(graph.nodes(), is_long_sum);
+  return may_fire ? "WeightBiasQuantization" : "";
+}
+
 /// Session options that switch further passes on, or choose other kernels.
-inline constexpr std::array<ModeShare, 4> modes{{{"cast-chains", 0.3, {}, casts_lose_nothing},
+inline constexpr std::array<ModeShare, 5> modes{{{"cast-chains", 0.3, {}, casts_lose_nothing},
                                                  {"int8-kernels", 0.3},
                                                  {"fixed-sizes", 0.15},
-                                                 {"no-prepacking", 0.1}}};
+                                                 {"no-prepacking", 0.1},
+                                                 {"no-gemm", 0.05}}};
 
 inline constexpr Framework framework{
     .type = "onnxruntime",
@@ -32376,7 +32402,13 @@ inline constexpr Framework framework{
     .reruns = 1,
     .threads = true,
     .probed = true,
-    .modes = modes};
+    .modes = modes,
+    .cheap_modes = modes.size(),
+    .unfit_pass = lossy_pass,
+    .quantised_caveat =
+        "A default session trades accuracy for speed, and may differ. This one has "
+        "session.x64quantprecision=1, "
+        "session.qdq_matmulnbits_accuracy_level=1 and no WeightBiasQuantization."};
 
 }  // namespace isomer::detail::backends::onnxruntime
 
@@ -38440,8 +38472,10 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
         return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
 
-    def slow(kind: Any, count: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
-        return noisily(tf.compat.as_str(kind), lambda op, xs: slowly(op, count, xs, attrs, ctx, name), inputs)
+    def slow(kind: Any, num_outputs: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
+        return noisily(
+            tf.compat.as_str(kind), lambda op, xs: slowly(op, num_outputs, xs, attrs, ctx, name), inputs
+        )
 
     tf.config.run_functions_eagerly(True)
     try:
@@ -38474,7 +38508,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 4507)},
+)isomer_python", 4541)},
 };
 
 }  // namespace isomer::detail::embedded
@@ -38501,6 +38535,9 @@ class PythonCompiler final : public WorkerCompiler {
   int reruns() const override { return framework_.reruns; }
   bool computes_gradients() const override { return framework_.gradients; }
   int batch_size() const override { return framework_.batch_size; }
+  std::string_view caveat(const Graph& graph) const override {
+    return std::ranges::any_of(graph.nodes(), is_quantised) ? framework_.quantised_caveat : "";
+  }
 
   Mode pinned(const Graph& graph, Mode mode) const override {
     std::uint64_t types = 0;
@@ -38703,12 +38740,15 @@ class PythonCompiler final : public WorkerCompiler {
            std::ranges::any_of(graph.outputs(), is_bfloat16, &Output::node);
   }
 
+  static bool is_quantised(const Node& node) {
+    return node.op->traits.role == OperatorRole::quantiser || node.is(ops::matmul_integer) ||
+           node.is(ops::conv_integer);
+  }
+
   /// Nothing is known of an opaque node.
   static bool may_be_quantised(const Graph& graph) {
-    return std::ranges::any_of(graph.nodes(), [](const Node& node) {
-      return node.op->traits.role == OperatorRole::quantiser || node.is(ops::matmul_integer) ||
-             node.is(ops::conv_integer) || node.is(ops::opaque);
-    });
+    return std::ranges::any_of(graph.nodes(),
+                               [](const Node& node) { return is_quantised(node) || node.is(ops::opaque); });
   }
 
   static Packer& pack_mode(Packer& request, const Mode& mode, const Graph& graph = {}) {
@@ -40708,6 +40748,8 @@ def create_session(model: bytes, settings: Settings) -> Any:
         options.add_session_config_entry("session.qdqisint8allowed", "1")
     if "no-prepacking" in settings.modes:
         options.add_session_config_entry("session.disable_prepacking", "1")
+    if "no-gemm" in settings.modes:  # At fixed sizes, it takes the products that later fusions look for.
+        options.add_session_config_entry("optimization.disable_specified_optimizers", "MatMulAddFusion")
     if "fixed-sizes" in settings.modes:  # A symbol is named after its size.
         for size in set(re.findall(rb"\x12[\x02-\x09]n(\d+)", model)):
             options.add_free_dimension_override_by_name(f"n{int(size)}", int(size))
@@ -40756,7 +40798,7 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
 
 
 script = Script(execute)
-)isomer_python", 6354)),
+)isomer_python", 6565)),
 backends::openvino::framework.in_folder("openvino", std::string_view(R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
 
 from __future__ import annotations
@@ -42296,7 +42338,10 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
     throw Error(cat(compiler.identity().type, " does not take programs; pt2 and xla do"));
   if (!eager.ok())
     throw Error(cat("'", path, "' does not run in eager ", kind_of_programs(compiler.identity()).framework,
-                    ": ", eager.message, "\nFor another framework, set backend.type and model.type."));
+                    ": ", eager.message,
+                    eager.message.find("No module named") == std::string::npos
+                        ? ""
+                        : "\nIf it is for another framework, set model.type to torch, jax or tensorflow."));
   mode.optimise = true;
   const Outcome compiled = compiler.work_on_program("check", path, mode);
   if (compiled.status == Outcome::Status::error)
@@ -44135,7 +44180,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::target>("backend.target", "Where the compiled code runs.", KeyRole::defining, "cpu, cuda"),
   key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
   key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
-  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, donation"),
+  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation"),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
@@ -45089,8 +45134,8 @@ inline std::shared_ptr<const Graph> read_corpus_graph(const std::string& file, c
   }
 }
 
-/// From a campaign's root, a folder of graphs, or one graph. A root's smallest graph for each feature comes
-/// first.
+/// From a campaign's root, the results of a run, a folder of graphs, or one graph. A root's smallest graph
+/// for each feature comes first.
 inline std::vector<KeptGraph> read_corpus(const std::string& path, const OperatorSet& operators) {
   std::vector<std::pair<std::string, CorpusEntry>> files;
   if (!exists(path)) throw Error(cat("fuzz.corpus: '", path, "' does not exist"));
@@ -45106,6 +45151,8 @@ inline std::vector<KeptGraph> read_corpus(const std::string& path, const Operato
     }
   } else if (exists(root / "graph.json")) {
     files.emplace_back(root / "graph.json", CorpusEntry{});
+  } else if (exists(root / "summary.json")) {
+    if (exists(root / "findings")) return read_corpus(root / "findings", operators);
   } else if (exists(root / ".")) {
     for (const std::string& name : names_in(path))
       files.emplace_back(root / (name.ends_with(".json") ? name : name + "/graph.json"), CorpusEntry{});
@@ -45211,7 +45258,9 @@ inline void check_guidance(const Settings& settings, Compiler& compiler) {
   if (!is_guided(settings, compiler))
     throw Error("fuzz.target needs fuzz.guided=true, backend.optmax=true and mgen.method=constructive");
   for (const std::string& pass : settings.target_passes) {
-    if (is_detail(pass) || (!known->empty() && std::ranges::count(*known, pass) == 0))
+    if (is_detail(pass))
+      throw Error(cat("fuzz.target: '", pass, "' is a detail, and only a pass can be a target"));
+    if (!known->empty() && std::ranges::count(*known, pass) == 0)
       throw Error(cat("fuzz.target: there is no pass '", pass, "'",
                       suggestion(pass, {known->begin(), known->end()})));
   }
@@ -45260,7 +45309,10 @@ inline Seeds gather_seeds(const CaseMaker& maker, const Toolkit& toolkit, const 
     // As exporters write them, now and some years ago.
     const std::string open_sizes(spelling::symbolic_sizes);
     add({{.spellings = Spellings{open_sizes}}, layer});
-    add({{.spellings = Spellings{open_sizes, std::string(spelling::opset_12)}}, layer});
+    const std::string old(spelling::opset_12);
+    add({{.spellings = Spellings{open_sizes, old}}, layer});
+    for (const std::string& mode : compiler.cheap_modes())
+      add({{.spellings = Spellings{old}, .modes = {mode}}, layer});
   }
   for (const Graph& graph : seeds_of(compiler, toolkit)) add({{}, std::make_shared<const Graph>(graph)});
   return seeds;
@@ -45839,8 +45891,8 @@ inline bool looks_rounded(const Trial& trial, const Evaluation& expected, const 
       expected.outputs.size() != 1)
     return false;
   const Tensor& actual = verdict.outcome.outputs.front();
-  if (actual.dtype() != DType::i32 && actual.dtype() != DType::i64) return false;
-  const bool is_narrow = actual.dtype() == DType::i32;
+  if (!DTypes{DType::i32, DType::u32, DType::i64, DType::u64}.contains(actual.dtype())) return false;
+  const bool is_narrow = facts(actual.dtype()).digits <= 32;
   double largest = 0;
   const auto consider = [&](const Numbers& values) {
     for (const Number& x : flat(values)) largest = std::max(largest, x.is_float() ? 0 : std::abs(x.centre()));
@@ -47831,8 +47883,15 @@ class Guide {
   /// From the pool of a target if `is_aimed`, else from any pool or from the user's model.
   const KeptGraph& any_parent(bool is_aimed, Random& random) const {
     const std::vector<std::string> targets = is_aimed ? reached_targets() : std::vector<std::string>{};
-    if (targets.empty() && has_model() && (corpus_.pools().empty() || random.chance(0.5)))
-      return seeds_->graphs[static_cast<std::size_t>(random.below(seeds_->pieces))];
+    if (targets.empty() && has_model() && (corpus_.pools().empty() || random.chance(0.7))) {
+      // The first pieces of a model are mere beginnings of its patterns.
+      const auto piece = [&] {
+        return &seeds_->graphs[static_cast<std::size_t>(random.below(seeds_->pieces))];
+      };
+      const KeptGraph* one = piece();
+      const KeptGraph* other = piece();
+      return other->graph->operator_count() > one->graph->operator_count() ? *other : *one;
+    }
     const Corpus::Pool* chosen = &corpus_.pools().begin()->second;
     for (double total = 0; const auto& [feature, pool] : corpus_.pools()) {
       const bool is_wanted = targets.empty() || std::ranges::count(targets, feature) > 0;
@@ -52037,11 +52096,14 @@ class ModelCheck {
     say(verdict_line(original, verdict_,
                      has_own_operators ? record_.operators : model_.graph.operator_count()));
     if (const std::string fired = fired_line(verdict_); !fired.empty()) say(fired);
+    if (const std::string_view caveat = examiner().compiler().caveat(model_.graph); !caveat.empty())
+      say(cat("  ", caveat));
     if (is_unchecked() && settings().optimise && !model_.oracle) compare_with_baseline();
     save_outputs(results_, model_.graph, verdict_.outcome);
     // A large model's variants are made of its pieces, which meets the same bugs at a fraction of the cost.
-    const bool has_pieces = can_be_cut() && (cutter_.operators().size() > operators_in_window ||
-                                             (is_unchecked() && cutter_.operators().size() > 1));
+    const bool has_pieces =
+        can_be_cut() && (cutter_.operators().size() > operators_in_window ||
+                         ((is_unchecked() || quantises()) && cutter_.operators().size() > 1));
     const bool goes_on = verdict_.tested && verdict_.fault < Fault::crash;
     std::optional<Failure> failure = narrowed(original, verdict_, cutter_, cutter_.whole());
     // A fault that only just shows in the whole may show clearly in some piece.
@@ -52066,6 +52128,7 @@ class ModelCheck {
     if (off_baseline_ > suspicious_distance)
       return "the model could not be checked, and optimisation changes its outputs by much";
     const std::string reason = why_nothing_checked(subject(), verdict_);
+    if (!reason.empty() && model_.oracle) return cat("the oracle could not be confirmed: ", reason);
     if (reason.empty() || (covered > 0 && 10 * covered >= 9 * record_.operators)) return {};
     return cat(covered > 0 ? "too little" : "nothing", " was checked: ", reason);
   }
@@ -52091,6 +52154,9 @@ class ModelCheck {
 
   bool can_be_cut() const { return !has_gradients(model_.graph) && settings().pieces != 0; }
   bool is_unchecked() const { return verdict_.passed() && !is_mostly_checked(verdict_.agreement); }
+
+  /// Each step that is allowed widens the bounds after it, so pieces see more than the whole.
+  bool quantises() const { return std::ranges::count(model_.graph.nodes(), &ops::quantize, &Node::op) > 1; }
 
   static bool is_cleared(const Verdict& verdict) {
     return verdict.passed() && is_mostly_checked(verdict.agreement);
@@ -52198,8 +52264,12 @@ class ModelCheck {
     }
     if (!heading.empty()) say(heading);
     if (is_located) say("  It lies in " + listed(origin.model_nodes));
+    // Bounds are needed only to tell a wrong result.
+    const bool spares_the_whole = verdict_.passed() && narrower.verdict().fault != Fault::wrong_result;
+    if (is_located && spares_the_whole)
+      say("  The whole model does not meet this bug. Only this piece does, when it runs alone.");
     if (is_variant) {
-      say(origin.needed_variant
+      say(origin.needed_variant || spares_the_whole
               ? "  The model as it is written does not meet this bug. Only an equivalent graph does."
               : "  The model as it is written could not be checked, so it may meet this bug too.");
     }
@@ -57845,6 +57915,17 @@ class LayerBuilder {
     return graph_.add(ops::add, {linear(with_number(ops::mul, gated, 0.5)), x});
   }
 
+  /// With GELU by tanh, as GPT-2 has it.
+  NodeId tanh_feed_forward(NodeId x) {
+    const NodeId inner = linear(x);
+    const NodeId cubic =
+        graph_.add(ops::add, {inner, with_number(ops::mul, with_number(ops::pow, inner, 3), 0.044715)});
+    const NodeId tanh =
+        graph_.add(ops::tanh, {with_number(ops::mul, cubic, std::sqrt(2 / std::numbers::pi))});
+    const NodeId half = with_number(ops::mul, inner, 0.5);
+    return linear(graph_.add(ops::mul, {half, with_number(ops::add, tanh, 1)}));
+  }
+
   /// The halves of one projection, of which one gates the other.
   NodeId gated_unit(NodeId x) {
     const NodeId both = dense(x);
@@ -57910,6 +57991,7 @@ std::vector<Graph> common_layers() {
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.tokens())))));
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.embedded())))));
   layers.push_back(layer.finish(layer.normalised(layer.feed_forward(layer.dense(layer.tokens())))));
+  layers.push_back(layer.finish(layer.tanh_feed_forward(layer.tokens())));
   layers.push_back(layer.finish(layer.gated_unit(layer.tokens())));
   layers.push_back(layer.finish(layer.patches()));
   layers.push_back(layer.finish(layer.residual_block()));
@@ -60571,14 +60653,15 @@ class Cases {
   }
 
   /// No standard operator promotes, so its next operand can have only one dtype, or else is left open.
-  static Hint operand_dtype(const Operator& op, const std::vector<Type>& earlier, Hint result) {
+  Hint operand_dtype(const Operator& op, const std::vector<Type>& earlier, Hint result) const {
     if (!is_standard(op)) return std::nullopt;
     if (&op == &ops::where)
       return earlier.empty() ? DType::boolean : earlier.size() == 1 ? result : earlier[1].dtype;
     if (&op == &ops::if_else && earlier.size() == 2) return DType::boolean;
     if (&op == &ops::affine_loop && earlier.size() == 3) return DType::i64;
     // A scale's dtype and a zero point's are each tied to one side.
-    if (&op == &ops::quantize && earlier.size() == 2) return result;
+    if (&op == &ops::quantize && earlier.size() == 2) return result ? result : open_or_tiny();
+    if (&op == &ops::dequantize && earlier.empty()) return open_or_tiny();
     if (&op == &ops::dequantize && earlier.size() == 1) return result;
     if (&op == &ops::matmul_integer && !earlier.empty())
       return earlier.size() == 1 ? Hint() : earlier[earlier.size() - 2].dtype;
@@ -60586,6 +60669,9 @@ class Cases {
     const bool takes_indices = op.traits.role == OperatorRole::indexed;
     return takes_indices && earlier.size() == 1 ? DType::i64 : earlier[0].dtype;
   }
+
+  /// One tiny dtype stands for all, since other operators refuse them alike.
+  Hint open_or_tiny() const { return paths_->choose(2) == 0 ? Hint() : DType::u4; }
 
   static bool is_standard(const Operator& op) { return ops::standard().contains(op); }
 
@@ -63139,6 +63225,17 @@ class SufficientRank {
            (op->infer == broadcasting || ops::standard().contains(*op));
   }
 
+  // Beside elementwise operators: a branch, a loop that does not mirror, and a quantiser with one scale.
+  bool treats_columns_alike(TensorView node) const {
+    const Operator* const op = &node.op();
+    if (op == &ops::affine_loop)
+      return node.attribute(0).kind() == PatternKind::boolean && node.attribute(0).integer() == 0;
+    if (op == &ops::quantize || op == &ops::dequantize)
+      return (bit_of(node.operand(1)) & scalars_) != 0 && is_zero(node.attribute(0)) &&
+             is_zero(node.attribute(1));
+    return op == &ops::scalar || op == &ops::if_else || is_elementwise(op);
+  }
+
   // The one axis that an operation works along, if that is how it works.
   static std::optional<TensorView> axis_of(TensorView node) {
     if (works_along_an_axis(node)) return node.attribute(0);
@@ -63254,7 +63351,7 @@ class SufficientRank {
     } else if (&node.op() == &ops::full || &node.op() == &ops::expand) {
       const TensorView shape = node.attribute(--last);
       result = calls(shape, dsl::shape(dsl::x)) ? broadcast(result, form(shape.argument(0))) : std::nullopt;
-    } else if (&node.op() != &ops::scalar && !is_elementwise(&node.op())) {
+    } else if (!treats_columns_alike(node)) {
       return std::nullopt;
     }
     for (int i = first; i < last; ++i) {

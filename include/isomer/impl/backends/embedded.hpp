@@ -249,6 +249,8 @@ def create_session(model: bytes, settings: Settings) -> Any:
         options.add_session_config_entry("session.qdqisint8allowed", "1")
     if "no-prepacking" in settings.modes:
         options.add_session_config_entry("session.disable_prepacking", "1")
+    if "no-gemm" in settings.modes:  # At fixed sizes, it takes the products that later fusions look for.
+        options.add_session_config_entry("optimization.disable_specified_optimizers", "MatMulAddFusion")
     if "fixed-sizes" in settings.modes:  # A symbol is named after its size.
         for size in set(re.findall(rb"\x12[\x02-\x09]n(\d+)", model)):
             options.add_free_dimension_override_by_name(f"n{int(size)}", int(size))
@@ -297,7 +299,7 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
 
 
 script = Script(execute)
-)isomer_python", 6354)),
+)isomer_python", 6565)),
 backends::openvino::framework.in_folder("openvino", std::string_view(R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
 
 from __future__ import annotations

@@ -91,7 +91,10 @@ inline Seeds gather_seeds(const CaseMaker& maker, const Toolkit& toolkit, const 
     // As exporters write them, now and some years ago.
     const std::string open_sizes(spelling::symbolic_sizes);
     add({{.spellings = Spellings{open_sizes}}, layer});
-    add({{.spellings = Spellings{open_sizes, std::string(spelling::opset_12)}}, layer});
+    const std::string old(spelling::opset_12);
+    add({{.spellings = Spellings{open_sizes, old}}, layer});
+    for (const std::string& mode : compiler.cheap_modes())
+      add({{.spellings = Spellings{old}, .modes = {mode}}, layer});
   }
   for (const Graph& graph : seeds_of(compiler, toolkit)) add({{}, std::make_shared<const Graph>(graph)});
   return seeds;

@@ -75,6 +75,17 @@ class LayerBuilder {
     return graph_.add(ops::add, {linear(with_number(ops::mul, gated, 0.5)), x});
   }
 
+  /// With GELU by tanh, as GPT-2 has it.
+  NodeId tanh_feed_forward(NodeId x) {
+    const NodeId inner = linear(x);
+    const NodeId cubic =
+        graph_.add(ops::add, {inner, with_number(ops::mul, with_number(ops::pow, inner, 3), 0.044715)});
+    const NodeId tanh =
+        graph_.add(ops::tanh, {with_number(ops::mul, cubic, std::sqrt(2 / std::numbers::pi))});
+    const NodeId half = with_number(ops::mul, inner, 0.5);
+    return linear(graph_.add(ops::mul, {half, with_number(ops::add, tanh, 1)}));
+  }
+
   /// The halves of one projection, of which one gates the other.
   NodeId gated_unit(NodeId x) {
     const NodeId both = dense(x);
@@ -140,6 +151,7 @@ std::vector<Graph> common_layers() {
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.tokens())))));
   layers.push_back(layer.finish(layer.normalised(layer.self_attention(layer.normalised(layer.embedded())))));
   layers.push_back(layer.finish(layer.normalised(layer.feed_forward(layer.dense(layer.tokens())))));
+  layers.push_back(layer.finish(layer.tanh_feed_forward(layer.tokens())));
   layers.push_back(layer.finish(layer.gated_unit(layer.tokens())));
   layers.push_back(layer.finish(layer.patches()));
   layers.push_back(layer.finish(layer.residual_block()));

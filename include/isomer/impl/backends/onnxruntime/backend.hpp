@@ -33,10 +33,11 @@ inline std::string_view lossy_pass(const Graph& graph) {
 }
 
 /// Session options that switch further passes on, or choose other kernels.
-inline constexpr std::array<ModeShare, 4> modes{{{"cast-chains", 0.3, {}, casts_lose_nothing},
+inline constexpr std::array<ModeShare, 5> modes{{{"cast-chains", 0.3, {}, casts_lose_nothing},
                                                  {"int8-kernels", 0.3},
                                                  {"fixed-sizes", 0.15},
-                                                 {"no-prepacking", 0.1}}};
+                                                 {"no-prepacking", 0.1},
+                                                 {"no-gemm", 0.05}}};
 
 inline constexpr Framework framework{
     .type = "onnxruntime",
@@ -51,6 +52,7 @@ inline constexpr Framework framework{
     .threads = true,
     .probed = true,
     .modes = modes,
+    .cheap_modes = modes.size(),
     .unfit_pass = lossy_pass,
     .quantised_caveat =
         "A default session trades accuracy for speed, and may differ. This one has "
