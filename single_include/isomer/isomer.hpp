@@ -40683,26 +40683,25 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 
 VERSION = ort.__version__
 
-# Switching one of these off lowers the optimisation level.
-LEVELS = {"extended level": "ORT_ENABLE_BASIC", "layout level": "ORT_ENABLE_EXTENDED"}
-
-# Names for `disabled_optimizers`, which ignores those that a version lacks. The broadest come last.
+# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault gets
+# the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
 _OPTIMISERS = """
+EmbedLayerNormFusion AttentionFusion BiasSkipLayerNormFusion SkipLayerNormFusion BiasGeluFusion
 EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
 PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
 NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion MatMul_BatchNormalization_Fusion
 ConstantSharing CommonSubexpressionElimination MatMulAddFusion ReshapeFusion GeluFusionL1 GeluFusionL2
-LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion SkipLayerNormFusion BiasSkipLayerNormFusion
-GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion AttentionFusion
+LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion
+GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion
 GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
-MatMulScaleFusion BiasGeluFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
-EmbedLayerNormFusion DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
+MatMulScaleFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
+DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
 ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer WeightBiasQuantization
 MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
 FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
 TransposeOptimizer_CPUExecutionProvider ConstantFolding
 """
-PASSES = [*_OPTIMISERS.split(), *reversed(LEVELS)]
+PASSES = [*_OPTIMISERS.split(), "layout level", "extended level"]
 KNOWN_PASSES: list[str] = []
 
 fired = feedback.fired
@@ -40719,12 +40718,6 @@ def start(target: str) -> None:
         ort.OrtValue.ortvalue_from_numpy(np.zeros(1, np.float32), "cuda")
     except Exception as error:
         sys.exit(f"the target cuda needs a GPU, and ONNX Runtime finds none: {error}")
-
-
-def without_passes(options: Any, names: tuple[str, ...]) -> list[str]:
-    if levels := [LEVELS[name] for name in LEVELS if name in names]:
-        options.graph_optimization_level = getattr(ort.GraphOptimizationLevel, levels[0])
-    return [name for name in names if name not in LEVELS]
 
 
 @kept_for_reruns
@@ -40748,13 +40741,17 @@ def create_session(model: bytes, settings: Settings) -> Any:
         options.add_session_config_entry("session.qdqisint8allowed", "1")
     if "no-prepacking" in settings.modes:
         options.add_session_config_entry("session.disable_prepacking", "1")
-    if "no-gemm" in settings.modes:  # At fixed sizes, it takes the products that later fusions look for.
-        options.add_session_config_entry("optimization.disable_specified_optimizers", "MatMulAddFusion")
     if "fixed-sizes" in settings.modes:  # A symbol is named after its size.
         for size in set(re.findall(rb"\x12[\x02-\x09]n(\d+)", model)):
             options.add_free_dimension_override_by_name(f"n{int(size)}", int(size))
     if settings.disabled_passes:
-        choices.update(disabled_optimizers=without_passes(options, settings.disabled_passes))
+        choices.update(disabled_optimizers=settings.disabled_passes)
+    if "no-gemm" in settings.modes:  # At fixed sizes, it takes the products that later fusions look for.
+        choices.update(disabled_optimizers=(*settings.disabled_passes, "MatMulAddFusion"))
+    if "layout level" in settings.disabled_passes:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    if "extended level" in settings.disabled_passes:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
     if not settings.optimise:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     if settings.traced:
@@ -40798,7 +40795,7 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
 
 
 script = Script(execute)
-)isomer_python", 6565)),
+)isomer_python", 6494)),
 backends::openvino::framework.in_folder("openvino", std::string_view(R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
 
 from __future__ import annotations
@@ -57954,6 +57951,15 @@ class LayerBuilder {
                       {Ints{2, 2}, Ints{2, 2}, Ints{0, 0}, Ints{0, 0}, Ints{1, 1}, false});
   }
 
+  /// A dilated convolution over time with a residual, as in networks for sound.
+  NodeId sound_block() {
+    const NodeId sound = graph_.add(ops::relu, {graph_.input({DType::f32, {1, width, channels}})});
+    const Ints two{2};
+    const NodeId filtered = graph_.add(ops::conv_bias, {sound, weights({width, width, 3}), weights({width})},
+                                       {Ints{1}, two, two, two, 1});
+    return graph_.add(ops::relu, {graph_.add(ops::add, {filtered, sound})});
+  }
+
  private:
   static constexpr int channels = 16;
 
@@ -57995,6 +58001,7 @@ std::vector<Graph> common_layers() {
   layers.push_back(layer.finish(layer.gated_unit(layer.tokens())));
   layers.push_back(layer.finish(layer.patches()));
   layers.push_back(layer.finish(layer.residual_block()));
+  layers.push_back(layer.finish(layer.sound_block()));
   return layers;
 }
 

@@ -56,6 +56,12 @@ class Feedback(GuidedTest):
         self.assertLessEqual({"kernel:Gemm", "removed:MatMul"}, set(summary["pass_details"]))
         self.assertEqual(self.isomer("list", "passes").split(), sorted(summary["passes"]))
 
+    def test_the_seeds_fire_the_fusions_that_need_a_whole_layer(self):
+        self.isomer("fuzz", "fuzz.root=out", "fuzz.seed=1", "fuzz.cases=300", "reduce.runs=1")
+        fired = {name for name, graphs in self.summary("out")["passes"].items() if graphs}
+        for name in ("Attention", "EmbedLayerNorm", "SkipLayerNorm", "FastGelu", "ConvAddActivation"):
+            self.assertIn(f"{name}Fusion", fired)
+
     def test_xla_names_the_passes_that_changed_the_module(self):
         self.save_model("(float[2,8] x) => (float[2,8] y) <float c = {4}> { d = Div(x, c)  y = Sin(d) }")
         for framework in ("jax", "tensorflow"):

@@ -26,7 +26,7 @@ std::int64_t scaled(std::int64_t cases) {
 }
 
 void nudge(Numbers& value, std::size_t position) {
-  if (position < value.size()) value.data()[position] = value.data()[position] + 1;
+  if (position < value.size()) value.data()[position] = planted::stored(value.data()[position] + 1);
 }
 
 struct PlantedFault {

@@ -139,12 +139,12 @@ TEST_CASE("every mutation gives a graph that differs from its parent and keeps t
 }
 
 TEST_CASE("a seed is cut down to size, and refused if the recipe rules out an operator") {
-  const detail::Generator generator(detail::recipe_of({.exclude = {"tanh"}}, ops::standard()),
+  const detail::Generator generator(detail::recipe_of({.exclude = {"sin"}}, ops::standard()),
                                     rules::standard());
   const detail::Mutator mutator(generator.recipe());
   Random random(1);
   CHECK(mutator.admit(chain_of({&ops::relu}, {768, 384}), 4096, random)->type(0).shape == Shape{48, 48});
-  CHECK_FALSE(mutator.admit(chain_of({&ops::tanh}), 4096, random));
+  CHECK_FALSE(mutator.admit(chain_of({&ops::sin}), 4096, random));
   for (const Graph& layer : detail::common_layers())
     CHECK(detail::fingerprint(*mutator.admit(layer, 8192, random)) == detail::fingerprint(layer));
 }

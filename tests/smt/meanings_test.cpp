@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "isomer/dsl/words.hpp"
 #include "isomer/impl/smt/trials.hpp"
 
 using namespace isomer;
