@@ -38227,7 +38227,10 @@ _EXACT = set(
 )
 
 
-def options_without(passes: tuple[str, ...]) -> dict[str, object]:
+def options_of(settings: Any) -> dict[str, object]:
+    passes = list(settings.disabled_passes)
+    if "llvm-o0" in settings.modes:
+        passes.append("llvm")
     options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
     if hlo_passes := [name for name in passes if name not in SWITCHES]:
         options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
@@ -38255,7 +38258,7 @@ def _compiled(model: Any, settings: Any) -> Any:
     def call(*arguments: Any) -> Any:
         function, arrays = _with_only(lambda x: isinstance(x, jax.Array), model, arguments)
         donated = (0,) if "donation" in settings.modes else ()
-        options = options_without(settings.disabled_passes) or None
+        options = options_of(settings) or None
         return jax.jit(function, donate_argnums=donated, compiler_options=options)(
             jax.tree.map(jnp.copy, arrays)
         )
@@ -38329,7 +38332,7 @@ def _fresh(wide: bool) -> Iterator[None]:
 
 JAX = Framework(_is_array, jnp.asarray, jax.tree.map, _compiled, _with_gradients, _eagerly, _fresh)
 check = functools.partial(check_with, JAX)
-)isomer_python", 5310)},
+)isomer_python", 5384)},
 std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after a pass, and the pass fired if the text differs."""
 
 from __future__ import annotations
@@ -39823,7 +39826,8 @@ inline constexpr const Format& jax_format = python_format<jax_dialect>;
 
 namespace isomer::detail::backends::xla_jax {
 
-inline constexpr std::array<ModeShare, 1> modes{{{"donation", 0.3}}};
+// LLVM's optimiser takes a third of the time, and all of XLA's own passes run without it.
+inline constexpr std::array<ModeShare, 2> modes{{{"donation", 0.3}, {"llvm-o0", 0.75}}};
 
 inline constexpr Framework framework{.type = "xla",
                                      .order = 4,
@@ -41249,7 +41253,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from isomer_array_programs import tasks_for
-from isomer_jax_programs import JAX, SWITCHES, options_without
+from isomer_jax_programs import JAX, SWITCHES, options_of
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 
@@ -41295,10 +41299,10 @@ def build(model: Model, settings: Settings) -> Any:
     choices: dict[str, Any] = {}
     if "donation" in settings.modes:
         choices["donate_argnums"] = range(model.__code__.co_argcount)
-    if settings.disabled_passes:
-        choices["compiler_options"] = options_without(settings.disabled_passes)
+    if settings.disabled_passes or "llvm-o0" in settings.modes:
+        choices["compiler_options"] = options_of(settings)
     if settings.traced:
-        choices["compiler_options"] = options_without(settings.disabled_passes) | feedback.options()
+        choices["compiler_options"] = options_of(settings) | feedback.options()
     return jax.jit(model, **choices) if settings.optimise else model
 
 
@@ -41345,7 +41349,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute, isomer_jax_programs, baseline_may_throw=True)
-)isomer_python", 4336)),
+)isomer_python", 4320)),
 backends::xla_tensorflow::framework.in_folder("xla-tensorflow", std::string_view(R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
 
 from __future__ import annotations
@@ -44177,7 +44181,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::target>("backend.target", "Where the compiled code runs.", KeyRole::defining, "cpu, cuda"),
   key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
   key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
-  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation"),
+  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation, llvm-o0"),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),

@@ -159,7 +159,7 @@ def guards() -> Iterator[str]:
     """The mutation benchmark. A guard's name decides its half, so that the search can be tuned on one alone."""
     python = _python(BACKENDS["pt2"])
     common = ["backend.type=pt2", "backend.modes=[graph-passes]", "backend.dynamic=false", "mgen.programs=0"]
-    common += ["fuzz.time=60s", "reduce.runs=1"]
+    common += ["fuzz.time=60s", "reduce.runs=1", "reduce.time=1s"]
     for change in _SEARCHES:
         runs = []
         for seed in (1, 2, 3):

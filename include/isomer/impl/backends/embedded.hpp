@@ -750,7 +750,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from isomer_array_programs import tasks_for
-from isomer_jax_programs import JAX, SWITCHES, options_without
+from isomer_jax_programs import JAX, SWITCHES, options_of
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 
@@ -796,10 +796,10 @@ def build(model: Model, settings: Settings) -> Any:
     choices: dict[str, Any] = {}
     if "donation" in settings.modes:
         choices["donate_argnums"] = range(model.__code__.co_argcount)
-    if settings.disabled_passes:
-        choices["compiler_options"] = options_without(settings.disabled_passes)
+    if settings.disabled_passes or "llvm-o0" in settings.modes:
+        choices["compiler_options"] = options_of(settings)
     if settings.traced:
-        choices["compiler_options"] = options_without(settings.disabled_passes) | feedback.options()
+        choices["compiler_options"] = options_of(settings) | feedback.options()
     return jax.jit(model, **choices) if settings.optimise else model
 
 
@@ -846,7 +846,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute, isomer_jax_programs, baseline_may_throw=True)
-)isomer_python", 4336)),
+)isomer_python", 4320)),
 backends::xla_tensorflow::framework.in_folder("xla-tensorflow", std::string_view(R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
 
 from __future__ import annotations

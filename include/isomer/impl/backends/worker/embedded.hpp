@@ -4424,7 +4424,10 @@ _EXACT = set(
 )
 
 
-def options_without(passes: tuple[str, ...]) -> dict[str, object]:
+def options_of(settings: Any) -> dict[str, object]:
+    passes = list(settings.disabled_passes)
+    if "llvm-o0" in settings.modes:
+        passes.append("llvm")
     options = {key: value for name in passes for key, value in SWITCHES.get(name, {}).items()}
     if hlo_passes := [name for name in passes if name not in SWITCHES]:
         options["xla_disable_hlo_passes"] = ",".join(hlo_passes)
@@ -4452,7 +4455,7 @@ def _compiled(model: Any, settings: Any) -> Any:
     def call(*arguments: Any) -> Any:
         function, arrays = _with_only(lambda x: isinstance(x, jax.Array), model, arguments)
         donated = (0,) if "donation" in settings.modes else ()
-        options = options_without(settings.disabled_passes) or None
+        options = options_of(settings) or None
         return jax.jit(function, donate_argnums=donated, compiler_options=options)(
             jax.tree.map(jnp.copy, arrays)
         )
@@ -4526,7 +4529,7 @@ def _fresh(wide: bool) -> Iterator[None]:
 
 JAX = Framework(_is_array, jnp.asarray, jax.tree.map, _compiled, _with_gradients, _eagerly, _fresh)
 check = functools.partial(check_with, JAX)
-)isomer_python", 5310)},
+)isomer_python", 5384)},
 std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after a pass, and the pass fired if the text differs."""
 
 from __future__ import annotations

@@ -8,7 +8,8 @@
 
 namespace isomer::detail::backends::xla_jax {
 
-inline constexpr std::array<ModeShare, 1> modes{{{"donation", 0.3}}};
+// LLVM's optimiser takes a third of the time, and all of XLA's own passes run without it.
+inline constexpr std::array<ModeShare, 2> modes{{{"donation", 0.3}, {"llvm-o0", 0.75}}};
 
 inline constexpr Framework framework{.type = "xla",
                                      .order = 4,
