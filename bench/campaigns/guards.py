@@ -1,9 +1,11 @@
-"""Switches off Inductor's guards one at a time, and prints those that a campaign's graphs then expose, as JSON.
+"""Switches off Inductor's guards one at a time, and prints as JSON those that a campaign's graphs expose.
 
-guards.py FILE DRIVER, with the folders of the driver and of the worker on PYTHONPATH. FILE holds the recorded jobs.
+guards.py FILE DRIVER, with the folders of the driver and of the worker on PYTHONPATH. FILE holds the
+recorded jobs.
 
-A guard is the check of a registered pattern, or the test by which an operator is dropped as doing nothing. To switch
-one off changes only the graphs that it refused, so those are compiled again, as far as the graph passes go.
+A guard is the check of a registered pattern, or the test by which an operator is dropped as doing nothing.
+To switch one off changes only the graphs that it refused, so those are compiled again, as far as the graph
+passes go.
 """
 
 from __future__ import annotations
@@ -82,9 +84,11 @@ def agree(a: list[Any] | None, b: list[Any] | None) -> bool:
 def main() -> None:
     make_guards_switchable()
     tries: collections.Counter[str] = collections.Counter()
-    exposed = set()
+    exposed: set[str] = set()
+    jobs: list[Job] = []
     with open(sys.argv[1], "rb") as file:
-        jobs = list(iter(lambda: file.peek() and pickle.load(file), b""))
+        while file.peek():
+            jobs.append(pickle.load(file))
     for job in jobs:
         refused.clear()
         run = functools.partial(outputs_of, job)

@@ -36843,8 +36843,8 @@ def layout(random: Random, shape: Sequence[int]) -> str:
 )isomer_python", 3279)},
 std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
 
-Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each operation,
-and once in float64.
+Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each
+operation, and once in float64.
 """
 
 from __future__ import annotations
@@ -37062,7 +37062,8 @@ class Judge:
             verdict.differ(
                 "values",
                 f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
-                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} and rounding allows {allowed[at]:.2g}",
+                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
+                f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
             )
 
@@ -37083,7 +37084,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 10587)},
+)isomer_python", 10607)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -37526,7 +37527,8 @@ class Script:
 
     Decorators serve the worker alone, and are left out. So are type hints, and each `if` without an `else`
     that these settings rule out. What the driver imports from an `inlined` module is copied from there;
-    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that run out.
+    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that
+    run out.
     """
 
     def __init__(
@@ -37614,7 +37616,7 @@ class _Excerpt:
     @staticmethod
     def _span(node: Any) -> range:
         return range(node.lineno, node.end_lineno + 1)
-)isomer_python", 5248)},
+)isomer_python", 5252)},
 std::pair<std::string_view, std::string_view>{"isomer_short_script.py", std::string_view(R"isomer_python("""Writes short.py: the failing run alone, with its model and values in the text, for a bug report."""
 
 from __future__ import annotations
@@ -38220,11 +38222,12 @@ _SUMS = {
     "conv_general_dilated",
     "reduce_window_sum",
 }
-_EXACT = set(
-    """abs broadcast_in_dim ceil clamp concatenate copy dynamic_slice dynamic_update_slice floor gather imag iota max
-    min neg pad real reduce_max reduce_min reduce_window_max reduce_window_min reshape rev round scatter select_n sign
-    slice sort split squeeze stop_gradient top_k transpose bitcast_convert_type device_put""".split()
-)
+_EXACT_NAMES = """
+abs broadcast_in_dim ceil clamp concatenate copy dynamic_slice dynamic_update_slice floor gather imag iota max
+min neg pad real reduce_max reduce_min reduce_window_max reduce_window_min reshape rev round scatter select_n
+sign slice sort split squeeze stop_gradient top_k transpose bitcast_convert_type device_put
+"""
+_EXACT = set(_EXACT_NAMES.split())
 
 
 def options_of(settings: Any) -> dict[str, object]:
@@ -38332,7 +38335,7 @@ def _fresh(wide: bool) -> Iterator[None]:
 
 JAX = Framework(_is_array, jnp.asarray, jax.tree.map, _compiled, _with_gradients, _eagerly, _fresh)
 check = functools.partial(check_with, JAX)
-)isomer_python", 5384)},
+)isomer_python", 5400)},
 std::pair<std::string_view, std::string_view>{"isomer_xla_feedback.py", std::string_view(R"isomer_python("""What XLA did to a module. It writes the module after a pass, and the pass fired if the text differs."""
 
 from __future__ import annotations
@@ -38356,7 +38359,7 @@ def _folder() -> Path:
 
 
 def options(every_pass: bool = False) -> dict[str, object]:
-    """For one compilation. Under the expression `.*`, XLA leaves out the passes that say they changed nothing."""
+    """For one compilation. Under the expression `.*`, XLA leaves out passes that report no change."""
     return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 
@@ -38390,7 +38393,7 @@ def fired() -> set[str]:
     if any(re.search("__(ynn|onednn)_?fusion|__onednn", text) for text in latest.values()):
         names.add(_LIBRARY)
     return names | {f"kernel:{opcode}" for text in latest.values() for opcode in _OPCODE.findall(text)}
-)isomer_python", 2252)},
+)isomer_python", 2240)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_programs.py", std::string_view(R"isomer_python("""How a user's TensorFlow program is run for isomer_array_programs."""
 
 from __future__ import annotations
@@ -38407,15 +38410,18 @@ import tensorflow as tf
 from isomer_array_programs import BadProgram, Framework, Noise, check_with
 
 # Their errors grow with the magnitudes of their terms, whatever cancels.
-_SUMS = set(
-    """Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
-    DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool""".split()
-)
-_EXACT = set(
-    """Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
-    Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select SelectV2
-    Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike Bitcast""".split()
-)
+_SUM_NAMES = """
+Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
+DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool
+"""
+_SUMS = set(_SUM_NAMES.split())
+_EXACT_NAMES = """
+Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
+Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select
+SelectV2 Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike
+Bitcast
+"""
+_EXACT = set(_EXACT_NAMES.split())
 
 
 def _is_float(x: Any) -> bool:
@@ -38511,7 +38517,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 4541)},
+)isomer_python", 4573)},
 };
 
 }  // namespace isomer::detail::embedded
@@ -40687,8 +40693,8 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 
 VERSION = ort.__version__
 
-# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault gets
-# the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
+# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault
+# gets the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
 _OPTIMISERS = """
 EmbedLayerNormFusion AttentionFusion BiasSkipLayerNormFusion SkipLayerNormFusion BiasGeluFusion
 EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
@@ -41235,7 +41241,7 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 run = execute
 script = Script(execute)
 )isomer_python", 2899)),
-backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op, and what XLA fails on even so goes to StableHLO's interpreter."""
+backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op or, where that fails, in StableHLO's interpreter."""
 
 from __future__ import annotations
 
@@ -41349,7 +41355,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute, isomer_jax_programs, baseline_may_throw=True)
-)isomer_python", 4320)),
+)isomer_python", 4306)),
 backends::xla_tensorflow::framework.in_folder("xla-tensorflow", std::string_view(R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
 
 from __future__ import annotations

@@ -14,7 +14,8 @@ RESHAPE = "(float[N, 6] x, int64[2] shape) => (float[A, B] y) { r = Reshape(x, s
 WEIGHTED = "(float[2] x) => (float[2] y) <float[2] w = {3, 4}> { y = Mul(x, w) }"
 QUANTISED = """(float[4, 2] x) => (float[2, 2] y)
   <float s = {0.125}, uint8 z = {128}, uint8[4, 2] w = {120, 140, 131, 117, 125, 133, 136, 122}> {
-    t = Transpose(x)  q = QuantizeLinear(t, s, z)  a = DequantizeLinear(q, s, z)  b = DequantizeLinear(w, s, z)
+    t = Transpose(x)  q = QuantizeLinear(t, s, z)  a = DequantizeLinear(q, s, z)
+    b = DequantizeLinear(w, s, z)
     m = MatMul(a, b)  r = QuantizeLinear(m, s, z)  y = DequantizeLinear(r, s, z) }"""
 
 # Each has an opaque node whose form or meaning differs in the opset of the variants.

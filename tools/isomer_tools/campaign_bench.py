@@ -156,7 +156,7 @@ def guidance() -> Iterator[str]:
 
 
 def guards() -> Iterator[str]:
-    """The mutation benchmark. A guard's name decides its half, so that the search can be tuned on one alone."""
+    """The mutation benchmark. A guard's name decides its half, so the search can be tuned on one alone."""
     python = _python(BACKENDS["pt2"])
     common = ["backend.type=pt2", "backend.modes=[graph-passes]", "backend.dynamic=false", "mgen.programs=0"]
     common += ["fuzz.time=60s", "reduce.runs=1", "reduce.time=1s"]
@@ -174,7 +174,8 @@ def guards() -> Iterator[str]:
                 for key in ("guards", "met", "exposed")
             )
             yield (
-                f"{change}: of {len(every[0])} guards {half}, {', '.join(str(len(names)) for names in exposed)} "
+                f"{change}: of {len(every[0])} guards {half}, "
+                f"{', '.join(str(len(names)) for names in exposed)} "
                 f"were exposed, {len(set().union(*exposed))} distinct; {len(set().union(*met))} refused "
                 f"one of {sum(run['graphs'] for run in runs):,} graphs."
             )

@@ -184,8 +184,8 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 
 VERSION = ort.__version__
 
-# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault gets
-# the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
+# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault
+# gets the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
 _OPTIMISERS = """
 EmbedLayerNormFusion AttentionFusion BiasSkipLayerNormFusion SkipLayerNormFusion BiasGeluFusion
 EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
@@ -732,7 +732,7 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 run = execute
 script = Script(execute)
 )isomer_python", 2899)),
-backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op, and what XLA fails on even so goes to StableHLO's interpreter."""
+backends::xla_jax::framework.in_folder("xla-jax", std::string_view(R"isomer_python("""XLA through jax.jit. The baseline runs op by op or, where that fails, in StableHLO's interpreter."""
 
 from __future__ import annotations
 
@@ -846,7 +846,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute, isomer_jax_programs, baseline_may_throw=True)
-)isomer_python", 4320)),
+)isomer_python", 4306)),
 backends::xla_tensorflow::framework.in_folder("xla-tensorflow", std::string_view(R"isomer_python("""XLA through tf.function(jit_compile=True), which compiles or throws. The baseline is eager TensorFlow."""
 
 from __future__ import annotations

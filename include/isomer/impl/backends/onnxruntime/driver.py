@@ -17,8 +17,8 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 
 VERSION = ort.__version__
 
-# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault gets
-# the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
+# Names for `disabled_optimizers`, which ignores those that it does not know. The first that cures a fault
+# gets the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
 _OPTIMISERS = """
 EmbedLayerNormFusion AttentionFusion BiasSkipLayerNormFusion SkipLayerNormFusion BiasGeluFusion
 EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination

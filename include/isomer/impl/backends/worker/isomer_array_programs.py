@@ -1,7 +1,7 @@
 """Holds XLA to eager execution, on a user's JAX or TensorFlow program.
 
-Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each operation,
-and once in float64.
+Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each
+operation, and once in float64.
 """
 
 from __future__ import annotations
@@ -219,7 +219,8 @@ class Judge:
             verdict.differ(
                 "values",
                 f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
-                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} and rounding allows {allowed[at]:.2g}",
+                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
+                f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
             )
 

@@ -24,7 +24,8 @@ class Script:
 
     Decorators serve the worker alone, and are left out. So are type hints, and each `if` without an `else`
     that these settings rule out. What the driver imports from an `inlined` module is copied from there;
-    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that run out.
+    each comes before those that import it. If `baseline_may_throw`, the script of an error leaves that
+    run out.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""XLA through jax.jit. The baseline runs op by op, and what XLA fails on even so goes to StableHLO's interpreter."""
+"""XLA through jax.jit. The baseline runs op by op or, where that fails, in StableHLO's interpreter."""
 
 from __future__ import annotations
 

@@ -30,11 +30,12 @@ _SUMS = {
     "conv_general_dilated",
     "reduce_window_sum",
 }
-_EXACT = set(
-    """abs broadcast_in_dim ceil clamp concatenate copy dynamic_slice dynamic_update_slice floor gather imag iota max
-    min neg pad real reduce_max reduce_min reduce_window_max reduce_window_min reshape rev round scatter select_n sign
-    slice sort split squeeze stop_gradient top_k transpose bitcast_convert_type device_put""".split()
-)
+_EXACT_NAMES = """
+abs broadcast_in_dim ceil clamp concatenate copy dynamic_slice dynamic_update_slice floor gather imag iota max
+min neg pad real reduce_max reduce_min reduce_window_max reduce_window_min reshape rev round scatter select_n
+sign slice sort split squeeze stop_gradient top_k transpose bitcast_convert_type device_put
+"""
+_EXACT = set(_EXACT_NAMES.split())
 
 
 def options_of(settings: Any) -> dict[str, object]:

@@ -21,7 +21,7 @@ def _folder() -> Path:
 
 
 def options(every_pass: bool = False) -> dict[str, object]:
-    """For one compilation. Under the expression `.*`, XLA leaves out the passes that say they changed nothing."""
+    """For one compilation. Under the expression `.*`, XLA leaves out passes that report no change."""
     return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 

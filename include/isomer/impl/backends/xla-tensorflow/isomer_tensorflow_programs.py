@@ -14,15 +14,18 @@ import tensorflow as tf
 from isomer_array_programs import BadProgram, Framework, Noise, check_with
 
 # Their errors grow with the magnitudes of their terms, whatever cancels.
-_SUMS = set(
-    """Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
-    DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool""".split()
-)
-_EXACT = set(
-    """Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
-    Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select SelectV2
-    Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike Bitcast""".split()
-)
+_SUM_NAMES = """
+Add AddV2 AddN Sub BiasAdd BiasAddGrad Sum Mean Cumsum MatMul BatchMatMulV2 BatchMatMulV3 Einsum Conv2D Conv3D
+DepthwiseConv2dNative Conv2DBackpropInput Conv2DBackpropFilter AvgPool
+"""
+_SUMS = set(_SUM_NAMES.split())
+_EXACT_NAMES = """
+Abs BroadcastTo Ceil ConcatV2 Const ExpandDims Fill Floor GatherNd GatherV2 Identity Max MaxPool Maximum Min
+Minimum Neg OneHot Pack Pad PadV2 ReadVariableOp Relu Relu6 Reshape ResourceGather ReverseV2 Round Select
+SelectV2 Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 Transpose Unpack ZerosLike
+Bitcast
+"""
+_EXACT = set(_EXACT_NAMES.split())
 
 
 def _is_float(x: Any) -> bool:
