@@ -57961,13 +57961,15 @@ class LayerBuilder {
                       {Ints{2, 2}, Ints{2, 2}, Ints{0, 0}, Ints{0, 0}, Ints{1, 1}, false});
   }
 
-  /// A dilated convolution over time with a residual, as in networks for sound.
-  NodeId sound_block() {
-    const NodeId sound = graph_.add(ops::relu, {graph_.input({DType::f32, {1, width, channels}})});
-    const Ints two{2};
-    const NodeId filtered = graph_.add(ops::conv_bias, {sound, weights({width, width, 3}), weights({width})},
-                                       {Ints{1}, two, two, two, 1});
-    return graph_.add(ops::relu, {graph_.add(ops::add, {filtered, sound})});
+  /// A grouped convolution with a residual, as in ResNeXt.
+  NodeId grouped_block() {
+    constexpr int groups = 4;
+    const NodeId image = graph_.add(ops::relu, {graph_.input({DType::f32, {1, channels, 4, 4}})});
+    const Ints ones{1, 1};
+    const NodeId filtered =
+        graph_.add(ops::conv_bias, {image, weights({channels, channels / groups, 3, 3}), weights({channels})},
+                   {ones, ones, ones, ones, groups});
+    return graph_.add(ops::relu, {graph_.add(ops::add, {filtered, image})});
   }
 
  private:
@@ -58011,7 +58013,7 @@ std::vector<Graph> common_layers() {
   layers.push_back(layer.finish(layer.gated_unit(layer.tokens())));
   layers.push_back(layer.finish(layer.patches()));
   layers.push_back(layer.finish(layer.residual_block()));
-  layers.push_back(layer.finish(layer.sound_block()));
+  layers.push_back(layer.finish(layer.grouped_block()));
   return layers;
 }
 
