@@ -53119,7 +53119,9 @@ std::string PythonNode::field(std::string_view key) {
   const int last = operand_count() - 1;
   const bool plain = key.ends_with('~') && is_scalar(operand) && dtype(operand) != DType::boolean &&
                      (operand == last || !is_scalar(last));
-  return plain ? number(operand) : tensor(operand);
+  // The frameworks read a Python integer as an int64.
+  const bool overflows = plain && dtype(operand) == DType::u64 && value(operand) >= 0x1p63;
+  return plain && !overflows ? number(operand) : tensor(operand);
 }
 
 std::string PythonNode::literal(const Attribute& attribute) const {

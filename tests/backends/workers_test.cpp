@@ -313,3 +313,13 @@ TEST_CASE("PyTorch source is what a person would write") {
     return x0, v5
 )"));
 }
+
+TEST_CASE("a scalar is a plain Python number only if it fits an int64") {
+  const auto source = [](double value) {
+    Graph graph;
+    graph.output(graph.add(ops::add, {graph.input({DType::u64, {3}}), graph.scalar(value, DType::u64)}));
+    return model_files(graph, "jax").at("model.py");
+  };
+  CHECK(has(source(0x1p62), "x0 + 4611686018427387904"));
+  CHECK(has(source(0x1p63), "9223372036854775808, "));
+}
