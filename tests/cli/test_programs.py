@@ -78,7 +78,7 @@ class Programs(CommandLineTest):
         self.assertRegex(
             self.check("def model(): 1 / 0\ninputs = ()", status=2), r"ZeroDivisionError.*\(line 2\)"
         )
-        self.assertIn("backend.type=pt2 does", self.check("", "backend.type=onnxruntime", status=2))
+        self.assertIn("pt2 and xla do", self.check("", "backend.type=onnxruntime", status=2))
 
     def test_an_exported_model_reads_its_large_bfloat16_constant(self):
         nodes = [
