@@ -24,7 +24,7 @@ class PastedReports(CommandLineTest):
         return self.python("pasted.py", python=python, cwd=empty), report
 
     def reduced_again(self, name):
-        finding = shutil.copytree(REPOSITORY / "examples/findings" / name, self.folder / name)
+        finding = shutil.copytree(REPOSITORY / "tests/data/findings-1" / name, self.folder / name)
         record = json.loads((finding / "finding.json").read_text())
         record["backend"]["python"] = ""
         (finding / "finding.json").write_text(json.dumps(record))
@@ -44,7 +44,7 @@ class PastedReports(CommandLineTest):
         status, report = self.paste(finding)
         self.assertEqual(status, 1)
         for words in (
-            "`onnxruntime-transpose-matvec`",
+            "`onnxruntime/transpose-matvec`",
             "### Describe the issue",
             "- onnxruntime 1.32.0",
             "= MatMul (",

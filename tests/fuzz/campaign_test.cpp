@@ -284,7 +284,7 @@ TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
 }
 
 TEST_CASE("a known error is muted by its message, whatever key was stored with it") {
-  const std::string folder = "examples/findings/openvino-matvec-scale";
+  const std::string folder = "tests/data/findings-1/openvino-matvec-scale";
   detail::Cause again = detail::read_finding(folder).cause;
   const std::vector<std::string> keys{detail::message_key(again.finding.message)};
   REQUIRE(again.keys != keys);

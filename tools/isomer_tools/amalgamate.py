@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import operator_list
+from . import bug_list, operator_list
 from .console import ToolError, note
 from .paths import BACKEND_FOLDERS, ROOT, SINGLE_INCLUDE
 
@@ -133,14 +133,11 @@ def _conformance() -> Files:
 
 def _listed_bugs() -> Files:
     entries = []
-    for file in sorted(ROOT.glob("examples/findings/*/finding.json")):
-        finding = json.loads(file.read_bytes())
-        for key in finding["keys"]:
-            parts = ", ".join(
-                f"{{{json.dumps(x)}, {len(x)}}}" for x in (file.parent.name, finding["backend"]["type"], key)
-            )
+    for bug in bug_list.listed_in(bug_list.BUGS, bug_list.LIMITS):
+        for key in bug_list.keys_beside(bug.script).get(bug.script.stem, ()):
+            parts = ", ".join(f"{{{json.dumps(x)}, {len(x)}}}" for x in (bug.name, bug.backend, key))
             entries.append(f"std::array<std::string_view, 3>{{{{{parts}}}}}")
-    header = _array_header("examples/findings", ["<string_view>"], "listed_bugs", entries)
+    header = _array_header("the keys.json files of examples/", ["<string_view>"], "listed_bugs", entries)
     return {ROOT / "include/isomer/impl/storage/embedded.hpp": header} if entries else {}
 
 
@@ -149,7 +146,7 @@ def embedded_headers() -> Files:
 
 
 def all_headers() -> Files:
-    embedded = embedded_headers() | operator_list.files()
+    embedded = embedded_headers() | operator_list.files() | bug_list.files()
     return embedded | {
         SINGLE_INCLUDE / name: _BANNER.format(f"include/{name}") + _Amalgamation(embedded).paste(source)
         for name in _UMBRELLAS

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import tidy
+from .bug_list import BUGS, LIMITS
 from .console import ToolError, note
 from .environments import LINT
 from .paths import BUILD, ROOT, SINGLE_INCLUDE, THIRD_PARTY
@@ -19,7 +20,7 @@ _LANGUAGES = {".hpp": "c++", ".ipp": "c++", ".cpp": "c++", ".py": "python", ".sh
 
 
 def _is_exempt(path: Path) -> bool:
-    folders = {SINGLE_INCLUDE, THIRD_PARTY, ROOT / "tests/data", ROOT / "examples/findings"}
+    folders = {SINGLE_INCLUDE, THIRD_PARTY, ROOT / "tests/data", BUGS, LIMITS}
     return path.name == "embedded.hpp" or not folders.isdisjoint(path.parents)
 
 

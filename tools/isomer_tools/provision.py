@@ -7,6 +7,7 @@ that folder is complete, so nothing that looks there can meet half an install.
 import hashlib
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -57,6 +58,8 @@ def _install(environment: Environment, prefix: Path) -> None:
     # Inductor calls g++ by name, and nothing activates the environment before a worker or a reproducer.
     for site_packages in prefix.glob("lib/python*/site-packages"):
         (site_packages / "isomer-path.pth").write_text(_PUT_PROGRAMS_ON_PATH)
+        # conda-forge's pure packages come without bytecode, which can double a worker's time to start.
+        subprocess.run([prefix / "bin/python", "-m", "compileall", "-qq", site_packages], check=False)
 
 
 def _point(link: Path, prefix: Path) -> None:

@@ -29,6 +29,7 @@ struct Case {
   std::vector<Subject> contradictions = {};
   /// It came from a corpus or from a seed graph, so `seed` alone does not make it again.
   bool is_derived = false;
+  std::string_view kind = "fresh";  ///< The name of a CaseKind.
   /// Those under which its parent made a pass fire.
   std::optional<Spellings> spellings = {};
   std::optional<std::vector<std::string>> modes = {};

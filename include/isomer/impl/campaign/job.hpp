@@ -145,10 +145,9 @@ class CampaignJob {
     return took;
   }
 
-  /// A program takes about as long as two graphs.
-  Seconds run_programs(int graphs) {
+  Seconds run_programs(int count) {
     const auto start = Clock::now();
-    const auto batch = programs_.screen(std::min<std::int64_t>((graphs + 1) / 2, most_cases_in_batch()));
+    const auto batch = programs_.screen(std::min<std::int64_t>(count, most_cases_in_batch()));
     const Seconds took = Clock::now() - start;
     for (const ProgramTester::Screened& program : batch) {
       const std::size_t known = state_.causes.size();

@@ -21,7 +21,7 @@ inline double share_of_programs(const Settings& settings, const Compiler& compil
                           !settings.dtypes.empty() || !settings.ranks.empty() || settings.constraint ||
                           settings.method != usual.method || settings.max_elements != usual.max_elements ||
                           !settings.filters.empty();
-  return settings.programs.value_or(can_have && !is_limited ? 0.5 : 0);
+  return settings.programs.value_or(can_have && !is_limited ? 0.875 : 0);
 }
 
 inline std::uint64_t seed_of_program(std::uint64_t stream) { return mix(stream, "program"); }

@@ -71,7 +71,7 @@ class ProgramTester {
   }
 
  private:
-  static constexpr std::int64_t round = 32;
+  static constexpr std::int64_t round = 128;
 
   Compiler& compiler() const { return setup_->compiler(); }
 
@@ -90,7 +90,7 @@ class ProgramTester {
     Random random(seed);
     // With fixed shapes, a size is just another constant.
     const bool reads_a_size = program.text.find(".shape[") != std::string::npos;
-    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(reads_a_size ? 0.6 : share_of_choice / 2)),
+    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(reads_a_size ? 0.6 : share_of_choice)),
               .threaded = settings_->threaded.value_or(random.chance(share_of_choice)),
               .modes = settings_->modes.value_or(program.modes)};
     return ProgramTrial{std::move(program), std::move(mode)};
@@ -126,6 +126,7 @@ class ProgramTester {
     Origin origin = origin_of(own, std::nullopt);
     origin.backend = compiler().identity();
     origin.set_mode(mode);
+    origin.case_kind = name_of(CaseKind::program);
     return origin;
   }
 

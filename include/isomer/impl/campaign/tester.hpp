@@ -199,6 +199,7 @@ class Tester {
       const Mode mode = setup_->compiler().pinned(failing.trial.graph, failure.examiner.mode());
       origin.command = command_for_files(setup_->settings(), mode, "unreduced-");
     }
+    origin.case_kind = subject.kind;
     origin.rules = step_names(failing.chain);
     origin.needed_variant = result.verdicts.front().passed() && failing.kind != "rerun";
     result.cause =

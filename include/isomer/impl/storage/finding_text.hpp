@@ -47,6 +47,7 @@ struct Origin {
   std::vector<ModelNode> model_nodes = {};  ///< The least part of a user's model that fails.
   bool needed_piece = false;                ///< That model as a whole did not fail.
   std::vector<std::string> modes = {};
+  std::string case_kind = {};  ///< In a campaign: how the case came about.
 
   Mode mode() const {
     return {.optimise = optimise,

@@ -17,6 +17,7 @@ struct GeneratedProgram {
   std::string plan;                         ///< The worker's own form of it.
   std::vector<std::string> kinds;           ///< Of its statements: sorted, each once.
   std::string key;                          ///< Shared by the reduced programs of one bug.
+  int statements = 0;
   std::vector<std::string> operators = {};  ///< ATen's.
   std::vector<std::string> modes = {};      ///< Those that were drawn with it.
   std::string step = {};                    ///< The change that made it from a larger program.
@@ -25,7 +26,7 @@ struct GeneratedProgram {
 
 }  // namespace isomer::detail
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::GeneratedProgram, text, plan, kinds, key, operators, modes, step,
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::GeneratedProgram, text, plan, kinds, key, statements, operators, modes, step,
                         removed);
 
 namespace isomer::detail {

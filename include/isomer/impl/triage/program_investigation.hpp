@@ -3,6 +3,7 @@
 // From a generated program that fails to a known cause, or to a new one that is reduced and confirmed.
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -45,7 +46,8 @@ class ProgramInvestigation {
 
   /// The place of its cause, which is added if it is new. Nothing if only a shortcut made it fail.
   std::optional<std::size_t> conclude(int runs, Seconds time) {
-    if (const auto known = verdict_.worst().key().empty() ? std::nullopt : find_by_key()) return known;
+    const bool has_its_key = verdict_.worst().tells_cause() || program().statements == 1;
+    if (const auto known = has_its_key ? find_by_key() : std::nullopt) return count_hit_of_trigger(*known);
     const ProgramTrial first = trial_;
     try {
       const TimeLimit limit(time);
@@ -54,7 +56,7 @@ class ProgramInvestigation {
     } catch (const OutOfTime&) {
       is_reduced_ = false;
     }
-    if (const auto known = find_by_key()) return remember_trigger((*causes_)[*known]), known;
+    if (const auto known = find_by_key()) return adopt_key(*known);
     if (!confirm(trial_) && (trial_.program.text == first.program.text || !confirm(first))) {
       compiler_->note_leftover(verdict_.worst().text);
       return std::nullopt;
@@ -62,6 +64,11 @@ class ProgramInvestigation {
     Cause cause = cause_of_program(verdict_.worst(), key(), cat("a program with ", join(program().kinds)));
     cause.finding.ops = program().kinds;
     cause.finding.pass = guilty_pass();
+    // One pass takes many operators for ones that do nothing.
+    if (verdict_.worst().aspect == "aliasing" && !cause.finding.pass.empty()) {
+      cause.keys.push_back(cat("program aliasing by ", cause.finding.pass));
+      if (const auto known = find_by_key(cause.keys.back())) return adopt_key(*known);
+    }
     remember_trigger(cause);
     causes_->push_back(std::move(cause));
     return causes_->size() - 1;
@@ -71,24 +78,41 @@ class ProgramInvestigation {
   const ProgramVerdict& verdict() const { return verdict_; }
 
  private:
+  /// Starting the C++ compiler takes longer than lowering this many short programs.
+  static constexpr std::size_t steps_at_once = 3;
+
   const GeneratedProgram& program() const { return trial_.program; }
 
   std::string key() const {
     const ProgramDifference& worst = verdict_.worst();
-    return !worst.key().empty() ? worst.key() : cat("program ", worst.aspect, ' ', program().key);
+    return worst.tells_cause() ? worst.key() : cat("program ", worst.aspect, ' ', program().key);
   }
 
-  std::optional<std::size_t> find_by_key() const {
+  std::optional<std::size_t> find_by_key() const { return find_by_key(key()); }
+  std::optional<std::size_t> find_by_key(const std::string& wanted) const {
     const auto found =
-        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key({key()}); });
+        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key({wanted}); });
     return found == causes_->end() ? std::nullopt : std::optional<std::size_t>(found - causes_->begin());
   }
 
-  /// Only a key that needs the reduced program is worth the means to recognise it sooner.
   void remember_trigger(Cause& cause) const {
-    if (is_reduced_ && verdict_.worst().key().empty() &&
-        std::ranges::count(cause.triggers, program().kinds, &Trigger::kinds) == 0)
+    if (is_reduced_ && std::ranges::count(cause.triggers, program().kinds, &Trigger::kinds) == 0)
       cause.triggers.push_back({program().kinds, ""});
+  }
+
+  std::size_t adopt_key(std::size_t place) const {
+    Cause& cause = (*causes_)[place];
+    if (!cause.shares_key({key()})) cause.keys.push_back(key());
+    remember_trigger(cause);
+    return place;
+  }
+
+  /// So that the campaign learns to steer away from it.
+  std::size_t count_hit_of_trigger(std::size_t place) const {
+    Cause& cause = (*causes_)[place];
+    if (program().statements == 1) remember_trigger(cause);
+    for (Trigger& trigger : cause.triggers) trigger.hits += trigger.is_in(program().kinds) ? 1 : 0;
+    return place;
   }
 
   /// Takes the verdict too, if it is alike.
@@ -130,14 +154,21 @@ class ProgramInvestigation {
       if (steps.empty()) return std::nullopt;
       // The first steps cut away what the wrong value does not come from, so a trigger there is not blamed.
       const auto is_telling = [&](const GeneratedProgram& step) { return broken_up_by(step).has_value(); };
-      const auto telling = run == 0 ? steps.end() : std::ranges::find_if(steps, is_telling);
-      const GeneratedProgram step = telling == steps.end() ? steps.front() : *telling;
-      if (try_quickly({step, trial_.mode})) {
-        steps = smaller_than(*compiler_, program(), verdict_.worst());
-      } else if (const auto known = broken_up_by(step)) {
-        return ++known->second->hits, known->first;
-      } else {
-        refused.insert(step.step);
+      if (run > 0) sort_by_rank(steps, std::not_fn(is_telling));
+      std::vector<ProgramTrial> candidates;
+      for (const GeneratedProgram& step : steps) {
+        if (candidates.size() < steps_at_once) candidates.push_back({step, trial_.mode});
+      }
+      for (std::size_t i = 0; auto& verdict : judge_together(*compiler_, candidates)) {
+        const ProgramTrial& candidate = candidates[i++];
+        if (adopt_if_alike(candidate, std::move(verdict))) {
+          if (const auto known = program().statements == 1 ? find_by_key() : std::nullopt)
+            return count_hit_of_trigger(*known);
+          steps = smaller_than(*compiler_, program(), verdict_.worst());
+          break;
+        }
+        if (const auto known = broken_up_by(candidate.program)) return ++known->second->hits, known->first;
+        refused.insert(candidate.program.step);
       }
     }
     is_reduced_ = false;

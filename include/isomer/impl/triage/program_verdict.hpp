@@ -20,9 +20,11 @@ struct ProgramDifference {
   std::string kind;    ///< As a finding's.
   std::string aspect;  ///< values, type, update or aliasing; or what stopped the run.
   std::string text;
-  std::string symptom = {};  ///< Set where it tells the cause, whatever the program is.
+  std::string symptom = {};  ///< What a smaller program must show too.
 
   std::string key() const { return kind == "error" ? cat("error ", gist_of(text)) : symptom; }
+  /// Whether all programs that give this `key` count as one finding.
+  bool tells_cause() const { return kind == "error" || is_minor(kind); }
 };
 
 struct ProgramVerdict {
@@ -101,6 +103,8 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   if (!compiled.ok()) {
     const std::string kind = compiled.status == Outcome::Status::hang ? "hang" : "crash";
     verdict.differences.push_back({kind, kind, compiled.message});
+    const Outcome script = compiler.work_on_program("script_of_death", path, mode);
+    if (script.ok()) verdict.script = answer_in(script).get<std::string>();
   }
   return verdict;
 }

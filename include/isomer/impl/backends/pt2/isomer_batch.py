@@ -99,13 +99,17 @@ def forget() -> None:
 @contextlib.contextmanager
 def _less_python() -> Iterator[None]:
     import sympy
+    from torch._dynamo import guards
     from torch._inductor.dtype_propagation import DtypePropagationOpsHandler
 
     # A singleton, which fills itself in anew each time that it is asked for.
     DtypePropagationOpsHandler()
     filled_once = mock.patch.object(DtypePropagationOpsHandler, "__init__", lambda _: None)
     # Inductor simplifies strides only to see whether they are 0 or 1.
-    with filled_once, mock.patch.object(sympy, "simplify", sympy.expand):
+    quick_strides = mock.patch.object(sympy, "simplify", sympy.expand)
+    # Dynamo flushes the processor's caches, to time its guards for a log.
+    untimed = mock.patch.object(guards, "profile_guard_manager", lambda *_: 0.0, create=True)
+    with filled_once, quick_strides, untimed:
         yield
 
 

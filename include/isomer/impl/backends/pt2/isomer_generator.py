@@ -12,25 +12,30 @@ import isomer_values
 import torch
 from isomer_catalogue import name_of
 from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
+from isomer_rehearsal import looks_doubtful
 from isomer_samples import from_sample
 from torch import Tensor
 
 # Around the widths of vectors, and past the size up to which reductions are unrolled.
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 33, 40)
 _ATTEMPTS = 60
+_REHEARSALS = 16
+_ANY_STATEMENT = {from_sample: 8, **isomer_statements.WEIGHTS}
 
 
 class Draft:
     """A program being written, with what a statement may draw from it."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, is_short: bool = False) -> None:
         self.random = random
-        self.takes_numbers = self.chance(0.3)
+        self.is_short = is_short
+        self.takes_numbers = self.chance(0.03 if is_short else 0.3)
+        calls = 1 if is_short else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
         # Dynamo compiles for a number, and then for any: only a third call can meet a stale one.
-        calls = 4 if self.takes_numbers else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
-        self.plan = Plan(calls, autocast=self.chance(0.02))
+        self.plan = Plan(4 if self.takes_numbers else calls, autocast=self.chance(0.02))
         self.trace = Trace([{} for _ in range(self.plan.calls)], set())
         self.dtype = "float32" if self.takes_numbers and self.chance(0.5) else self.any_dtype()
+        self.may_be_empty = is_short and self.chance(0.04)
         self.sizes = [random.choice(_SIZES) for _ in range(3)]
         # Each compilation costs as much as a new program, so few programs change their sizes or numbers.
         self.growing = random.choice(self.sizes) if self.chance(0.15) else 0
@@ -40,7 +45,9 @@ class Draft:
         return self.random.random() < probability
 
     def any_dtype(self, among: Sequence[str] = tuple(isomer_values.DTYPES)) -> str:
-        return self.random.choices(among, [isomer_values.DTYPES[name] for name in among])[0]
+        # PyTorch's own tests try each operator in the common dtypes.
+        weights = [isomer_values.DTYPES[name] ** (0.4 if self.is_short else 1) for name in among]
+        return self.random.choices(among, weights)[0]
 
     def __getitem__(self, name: str) -> Tensor:
         return (self.trace.values[0] | self._new)[name]
@@ -106,6 +113,10 @@ class Draft:
             return self.size()
         return f"({first})" if first < 0 else repr(first)
 
+    def operand(self) -> str:
+        """A number that no size or count of steps depends on, so that it may be large."""
+        return f"({self.random.choice(isomer_values.LARGE_NUMBERS)})" if self.chance(0.15) else self.number()
+
     def size(self) -> str:
         name = self.known(Tensor.dim)
         return f"{name}.shape[{self.axis(name)}]" if name else "3"
@@ -136,21 +147,52 @@ class Draft:
                 raise Undefined("an earlier value has changed its shape")
             if any(2 * x.isfinite().sum() < x.numel() for x in values.values()):
                 raise Undefined("little is left to compare")
+            if not self.may_be_empty and any(x.numel() == 0 for x in values.values()):
+                raise Undefined("a value is empty")
         return traced
+
+    def add(self, count: int, weights: dict[Callable[[Draft], Statement], float]) -> None:
+        length = len(self.plan.statements) + count
+        for _ in range(_ATTEMPTS):
+            if len(self.plan.statements) < length:
+                self.extend(self.random.choices(list(weights), list(weights.values()))[0])
+
+    def finished(self) -> Plan:
+        statements = self.plan.statements
+        read = {name for statement in statements for name in names_in(statement.text)}
+        changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
+        made = (statement.target for statement in statements if statement.target)
+        outputs = [name for name in made if name not in read - changed or self.chance(0.1)]
+        return self.plan.but(outputs=outputs)
+
+
+def long_program(random: Random) -> Plan:
+    draft = Draft(random)
+    # A program that leaves some kinds of statement out has more of the others.
+    weights = {kind: weight * random.choice((0.05, 1, 2)) for kind, weight in _ANY_STATEMENT.items()}
+    draft.add(random.randint(3, 8), weights)
+    return draft.finished()
+
+
+def _sample_among_neighbours(random: Random) -> Plan:
+    draft = Draft(random, is_short=True)
+    draft.add(draft.chance(0.35), isomer_statements.WEIGHTS)
+    draft.add(1, {from_sample: 1})
+    draft.add(draft.chance(0.5), _ANY_STATEMENT)
+    return draft.finished()
+
+
+def _doubtful_sample(random: Random) -> Plan:
+    for _ in range(_REHEARSALS):
+        draft = Draft(random, is_short=True)
+        draft.add(1, {from_sample: 1})
+        if looks_doubtful(draft.plan, draft.trace.values[0]):
+            break
+    return draft.finished()
 
 
 def draw_program(seed: int) -> Plan:
+    """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    draft = Draft(random)
-    # A program that leaves some kinds of statement out has more of the others.
-    kinds = {from_sample: 8, **isomer_statements.WEIGHTS}
-    weights = [weight * random.choice((0.05, 1, 2)) for weight in kinds.values()]
-    length = random.randint(3, 8)
-    for _ in range(_ATTEMPTS):
-        if len(draft.plan.statements) < length:
-            draft.extend(random.choices(list(kinds), weights)[0])
-    statements = draft.plan.statements
-    read = {name for statement in statements for name in names_in(statement.text)}
-    changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
-    made = (statement.target for statement in statements if statement.target)
-    return draft.plan.but(outputs=[name for name in made if name not in read - changed or draft.chance(0.1)])
+    (kind,) = random.choices((long_program, _sample_among_neighbours, _doubtful_sample), (1, 5, 4))
+    return kind(random)

@@ -21,11 +21,16 @@ class BadProgram(Exception):
     pass
 
 
+def seed_torch(seed: int) -> None:
+    """torch.manual_seed formats a stack trace for each kind of device that is not in use."""
+    (torch.manual_seed if torch.cuda.is_available() else torch.default_generator.manual_seed)(seed)
+
+
 def load(path: Path) -> tuple[Any, list[Call]]:
     """Afresh for each run, and with the same draws, so that no run sees what another changed."""
     random.seed(0)
     np.random.seed(0)
-    torch.manual_seed(0)
+    seed_torch(0)
     if path.suffix == ".pt2":
         exported = torch.export.load(path)
         if exported.example_inputs is None:
@@ -100,7 +105,7 @@ def observe(model: Any, calls: list[Call], run: Callable[..., Any], gradients: b
         if isinstance(model, torch.nn.Module):
             given |= {f"model.{name}": x for name, x in (*model.named_parameters(), *model.named_buffers())}
         before = {name: frozen(x) for name, x in given.items()}
-        torch.manual_seed(number)
+        seed_torch(number)
         with torch.set_grad_enabled(needs_autograd):
             results = dict(leaves("output", run(*args, **kwargs)))
             outputs = tensors_among(iter(results.items()))

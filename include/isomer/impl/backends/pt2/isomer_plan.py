@@ -116,7 +116,7 @@ def _writes_twice(name: str, args: Any) -> bool:
         counts = args[2].flatten().bincount()
     else:
         counts.put_(args[1], torch.ones(args[1].shape), True)
-    return bool(counts.max() > 1)
+    return bool((counts > 1).any())
 
 
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
@@ -139,6 +139,8 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
+        if name == "topk" and args[4:] == (False,):
+            raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
             bounds = args[name == "bucketize"]
             if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
@@ -171,25 +173,29 @@ class Trace(NamedTuple):
     operators: set[str]  # ATen's.
 
 
-def trace(plan: Plan) -> Trace:
-    """Runs it in eager. Raises Undefined, or what the program raises."""
+def values_in(plan: Plan, mode: Any) -> tuple[list[dict[str, Tensor]], list[Tensor]]:
+    """Runs it in eager, under a dispatch mode. The values of each call, and the tensors that it holds."""
     names = [name for name in plan.arguments if name[0] == "x"]
     names += [statement.target for statement in plan.statements if statement.target]
     scope: dict[str, Any] = {}
-    torch.manual_seed(0)
+    torch.default_generator.manual_seed(0)
     exec(dataclasses.replace(plan, outputs=[f"[{', '.join(names)}]"]).text(), scope)
-    held = list(scope["model"].state_dict().values()) if plan.held else []
-    calls, rules = [], _Rules()
-    for arguments in scope["inputs"]:
-        with torch.no_grad(), rules:
-            values = scope["model"](*arguments)
-        if not all(isinstance(x, Tensor) and 0 < x.numel() <= _MOST_ELEMENTS for x in values):
-            raise Undefined("a value is empty, large or no tensor")
-        fixed = [*held, *filter(_overlaps_itself, values)]
-        if not set(map(_storage, fixed)).isdisjoint(map(_storage, rules.written)):
-            raise Undefined("it writes to a parameter, or where elements share their memory")
-        truths = {_storage(x) for x in values if x.dtype == torch.bool}
-        if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
-            raise Undefined("it may leave a bool that is neither true nor false")
-        calls.append(dict(zip(names, values)))
+    with torch.no_grad(), mode:
+        calls = [dict(zip(names, scope["model"](*arguments))) for arguments in scope["inputs"]]
+    return calls, list(scope["model"].state_dict().values()) if plan.held else []
+
+
+def trace(plan: Plan) -> Trace:
+    """Raises Undefined, or what the program raises."""
+    rules = _Rules()
+    calls, held = values_in(plan, rules)
+    values = [x for call in calls for x in call.values()]
+    if not all(isinstance(x, Tensor) and x.numel() <= _MOST_ELEMENTS for x in values):
+        raise Undefined("a value is large or no tensor")
+    written = {_storage(x) for x in rules.written if x.numel()}
+    if not written.isdisjoint(map(_storage, [*held, *filter(_overlaps_itself, values)])):
+        raise Undefined("it writes to a parameter, or where elements share their memory")
+    truths = {_storage(x) for x in values if x.dtype == torch.bool}
+    if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
+        raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)

@@ -18,6 +18,7 @@ from isomer_script import Script
 from isomer_source import failing, short_script, split_imports
 
 _COMPILATION = Script(isomer_programs.compile_program, isomer_libtorch, isomer_modes)
+_PATIENCE = 400  # Seconds.
 
 # Such a program means something else as a part of a script, or with autograd off.
 _NEEDS_MORE = re.compile(
@@ -73,8 +74,8 @@ def script_for(path: Path, difference: dict[str, Any], settings: Settings) -> st
     if isinstance(runpy.run_path(str(path), run_name="program")["inputs"], tuple):
         calls = "[inputs]"
     definitions, compilation = _COMPILATION.straight("compiled", "model", settings, {})
-    if difference["aspect"] == "error":
-        probe, ending = "output", failing(f"{compilation}\nobserve(compiled)", protocol.ERROR, 0)
+    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(difference["aspect"]):
+        probe, ending = "output", failing(f"{compilation}\nobserve(compiled)", status, _PATIENCE)
         ending = f"observe(copy.deepcopy(model))  # In eager, it runs.\n{ending}"
     else:
         probe, is_right = _probe(difference, _expression(name))

@@ -142,7 +142,7 @@ class Verdict:
     def differ(
         self, aspect: str, text: str, kind: str = "wrong-result", symptom: str = "", **place: Any
     ) -> None:
-        """Generated programs with one symptom count as one bug. `place` is for the short script."""
+        """A reduced program keeps the symptom. `place` is for the short script."""
         self.differences.append({"kind": kind, "aspect": aspect, "text": text, "symptom": symptom, **place})
 
     def compare(self, expected: Expectation, name: str, actual: Any) -> None:

@@ -70,7 +70,7 @@ def cast(draft: Draft) -> Statement:
 
 
 def _operand(draft: Draft, beside: str) -> str:
-    return draft.number() if draft.chance(0.5) else draft.like(beside)
+    return draft.operand() if draft.chance(0.5) else draft.like(beside)
 
 
 def arithmetic(draft: Draft) -> Statement:
@@ -143,7 +143,7 @@ def creation(draft: Draft) -> Statement:
         draft.value(),
         f"dtype=torch.{draft.any_dtype(narrow) if draft.chance(0.4) else draft.any_dtype()}",
     )
-    fill = draft.size() if draft.chance(0.4) else draft.number()
+    fill = draft.size() if draft.chance(0.4) else draft.operand()
     call = draft.random.choice(
         [
             f"full({x}.shape, {fill}, {dtype})",

@@ -21,7 +21,7 @@ import isomer_programs
 import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
-from isomer_generator import draw_program
+from isomer_generator import draw_program, long_program
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -42,7 +42,8 @@ def _saved(text: str) -> Path:
 
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
     parts = json.dumps(dataclasses.asdict(plan))
-    return {"plan": parts, "text": plan.text(), "kinds": plan.kinds(), "key": key_of(plan), **more}
+    summary = {"kinds": plan.kinds(), "key": key_of(plan), "statements": len(plan.statements)}
+    return {"plan": parts, "text": plan.text(), **summary, **more}
 
 
 def _modes_for(plan: Plan, random: Random) -> list[str]:
@@ -51,8 +52,8 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
-        "cpp-wrapper": 0.01,
-        "aot": 0.05 if plan.calls == 1 else 0,
+        "cpp-wrapper": 0.005,
+        "aot": 0.002 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
@@ -70,6 +71,11 @@ def check(path: str, gradients: bool, settings: Settings) -> Answer:
         **vars(verdict),
         "script": script_for(program, worst, settings) if worst and not gradients else "",
     }, []
+
+
+def script_of_death(path: str, gradients: bool, settings: Settings) -> Answer:
+    """For a program on which `check` crashed or hung."""
+    return "" if gradients else script_for(Path(path).absolute(), {"aspect": "crash"}, settings), []
 
 
 def save(text: str, *_: Any) -> Answer:
@@ -129,10 +135,10 @@ def export(path: str, *_: Any) -> Answer:
 
 def pure_form(seed: str, *_: Any) -> Answer:
     torch.set_num_threads(1)
-    return export(str(_saved(draw_program(int(seed)).text())))[0]["graph"], []
+    return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
     task.__name__: task
-    for task in (run_eagerly, check, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
+    for task in (run_eagerly, check, script_of_death, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
 }

@@ -23,6 +23,8 @@ DTYPES = {
     "bfloat16": 4,
 }
 NUMBERS = (0, 0, 1, 1, -1, 2, 3, -3, 7, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -0.5, 0.1, 0.3, 1.5, 2.5, True)
+# Beyond some dtype's range or precision.
+LARGE_NUMBERS = (100, 128, 255, 300, -129, 70000, 2**24 + 1, 2**31, 2**40 + 1, 1e-8, 100.5, 7e4, -1e10)
 _EDGES = "torch.tensor([torch.nan, torch.inf, -torch.inf, 0, 1, -1, 0.5, -2.5, 3, 30, -100, 1e-3])"
 
 

@@ -333,13 +333,17 @@ def forget() -> None:
 @contextlib.contextmanager
 def _less_python() -> Iterator[None]:
     import sympy
+    from torch._dynamo import guards
     from torch._inductor.dtype_propagation import DtypePropagationOpsHandler
 
     # A singleton, which fills itself in anew each time that it is asked for.
     DtypePropagationOpsHandler()
     filled_once = mock.patch.object(DtypePropagationOpsHandler, "__init__", lambda _: None)
     # Inductor simplifies strides only to see whether they are 0 or 1.
-    with filled_once, mock.patch.object(sympy, "simplify", sympy.expand):
+    quick_strides = mock.patch.object(sympy, "simplify", sympy.expand)
+    # Dynamo flushes the processor's caches, to time its guards for a log.
+    untimed = mock.patch.object(guards, "profile_guard_manager", lambda *_: 0.0, create=True)
+    with filled_once, quick_strides, untimed:
         yield
 
 
@@ -400,7 +404,7 @@ def without_dynamo(model: Model, graph_passes_only: bool = False) -> Model:
         return compiled[0](*tensors)
 
     return call
-)isomer_python", 7275)},
+)isomer_python", 7524)},
 std::pair<std::string_view, std::string_view>{"isomer_catalogue.py", std::string_view(R"isomer_python("""PyTorch's own samples of its operators (OpInfo), read from the installed package and kept in the cache.
 
 Importing them takes long and changes global flags, so a process of its own does it: this file, as a script.
@@ -666,25 +670,30 @@ import isomer_values
 import torch
 from isomer_catalogue import name_of
 from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
+from isomer_rehearsal import looks_doubtful
 from isomer_samples import from_sample
 from torch import Tensor
 
 # Around the widths of vectors, and past the size up to which reductions are unrolled.
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 33, 40)
 _ATTEMPTS = 60
+_REHEARSALS = 16
+_ANY_STATEMENT = {from_sample: 8, **isomer_statements.WEIGHTS}
 
 
 class Draft:
     """A program being written, with what a statement may draw from it."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, is_short: bool = False) -> None:
         self.random = random
-        self.takes_numbers = self.chance(0.3)
+        self.is_short = is_short
+        self.takes_numbers = self.chance(0.03 if is_short else 0.3)
+        calls = 1 if is_short else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
         # Dynamo compiles for a number, and then for any: only a third call can meet a stale one.
-        calls = 4 if self.takes_numbers else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
-        self.plan = Plan(calls, autocast=self.chance(0.02))
+        self.plan = Plan(4 if self.takes_numbers else calls, autocast=self.chance(0.02))
         self.trace = Trace([{} for _ in range(self.plan.calls)], set())
         self.dtype = "float32" if self.takes_numbers and self.chance(0.5) else self.any_dtype()
+        self.may_be_empty = is_short and self.chance(0.04)
         self.sizes = [random.choice(_SIZES) for _ in range(3)]
         # Each compilation costs as much as a new program, so few programs change their sizes or numbers.
         self.growing = random.choice(self.sizes) if self.chance(0.15) else 0
@@ -694,7 +703,9 @@ class Draft:
         return self.random.random() < probability
 
     def any_dtype(self, among: Sequence[str] = tuple(isomer_values.DTYPES)) -> str:
-        return self.random.choices(among, [isomer_values.DTYPES[name] for name in among])[0]
+        # PyTorch's own tests try each operator in the common dtypes.
+        weights = [isomer_values.DTYPES[name] ** (0.4 if self.is_short else 1) for name in among]
+        return self.random.choices(among, weights)[0]
 
     def __getitem__(self, name: str) -> Tensor:
         return (self.trace.values[0] | self._new)[name]
@@ -760,6 +771,10 @@ class Draft:
             return self.size()
         return f"({first})" if first < 0 else repr(first)
 
+    def operand(self) -> str:
+        """A number that no size or count of steps depends on, so that it may be large."""
+        return f"({self.random.choice(isomer_values.LARGE_NUMBERS)})" if self.chance(0.15) else self.number()
+
     def size(self) -> str:
         name = self.known(Tensor.dim)
         return f"{name}.shape[{self.axis(name)}]" if name else "3"
@@ -790,25 +805,56 @@ class Draft:
                 raise Undefined("an earlier value has changed its shape")
             if any(2 * x.isfinite().sum() < x.numel() for x in values.values()):
                 raise Undefined("little is left to compare")
+            if not self.may_be_empty and any(x.numel() == 0 for x in values.values()):
+                raise Undefined("a value is empty")
         return traced
+
+    def add(self, count: int, weights: dict[Callable[[Draft], Statement], float]) -> None:
+        length = len(self.plan.statements) + count
+        for _ in range(_ATTEMPTS):
+            if len(self.plan.statements) < length:
+                self.extend(self.random.choices(list(weights), list(weights.values()))[0])
+
+    def finished(self) -> Plan:
+        statements = self.plan.statements
+        read = {name for statement in statements for name in names_in(statement.text)}
+        changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
+        made = (statement.target for statement in statements if statement.target)
+        outputs = [name for name in made if name not in read - changed or self.chance(0.1)]
+        return self.plan.but(outputs=outputs)
+
+
+def long_program(random: Random) -> Plan:
+    draft = Draft(random)
+    # A program that leaves some kinds of statement out has more of the others.
+    weights = {kind: weight * random.choice((0.05, 1, 2)) for kind, weight in _ANY_STATEMENT.items()}
+    draft.add(random.randint(3, 8), weights)
+    return draft.finished()
+
+
+def _sample_among_neighbours(random: Random) -> Plan:
+    draft = Draft(random, is_short=True)
+    draft.add(draft.chance(0.35), isomer_statements.WEIGHTS)
+    draft.add(1, {from_sample: 1})
+    draft.add(draft.chance(0.5), _ANY_STATEMENT)
+    return draft.finished()
+
+
+def _doubtful_sample(random: Random) -> Plan:
+    for _ in range(_REHEARSALS):
+        draft = Draft(random, is_short=True)
+        draft.add(1, {from_sample: 1})
+        if looks_doubtful(draft.plan, draft.trace.values[0]):
+            break
+    return draft.finished()
 
 
 def draw_program(seed: int) -> Plan:
+    """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    draft = Draft(random)
-    # A program that leaves some kinds of statement out has more of the others.
-    kinds = {from_sample: 8, **isomer_statements.WEIGHTS}
-    weights = [weight * random.choice((0.05, 1, 2)) for weight in kinds.values()]
-    length = random.randint(3, 8)
-    for _ in range(_ATTEMPTS):
-        if len(draft.plan.statements) < length:
-            draft.extend(random.choices(list(kinds), weights)[0])
-    statements = draft.plan.statements
-    read = {name for statement in statements for name in names_in(statement.text)}
-    changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
-    made = (statement.target for statement in statements if statement.target)
-    return draft.plan.but(outputs=[name for name in made if name not in read - changed or draft.chance(0.1)])
-)isomer_python", 7446)},
+    (kind,) = random.choices((long_program, _sample_among_neighbours, _doubtful_sample), (1, 5, 4))
+    return kind(random)
+)isomer_python", 9259)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps Inductor's precompiled headers for later workers. Each takes 10 to 30 seconds to build."""
 
 from __future__ import annotations
@@ -1237,11 +1283,16 @@ class BadProgram(Exception):
     pass
 
 
+def seed_torch(seed: int) -> None:
+    """torch.manual_seed formats a stack trace for each kind of device that is not in use."""
+    (torch.manual_seed if torch.cuda.is_available() else torch.default_generator.manual_seed)(seed)
+
+
 def load(path: Path) -> tuple[Any, list[Call]]:
     """Afresh for each run, and with the same draws, so that no run sees what another changed."""
     random.seed(0)
     np.random.seed(0)
-    torch.manual_seed(0)
+    seed_torch(0)
     if path.suffix == ".pt2":
         exported = torch.export.load(path)
         if exported.example_inputs is None:
@@ -1316,7 +1367,7 @@ def observe(model: Any, calls: list[Call], run: Callable[..., Any], gradients: b
         if isinstance(model, torch.nn.Module):
             given |= {f"model.{name}": x for name, x in (*model.named_parameters(), *model.named_buffers())}
         before = {name: frozen(x) for name, x in given.items()}
-        torch.manual_seed(number)
+        seed_torch(number)
         with torch.set_grad_enabled(needs_autograd):
             results = dict(leaves("output", run(*args, **kwargs)))
             outputs = tensors_among(iter(results.items()))
@@ -1333,7 +1384,7 @@ def observe(model: Any, calls: list[Call], run: Callable[..., Any], gradients: b
             if owner != name and name in outputs:
                 record.aliases.add((name + when, owner))
     return record
-)isomer_python", 5279)},
+)isomer_python", 5496)},
 std::pair<std::string_view, std::string_view>{"isomer_plan.py", std::string_view(R"isomer_python("""A generated program in parts, its text, and the rules that make its result well defined."""
 
 from __future__ import annotations
@@ -1452,7 +1503,7 @@ def _writes_twice(name: str, args: Any) -> bool:
         counts = args[2].flatten().bincount()
     else:
         counts.put_(args[1], torch.ones(args[1].shape), True)
-    return bool(counts.max() > 1)
+    return bool((counts > 1).any())
 
 
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
@@ -1475,6 +1526,8 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
+        if name == "topk" and args[4:] == (False,):
+            raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
             bounds = args[name == "bucketize"]
             if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
@@ -1507,29 +1560,33 @@ class Trace(NamedTuple):
     operators: set[str]  # ATen's.
 
 
-def trace(plan: Plan) -> Trace:
-    """Runs it in eager. Raises Undefined, or what the program raises."""
+def values_in(plan: Plan, mode: Any) -> tuple[list[dict[str, Tensor]], list[Tensor]]:
+    """Runs it in eager, under a dispatch mode. The values of each call, and the tensors that it holds."""
     names = [name for name in plan.arguments if name[0] == "x"]
     names += [statement.target for statement in plan.statements if statement.target]
     scope: dict[str, Any] = {}
-    torch.manual_seed(0)
+    torch.default_generator.manual_seed(0)
     exec(dataclasses.replace(plan, outputs=[f"[{', '.join(names)}]"]).text(), scope)
-    held = list(scope["model"].state_dict().values()) if plan.held else []
-    calls, rules = [], _Rules()
-    for arguments in scope["inputs"]:
-        with torch.no_grad(), rules:
-            values = scope["model"](*arguments)
-        if not all(isinstance(x, Tensor) and 0 < x.numel() <= _MOST_ELEMENTS for x in values):
-            raise Undefined("a value is empty, large or no tensor")
-        fixed = [*held, *filter(_overlaps_itself, values)]
-        if not set(map(_storage, fixed)).isdisjoint(map(_storage, rules.written)):
-            raise Undefined("it writes to a parameter, or where elements share their memory")
-        truths = {_storage(x) for x in values if x.dtype == torch.bool}
-        if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
-            raise Undefined("it may leave a bool that is neither true nor false")
-        calls.append(dict(zip(names, values)))
+    with torch.no_grad(), mode:
+        calls = [dict(zip(names, scope["model"](*arguments))) for arguments in scope["inputs"]]
+    return calls, list(scope["model"].state_dict().values()) if plan.held else []
+
+
+def trace(plan: Plan) -> Trace:
+    """Raises Undefined, or what the program raises."""
+    rules = _Rules()
+    calls, held = values_in(plan, rules)
+    values = [x for call in calls for x in call.values()]
+    if not all(isinstance(x, Tensor) and x.numel() <= _MOST_ELEMENTS for x in values):
+        raise Undefined("a value is large or no tensor")
+    written = {_storage(x) for x in rules.written if x.numel()}
+    if not written.isdisjoint(map(_storage, [*held, *filter(_overlaps_itself, values)])):
+        raise Undefined("it writes to a parameter, or where elements share their memory")
+    truths = {_storage(x) for x in values if x.dtype == torch.bool}
+    if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
+        raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 9026)},
+)isomer_python", 9366)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -1550,6 +1607,7 @@ from isomer_script import Script
 from isomer_source import failing, short_script, split_imports
 
 _COMPILATION = Script(isomer_programs.compile_program, isomer_libtorch, isomer_modes)
+_PATIENCE = 400  # Seconds.
 
 # Such a program means something else as a part of a script, or with autograd off.
 _NEEDS_MORE = re.compile(
@@ -1605,8 +1663,8 @@ def script_for(path: Path, difference: dict[str, Any], settings: Settings) -> st
     if isinstance(runpy.run_path(str(path), run_name="program")["inputs"], tuple):
         calls = "[inputs]"
     definitions, compilation = _COMPILATION.straight("compiled", "model", settings, {})
-    if difference["aspect"] == "error":
-        probe, ending = "output", failing(f"{compilation}\nobserve(compiled)", protocol.ERROR, 0)
+    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(difference["aspect"]):
+        probe, ending = "output", failing(f"{compilation}\nobserve(compiled)", status, _PATIENCE)
         ending = f"observe(copy.deepcopy(model))  # In eager, it runs.\n{ending}"
     else:
         probe, is_right = _probe(difference, _expression(name))
@@ -1614,7 +1672,7 @@ def script_for(path: Path, difference: dict[str, Any], settings: Settings) -> st
     imports, definitions = split_imports(f"import copy\nimport torch\n{definitions}")
     parts = "torch.manual_seed(0)\n" + program, definitions, _OBSERVE.format(calls=calls, probe=probe), ending
     return short_script(f"PyTorch {torch.__version__}", imports, *parts)
-)isomer_python", 3701)},
+)isomer_python", 3784)},
 std::pair<std::string_view, std::string_view>{"isomer_programs.py", std::string_view(R"isomer_python("""Holds torch.compile to eager PyTorch, on a user's program."""
 
 from __future__ import annotations
@@ -1759,7 +1817,7 @@ class Verdict:
     def differ(
         self, aspect: str, text: str, kind: str = "wrong-result", symptom: str = "", **place: Any
     ) -> None:
-        """Generated programs with one symptom count as one bug. `place` is for the short script."""
+        """A reduced program keeps the symptom. `place` is for the short script."""
         self.differences.append({"kind": kind, "aspect": aspect, "text": text, "symptom": symptom, **place})
 
     def compare(self, expected: Expectation, name: str, actual: Any) -> None:
@@ -1894,7 +1952,89 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13166)},
+)isomer_python", 13149)},
+std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
+
+The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
+to the dtypes, shapes and strides that the compiler infers for it.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import torch
+from isomer_plan import Plan, values_in
+from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+_TOLERANCES = {torch.float64: 1e-10, torch.float16: 0.03, torch.bfloat16: 0.2}
+
+
+class _Misinferred(Exception):
+    pass
+
+
+@functools.cache
+def _decompositions() -> dict[Any, Any]:
+    from torch._inductor.decomposition import select_decomp_table
+
+    return dict(select_decomp_table())
+
+
+def _types(results: Any) -> list[tuple[object, ...]]:
+    tensors = (x for x in tree_leaves(results) if isinstance(x, Tensor))
+    return [(x.dtype, x.shape, [step for step, n in zip(x.stride(), x.shape) if n > 1]) for x in tensors]
+
+
+def _without_data(x: Tensor) -> Tensor:
+    return torch.empty_strided(x.shape, x.stride(), dtype=x.dtype, device="meta")
+
+
+class _Decomposed(TorchDispatchMode):  # type: ignore[misc]
+    def __torch_dispatch__(self, operator: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        from torch._inductor.lowering import fallbacks
+
+        kwargs = kwargs or {}
+        if operator.is_view or operator._schema.is_mutable:
+            return operator(*args, **kwargs)
+        if decomposition := _decompositions().get(operator):
+            with self:
+                if (result := decomposition(*args, **kwargs)) is not NotImplemented:
+                    return result
+        result = operator(*args, **kwargs)
+        if operator.namespace == "aten" and _types(result) and torch.Tag.pointwise not in operator.tags:
+            bare_args, bare_kwargs = tree_map_only(Tensor, _without_data, (args, kwargs))
+            # Strides are a promise only where eager's kernel is called.
+            compared = slice(None if operator in fallbacks else 2)
+            inferred = _types(operator(*bare_args, **bare_kwargs))
+            if _types(args) and any(a[compared] != b[compared] for a, b in zip(inferred, _types(result))):
+                raise _Misinferred
+        return result
+
+
+def _agree(eager: Tensor, other: Tensor) -> bool:
+    if (eager.dtype, eager.shape) != (other.dtype, other.shape):
+        return False
+    if not (eager.is_floating_point() or eager.is_complex()):
+        return bool(eager.equal(other))
+    tolerance = _TOLERANCES.get(eager.dtype, 1e-3)
+    return bool((eager.isclose(other, tolerance, tolerance) | ~eager.isfinite()).all())
+
+
+def looks_doubtful(plan: Plan, eager: dict[str, Tensor]) -> bool:
+    """`eager` has the values of the first call."""
+    from torch._dispatch.python import enable_python_dispatcher
+
+    try:
+        with enable_python_dispatcher():
+            rehearsed = values_in(plan, _Decomposed())[0][0]
+    except Exception:
+        return True
+    return not all(_agree(x, rehearsed[name]) for name, x in eager.items())
+)isomer_python", 3160)},
 std::pair<std::string_view, std::string_view>{"isomer_rounding.py", std::string_view(R"isomer_python("""Eager PyTorch with noise in the place of rounding, which shows how far rounding can move a result.
 
 Each operator also runs in float64. Where that gives the same, the result is exact and gets no noise. The
@@ -2101,10 +2241,17 @@ from typing import TYPE_CHECKING, Any
 
 from isomer_catalogue import Entry, Sample, catalogue, name_of
 from isomer_plan import Statement
-from isomer_values import number_text
+from isomer_values import NUMBERS, number_text
 
 if TYPE_CHECKING:
     from isomer_generator import Draft
+
+_INTEGERS = ("int64", "int32", "uint8", "bool")
+_NOT_OPTIONS = ("requires_grad", "pin_memory", "non_blocking", "sparse", "sparse_grad", "check_errors")
+
+
+def _aten_name(name: str) -> str:
+    return name.removeprefix("nn.functional.").replace(".", "_")
 
 
 def _has_parameter(sample: Sample, kind: type) -> bool:
@@ -2124,7 +2271,7 @@ def _weights(of_float_parameters: float) -> list[float]:
     left_to_eager = set(map(name, lowering.fallbacks)) - {name(key) for key, _ in rewritten}
     weights = []
     for entry in catalogue():
-        aten = entry.name.removeprefix("nn.functional.").replace(".", "_")
+        aten = _aten_name(entry.name)
         weight = 4 if aten in special else 0.3 if aten in left_to_eager else 1
         has_floats = any(_has_parameter(sample, float) for sample in entry.samples)
         weights.append(weight * (of_float_parameters if has_floats else 1))
@@ -2142,45 +2289,103 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
             lambda x: name_of(x.dtype) in entry.dtypes and (fits_any_rank or x.dim() == len(first.shape))
         )
     if chosen and entry.elementwise:
-        return [chosen, *(draft.like(chosen) for _ in sample.slots[1:])]
+        return [chosen, *(_beside(draft, chosen) for _ in sample.slots[1:])]
     if chosen:
         dtype, sizes = name_of(draft[chosen].dtype), dict(zip(first.shape, draft[chosen].shape))
     else:
         dtype = draft.dtype if draft.dtype in entry.dtypes else draft.any_dtype(entry.dtypes)
-        sizes = {size: draft.random.choice(draft.sizes) for size in first.shape[-1:] if draft.chance(0.4)}
-        if draft.chance(0.4):  # Decompositions have special cases for vectors.
-            sizes[draft.random.choice([1, *(size for slot in sample.slots for size in slot.shape)])] = 1
+        sizes = _other_sizes(draft, sample)
+    if entry.elementwise and first.dtype is None and draft.chance(0.7):
+        chosen = draft.argument([sizes.get(size, size) for size in draft.any_shape()], dtype)
+        return [chosen, *(_beside(draft, chosen) for _ in sample.slots[1:])]
     names = [chosen] if chosen else []
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
-        names.append(draft.argument(shape, slot.dtype or dtype, slot.style, slot.literal))
+        own = slot.dtype or dtype
+        if draft.chance(0.15 if names else 0.05):
+            own = draft.any_dtype(_INTEGERS) if slot.literal else draft.any_dtype()
+        style = slot.style if "float" in own or slot.style != "unit" else "positive"
+        names.append(draft.argument(shape, own, style, slot.literal))
     return names
 
 
+def _beside(draft: Draft, name: str) -> str:
+    """A further operand of an elementwise operator. Numbers and tensors of rank 0 are promoted apart."""
+    if draft.chance(0.25):
+        return draft.operand()
+    return draft.argument([], draft.any_dtype()) if draft.chance(0.1) else draft.like(name, 0.6)
+
+
+def _other_sizes(draft: Draft, sample: Sample) -> dict[int, int]:
+    own = sorted({size for slot in sample.slots for size in slot.shape})
+    sizes = {size: draft.random.choice(draft.sizes) for size in own if draft.chance(0.3)}
+    if draft.chance(0.3):  # Decompositions have special cases for vectors.
+        sizes[draft.random.choice([1, *own])] = 1
+    if draft.may_be_empty:
+        sizes[draft.random.choice(own or draft.sizes)] = 0
+    return sizes
+
+
 @functools.cache
-def _takes_codes(name: str) -> bool:
-    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+def _parameters(name: str) -> list[Any]:
+    """Of all the overloads of ATen's operator of that name."""
     import torch
 
-    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
-    parameters = (parameter for schema in schemas for parameter in schema.arguments)
-    return any(str(each.type) == "int" and each.name.endswith(("mode", "reduction")) for each in parameters)
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{_aten_name(name)}")
+    return [parameter for schema in schemas for parameter in schema.arguments]
+
+
+def _takes_codes(name: str) -> bool:
+    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+    return any(str(x.type) == "int" and x.name.endswith(("mode", "reduction")) for x in _parameters(name))
+
+
+def _option(draft: Draft, name: str) -> dict[str, str]:
+    """A keyword that the samples may never give."""
+    options = [x for x in _parameters(name) if x.has_default_value() and x.name not in _NOT_OPTIONS]
+    if not options:
+        return {}
+    option = draft.random.choice(options)
+    choices = {
+        "ScalarType": f"torch.{draft.any_dtype()}",
+        "bool": repr(not option.default_value),
+        "int": repr(draft.random.randint(-2, 3)),
+        "List[int]": repr(draft.random.randint(-2, 3)),
+        "float": repr(draft.random.choice((0.0, 0.3, 1.0, 2.5, -1.0))),
+        "number": repr(draft.random.choice(NUMBERS)),
+    }
+    kind = str(option.real_type).removeprefix("Optional[").replace("SymInt", "int").replace("]]", "]")
+    value = choices.get(kind) or choices.get(kind.removesuffix("]"))
+    return {option.name: value} if value else {}
+
+
+def _item(draft: Draft, value: Any, tensors: list[str]) -> str:
+    if type(value) is int and draft.chance(0.12):
+        return repr(draft.random.choice((value + 1, value - 1, value + 2, 2 * value, -value, 1)))
+    return _source(draft, value, tensors, True)
 
 
 def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(_source(draft, item, tensors, True) for item in value)}]"
+        return f"[{', '.join(_item(draft, item, tensors) for item in value)}]"
     if isinstance(value, dict):
         if "tuple" in value:
-            items = [_source(draft, item, tensors, True) for item in value["tuple"]]
+            items = [_item(draft, item, tensors) for item in value["tuple"]]
             return f"({', '.join(items)}{',' if len(items) == 1 else ''})"
         return tensors[value["slot"]] if "slot" in value else str(value["source"])
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
     if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
+        if isinstance(value, int) and draft.chance(0.4):
+            return repr(value + draft.random.choice((-2, -1, 1, 2)))
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
-        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
+        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value if draft.chance(0.8) else None)
     return number_text(value)
+
+
+def _gradient(call: str, name: str) -> str:
+    """Of a sum of sines, since a plain sum hides what cancels."""
+    return f"torch.func.grad(lambda {name}: {call}.sin().sum())({name})"
 
 
 def from_sample(draft: Draft) -> Statement:
@@ -2189,7 +2394,10 @@ def from_sample(draft: Draft) -> Statement:
     tensors = _tensors(draft, entry, sample)
     is_fixed = _takes_codes(entry.name)
     first, *rest = (_source(draft, value, tensors, is_fixed) for value in sample.arguments)
-    rest += [f"{key}={_source(draft, value, tensors, is_fixed)}" for key, value in sample.keywords.items()]
+    keywords = {key: _source(draft, value, tensors, is_fixed) for key, value in sample.keywords.items()}
+    if not is_fixed and draft.chance(0.3):
+        keywords |= _option(draft, entry.name)
+    rest += [f"{key}={value}" for key, value in keywords.items()]
     form = draft.random.choices(entry.forms, [3 if form == "function" else 1 for form in entry.forms])[0]
     role = "elementwise" if entry.elementwise else "other"
     function = f"torch.{entry.name}".replace("torch.nn.functional.", "F.")
@@ -2202,8 +2410,12 @@ def from_sample(draft: Draft) -> Statement:
     call = f"{first}.{entry.name}({', '.join(rest)})"
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
-    return Statement(call + (f"[{draft.random.choice((0, -1))}]" if entry.several else ""), kind, role)
-)isomer_python", 5609)},
+    call += f"[{draft.random.choice((0, -1))}]" if entry.several else ""
+    floats = [name for name in tensors if name[0] in "xv" and name.isalnum() and draft[name].is_floating_point()]
+    if floats and draft.chance(0.3):
+        return Statement(_gradient(call, draft.random.choice(floats)), f"{kind}.gradient", "other")
+    return Statement(call, kind, role)
+)isomer_python", 8813)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -2394,7 +2606,7 @@ def cast(draft: Draft) -> Statement:
 
 
 def _operand(draft: Draft, beside: str) -> str:
-    return draft.number() if draft.chance(0.5) else draft.like(beside)
+    return draft.operand() if draft.chance(0.5) else draft.like(beside)
 
 
 def arithmetic(draft: Draft) -> Statement:
@@ -2467,7 +2679,7 @@ def creation(draft: Draft) -> Statement:
         draft.value(),
         f"dtype=torch.{draft.any_dtype(narrow) if draft.chance(0.4) else draft.any_dtype()}",
     )
-    fill = draft.size() if draft.chance(0.4) else draft.number()
+    fill = draft.size() if draft.chance(0.4) else draft.operand()
     call = draft.random.choice(
         [
             f"full({x}.shape, {fill}, {dtype})",
@@ -2514,7 +2726,7 @@ WEIGHTS = {
     creation: 1.5,
     layer: 1,
 }
-)isomer_python", 8163)},
+)isomer_python", 8165)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
@@ -2538,7 +2750,7 @@ import isomer_programs
 import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
-from isomer_generator import draw_program
+from isomer_generator import draw_program, long_program
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -2559,7 +2771,8 @@ def _saved(text: str) -> Path:
 
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
     parts = json.dumps(dataclasses.asdict(plan))
-    return {"plan": parts, "text": plan.text(), "kinds": plan.kinds(), "key": key_of(plan), **more}
+    summary = {"kinds": plan.kinds(), "key": key_of(plan), "statements": len(plan.statements)}
+    return {"plan": parts, "text": plan.text(), **summary, **more}
 
 
 def _modes_for(plan: Plan, random: Random) -> list[str]:
@@ -2568,8 +2781,8 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
-        "cpp-wrapper": 0.01,
-        "aot": 0.05 if plan.calls == 1 else 0,
+        "cpp-wrapper": 0.005,
+        "aot": 0.002 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
@@ -2587,6 +2800,11 @@ def check(path: str, gradients: bool, settings: Settings) -> Answer:
         **vars(verdict),
         "script": script_for(program, worst, settings) if worst and not gradients else "",
     }, []
+
+
+def script_of_death(path: str, gradients: bool, settings: Settings) -> Answer:
+    """For a program on which `check` crashed or hung."""
+    return "" if gradients else script_for(Path(path).absolute(), {"aspect": "crash"}, settings), []
 
 
 def save(text: str, *_: Any) -> Answer:
@@ -2646,14 +2864,14 @@ def export(path: str, *_: Any) -> Answer:
 
 def pure_form(seed: str, *_: Any) -> Answer:
     torch.set_num_threads(1)
-    return export(str(_saved(draw_program(int(seed)).text())))[0]["graph"], []
+    return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
     task.__name__: task
-    for task in (run_eagerly, check, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
+    for task in (run_eagerly, check, script_of_death, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
 }
-)isomer_python", 4908)},
+)isomer_python", 5251)},
 std::pair<std::string_view, std::string_view>{"isomer_translation.py", std::string_view(R"isomer_python("""ATen's operators in Isomer's. Each function takes its arguments in the order of ATen's schema."""
 
 from __future__ import annotations
@@ -2986,6 +3204,8 @@ DTYPES = {
     "bfloat16": 4,
 }
 NUMBERS = (0, 0, 1, 1, -1, 2, 3, -3, 7, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -0.5, 0.1, 0.3, 1.5, 2.5, True)
+# Beyond some dtype's range or precision.
+LARGE_NUMBERS = (100, 128, 255, 300, -129, 70000, 2**24 + 1, 2**31, 2**40 + 1, 1e-8, 100.5, 7e4, -1e10)
 _EDGES = "torch.tensor([torch.nan, torch.inf, -torch.inf, 0, 1, -1, 0.5, -2.5, 3, 30, -100, 1e-3])"
 
 
@@ -3037,7 +3257,7 @@ def layout(random: Random, shape: Sequence[int]) -> str:
     if len(shape) == 4:
         choices += 5 * [".contiguous(memory_format=torch.channels_last)"]
     return random.choice(choices) if choices and random.random() < 0.25 else ""
-)isomer_python", 3279)},
+)isomer_python", 3425)},
 std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
 
 Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each
@@ -3835,20 +4055,19 @@ _MOST_EXPECTED = 24
 _LONGEST_MODEL = 6000
 
 
-def _meaning(model: Any) -> Any:
-    """What does not depend on how a tensor is stored."""
+def _meaning(graph: Any) -> Any:
+    """What does not depend on how a tensor is stored, or on whether a node's name is absent or empty."""
     from onnx import numpy_helper
 
-    attributes = [attribute for node in model.graph.node for attribute in node.attribute]
-    for tensor in (*model.graph.initializer, *(each.t for each in attributes if each.HasField("t"))):
-        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name))
-    nodes = [
-        (n.op_type, n.domain, list(n.input), list(n.output), list(n.attribute)) for n in model.graph.node
-    ]
-    graph = model.graph
-    return nodes, *map(
-        list, (graph.initializer, graph.input, graph.output, graph.value_info, model.functions)
-    )
+    def of_tensor(tensor: Any) -> Any:
+        return numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name)
+
+    def of_attribute(each: Any) -> Any:
+        value = _meaning(each.g) if each.HasField("g") else of_tensor(each.t) if each.HasField("t") else each
+        return each.name, value
+
+    nodes = [(n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node]
+    return nodes, *map(list, (map(of_tensor, graph.initializer), graph.input, graph.output, graph.value_info))
 
 
 def _onnx_text(model: bytes) -> str | None:
@@ -3861,7 +4080,11 @@ def _onnx_text(model: bytes) -> str | None:
     proto.ClearField("producer_name")
     try:
         text: str = onnx.printer.to_text(proto)
-        is_same = _meaning(onnx.parser.parse_model(text)) == _meaning(proto)
+        for tensor in proto.graph.initializer:  # The printer leaves out the bytes of 4-bit tensors.
+            packed = ",".join(map(str, tensor.raw_data))
+            text = text.replace(f" {tensor.name} = ...", f" {tensor.name} = {{{packed}}}")
+        again = onnx.parser.parse_model(text)
+        is_same = _meaning(again.graph) == _meaning(proto.graph) and again.functions == proto.functions
     except Exception:
         return None
     header, _, graph = text.partition("\n>\n")
@@ -3965,7 +4188,7 @@ def _comparison(actual: str, values: Array, tolerance: Array) -> str:
     if values.dtype.kind == "f" or tolerance.any():
         is_right = f"np.allclose(actual, expected, 0, {items(tolerance[()])}, equal_nan=True)"
     return _verdict(actual, literal(values, _MOST_EXPECTED) or "", is_right)
-)isomer_python", 7178)},
+)isomer_python", 7518)},
 std::pair<std::string_view, std::string_view>{"isomer_source.py", std::string_view(R"isomer_python("""Pieces of the scripts that show a finding."""
 
 from __future__ import annotations

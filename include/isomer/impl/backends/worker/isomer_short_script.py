@@ -19,20 +19,19 @@ _MOST_EXPECTED = 24
 _LONGEST_MODEL = 6000
 
 
-def _meaning(model: Any) -> Any:
-    """What does not depend on how a tensor is stored."""
+def _meaning(graph: Any) -> Any:
+    """What does not depend on how a tensor is stored, or on whether a node's name is absent or empty."""
     from onnx import numpy_helper
 
-    attributes = [attribute for node in model.graph.node for attribute in node.attribute]
-    for tensor in (*model.graph.initializer, *(each.t for each in attributes if each.HasField("t"))):
-        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name))
-    nodes = [
-        (n.op_type, n.domain, list(n.input), list(n.output), list(n.attribute)) for n in model.graph.node
-    ]
-    graph = model.graph
-    return nodes, *map(
-        list, (graph.initializer, graph.input, graph.output, graph.value_info, model.functions)
-    )
+    def of_tensor(tensor: Any) -> Any:
+        return numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name)
+
+    def of_attribute(each: Any) -> Any:
+        value = _meaning(each.g) if each.HasField("g") else of_tensor(each.t) if each.HasField("t") else each
+        return each.name, value
+
+    nodes = [(n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node]
+    return nodes, *map(list, (map(of_tensor, graph.initializer), graph.input, graph.output, graph.value_info))
 
 
 def _onnx_text(model: bytes) -> str | None:
@@ -45,7 +44,11 @@ def _onnx_text(model: bytes) -> str | None:
     proto.ClearField("producer_name")
     try:
         text: str = onnx.printer.to_text(proto)
-        is_same = _meaning(onnx.parser.parse_model(text)) == _meaning(proto)
+        for tensor in proto.graph.initializer:  # The printer leaves out the bytes of 4-bit tensors.
+            packed = ",".join(map(str, tensor.raw_data))
+            text = text.replace(f" {tensor.name} = ...", f" {tensor.name} = {{{packed}}}")
+        again = onnx.parser.parse_model(text)
+        is_same = _meaning(again.graph) == _meaning(proto.graph) and again.functions == proto.functions
     except Exception:
         return None
     header, _, graph = text.partition("\n>\n")
