@@ -138,7 +138,7 @@ def _listed_bugs() -> Files:
             parts = ", ".join(f"{{{json.dumps(x)}, {len(x)}}}" for x in (bug.name, bug.backend, key))
             entries.append(f"std::array<std::string_view, 3>{{{{{parts}}}}}")
     header = _array_header("the keys.json files of examples/", ["<string_view>"], "listed_bugs", entries)
-    return {ROOT / "include/isomer/impl/storage/embedded.hpp": header} if entries else {}
+    return {ROOT / "include/isomer/impl/triage/embedded.hpp": header} if entries else {}
 
 
 def embedded_headers() -> Files:

@@ -62,7 +62,8 @@ def _record_of(finding: Path) -> dict[str, Any]:
 
 def _add_keys(script: Path, finding: Path) -> None:
     keys = bug_list.keys_beside(script)
-    keys[script.stem] = sorted({*keys.get(script.stem, ()), *_record_of(finding)["keys"]})
+    own = (key for key in _record_of(finding)["keys"] if not key.startswith("listed "))
+    keys[script.stem] = sorted({*keys.get(script.stem, ()), *own})
     kept = {name: each for name, each in keys.items() if script.with_stem(name).exists()}
     script.with_name("keys.json").write_text(json.dumps(kept, indent=1, sort_keys=True) + "\n")
 

@@ -11,11 +11,11 @@
 
 #include "isomer/api/version.hpp"
 #include "isomer/impl/backends/registry.hpp"
-#include "isomer/impl/storage/embedded.hpp"
 #include "isomer/impl/support/csv.hpp"
 #include "isomer/impl/support/posix.hpp"
 #include "isomer/impl/support/words.hpp"
 #include "isomer/impl/triage/cause.hpp"
+#include "isomer/impl/triage/listed_bugs.hpp"
 
 namespace isomer::detail {
 
@@ -24,14 +24,6 @@ inline std::string fenced(std::string_view text, std::string_view language = "")
   std::string fence = "```";
   while (text.find(fence) != std::string_view::npos) fence += '`';
   return cat(fence, language, '\n', text, text.ends_with('\n') ? "" : "\n", fence, "\n\n");
-}
-
-/// The name in docs/bugs.md of the bug that this is grouped with, if there is one.
-inline std::string listed_bug(const Cause& cause, const CompilerIdentity& backend) {
-  for (const auto& [name, type, key] : embedded::listed_bugs) {
-    if (type == backend.type && cause.shares_key({std::string(key)})) return std::string(name);
-  }
-  return {};
 }
 
 /// The rest of the first line of a file that has `label`, without what sets it off.
@@ -90,7 +82,7 @@ inline std::string issue_markdown(const Cause& cause, const CompilerIdentity& ba
   const auto section = [](std::string_view heading, const std::string& body) {
     return heading.empty() || body.empty() ? body : cat("### ", heading, "\n\n", body);
   };
-  const std::string listed = listed_bug(cause, backend);
+  const std::string listed = listed_bug(cause.keys, backend.type);
   return cat("# ", cause.finding.title, "\n\n",
              listed.empty()
                  ? ""

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isomer/impl/triage/investigation.hpp"
+#include "isomer/impl/triage/listed_bugs.hpp"
 
 namespace isomer::detail {
 
@@ -104,6 +105,10 @@ Conclusion Investigation::locate(bool repeats) {
   // Nothing tells apart failures that never come again.
   if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
+  if (std::string key = listed_key(found.cause.keys, compiler.identity().type); !key.empty()) {
+    if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};
+    found.cause.keys.push_back(std::move(key));
+  }
 
   NewFinding& kept = found_.emplace(std::move(found));
   if (worth_confirming) {

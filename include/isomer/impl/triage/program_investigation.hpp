@@ -14,6 +14,7 @@
 #include "isomer/impl/triage/generated_program.hpp"
 #include "isomer/impl/triage/grouping.hpp"
 #include "isomer/impl/triage/locate.hpp"
+#include "isomer/impl/triage/listed_bugs.hpp"
 
 namespace isomer::detail {
 
@@ -57,18 +58,17 @@ class ProgramInvestigation {
       is_reduced_ = false;
     }
     if (const auto known = find_by_key()) return adopt_key(*known);
+    std::string pass = guilty_pass();
+    const std::vector<std::string> keys = keys_with(pass);
+    if (const auto known = find_by_keys(keys)) return adopt_key(*known);
     if (!confirm(trial_) && (trial_.program.text == first.program.text || !confirm(first))) {
       compiler_->note_leftover(verdict_.worst().text);
       return std::nullopt;
     }
-    Cause cause = cause_of_program(verdict_.worst(), key(), cat("a program with ", join(program().kinds)));
+    Cause cause = cause_of_program(verdict_.worst(), keys.front(), cat("a program with ", join(program().kinds)));
+    cause.keys = keys;
     cause.finding.ops = program().kinds;
-    cause.finding.pass = guilty_pass();
-    // One pass takes many operators for ones that do nothing.
-    if (verdict_.worst().aspect == "aliasing" && !cause.finding.pass.empty()) {
-      cause.keys.push_back(cat("program aliasing by ", cause.finding.pass));
-      if (const auto known = find_by_key(cause.keys.back())) return adopt_key(*known);
-    }
+    cause.finding.pass = std::move(pass);
     remember_trigger(cause);
     causes_->push_back(std::move(cause));
     return causes_->size() - 1;
@@ -85,13 +85,27 @@ class ProgramInvestigation {
 
   std::string key() const {
     const ProgramDifference& worst = verdict_.worst();
-    return worst.tells_cause() ? worst.key() : cat("program ", worst.aspect, ' ', program().key);
+    if (worst.tells_cause()) return worst.key();
+    if (verdict_.fusions.empty()) return cat("program ", worst.aspect, ' ', program().key);
+    // None of them asks whether a view may stand in for a copy.
+    return cat("program ", worst.aspect, " by ", worst.aspect == "aliasing" ? "fusions" : join(verdict_.fusions));
   }
 
-  std::optional<std::size_t> find_by_key() const { return find_by_key(key()); }
-  std::optional<std::size_t> find_by_key(const std::string& wanted) const {
-    const auto found =
-        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key({wanted}); });
+  /// Switching off vectorisation, say, cures many bugs. These passes have few.
+  std::vector<std::string> keys_with(const std::string& pass) const {
+    std::vector<std::string> keys{key()};
+    const std::string& aspect = verdict_.worst().aspect;
+    const std::string by_pass = cat("program ", aspect, " by ", pass);
+    if ((has(verdict_.fusions, pass) || (aspect == "aliasing" && !pass.empty())) && by_pass != key())
+      keys.push_back(by_pass);
+    if (std::string listed = listed_key(keys, compiler_->identity().type); !listed.empty())
+      keys.push_back(std::move(listed));
+    return keys;
+  }
+
+  std::optional<std::size_t> find_by_key() const { return find_by_keys({key()}); }
+  std::optional<std::size_t> find_by_keys(const std::vector<std::string>& keys) const {
+    const auto found = std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
     return found == causes_->end() ? std::nullopt : std::optional<std::size_t>(found - causes_->begin());
   }
 
@@ -183,7 +197,8 @@ class ProgramInvestigation {
   std::string guilty_pass() const {
     if (!is_reduced_ || is_minor(verdict_.worst().kind) || verdict_.worst().kind == "hang") return {};
     try {
-      return find_pass(compiler_->passes(), trial_.mode, [this](const Mode& how) {
+      const auto suspects = verdict_.fusions.empty() ? compiler_->passes() : verdict_.fusions;
+      return find_pass(suspects, trial_.mode, [this](const Mode& how) {
         const ProgramTrial candidate{program(), how};
         const std::optional<ProgramVerdict> verdict = judge_together(*compiler_, {&candidate, 1}).front();
         return !verdict || verdict->fails_like(verdict_);

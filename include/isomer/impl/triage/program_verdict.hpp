@@ -38,6 +38,7 @@ struct ProgramVerdict {
   std::vector<std::string> notes = {};
   std::string refusal = {};  ///< What the compiler said that it lacks.
   std::string script = {};   ///< Shows the worst difference with no other file, if one can.
+  std::vector<std::string> fusions = {};  ///< The passes that fired, of those that are off by default.
 
   bool failed() const { return !differences.empty(); }
   const ProgramDifference& worst() const { return differences.front(); }
@@ -52,7 +53,7 @@ struct ProgramVerdict {
 
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::ProgramDifference, kind, aspect, text, symptom);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::ProgramVerdict, calls, graphs, elements, checked, largest_error,
-                        allowed_error, differences, notes, refusal, script);
+                        allowed_error, differences, notes, refusal, script, fusions);
 
 namespace isomer::detail {
 

@@ -9,9 +9,10 @@
 namespace isomer::detail::backends::pt2 {
 
 // From `caches` on, each graph is built alone, which takes as long as ten to thirty graphs of a batch.
-inline constexpr std::array<ModeShare, 8> modes{{{"graph-passes", 0.3},
+inline constexpr std::array<ModeShare, 9> modes{{{"graph-passes", 0.3},
                                                  {"freezing", 0.12},
                                                  {"auto-dynamic", 0.03},
+                                                 {"optional-fusions", 0.03},
                                                  {"caches", 0.005},
                                                  {"max-autotune", 0.04, "freezing"},
                                                  {"cpp-wrapper", 0.004},
@@ -34,6 +35,6 @@ inline constexpr Framework framework{.type = "pt2",
                                      .programs = true,
                                      .draws_programs = true,
                                      .modes = modes,
-                                     .cheap_modes = 3};
+                                     .cheap_modes = 4};
 
 }  // namespace isomer::detail::backends::pt2

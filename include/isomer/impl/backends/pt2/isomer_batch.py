@@ -19,11 +19,12 @@ from isomer_protocol import Settings
 
 # Optimising takes half of g++'s time. It matters only to a kernel whose behaviour C++ leaves undefined.
 _OPTIMISATIONS = itertools.cycle(["O0", "O0", "O0", "O3"])
+_QUICK_MODES = {"freezing", "auto-dynamic", "graph-passes", "optional-fusions"}
 
 
 def can_wait(settings: Settings) -> bool:
     """Whether a model's kernels can be built later. The other modes build or run them while compiling."""
-    return settings.target == "cpu" and set(settings.modes) <= {"freezing", "auto-dynamic", "graph-passes"}
+    return settings.target == "cpu" and set(settings.modes) <= _QUICK_MODES
 
 
 class NotBuilt(Exception):

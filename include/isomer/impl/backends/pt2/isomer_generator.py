@@ -10,6 +10,7 @@ from typing import Any
 import isomer_statements
 import isomer_values
 import torch
+from isomer_branches import branches, foreach
 from isomer_catalogue import name_of
 from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
 from isomer_rehearsal import looks_doubtful
@@ -20,7 +21,7 @@ from torch import Tensor
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 33, 40)
 _ATTEMPTS = 60
 _REHEARSALS = 16
-_ANY_STATEMENT = {from_sample: 8, **isomer_statements.WEIGHTS}
+_ANY_STATEMENT = {from_sample: 8, foreach: 1, **isomer_statements.WEIGHTS}
 
 
 class Draft:
@@ -174,11 +175,17 @@ def long_program(random: Random) -> Plan:
     return draft.finished()
 
 
-def _sample_among_neighbours(random: Random) -> Plan:
+def _among_neighbours(random: Random) -> Plan:
     draft = Draft(random, is_short=True)
     draft.add(draft.chance(0.35), isomer_statements.WEIGHTS)
-    draft.add(1, {from_sample: 1})
+    draft.add(1, {from_sample: 12, foreach: 1, isomer_statements.update: 2, isomer_statements.assignment: 1})
     draft.add(draft.chance(0.5), _ANY_STATEMENT)
+    return draft.finished()
+
+
+def _branches_alone(random: Random) -> Plan:
+    draft = Draft(random, is_short=True)
+    draft.add(1, {branches: 1})
     return draft.finished()
 
 
@@ -194,5 +201,5 @@ def _doubtful_sample(random: Random) -> Plan:
 def draw_program(seed: int) -> Plan:
     """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    (kind,) = random.choices((long_program, _sample_among_neighbours, _doubtful_sample), (1, 5, 4))
+    (kind,) = random.choices((long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3))
     return kind(random)

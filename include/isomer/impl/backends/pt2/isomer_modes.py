@@ -31,6 +31,19 @@ SWITCHES: dict[str, dict[str, object]] = {
 }
 
 
+def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
+    """Those passes, of the ones that are off by default, that need no settings and keep the values."""
+    from torch._inductor.fx_passes import group_batch_fusion, split_cat
+
+    unfit = ("batch_dropout", "group_linear", "decompose_mm_pass", "shape_padding_multiplier", "pad_aten_mm_pass")
+    early = [*split_cat.PRE_GRAD_PATTERNS, *group_batch_fusion.PRE_GRAD_FUSIONS]
+    late = [*split_cat.POST_GRAD_PATTERNS, *group_batch_fusion.POST_GRAD_FUSIONS]
+    return {
+        "pre_grad_fusion_options": {name: {} for name in early if name not in unfit + disabled},
+        "post_grad_fusion_options": {name: {} for name in late if name not in unfit + disabled},
+    }
+
+
 def as_module(model: Model) -> Any:
     if isinstance(model, torch.nn.Module):
         return model
@@ -80,7 +93,10 @@ def in_modes(model: Model, settings: Settings, options: dict[str, object], **how
     from torch._inductor import config
 
     if settings.disabled_passes:
-        options |= {key: value for name in settings.disabled_passes for key, value in SWITCHES[name].items()}
+        for name in settings.disabled_passes:
+            options |= SWITCHES.get(name, {})
+    if "optional-fusions" in settings.modes:
+        options |= optional_fusions(tuple(settings.disabled_passes))
     if "max-autotune" in settings.modes:
         options["max_autotune"] = True
     if "cpp-wrapper" in settings.modes:

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 _MOST_ELEMENTS = 20_000
+_PRODUCTS = ("addmm", "addmv", "addbmm", "baddbmm", "addr")
 _HEADER = """\
 import torch
 import torch.nn.functional as F
@@ -139,6 +140,9 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
+        has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
+        if has_fractions and name in _PRODUCTS and not args[0].is_floating_point():
+            raise Undefined("a product of integers must have whole factors")
         if name == "topk" and args[4:] == (False,):
             raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
@@ -146,7 +150,8 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
             if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
                 raise Undefined("its bounds are not sorted")
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
-            self._check_write(kwargs.get("out", args[0]), tree_leaves((args, kwargs)), operator)
+            for target in tree_leaves(kwargs.get("out", args[0])):
+                self._check_write(target, tree_leaves((args, kwargs)), operator)
         outs = [kwargs[each.name] for each in operator._schema.arguments if each.is_out]
         shapes = [x.shape for x in tree_leaves(outs)]
         result = operator(*args, **kwargs)

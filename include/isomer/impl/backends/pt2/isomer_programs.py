@@ -225,8 +225,13 @@ def compilations() -> int:
 
 def plain_words(error: BaseException) -> str | None:
     """Errors are grouped by their first line, which is the same for all that g++ rejects."""
-    complaint = re.search(r"\.cpp:\d+:\d+: (error: .*)", str(error))
-    return f"Inductor's C++ does not compile: {complaint[1]}" if complaint else None
+    if complaint := re.search(r"\.cpp:\d+:\d+: error: (.*)", str(error)):
+        # One mistake shows with many types.
+        summary = re.sub(r"['‘’]|<[^<>]*>|\(.*\)", "", complaint[1])
+        return f"The generated C++ does not compile: {summary}\n{complaint[1]}"
+    if "inductor_cpu_throw" in str(error):  # It names a file of this installation.
+        return f"The generated C++ throws {str(error).rpartition(', ')[2]}"
+    return None
 
 
 def root_cause(error: BaseException) -> str:

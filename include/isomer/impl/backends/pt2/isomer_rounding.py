@@ -31,6 +31,7 @@ _ABSOLUTE = {
     "remainder",
     "fmod",
 }
+_INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -83,9 +84,11 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
         if "empty" in name:
             for y in results:
                 y.fill_(self._sign > 0)
+        elif _INTERPOLATES.search(name) and not all(x.isfinite().all() for x in _tensors(before)):
+            results[0].fill_(torch.nan)  # A kernel may or may not skip a neighbour whose weight is zero.
         elif any(y.is_floating_point() for y in results):
             self._add_noise(operator, name, before, results)
-        elif re.search("upsample_(bi|tri|lin)", name):  # Of integers, in fixed point.
+        elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
         if name in _CONTESTS:
             self._break_ties(operator, before, results)

@@ -128,7 +128,7 @@ def _option(draft: Draft, name: str) -> dict[str, str]:
 def _item(draft: Draft, value: Any, tensors: list[str]) -> str:
     if type(value) is int and draft.chance(0.12):
         return repr(draft.random.choice((value + 1, value - 1, value + 2, 2 * value, -value, 1)))
-    return _source(draft, value, tensors, True)
+    return _source(draft, value, tensors, not isinstance(value, float))
 
 
 def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
@@ -144,6 +144,8 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False
     if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
         if isinstance(value, int) and draft.chance(0.4):
             return repr(value + draft.random.choice((-2, -1, 1, 2)))
+        if isinstance(value, float) and draft.chance(0.25):
+            return repr(round(draft.random.uniform(0, 3), 1))
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
         return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value if draft.chance(0.8) else None)
     return number_text(value)

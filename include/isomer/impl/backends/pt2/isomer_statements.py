@@ -30,7 +30,7 @@ def _regions(draft: Draft, *names: str) -> list[str]:
     axis = draft.random.randrange(draft[names[0]].dim())
     step = draft.random.choice((1, 1, 1, 2, 3))
     most = (draft[names[0]].shape[axis] + step - 1) // step
-    length = draft.random.choice((max(most - 1, 1), max(most // 2, 1), draft.random.randint(1, most)))
+    length = draft.random.choice((most, max(most - 1, 1), max(most // 2, 1), draft.random.randint(1, most)))
     return [_region(draft, name, axis, length, step) for name in names]
 
 
@@ -49,6 +49,7 @@ def view(draft: Draft) -> Statement:
         f"chunk(2, {axis})[{draft.random.randrange(2)}]",
         f"diagonal({draft.random.choice((0, 1, -1))})",
         f"unfold({axis}, 2, {draft.random.choice((1, 2, 3))})",
+        f"as_strided(({draft.random.randint(1, 4)}, 2), {tuple(draft.random.choices((1, 2, 3), k=2))})",
         f"expand(2, *{x}.shape)",
         *("squeeze()", "flatten()", "detach()", "contiguous()"),
     ]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import itertools
 import json
 import tempfile
 from collections.abc import Callable
@@ -22,6 +23,7 @@ import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
 from isomer_generator import draw_program, long_program
+from isomer_modes import optional_fusions
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -49,6 +51,7 @@ def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
 def _modes_for(plan: Plan, random: Random) -> list[str]:
     """The slow ones are rare, and each goes to programs that it can matter to."""
     shares = {
+        "optional-fusions": 0.9 if "branches" in plan.kinds() else 0.03,
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
@@ -57,6 +60,15 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
+
+
+def _optional_fusions_that_fired() -> list[str]:
+    """Since the last call. Those that only respell a graph for the others are left out."""
+    from torch._dynamo.utils import counters
+
+    counted = {"split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())}
+    names = counted.intersection(itertools.chain(*optional_fusions(()).values()))
+    return sorted(name for name in names if not name.startswith("normalization"))
 
 
 def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
@@ -69,6 +81,7 @@ def check(path: str, gradients: bool, settings: Settings) -> Answer:
     worst = min(verdict.differences, key=lambda each: each["kind"] == "disputed", default=None)
     return {
         **vars(verdict),
+        "fusions": _optional_fusions_that_fired(),
         "script": script_for(program, worst, settings) if worst and not gradients else "",
     }, []
 
@@ -112,18 +125,19 @@ def screen(*_: Any) -> Answer:
             if isomer_batch.can_wait(settings):
                 model, calls = load(path)
                 function, before = compile_program(model, settings), compilations()
+                _optional_fusions_that_fired()
                 for arguments, _keywords in calls:
                     with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
                         function(*arguments)
-                lowered[path] = model, function, compilations() - before
+                lowered[path] = model, function, compilations() - before, _optional_fusions_that_fired()
     verdicts = []
     for path, settings in jobs:
         verdict = None
         if path in lowered:
-            model, function, graphs = lowered[path]
+            model, function, graphs, fusions = lowered[path]
             torch.set_num_threads(3 if settings.threaded else 1)
             verdict = vars(verdict_on(Expectation(path, False), model, load(path)[1], function))
-            verdict["graphs"] = graphs
+            verdict |= {"graphs": graphs, "fusions": fusions}
         verdicts.append(None if verdict and isomer_batch.NotBuilt.__name__ in str(verdict) else verdict)
     return verdicts, []
 

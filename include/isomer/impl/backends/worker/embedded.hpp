@@ -253,11 +253,12 @@ from isomer_protocol import Settings
 
 # Optimising takes half of g++'s time. It matters only to a kernel whose behaviour C++ leaves undefined.
 _OPTIMISATIONS = itertools.cycle(["O0", "O0", "O0", "O3"])
+_QUICK_MODES = {"freezing", "auto-dynamic", "graph-passes", "optional-fusions"}
 
 
 def can_wait(settings: Settings) -> bool:
     """Whether a model's kernels can be built later. The other modes build or run them while compiling."""
-    return settings.target == "cpu" and set(settings.modes) <= {"freezing", "auto-dynamic", "graph-passes"}
+    return settings.target == "cpu" and set(settings.modes) <= _QUICK_MODES
 
 
 class NotBuilt(Exception):
@@ -404,7 +405,113 @@ def without_dynamo(model: Model, graph_passes_only: bool = False) -> Model:
         return compiled[0](*tensors)
 
     return call
-)isomer_python", 7524)},
+)isomer_python", 7572)},
+std::pair<std::string_view, std::string_view>{"isomer_branches.py", std::string_view(R"isomer_python("""Statements that treat several tensors alike, as optimisers and recommendation models do."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isomer_catalogue import name_of
+from isomer_plan import Statement
+
+if TYPE_CHECKING:
+    from isomer_generator import Draft
+
+_UNARY = ("neg", "abs", "sign", "sqrt", "reciprocal", "rsqrt", "zero")
+_BINARY = ("add", "sub", "mul", "div", "pow", "maximum", "minimum", "clamp_min", "clamp_max", "copy")
+_TERNARY = ("addcmul", "addcdiv", "lerp")
+
+
+def _cut(draft: Draft, x: str, axis: int) -> str:
+    size, pick = draft[x].shape[axis], draft.random.choice
+    ends = sorted(draft.random.sample(range(1, size), min(size - 1, pick((0, 1, 2, 3, 5)))))
+    sections = [end - start for start, end in zip([0, *ends], [*ends, size])]
+    how = pick((sections, sections, 1, 1, 2, 3))
+    return pick(
+        [
+            f"torch.split({x}, {how}, {axis})",
+            f"{x}.split({how}, dim={axis})",
+            pick((f"torch.unbind({x}, dim={axis})", f"{x}.unbind({axis})")),
+            pick((f"{x}.chunk(5, {axis})", f"[{x}.select({axis}, i) for i in range({size})]")),
+        ]
+    )
+
+
+def _branch(draft: Draft, x: str) -> str:
+    """What is done to each part, `p`."""
+    pick, axis, width = draft.random.choice, draft.axis(x), draft[x].shape[-1]
+
+    def weights(*shape: int) -> str:
+        return draft.argument(shape, name_of(draft[x].dtype))
+
+    def maybe(text: str) -> str:
+        return f", {text}" if draft.chance(0.5) else ""
+
+    kind = draft.random.randrange(6)
+    if kind == 0:
+        return pick((f"p.squeeze({axis})", f"torch.squeeze(p, dim={axis})", f"p.unsqueeze({axis})", "p.flatten()"))
+    if kind == 1:
+        shape = pick(("-1, 1", "1, -1", f"{width}, -1", f"-1, {width}", f"{draft[x].shape[0]}, -1"))
+        return pick((f"torch.reshape(p, ({shape}))", f"p.reshape({shape})"))
+    if kind == 2:
+        return pick(
+            [
+                *(f"torch.{name}(p)" for name in ("tanh", "sigmoid", "detach")),
+                f"F.relu(p{maybe('inplace=True')})",
+                f"torch.clamp(p, {draft.number()}{maybe(draft.number())})",
+                f"torch.nan_to_num(p{maybe(draft.number())})",
+            ]
+        )
+    if kind == 3:
+        name = pick(("add", "sub", "mul", "div"))
+        option = {"mul": "", "div": maybe("rounding_mode='floor'")}.get(name, maybe("alpha=2"))
+        return f"torch.{name}(p, {pick(('p.abs() + 1', 'p.flip(0)', 'p.double()', draft.number()))}{option})"
+    if kind == 4:
+        affine = pick(("", f", {weights(width)}", f", {weights(width)}, {weights(width)}"))
+        return f"F.layer_norm(p, ({width},){affine}{maybe('eps=0.1')})"
+    out = pick(draft.sizes)
+    return f"F.linear({pick(('p', x))}, {weights(out, width)}{pick(('', ' * p.sum()'))}{maybe(weights(out))})"
+
+
+def branches(draft: Draft) -> Statement:
+    x = draft.known(lambda y: y.dim() > 1) if draft.chance(0.3) else None
+    sizes = [draft.random.choice((1, 2, 5, 5, 6, 8)) for _ in range(draft.random.choice((1, 2, 2, 3, 3)))]
+    x, pick = x or draft.argument(sizes, "float32" if draft.chance(0.7) else draft.dtype), draft.random.choice
+    axis = draft.axis(x)
+    parts = _cut(draft, x, axis) + pick(("", "", "", "[1:]", "[:-1]", "[::-1]", "[::2]"))
+    if draft.chance(0.15):
+        parts = f"[q for p in {parts} for q in torch.split(p, {pick((1, 2))}, {pick((axis, draft.axis(x)))})]"
+    if draft.chance(0.55):
+        parts = f"[{_branch(draft, x)} for p in {parts}]"
+    if draft.chance(0.3):
+        other = pick(("ps[0]", "ps[-1] * 2", "ps[0].sin()"))
+        parts = f"(lambda ps: [{pick((f'*ps, {other}', f'{other}, *ps', f'*ps[1:], {other}'))}])({parts})"
+    name = pick(("cat", "stack"))
+    return Statement(f"torch.{name}({parts}, {pick(('', 'dim='))}{pick((axis, draft.axis(x)))})", "branches", "other")
+
+
+def foreach(draft: Draft) -> Statement:
+    pick = draft.random.choice
+    names = list(dict.fromkeys(draft.value() for _ in range(pick((1, 2, 3)))))
+
+    def others() -> str:
+        parts = (pick((draft.like(x), draft.like(x), f"{x}.flip(0)", f"{pick(names)} * 2")) for x in names)
+        return f"[{', '.join(parts)}]"
+
+    name, rest = pick((*_UNARY, *2 * _BINARY, *2 * _TERNARY)), []
+    if name in _TERNARY:
+        rest = [others(), draft.number() if name == "lerp" else others()]
+        rest += [draft.number()] if name != "lerp" and draft.chance(0.6) else []
+    elif name in _BINARY:
+        numbers = f"[{', '.join(draft.number() for _ in names)}]"
+        rest = [pick((others(), draft.operand(), numbers, draft.argument([], draft.any_dtype())))]
+        rest += [f"alpha={draft.number()}"] if draft.chance(0.3) else []
+    arguments, kind = ", ".join([f"[{', '.join(names)}]", *rest]), f"_foreach_{name}"
+    if draft.chance(0.6):
+        return Statement(f"torch.{kind}_({arguments})", f"{kind}_", "update")
+    return Statement(f"torch.{kind}({arguments})[{pick((0, -1))}]", kind, "other")
+)isomer_python", 4948)},
 std::pair<std::string_view, std::string_view>{"isomer_catalogue.py", std::string_view(R"isomer_python("""PyTorch's own samples of its operators (OpInfo), read from the installed package and kept in the cache.
 
 Importing them takes long and changes global flags, so a process of its own does it: this file, as a script.
@@ -668,6 +775,7 @@ from typing import Any
 import isomer_statements
 import isomer_values
 import torch
+from isomer_branches import branches, foreach
 from isomer_catalogue import name_of
 from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
 from isomer_rehearsal import looks_doubtful
@@ -678,7 +786,7 @@ from torch import Tensor
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 33, 40)
 _ATTEMPTS = 60
 _REHEARSALS = 16
-_ANY_STATEMENT = {from_sample: 8, **isomer_statements.WEIGHTS}
+_ANY_STATEMENT = {from_sample: 8, foreach: 1, **isomer_statements.WEIGHTS}
 
 
 class Draft:
@@ -832,11 +940,17 @@ def long_program(random: Random) -> Plan:
     return draft.finished()
 
 
-def _sample_among_neighbours(random: Random) -> Plan:
+def _among_neighbours(random: Random) -> Plan:
     draft = Draft(random, is_short=True)
     draft.add(draft.chance(0.35), isomer_statements.WEIGHTS)
-    draft.add(1, {from_sample: 1})
+    draft.add(1, {from_sample: 12, foreach: 1, isomer_statements.update: 2, isomer_statements.assignment: 1})
     draft.add(draft.chance(0.5), _ANY_STATEMENT)
+    return draft.finished()
+
+
+def _branches_alone(random: Random) -> Plan:
+    draft = Draft(random, is_short=True)
+    draft.add(1, {branches: 1})
     return draft.finished()
 
 
@@ -852,9 +966,9 @@ def _doubtful_sample(random: Random) -> Plan:
 def draw_program(seed: int) -> Plan:
     """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    (kind,) = random.choices((long_program, _sample_among_neighbours, _doubtful_sample), (1, 5, 4))
+    (kind,) = random.choices((long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3))
     return kind(random)
-)isomer_python", 9259)},
+)isomer_python", 9547)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps Inductor's precompiled headers for later workers. Each takes 10 to 30 seconds to build."""
 
 from __future__ import annotations
@@ -1197,6 +1311,19 @@ SWITCHES: dict[str, dict[str, object]] = {
 }
 
 
+def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
+    """Those passes, of the ones that are off by default, that need no settings and keep the values."""
+    from torch._inductor.fx_passes import group_batch_fusion, split_cat
+
+    unfit = ("batch_dropout", "group_linear", "decompose_mm_pass", "shape_padding_multiplier", "pad_aten_mm_pass")
+    early = [*split_cat.PRE_GRAD_PATTERNS, *group_batch_fusion.PRE_GRAD_FUSIONS]
+    late = [*split_cat.POST_GRAD_PATTERNS, *group_batch_fusion.POST_GRAD_FUSIONS]
+    return {
+        "pre_grad_fusion_options": {name: {} for name in early if name not in unfit + disabled},
+        "post_grad_fusion_options": {name: {} for name in late if name not in unfit + disabled},
+    }
+
+
 def as_module(model: Model) -> Any:
     if isinstance(model, torch.nn.Module):
         return model
@@ -1246,7 +1373,10 @@ def in_modes(model: Model, settings: Settings, options: dict[str, object], **how
     from torch._inductor import config
 
     if settings.disabled_passes:
-        options |= {key: value for name in settings.disabled_passes for key, value in SWITCHES[name].items()}
+        for name in settings.disabled_passes:
+            options |= SWITCHES.get(name, {})
+    if "optional-fusions" in settings.modes:
+        options |= optional_fusions(tuple(settings.disabled_passes))
     if "max-autotune" in settings.modes:
         options["max_autotune"] = True
     if "cpp-wrapper" in settings.modes:
@@ -1259,7 +1389,7 @@ def in_modes(model: Model, settings: Settings, options: dict[str, object], **how
     if "freezing" in settings.modes:  # Dynamo reads it too, so it cannot be one of the options.
         function = config.patch(freezing=True)(function)
     return function
-)isomer_python", 3877)},
+)isomer_python", 4724)},
 std::pair<std::string_view, std::string_view>{"isomer_observation.py", std::string_view(R"isomer_python("""Loads a user's program, and records all that a caller could notice of one run of it."""
 
 from __future__ import annotations
@@ -1399,6 +1529,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 _MOST_ELEMENTS = 20_000
+_PRODUCTS = ("addmm", "addmv", "addbmm", "baddbmm", "addr")
 _HEADER = """\
 import torch
 import torch.nn.functional as F
@@ -1526,6 +1657,9 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
+        has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
+        if has_fractions and name in _PRODUCTS and not args[0].is_floating_point():
+            raise Undefined("a product of integers must have whole factors")
         if name == "topk" and args[4:] == (False,):
             raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
@@ -1533,7 +1667,8 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
             if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
                 raise Undefined("its bounds are not sorted")
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
-            self._check_write(kwargs.get("out", args[0]), tree_leaves((args, kwargs)), operator)
+            for target in tree_leaves(kwargs.get("out", args[0])):
+                self._check_write(target, tree_leaves((args, kwargs)), operator)
         outs = [kwargs[each.name] for each in operator._schema.arguments if each.is_out]
         shapes = [x.shape for x in tree_leaves(outs)]
         result = operator(*args, **kwargs)
@@ -1586,7 +1721,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 9366)},
+)isomer_python", 9737)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -2068,6 +2203,7 @@ _ABSOLUTE = {
     "remainder",
     "fmod",
 }
+_INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -2120,9 +2256,11 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
         if "empty" in name:
             for y in results:
                 y.fill_(self._sign > 0)
+        elif _INTERPOLATES.search(name) and not all(x.isfinite().all() for x in _tensors(before)):
+            results[0].fill_(torch.nan)  # A kernel may or may not skip a neighbour whose weight is zero.
         elif any(y.is_floating_point() for y in results):
             self._add_noise(operator, name, before, results)
-        elif re.search("upsample_(bi|tri|lin)", name):  # Of integers, in fixed point.
+        elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
@@ -2231,7 +2369,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._sign * 0.0)
         return result
-)isomer_python", 8928)},
+)isomer_python", 9184)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -2362,7 +2500,7 @@ def _option(draft: Draft, name: str) -> dict[str, str]:
 def _item(draft: Draft, value: Any, tensors: list[str]) -> str:
     if type(value) is int and draft.chance(0.12):
         return repr(draft.random.choice((value + 1, value - 1, value + 2, 2 * value, -value, 1)))
-    return _source(draft, value, tensors, True)
+    return _source(draft, value, tensors, not isinstance(value, float))
 
 
 def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
@@ -2378,6 +2516,8 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False
     if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
         if isinstance(value, int) and draft.chance(0.4):
             return repr(value + draft.random.choice((-2, -1, 1, 2)))
+        if isinstance(value, float) and draft.chance(0.25):
+            return repr(round(draft.random.uniform(0, 3), 1))
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
         return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value if draft.chance(0.8) else None)
     return number_text(value)
@@ -2415,7 +2555,7 @@ def from_sample(draft: Draft) -> Statement:
     if floats and draft.chance(0.3):
         return Statement(_gradient(call, draft.random.choice(floats)), f"{kind}.gradient", "other")
     return Statement(call, kind, role)
-)isomer_python", 8813)},
+)isomer_python", 8959)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -2566,7 +2706,7 @@ def _regions(draft: Draft, *names: str) -> list[str]:
     axis = draft.random.randrange(draft[names[0]].dim())
     step = draft.random.choice((1, 1, 1, 2, 3))
     most = (draft[names[0]].shape[axis] + step - 1) // step
-    length = draft.random.choice((max(most - 1, 1), max(most // 2, 1), draft.random.randint(1, most)))
+    length = draft.random.choice((most, max(most - 1, 1), max(most // 2, 1), draft.random.randint(1, most)))
     return [_region(draft, name, axis, length, step) for name in names]
 
 
@@ -2585,6 +2725,7 @@ def view(draft: Draft) -> Statement:
         f"chunk(2, {axis})[{draft.random.randrange(2)}]",
         f"diagonal({draft.random.choice((0, 1, -1))})",
         f"unfold({axis}, 2, {draft.random.choice((1, 2, 3))})",
+        f"as_strided(({draft.random.randint(1, 4)}, 2), {tuple(draft.random.choices((1, 2, 3), k=2))})",
         f"expand(2, *{x}.shape)",
         *("squeeze()", "flatten()", "detach()", "contiguous()"),
     ]
@@ -2726,7 +2867,7 @@ WEIGHTS = {
     creation: 1.5,
     layer: 1,
 }
-)isomer_python", 8165)},
+)isomer_python", 8276)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
@@ -2738,6 +2879,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import itertools
 import json
 import tempfile
 from collections.abc import Callable
@@ -2751,6 +2893,7 @@ import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
 from isomer_generator import draw_program, long_program
+from isomer_modes import optional_fusions
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -2778,6 +2921,7 @@ def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
 def _modes_for(plan: Plan, random: Random) -> list[str]:
     """The slow ones are rare, and each goes to programs that it can matter to."""
     shares = {
+        "optional-fusions": 0.9 if "branches" in plan.kinds() else 0.03,
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
@@ -2786,6 +2930,15 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
+
+
+def _optional_fusions_that_fired() -> list[str]:
+    """Since the last call. Those that only respell a graph for the others are left out."""
+    from torch._dynamo.utils import counters
+
+    counted = {"split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())}
+    names = counted.intersection(itertools.chain(*optional_fusions(()).values()))
+    return sorted(name for name in names if not name.startswith("normalization"))
 
 
 def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
@@ -2798,6 +2951,7 @@ def check(path: str, gradients: bool, settings: Settings) -> Answer:
     worst = min(verdict.differences, key=lambda each: each["kind"] == "disputed", default=None)
     return {
         **vars(verdict),
+        "fusions": _optional_fusions_that_fired(),
         "script": script_for(program, worst, settings) if worst and not gradients else "",
     }, []
 
@@ -2841,18 +2995,19 @@ def screen(*_: Any) -> Answer:
             if isomer_batch.can_wait(settings):
                 model, calls = load(path)
                 function, before = compile_program(model, settings), compilations()
+                _optional_fusions_that_fired()
                 for arguments, _keywords in calls:
                     with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
                         function(*arguments)
-                lowered[path] = model, function, compilations() - before
+                lowered[path] = model, function, compilations() - before, _optional_fusions_that_fired()
     verdicts = []
     for path, settings in jobs:
         verdict = None
         if path in lowered:
-            model, function, graphs = lowered[path]
+            model, function, graphs, fusions = lowered[path]
             torch.set_num_threads(3 if settings.threaded else 1)
             verdict = vars(verdict_on(Expectation(path, False), model, load(path)[1], function))
-            verdict["graphs"] = graphs
+            verdict |= {"graphs": graphs, "fusions": fusions}
         verdicts.append(None if verdict and isomer_batch.NotBuilt.__name__ in str(verdict) else verdict)
     return verdicts, []
 
@@ -2871,7 +3026,7 @@ TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
     task.__name__: task
     for task in (run_eagerly, check, script_of_death, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
 }
-)isomer_python", 5251)},
+)isomer_python", 6012)},
 std::pair<std::string_view, std::string_view>{"isomer_translation.py", std::string_view(R"isomer_python("""ATen's operators in Isomer's. Each function takes its arguments in the order of ATen's schema."""
 
 from __future__ import annotations
