@@ -1,7 +1,8 @@
 """
 Bug: A Transpose that is fused into a matrix-vector MatMul is ignored
 Kind: wrong result
-Cause: MatmulTransposeFusion
+Cause: MatmulTransposeFusion sets transA on FusedMatMul, whose kernel ignores it when the second operand is a
+    vector
 Source: fresh graph
 Report: none found
 """

@@ -1,0 +1,54 @@
+"""
+Bug: A Clip and then a QuantizeLinear to int4 fail to load
+Kind: error
+Cause: ClipQuantRewrite throws on a type of zero point that it does not know, where it should leave the graph
+    alone
+Source: mutant
+Report: none found
+"""
+# Seen with onnxruntime 1.32.0, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+model = onnx.parser.parse_model("""
+<ir_version: 10, opset_import: ["" : 21]>
+model (int8[1,1,1] x0) => (int8[1,1,1] y0) 
+   <float c0 =  {0.037}, int4 c1 = {0}, float c2 =  {0}, float c3 =  {0.25}, float c4 =  {4}, int4 c5 = {1}>
+{
+   v0 = Cast <to: int = 22> (x0)
+   v1 = DequantizeLinear (v0, c0, c1)
+   v2 = Clip (v1, c2, c3)
+   v3 = QuantizeLinear (v2, c4, c5)
+   y0 = Cast <to: int = 3> (v3)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.array([[[1]]], np.int8),
+}
+
+# Without optimisation, it runs.
+options = ort.SessionOptions()
+options.intra_op_num_threads = 1
+choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+options.add_session_config_entry('session.x64quantprecision', '1')
+options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model, options, **choices)
+outputs = session.run(None, inputs)
+
+try:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+    options.add_session_config_entry('session.x64quantprecision', '1')
+    options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
+    session = ort.InferenceSession(model, options, **choices)
+    outputs = session.run(None, inputs)
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)

@@ -1,0 +1,46 @@
+"""
+Bug: A scale that broadcasts the result of a MatMulInteger to a larger shape gives the wrong shape, or a
+    segmentation fault
+Kind: wrong result
+Cause: MatMulIntegerToFloatFusion does not check the shapes of the scales
+Source: mutant
+Report: none found
+"""
+# Seen with onnxruntime 1.32.0, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (uint8[1] x0, uint8 x1, float[1] x2) => (float[1] y0) 
+   <int8[1] c0 =  {1}, int8 c1 =  {-128}, float c2 =  {0.005}>
+{
+   v0 = MatMulInteger (x0, c0, x1, c1)
+   v1 = Cast <to: int = 1> (v0)
+   v2 = Mul (x2, c2)
+   y0 = Mul (v1, v2)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.array([1], np.uint8),
+    'x1': np.array(1, np.uint8),
+    'x2': np.array([1.0], np.float32),
+}
+
+options = ort.SessionOptions()
+options.intra_op_num_threads = 1
+choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+options.add_session_config_entry('session.x64quantprecision', '1')
+options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
+session = ort.InferenceSession(model, options, **choices)
+outputs = session.run(None, inputs)
+
+actual = outputs[0].dtype.name, outputs[0].shape
+expected = 'float32', (1,)
+print("expected:", expected, "\nactual:  ", actual)
+sys.exit(0 if actual == expected else 1)

@@ -1,0 +1,53 @@
+"""
+Bug: The tanh form of GELU fails on a scalar
+Kind: error
+Cause: FastGeluFusion does not check the rank, and the FastGelu kernel refuses scalars
+Source: variant
+Report: https://github.com/microsoft/onnxruntime/issues/23138
+"""
+# Seen with onnxruntime 1.32.0, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (float x0) => (float y0) 
+   <float c0 =  {0.5}, float c1 =  {3}, float c2 =  {0.044715}, float c3 =  {0.7978846}, float c4 =  {1}>
+{
+   v0 = Mul (x0, c0)
+   v1 = Pow (x0, c1)
+   v2 = Mul (v1, c2)
+   v3 = Add (x0, v2)
+   v4 = Mul (v3, c3)
+   v5 = Tanh (v4)
+   v6 = Add (v5, c4)
+   v7 = Mul (v0, v6)
+   y0 = Neg (v7)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.array(1.0, np.float32),
+}
+
+# Without optimisation, it runs.
+options = ort.SessionOptions()
+options.intra_op_num_threads = 1
+choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model, options, **choices)
+outputs = session.run(None, inputs)
+
+try:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+    session = ort.InferenceSession(model, options, **choices)
+    outputs = session.run(None, inputs)
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)

@@ -1,0 +1,50 @@
+"""
+Bug: A DequantizeLinear of int32 and then a Transpose fail to load
+Kind: error
+Cause: TransposeOptimizer inserts a QuantizeLinear to int32, a type that the operator cannot give
+Source: variant
+Report: none found
+"""
+# Seen with onnxruntime 1.32.0, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import onnxruntime as ort
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model () => (float[1,1] y0) 
+   <float c1 =  {0.003125}, int32 c2 =  {0}, int32[1,1] c0 =  {1}>
+{
+   v0 = DequantizeLinear (c0, c1, c2)
+   y0 = Transpose <perm: ints = [0, 1]> (v0)
+}
+""").SerializeToString()
+
+inputs = {}
+
+# Without optimisation, it runs.
+options = ort.SessionOptions()
+options.intra_op_num_threads = 1
+choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+options.add_session_config_entry('session.x64quantprecision', '1')
+options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
+choices.update(disabled_optimizers=('WeightBiasQuantization',))
+options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+session = ort.InferenceSession(model, options, **choices)
+outputs = session.run(None, inputs)
+
+try:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
+    options.add_session_config_entry('session.x64quantprecision', '1')
+    options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
+    choices.update(disabled_optimizers=('WeightBiasQuantization',))
+    session = ort.InferenceSession(model, options, **choices)
+    outputs = session.run(None, inputs)
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)
