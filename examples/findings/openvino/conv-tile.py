@@ -1,0 +1,55 @@
+"""
+Bug: Tile mixes up the channels of a 1-D convolution that a pool reads too
+Kind: wrong result
+Cause: The compiled graph gives Tile the convolution's channels-last result with no Reorder between them
+Source: fresh graph
+Report: none found
+"""
+# Seen with openvino 2026.5.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import importlib
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (float[1,1,2] x0) => (float[2,2,3] y0, float[1,2,1] y1) 
+   <float[2,1,2] c0 =  {1,2,3,4}, int64[3] c1 =  {2,1,3}>
+{
+   v0 = Conv <kernel_shape: ints = [2], strides: ints = [3], pads: ints = [1, 1], dilations: ints = [2], group: int = 1> (x0, c0)
+   y0 = Tile (v0, c1)
+   y1 = AveragePool <kernel_shape: ints = [1], strides: ints = [3], pads: ints = [0, 0], ceil_mode: int = 0, count_include_pad: int = 0> (v0)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.array([[[1.0, 2.0]]], np.float32),
+}
+
+def import_openvino():
+    sys.modules['openvino.tools.ovc'] = None
+    return importlib.import_module('openvino')
+ov = import_openvino()
+core = ov.Core()
+
+config: dict[str, object] = {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': 1, 'ENABLE_CPU_PINNING': False}
+graph = core.read_model(model)
+count = len(graph.outputs)
+built = core.compile_model(graph, 'CPU', config)
+request, count = (built.create_infer_request(), count)
+for port in request.model_inputs:
+    name, = port.names & inputs.keys()
+    tensor = request.get_tensor(port)
+    if port.get_partial_shape().is_dynamic:
+        tensor.shape = list(inputs[name].shape)
+    tensor.data[...] = inputs[name].view(tensor.data.dtype)
+request.infer()
+outputs = request.output_tensors[:count]
+outputs = [y.data.copy() for y in outputs]
+
+actual = outputs[0]
+expected = np.array([[[4.0, 4.0, 4.0], [8.0, 8.0, 8.0]], [[4.0, 4.0, 4.0], [8.0, 8.0, 8.0]]], np.float32)
+print("expected:", expected, "\nactual:  ", actual)
+sys.exit(0 if np.allclose(actual, expected, 0, 0.0, equal_nan=True) else 1)

@@ -1,0 +1,52 @@
+"""
+Bug: Transpose of an empty tensor gives one that is not empty, or makes a later pass throw
+Kind: wrong result
+Cause: TransposeToReshape writes a size of 0 into a Reshape for which 0 means "copy the input's size"
+Source: fresh graph
+Report: https://github.com/openvinotoolkit/openvino/pull/38029, for the same mistake in another pass
+"""
+# Seen with openvino 2026.5.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import importlib
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (float[1,0] x0) => (float[0,1] y0) {
+   v0 = Concat <axis: int = 1> (x0)
+   y0 = Transpose <perm: ints = [1, 0]> (v0)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.zeros((1, 0), np.float32),
+}
+
+def import_openvino():
+    sys.modules['openvino.tools.ovc'] = None
+    return importlib.import_module('openvino')
+ov = import_openvino()
+core = ov.Core()
+
+config: dict[str, object] = {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': 1, 'ENABLE_CPU_PINNING': False}
+graph = core.read_model(model)
+count = len(graph.outputs)
+built = core.compile_model(graph, 'CPU', config)
+request, count = (built.create_infer_request(), count)
+for port in request.model_inputs:
+    name, = port.names & inputs.keys()
+    tensor = request.get_tensor(port)
+    if port.get_partial_shape().is_dynamic:
+        tensor.shape = list(inputs[name].shape)
+    tensor.data[...] = inputs[name].view(tensor.data.dtype)
+request.infer()
+outputs = request.output_tensors[:count]
+outputs = [y.data.copy() for y in outputs]
+
+actual = outputs[0].dtype.name, outputs[0].shape
+expected = 'float32', (0, 1)
+print("expected:", expected, "\nactual:  ", actual)
+sys.exit(0 if actual == expected else 1)

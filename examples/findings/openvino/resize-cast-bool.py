@@ -1,0 +1,78 @@
+"""
+Bug: An Abs or a cast to bool after a bfloat16 Resize does not compile (seen with AVX-512 BF16)
+Kind: error
+Cause: With Abs fused into the Interpolate kernel, the JIT assembler throws "bad combination"; Resize alone
+    compiles
+Source: fresh graph
+Report: none found
+"""
+# Seen with openvino 2026.5.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import importlib
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (bfloat16[1,1,1] x0) => (bool[1,1,1] y0) 
+   <int64[3] c0 =  {1,1,1}>
+{
+   v0 = Resize <mode: string = "nearest", coordinate_transformation_mode: string = "asymmetric", nearest_mode: string = "floor"> (x0, "", "", c0)
+   y0 = Cast <to: int = 9> (v0)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.array([[[16256]]], np.uint16),  # The bits of bfloat16.
+}
+
+def import_openvino():
+    sys.modules['openvino.tools.ovc'] = None
+    return importlib.import_module('openvino')
+ov = import_openvino()
+core = ov.Core()
+
+# Without optimisation, it runs.
+config: dict[str, object] = {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': 1, 'ENABLE_CPU_PINNING': False}
+graph = core.read_model(model)
+count = len(graph.outputs)
+steps = [op for op in graph.get_ordered_ops() if op.inputs() and op.get_type_name() != 'Result']
+graph.add_results([ov.opset13.result(value) for op in steps for value in op.outputs()])
+built = core.compile_model(graph, 'CPU', config | {'SNIPPETS_MODE': 'DISABLE'})
+request, count = (built.create_infer_request(), count)
+for port in request.model_inputs:
+    name, = port.names & inputs.keys()
+    tensor = request.get_tensor(port)
+    if port.get_partial_shape().is_dynamic:
+        tensor.shape = list(inputs[name].shape)
+    tensor.data[...] = inputs[name].view(tensor.data.dtype)
+request.infer()
+outputs = request.output_tensors[:count]
+outputs = [(y.data.view(np.uint16) if y.element_type == ov.Type.bf16 else y.data).copy() for y in outputs]
+
+def import_openvino():
+    sys.modules['openvino.tools.ovc'] = None
+    return importlib.import_module('openvino')
+ov = import_openvino()
+core = ov.Core()
+
+try:
+    config: dict[str, object] = {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': 1, 'ENABLE_CPU_PINNING': False}
+    graph = core.read_model(model)
+    count = len(graph.outputs)
+    built = core.compile_model(graph, 'CPU', config)
+    request, count = (built.create_infer_request(), count)
+    for port in request.model_inputs:
+        name, = port.names & inputs.keys()
+        tensor = request.get_tensor(port)
+        if port.get_partial_shape().is_dynamic:
+            tensor.shape = list(inputs[name].shape)
+        tensor.data[...] = inputs[name].view(tensor.data.dtype)
+    request.infer()
+    outputs = request.output_tensors[:count]
+    outputs = [(y.data.view(np.uint16) if y.element_type == ov.Type.bf16 else y.data).copy() for y in outputs]
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)

@@ -1,0 +1,46 @@
+"""
+Bug: Fused adds, products and layer norms misread an operand that is not contiguous, or throw on it
+Kind: wrong result
+Cause: The oneDNN fuser passes on any strides, and several of oneDNN's kernels assume dense data; contiguous
+    operands cure all
+Source: variant
+Report: none found
+"""
+# Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import torch
+
+F = torch.ops.aten
+
+def model(x0):  # f32[1, 2, 2]
+    c0 = torch.tensor([1.0, 2.0], dtype=torch.float32)
+    v2 = x0.transpose(1, 2)
+    v4 = v2 + 0.5
+    v5 = v4 + c0
+    return (v5,)
+
+inputs = {
+    'x0': np.array([[[1.0, 2.0], [3.0, 4.0]]], np.float32),
+}
+
+def to_tensors(inputs):
+    tensors = [torch.from_numpy(x).to('cpu') for x in inputs.values()]
+    return tensors
+def execute(model, inputs):
+    torch.set_num_threads(1)
+    torch.jit.enable_onednn_fusion(True)
+    model = torch.jit.script(model)
+    for _ in range(2):
+        model(*(x.clone() for x in to_tensors(inputs)))
+    outputs = model(*to_tensors(inputs))
+    return [y.cpu().numpy() for y in outputs]
+
+outputs = execute(model, inputs)
+
+actual = outputs[0]
+expected = np.array([[[2.5, 5.5], [3.5, 6.5]]], np.float32)
+print("expected:", expected, "\nactual:  ", actual)
+sys.exit(0 if np.allclose(actual, expected, 0, 0.0, equal_nan=True) else 1)

@@ -1,0 +1,55 @@
+"""
+Bug: The oneDNN fuser throws on `round` and an add in bfloat16
+Kind: error
+Cause: Not supported: oneDNN checks that `round` is on float32, and the fuser has no fallback
+Source: variant
+Report: none found
+"""
+# Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import torch
+
+F = torch.ops.aten
+
+def model(x0):  # bf16[1]
+    v1 = torch.round(x0)
+    v3 = v1 + -1.0
+    return (v3,)
+
+inputs = {
+    'x0': np.array([16256], np.uint16),  # The bits of bfloat16.
+}
+
+def to_tensors(inputs):
+    tensors = [torch.from_numpy(x).to('cpu') for x in inputs.values()]
+    tensors = [x.view(torch.bfloat16) if x.dtype == torch.uint16 else x for x in tensors]
+    return tensors
+
+# Without optimisation, it runs.
+torch.set_num_threads(1)
+outputs = model(*to_tensors(inputs))
+outputs = [y.view(torch.uint16) if y.dtype == torch.bfloat16 else y for y in outputs]
+outputs = [y.cpu().numpy() for y in outputs]
+
+def to_tensors(inputs):
+    tensors = [torch.from_numpy(x).to('cpu') for x in inputs.values()]
+    tensors = [x.view(torch.bfloat16) if x.dtype == torch.uint16 else x for x in tensors]
+    return tensors
+def execute(model, inputs):
+    torch.set_num_threads(1)
+    torch.jit.enable_onednn_fusion(True)
+    model = torch.jit.script(model)
+    for _ in range(2):
+        model(*(x.clone() for x in to_tensors(inputs)))
+    outputs = model(*to_tensors(inputs))
+    outputs = [y.view(torch.uint16) if y.dtype == torch.bfloat16 else y for y in outputs]
+    return [y.cpu().numpy() for y in outputs]
+
+try:
+    outputs = execute(model, inputs)
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)

@@ -1,0 +1,52 @@
+"""
+Bug: The oneDNN fuser throws on `cat` of booleans or float16
+Kind: error
+Cause: Not supported: the fuser has no oneDNN type for them, so oneDNN refuses the operator, and there is no
+    fallback
+Source: fresh graph
+Report: none found
+"""
+# Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import torch
+
+F = torch.ops.aten
+
+def model(x0):  # bool[1]
+    c1 = torch.tensor([True], dtype=torch.bool)
+    v2 = torch.cat([x0, c1], dim=0)
+    return (v2,)
+
+inputs = {
+    'x0': np.array([True], bool),
+}
+
+def to_tensors(inputs):
+    tensors = [torch.from_numpy(x).to('cpu') for x in inputs.values()]
+    return tensors
+
+# Without optimisation, it runs.
+torch.set_num_threads(1)
+outputs = model(*to_tensors(inputs))
+outputs = [y.cpu().numpy() for y in outputs]
+
+def to_tensors(inputs):
+    tensors = [torch.from_numpy(x).to('cpu') for x in inputs.values()]
+    return tensors
+def execute(model, inputs):
+    torch.set_num_threads(1)
+    torch.jit.enable_onednn_fusion(True)
+    model = torch.jit.script(model)
+    for _ in range(2):
+        model(*(x.clone() for x in to_tensors(inputs)))
+    outputs = model(*to_tensors(inputs))
+    return [y.cpu().numpy() for y in outputs]
+
+try:
+    outputs = execute(model, inputs)
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)
