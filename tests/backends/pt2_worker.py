@@ -11,10 +11,12 @@ import driver
 import isomer_batch
 import isomer_libtorch
 import isomer_programs
+import isomer_rehearsal
+import isomer_tasks
 import numpy as np
 import torch
 import torch.nn.functional as F
-from isomer_generator import Draft, draw_program
+from isomer_generator import Draft, draw_program, long_program
 from isomer_modes import SWITCHES
 from isomer_plan import Plan, Statement, Undefined, trace
 from isomer_protocol import Settings
@@ -103,6 +105,13 @@ class Modes(unittest.TestCase):
         self.run_in("freezing", "max-autotune")
         self.assertEqual(counters["inductor"]["select_algorithm_autotune"], 1)
 
+    def test_optional_fusions_are_named_and_can_be_switched_off(self):
+        text = plan_of("v0 = torch.cat([torch.tanh(p) for p in x0.chunk(6)])").but(outputs=["v0"]).text()
+        path, on = isomer_tasks.save(text)[0], Settings(modes=("optional-fusions",))
+        for settings in (on, on._replace(disabled_passes=("batch_tanh",)), Settings()):
+            verdict = isomer_tasks.check(path, False, settings)[0]
+            self.assertEqual(("batch_tanh" in verdict["fusions"], verdict["differences"]), (settings is on, []))
+
     def test_cpp_wrapper(self):
         self.assertIn("inductor_entry_impl", self.run_in("cpp-wrapper"))
 
@@ -172,10 +181,21 @@ class Generator(unittest.TestCase):
             operators |= draft.trace.operators
         self.assertGreaterEqual(len(operators), 400)
 
-    def test_a_seed_gives_one_program_and_its_steps_lead_down(self):
+    def test_a_seed_gives_one_program(self):
+        for seed in range(60):
+            self.assertEqual(draw_program(seed).text(), draw_program(seed).text())
+
+    def test_a_rehearsal_doubts_a_wrong_decomposition_alone(self):
+        plan = plan_of("v0 = x0.sinc()")
+        eager = trace(plan).values[0]
+        self.assertFalse(isomer_rehearsal.looks_doubtful(plan, eager))
+        for wrong in (torch.sin, lambda x: (x * torch.pi).sin().div(x * torch.pi).nan_to_num(1).double(), int):
+            with mock.patch.dict(isomer_rehearsal._decompositions(), {torch.ops.aten.sinc.default: wrong}):
+                self.assertTrue(isomer_rehearsal.looks_doubtful(plan, eager))
+
+    def test_the_steps_of_a_program_lead_down(self):
         for seed in range(20):
-            plan = draw_program(seed)
-            self.assertEqual(plan.text(), draw_program(seed).text())
+            plan = long_program(Random(seed))
             lengths = [len(step.plan.statements) for step in valid_steps(plan, "output")]
             self.assertLess(min(lengths), len(plan.statements))
 
@@ -191,6 +211,11 @@ class Generator(unittest.TestCase):
             ["v0 = x0[:2].clone()", "torch.sin(x0, out=v0)"],
             ["v0 = x0.clone()", "torch.linalg.norm(x0.view(2, 3), 'fro', (0, 1), out=v0)"],
             ["v0 = torch.special.legendre_polynomial_p(x0, 2**60)"],
+            ["v0 = x0.view(2, 3).topk(2, sorted=False)[0]"],
+            ["v0 = x0.long().index_add(0, torch.arange(6), x0.long(), alpha=0.5)"],
+            ["v0 = x0[:0].repeat(-2)"],
+            ["v0 = torch.native_group_norm(x0.view(1, 2, 3), None, None, 1, 2, 2, 1, 0.1)[0]"],
+            ["torch._foreach_add_([x0[:4]], [x0[2:]])"],
         ):
             with self.subTest(lines), self.assertRaises(Undefined):
                 trace(plan_of(*lines))
@@ -213,6 +238,15 @@ class Verdicts(unittest.TestCase):
     def test_what_hangs_on_a_nan_or_on_the_sign_of_a_zero_is_disputed(self):
         self.assertEqual(self.kinds("(x > 0).float()", "1 - (x <= 0).float()", "[nan, 1]"), ["disputed"])
         self.assertEqual(self.kinds("atan2(x * 0, x)", "atan2(zeros_like(x), x)", "[-1.0]"), ["disputed"])
+
+    def test_a_nan_that_loses_against_an_infinity_is_disputed(self):
+        eager, compiled = "(x[:1] - x[1]).nan_to_num(0).relu()", "(x[:1] - x[1]).relu()"
+        self.assertEqual(self.kinds(eager, compiled, "[nan, inf]"), ["disputed"])
+
+    def test_an_interpolation_may_pass_on_a_nan_whose_weight_is_zero(self):
+        eager = "nn.functional.interpolate(x, 2, mode='linear')"
+        self.assertEqual(self.kinds(eager, "x + 0 * x.flip(2)", "[[[nan, 1]]]"), [])
+        self.assertEqual(self.kinds(eager, "x + 0.1 * x.flip(2)", "[[[2.0, 1]]]"), ["wrong-result"])
 
     def test_a_nan_that_should_not_be_read_is_no_excuse(self):
         self.assertEqual(self.kinds("x[1:] + 1", "x[1:] + 1 + 0 * x[0]", "[nan, 1]"), ["wrong-result"])

@@ -99,9 +99,9 @@ class Inductor(CommandLineTest):
         faulty |= {"PYTHONPATH": str(self.folder), "TORCHINDUCTOR_COMPILE_THREADS": "1"}
         words = ["backend.type=pt2", "mgen.programs=1", "backend.modes=[]", "fuzz.seed=1", "fuzz.root=c"]
         self.isomer("fuzz", *words, "fuzz.cases=2", env=faulty)
-        self.isomer("fuzz", *words, "fuzz.cases=5", env=faulty)
+        self.isomer("fuzz", *words, "fuzz.cases=24", env=faulty)
         summary = self.summary("c")
-        self.assertEqual((summary["cases"], summary["programs"]), (5, 5))
+        self.assertEqual((summary["cases"], summary["programs"]), (24, 24))
         finding = next(each for each in summary["findings"] if each["kind"] == "wrong-result")
         self.assertLessEqual(len(finding["ops"]), 2)
         folder = self.folder / "c" / finding["dir"]

@@ -1,13 +1,14 @@
 """Every release must open the samples in tests/data. They are never regenerated."""
 
 import csv
+import json
 import re
 import shutil
 
 import numpy as np
 import onnxruntime
 
-from harness import REPOSITORY, CommandLineTest
+from harness import CACHE, REPOSITORY, CommandLineTest
 
 DATA = REPOSITORY / "tests/data"
 
@@ -55,6 +56,13 @@ class StoredFormats(CommandLineTest):
             "fuzz.cases=60",
         )
         self.assertEqual(self.summary("c")["case_kinds"]["seed"], stored["corpus"])
+
+    def test_findings_of_format_1_replay(self):
+        for stored in sorted(DATA.glob("findings-1/*")):
+            finding = shutil.copytree(stored, self.folder / stored.name)
+            backend = json.loads((finding / "finding.json").read_text())["backend"]["type"]
+            with self.subTest(stored.name):
+                self.isomer("replay", finding, f"backend.python={CACHE}/envs/{backend}/bin/python", status=1)
 
     def sample_model(self):
         np.savez(self.folder / "inputs.npz", **{"x é": np.array([[0, 1, 2], [3, -4, 5]], np.float32)})

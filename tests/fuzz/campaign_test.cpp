@@ -294,6 +294,16 @@ TEST_CASE("a known error is muted by its message, whatever key was stored with i
   CHECK_FALSE(detail::KnownFindings({folder}).contains(again));
 }
 
+TEST_CASE("each key of a listed bug names it on its backend alone, unless another has that key too") {
+  for (const auto& [name, backend, key] : detail::embedded::listed_bugs) {
+    const auto has_it = [&](const auto& other) { return other[1] == backend && other[2] == key; };
+    const bool is_shared = std::ranges::count_if(detail::embedded::listed_bugs, has_it) > 1;
+    const std::vector<std::string> keys{"another key", std::string(key)};
+    CHECK(detail::listed_bug(keys, backend) == (is_shared ? "" : name));
+    CHECK(detail::listed_key(keys, "another backend").empty());
+  }
+}
+
 TEST_CASE("legal liberties give no finding") {
   const std::string root =
       detail::cat(std::filesystem::temp_directory_path().string(), "/isomer-legal-", ::getpid());

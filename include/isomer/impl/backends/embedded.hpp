@@ -414,7 +414,7 @@ import isomer_libtorch
 import isomer_modes
 import numpy as np
 import torch
-from isomer_headers import keep_headers
+from isomer_headers import keep_headers, keep_trial_builds
 from isomer_inductor_seeds import seeds as seeds
 from isomer_modes import Model, in_modes
 from isomer_programs import compilations, plain_words
@@ -445,6 +445,7 @@ def start(target: str) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if torch.__version__ >= "2.8":  # Before that, Inductor precompiles none.
         keep_headers()
+        keep_trial_builds()
     run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
     KNOWN_PASSES.extend(feedback.watch())
     gc.freeze()
@@ -590,7 +591,7 @@ def _lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     with isomer_batch.batch():
         return [feedback.told_when_called(_lower(*job)) for job in jobs]
-)isomer_python", 8544)),
+)isomer_python", 8591)),
 backends::torchjit::framework.in_folder("torchjit", std::string_view(R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
 
 It writes the reproducers, and stands in for the native worker when `backend.python` is given.

@@ -46,18 +46,24 @@ inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, con
   }
 }
 
-/// With one run of the C++ compiler for all of them. One by one if that fails, which shows the culprit.
+/// With one run of the C++ compiler for all of them. One that kills the worker is judged alone.
 inline std::vector<std::optional<ProgramVerdict>> judge_together(Compiler& compiler,
                                                                  std::span<const ProgramTrial> trials) {
-  for (const ProgramTrial& trial : trials)
-    compiler.work_on_program("enqueue", trial.program.text, trial.mode);
-  const Outcome outcome = compiler.work_on_program("screen", "", {.patience = Seconds::max()});
-  const Json answers = outcome.ok() ? answer_in(outcome) : Json::array();
   std::vector<std::optional<ProgramVerdict>> verdicts;
-  for (const ProgramTrial& trial : trials) {
-    const bool is_judged = answers.size() == trials.size() && !answers[verdicts.size()].is_null();
-    verdicts.push_back(is_judged ? verdict_from(answers[verdicts.size()])
-                                 : judge_on_stock_path(compiler, trial));
+  while (verdicts.size() < trials.size()) {
+    for (const ProgramTrial& trial : trials.subspan(verdicts.size()))
+      compiler.work_on_program("enqueue", trial.program.text, trial.mode);
+    if (!compiler.work_on_program("lower", "", {.patience = Seconds::max()}).ok()) break;
+    for (bool is_alive = true; is_alive && verdicts.size() < trials.size();) {
+      const Outcome outcome = compiler.work_on_program("next_verdict", "", {});
+      is_alive = outcome.ok();
+      const Json answer = is_alive ? answer_in(outcome) : Json();
+      verdicts.push_back(answer.is_null() ? std::nullopt : std::optional(verdict_from(answer)));
+    }
+  }
+  verdicts.resize(trials.size());
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (!verdicts[i]) verdicts[i] = judge_on_stock_path(compiler, trials[i]);
   }
   return verdicts;
 }

@@ -19,7 +19,7 @@ import isomer_libtorch
 import isomer_modes
 import numpy as np
 import torch
-from isomer_headers import keep_headers
+from isomer_headers import keep_headers, keep_trial_builds
 from isomer_inductor_seeds import seeds as seeds
 from isomer_modes import Model, in_modes
 from isomer_programs import compilations, plain_words
@@ -50,6 +50,7 @@ def start(target: str) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if torch.__version__ >= "2.8":  # Before that, Inductor precompiles none.
         keep_headers()
+        keep_trial_builds()
     run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
     KNOWN_PASSES.extend(feedback.watch())
     gc.freeze()

@@ -36,8 +36,8 @@ def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
     from torch._inductor.fx_passes import group_batch_fusion, split_cat
 
     unfit = ("batch_dropout", "group_linear", "decompose_mm_pass", "shape_padding_multiplier", "pad_aten_mm_pass")
-    early = [*split_cat.PRE_GRAD_PATTERNS, *group_batch_fusion.PRE_GRAD_FUSIONS]
-    late = [*split_cat.POST_GRAD_PATTERNS, *group_batch_fusion.POST_GRAD_FUSIONS]
+    early = [*group_batch_fusion.PRE_GRAD_FUSIONS, *split_cat.PRE_GRAD_PATTERNS]
+    late = [*group_batch_fusion.POST_GRAD_FUSIONS, *split_cat.POST_GRAD_PATTERNS]
     return {
         "pre_grad_fusion_options": {name: {} for name in early if name not in unfit + disabled},
         "post_grad_fusion_options": {name: {} for name in late if name not in unfit + disabled},

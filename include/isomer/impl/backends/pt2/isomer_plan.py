@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import re
 from typing import Any, NamedTuple
 
@@ -12,7 +13,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 _MOST_ELEMENTS = 20_000
-_PRODUCTS = ("addmm", "addmv", "addbmm", "baddbmm", "addr")
 _HEADER = """\
 import torch
 import torch.nn.functional as F
@@ -141,8 +141,12 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
         has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
-        if has_fractions and name in _PRODUCTS and not args[0].is_floating_point():
-            raise Undefined("a product of integers must have whole factors")
+        if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
+            raise Undefined("integers must have whole factors")
+        if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+            raise Undefined("eager does not check the sizes that it is told")
+        if name == "repeat" and min(args[1], default=0) < 0:
+            raise Undefined("eager overlooks a negative count if the result is empty")
         if name == "topk" and args[4:] == (False,):
             raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):

@@ -92,7 +92,7 @@ class Expectation:
     def _tamed_runs(self) -> list[dict[str, Any]]:
         path, gradients = self.source
         runs = []
-        for tamed in (Tamed(1), Tamed(-1)):
+        for tamed in map(Tamed, (0.3, 37.5, -37.5, torch.inf, -torch.inf)):
             model, calls = load(path)
             for x in filter(Tensor.is_floating_point, tensors_among(leaves("", calls)).values()):
                 tamed.make_finite(x.detach().new_empty(0).set_(x.untyped_storage()))

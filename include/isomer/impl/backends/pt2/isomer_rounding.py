@@ -182,18 +182,19 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
 class Tamed(TorchDispatchMode):  # type: ignore[misc]
     """Eager with a number for each NaN or infinity, and one sign for each zero that is computed."""
 
-    def __init__(self, sign: int) -> None:
+    def __init__(self, for_nan: float) -> None:
         super().__init__()
-        self._sign = sign
+        self._for_nan = for_nan
+        self._zero = math.copysign(0, for_nan)
 
     def make_finite(self, x: Tensor) -> None:
         large = torch.finfo(x.dtype).max ** 0.9
-        x.nan_to_num_(self._sign * 37.5, large, -large)
+        x.nan_to_num_(max(-2 * large, min(self._for_nan, 2 * large)), large, -large)
 
     def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = operator(*args, **(kwargs or {}))
         if not operator.is_view and torch.Tag.inplace_view not in operator.tags:
             for y in filter(Tensor.is_floating_point, _tensors(result)):
                 self.make_finite(y)
-                y.masked_fill_(y == 0, self._sign * 0.0)
+                y.masked_fill_(y == 0, self._zero)
         return result

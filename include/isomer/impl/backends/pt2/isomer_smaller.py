@@ -100,6 +100,8 @@ def valid_steps(plan: Plan, symptom: str) -> Iterator[Step]:
 
 
 def _operator(statement: Statement) -> str:
+    if statement.kind.startswith("_foreach") and statement.role == "update":
+        return "foreach update"
     return statement.kind.removesuffix(".out").rstrip("_")
 
 

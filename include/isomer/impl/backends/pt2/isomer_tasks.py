@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import isomer_batch
 import isomer_programs
@@ -23,7 +23,7 @@ import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
 from isomer_generator import draw_program, long_program
-from isomer_modes import optional_fusions
+from isomer_modes import Model, optional_fusions
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -33,7 +33,17 @@ from isomer_smaller import key_of, valid_steps
 
 Answer = tuple[Any, list[Array]]
 
+
+class Lowered(NamedTuple):
+    path: Path
+    settings: Settings
+    model: Model
+    function: Model
+    facts: dict[str, Any]  # For its verdict.
+
+
 _queue: list[tuple[Path, Settings]] = []
+_batch: list[Lowered | None] = []
 
 
 def _saved(text: str) -> Path:
@@ -55,20 +65,20 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
-        "cpp-wrapper": 0.005,
-        "aot": 0.002 if plan.calls == 1 else 0,
+        "cpp-wrapper": 0.004,
+        "aot": 0.001 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
 
 
 def _optional_fusions_that_fired() -> list[str]:
-    """Since the last call. Those that only respell a graph for the others are left out."""
+    """Since the last call, and the latest first. Those that only respell a graph are left out."""
     from torch._dynamo.utils import counters
 
     counted = {"split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())}
-    names = counted.intersection(itertools.chain(*optional_fusions(()).values()))
-    return sorted(name for name in names if not name.startswith("normalization"))
+    in_order = itertools.chain(*optional_fusions(()).values())
+    return [name for name in in_order if name in counted and not name.startswith("normalization")][::-1]
 
 
 def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
@@ -116,30 +126,34 @@ def enqueue(text: str, _: bool, settings: Settings) -> Answer:
     return None, []
 
 
-def screen(*_: Any) -> Answer:
-    """The verdicts on the queue, by way of a batch. None for a program that must take the stock path."""
-    jobs, lowered = _queue.copy(), {}
+def _lowered(path: Path, settings: Settings) -> Lowered:
+    model, calls = load(path)
+    function, before = compile_program(model, settings), compilations()
+    _optional_fusions_that_fired()
+    for arguments, _keywords in calls:
+        with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
+            function(*arguments)
+    facts = {"graphs": compilations() - before, "fusions": _optional_fusions_that_fired()}
+    return Lowered(path, settings, model, function, facts)
+
+
+def lower(*_: Any) -> Answer:
+    """Makes a batch of the queue."""
+    jobs = _queue.copy()
     _queue.clear()
     with isomer_batch.batch():
-        for path, settings in jobs:
-            if isomer_batch.can_wait(settings):
-                model, calls = load(path)
-                function, before = compile_program(model, settings), compilations()
-                _optional_fusions_that_fired()
-                for arguments, _keywords in calls:
-                    with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
-                        function(*arguments)
-                lowered[path] = model, function, compilations() - before, _optional_fusions_that_fired()
-    verdicts = []
-    for path, settings in jobs:
-        verdict = None
-        if path in lowered:
-            model, function, graphs, fusions = lowered[path]
-            torch.set_num_threads(3 if settings.threaded else 1)
-            verdict = vars(verdict_on(Expectation(path, False), model, load(path)[1], function))
-            verdict |= {"graphs": graphs, "fusions": fusions}
-        verdicts.append(None if verdict and isomer_batch.NotBuilt.__name__ in str(verdict) else verdict)
-    return verdicts, []
+        _batch[:] = [_lowered(*job) if isomer_batch.can_wait(job[1]) else None for job in jobs]
+    return None, []
+
+
+def next_verdict(*_: Any) -> Answer:
+    """On the batch. None for a program that must take the stock path."""
+    if (program := _batch.pop(0)) is None:
+        return None, []
+    torch.set_num_threads(3 if program.settings.threaded else 1)
+    expected = Expectation(program.path, False)
+    verdict = vars(verdict_on(expected, program.model, load(program.path)[1], program.function))
+    return None if isomer_batch.NotBuilt.__name__ in str(verdict) else verdict | program.facts, []
 
 
 def export(path: str, *_: Any) -> Answer:
@@ -152,7 +166,8 @@ def pure_form(seed: str, *_: Any) -> Answer:
     return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
+_FOR_ANY_PROGRAM = (run_eagerly, check, script_of_death, export)
+_FOR_GENERATED_ONES = (save, read_samples, draw, smaller, enqueue, lower, next_verdict, pure_form)
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
-    task.__name__: task
-    for task in (run_eagerly, check, script_of_death, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
+    task.__name__: task for task in (*_FOR_ANY_PROGRAM, *_FOR_GENERATED_ONES)
 }

@@ -969,11 +969,12 @@ def draw_program(seed: int) -> Plan:
     (kind,) = random.choices((long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3))
     return kind(random)
 )isomer_python", 9547)},
-std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps Inductor's precompiled headers for later workers. Each takes 10 to 30 seconds to build."""
+std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps what Inductor builds on its first use for later workers. A precompiled header takes 10 to 30 s."""
 
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -982,12 +983,15 @@ from typing import Any
 import torch
 
 
+def _kept() -> Path:
+    return Path(os.environ["ISOMER_CACHE"], "inductor-headers", torch.__version__)
+
+
 def keep_headers() -> None:
     """A worker builds in its own folder, as it may be killed, and links there what others have kept."""
     from torch._inductor import codecache
 
-    own = Path(codecache._HEADER_DIR)
-    kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", torch.__version__)
+    own, kept = Path(codecache._HEADER_DIR), _kept()
     for header in kept.rglob("*.gch"):
         link = own / header.relative_to(kept)
         link.parent.mkdir(parents=True, exist_ok=True)
@@ -1004,7 +1008,26 @@ def keep_headers() -> None:
         return header
 
     codecache._precompile_header = precompile_and_keep
-)isomer_python", 1267)},
+
+
+def keep_trial_builds() -> None:
+    """Each worker would take a second to learn whether the C++ compiler knows an extension of AVX-512."""
+    from torch._inductor import cpu_vec_isa
+
+    check = cpu_vec_isa.VecISA.check_build
+
+    def check_once(isa: Any, code: str) -> bool:
+        fingerprint = cpu_vec_isa._get_isa_dry_compile_fingerprint(isa._arch_flags) + code
+        receipt = _kept() / f"builds-{hashlib.sha1(fingerprint.encode()).hexdigest()}"
+        if receipt.exists():
+            return True
+        if builds := bool(check(isa, code)):
+            with contextlib.suppress(OSError):
+                receipt.touch()
+        return builds
+
+    cpu_vec_isa.VecISA.check_build = check_once
+)isomer_python", 2034)},
 std::pair<std::string_view, std::string_view>{"isomer_inductor_feedback.py", std::string_view(R"isomer_python("""What Inductor did to a graph: the patterns that it applied or refused, and the operators it lowered."""
 
 from __future__ import annotations
@@ -1316,8 +1339,8 @@ def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
     from torch._inductor.fx_passes import group_batch_fusion, split_cat
 
     unfit = ("batch_dropout", "group_linear", "decompose_mm_pass", "shape_padding_multiplier", "pad_aten_mm_pass")
-    early = [*split_cat.PRE_GRAD_PATTERNS, *group_batch_fusion.PRE_GRAD_FUSIONS]
-    late = [*split_cat.POST_GRAD_PATTERNS, *group_batch_fusion.POST_GRAD_FUSIONS]
+    early = [*group_batch_fusion.PRE_GRAD_FUSIONS, *split_cat.PRE_GRAD_PATTERNS]
+    late = [*group_batch_fusion.POST_GRAD_FUSIONS, *split_cat.POST_GRAD_PATTERNS]
     return {
         "pre_grad_fusion_options": {name: {} for name in early if name not in unfit + disabled},
         "post_grad_fusion_options": {name: {} for name in late if name not in unfit + disabled},
@@ -1520,6 +1543,7 @@ std::pair<std::string_view, std::string_view>{"isomer_plan.py", std::string_view
 from __future__ import annotations
 
 import dataclasses
+import math
 import re
 from typing import Any, NamedTuple
 
@@ -1529,7 +1553,6 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 _MOST_ELEMENTS = 20_000
-_PRODUCTS = ("addmm", "addmv", "addbmm", "baddbmm", "addr")
 _HEADER = """\
 import torch
 import torch.nn.functional as F
@@ -1658,8 +1681,12 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
         has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
-        if has_fractions and name in _PRODUCTS and not args[0].is_floating_point():
-            raise Undefined("a product of integers must have whole factors")
+        if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
+            raise Undefined("integers must have whole factors")
+        if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+            raise Undefined("eager does not check the sizes that it is told")
+        if name == "repeat" and min(args[1], default=0) < 0:
+            raise Undefined("eager overlooks a negative count if the result is empty")
         if name == "topk" and args[4:] == (False,):
             raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
@@ -1721,7 +1748,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 9737)},
+)isomer_python", 10015)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -1902,7 +1929,7 @@ class Expectation:
     def _tamed_runs(self) -> list[dict[str, Any]]:
         path, gradients = self.source
         runs = []
-        for tamed in (Tamed(1), Tamed(-1)):
+        for tamed in map(Tamed, (0.3, 37.5, -37.5, torch.inf, -torch.inf)):
             model, calls = load(path)
             for x in filter(Tensor.is_floating_point, tensors_among(leaves("", calls)).values()):
                 tamed.make_finite(x.detach().new_empty(0).set_(x.untyped_storage()))
@@ -2035,8 +2062,13 @@ def compilations() -> int:
 
 def plain_words(error: BaseException) -> str | None:
     """Errors are grouped by their first line, which is the same for all that g++ rejects."""
-    complaint = re.search(r"\.cpp:\d+:\d+: (error: .*)", str(error))
-    return f"Inductor's C++ does not compile: {complaint[1]}" if complaint else None
+    if complaint := re.search(r"\.cpp:\d+:\d+: error: (.*)", str(error)):
+        # One mistake shows with many types.
+        summary = re.sub(r"['‘’]|<[^<>]*>|\(.*\)", "", complaint[1])
+        return f"The generated C++ does not compile: {summary}\n{complaint[1]}"
+    if "inductor_cpu_throw" in str(error):  # It names a file of this installation.
+        return f"The generated C++ throws {str(error).rpartition(', ')[2]}"
+    return None
 
 
 def root_cause(error: BaseException) -> str:
@@ -2087,7 +2119,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13149)},
+)isomer_python", 13475)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -2354,22 +2386,23 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
 class Tamed(TorchDispatchMode):  # type: ignore[misc]
     """Eager with a number for each NaN or infinity, and one sign for each zero that is computed."""
 
-    def __init__(self, sign: int) -> None:
+    def __init__(self, for_nan: float) -> None:
         super().__init__()
-        self._sign = sign
+        self._for_nan = for_nan
+        self._zero = math.copysign(0, for_nan)
 
     def make_finite(self, x: Tensor) -> None:
         large = torch.finfo(x.dtype).max ** 0.9
-        x.nan_to_num_(self._sign * 37.5, large, -large)
+        x.nan_to_num_(max(-2 * large, min(self._for_nan, 2 * large)), large, -large)
 
     def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = operator(*args, **(kwargs or {}))
         if not operator.is_view and torch.Tag.inplace_view not in operator.tags:
             for y in filter(Tensor.is_floating_point, _tensors(result)):
                 self.make_finite(y)
-                y.masked_fill_(y == 0, self._sign * 0.0)
+                y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 9184)},
+)isomer_python", 9265)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -2658,6 +2691,8 @@ def valid_steps(plan: Plan, symptom: str) -> Iterator[Step]:
 
 
 def _operator(statement: Statement) -> str:
+    if statement.kind.startswith("_foreach") and statement.role == "update":
+        return "foreach update"
     return statement.kind.removesuffix(".out").rstrip("_")
 
 
@@ -2673,7 +2708,7 @@ def key_of(plan: Plan) -> str:
         parts = parts or {each.role if each.role == "view" else each.kind for each in statements}
     takes_numbers = any(name[0] == "n" for name in plan.arguments)
     return "numbers between calls" if takes_numbers and plan.calls > 2 else "+".join(sorted(parts))
-)isomer_python", 5419)},
+)isomer_python", 5528)},
 std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::string_view(R"isomer_python("""The everyday statements of a generated program. Any of them may be invalid, or raise while it is drawn."""
 
 from __future__ import annotations
@@ -2885,7 +2920,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import isomer_batch
 import isomer_programs
@@ -2893,7 +2928,7 @@ import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
 from isomer_generator import draw_program, long_program
-from isomer_modes import optional_fusions
+from isomer_modes import Model, optional_fusions
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -2903,7 +2938,17 @@ from isomer_smaller import key_of, valid_steps
 
 Answer = tuple[Any, list[Array]]
 
+
+class Lowered(NamedTuple):
+    path: Path
+    settings: Settings
+    model: Model
+    function: Model
+    facts: dict[str, Any]  # For its verdict.
+
+
 _queue: list[tuple[Path, Settings]] = []
+_batch: list[Lowered | None] = []
 
 
 def _saved(text: str) -> Path:
@@ -2925,20 +2970,20 @@ def _modes_for(plan: Plan, random: Random) -> list[str]:
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
-        "cpp-wrapper": 0.005,
-        "aot": 0.002 if plan.calls == 1 else 0,
+        "cpp-wrapper": 0.004,
+        "aot": 0.001 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
 
 
 def _optional_fusions_that_fired() -> list[str]:
-    """Since the last call. Those that only respell a graph for the others are left out."""
+    """Since the last call, and the latest first. Those that only respell a graph are left out."""
     from torch._dynamo.utils import counters
 
     counted = {"split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())}
-    names = counted.intersection(itertools.chain(*optional_fusions(()).values()))
-    return sorted(name for name in names if not name.startswith("normalization"))
+    in_order = itertools.chain(*optional_fusions(()).values())
+    return [name for name in in_order if name in counted and not name.startswith("normalization")][::-1]
 
 
 def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
@@ -2986,30 +3031,34 @@ def enqueue(text: str, _: bool, settings: Settings) -> Answer:
     return None, []
 
 
-def screen(*_: Any) -> Answer:
-    """The verdicts on the queue, by way of a batch. None for a program that must take the stock path."""
-    jobs, lowered = _queue.copy(), {}
+def _lowered(path: Path, settings: Settings) -> Lowered:
+    model, calls = load(path)
+    function, before = compile_program(model, settings), compilations()
+    _optional_fusions_that_fired()
+    for arguments, _keywords in calls:
+        with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
+            function(*arguments)
+    facts = {"graphs": compilations() - before, "fusions": _optional_fusions_that_fired()}
+    return Lowered(path, settings, model, function, facts)
+
+
+def lower(*_: Any) -> Answer:
+    """Makes a batch of the queue."""
+    jobs = _queue.copy()
     _queue.clear()
     with isomer_batch.batch():
-        for path, settings in jobs:
-            if isomer_batch.can_wait(settings):
-                model, calls = load(path)
-                function, before = compile_program(model, settings), compilations()
-                _optional_fusions_that_fired()
-                for arguments, _keywords in calls:
-                    with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
-                        function(*arguments)
-                lowered[path] = model, function, compilations() - before, _optional_fusions_that_fired()
-    verdicts = []
-    for path, settings in jobs:
-        verdict = None
-        if path in lowered:
-            model, function, graphs, fusions = lowered[path]
-            torch.set_num_threads(3 if settings.threaded else 1)
-            verdict = vars(verdict_on(Expectation(path, False), model, load(path)[1], function))
-            verdict |= {"graphs": graphs, "fusions": fusions}
-        verdicts.append(None if verdict and isomer_batch.NotBuilt.__name__ in str(verdict) else verdict)
-    return verdicts, []
+        _batch[:] = [_lowered(*job) if isomer_batch.can_wait(job[1]) else None for job in jobs]
+    return None, []
+
+
+def next_verdict(*_: Any) -> Answer:
+    """On the batch. None for a program that must take the stock path."""
+    if (program := _batch.pop(0)) is None:
+        return None, []
+    torch.set_num_threads(3 if program.settings.threaded else 1)
+    expected = Expectation(program.path, False)
+    verdict = vars(verdict_on(expected, program.model, load(program.path)[1], program.function))
+    return None if isomer_batch.NotBuilt.__name__ in str(verdict) else verdict | program.facts, []
 
 
 def export(path: str, *_: Any) -> Answer:
@@ -3022,11 +3071,12 @@ def pure_form(seed: str, *_: Any) -> Answer:
     return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
+_FOR_ANY_PROGRAM = (run_eagerly, check, script_of_death, export)
+_FOR_GENERATED_ONES = (save, read_samples, draw, smaller, enqueue, lower, next_verdict, pure_form)
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
-    task.__name__: task
-    for task in (run_eagerly, check, script_of_death, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
+    task.__name__: task for task in (*_FOR_ANY_PROGRAM, *_FOR_GENERATED_ONES)
 }
-)isomer_python", 6012)},
+)isomer_python", 6276)},
 std::pair<std::string_view, std::string_view>{"isomer_translation.py", std::string_view(R"isomer_python("""ATen's operators in Isomer's. Each function takes its arguments in the order of ATen's schema."""
 
 from __future__ import annotations
