@@ -23,7 +23,7 @@ model (float[1] x0) => (int32[1] y0) {
 """).SerializeToString()
 
 inputs = {
-    'x0': np.array([-9.223372e+18], np.float32),
+    'x0': np.array([4.2949673e+09], np.float32),
 }
 
 options = ort.SessionOptions()

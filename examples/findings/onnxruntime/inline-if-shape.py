@@ -1,5 +1,5 @@
 """
-Bug: A model fails if a Shape and an If with a constant condition, or its reader, use the same value
+Bug: A model fails to load if both a Shape and a branch of an If with a constant condition read the same value
 Kind: error
 Cause: ConstantFolding inlines the If without all its edges, so folding the Shape removes a producer that is
     still needed
@@ -15,35 +15,33 @@ import onnx
 import onnxruntime as ort
 
 model = onnx.parser.parse_model("""
-<ir_version: 10, opset_import: ["" : 21]>
-model (int32[1,1,1] x0, float[1,1,1] x1) => (int64[1,1] y0, float[1,1,1] y1) 
-   <int64 c0 =  {2}, int64[2] c1 =  {1,1}, bool c2 =  {1}, float c3 =  {0.02}, uint16 c4 =  {129}>
+<ir_version: 9, opset_import: ["" : 20]>
+model (float[1] x0, float[1,1,1,1,1] x1, float[1,1,1,1] x2) => (float[1,1,1,1] y0, float[1,1,1,1] y1) 
+   <int64 c0 =  {3}, int64[4] c1 =  {1,1,1,1}, bool c2 =  {1}>
 {
-   v0 = Cast <to: int = 4> (x0)
+   v0 = MatMul (x1, x0)
    v1 = Shape (v0)
    v2 = Gather (v1, c0)
-   v3 = Cast <to: int = 7> (v2)
+   v3 = Cast <to: int = 1> (v2)
    y0 = Expand (v3, c1)
-   y1 = If (c2) <then_branch: graph = then_branch () => (float[1,1,1] v5) {
-      v4 = DequantizeLinear (v0, c3, c4)
-      v5 = Identity (v4)
-   }, else_branch: graph = else_branch () => (float[1,1,1] v6) {
-      v6 = Identity (x1)
+   y1 = If (c2) <then_branch: graph = then_branch () => (float[1,1,1,1] v4) {
+      v4 = Identity (v0)
+   }, else_branch: graph = else_branch () => (float[1,1,1,1] v5) {
+      v5 = Identity (x2)
    }>
 }
 """).SerializeToString()
 
 inputs = {
-    'x0': np.array([[[1]]], np.int32),
-    'x1': np.array([[[1.0]]], np.float32),
+    'x0': np.array([1.0], np.float32),
+    'x1': np.array([[[[[1.0]]]]], np.float32),
+    'x2': np.array([[[[1.0]]]], np.float32),
 }
 
 # Without optimisation, it runs.
 options = ort.SessionOptions()
 options.intra_op_num_threads = 1
 choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
-options.add_session_config_entry('session.x64quantprecision', '1')
-options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
 options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
 session = ort.InferenceSession(model, options, **choices)
 outputs = session.run(None, inputs)
@@ -52,8 +50,6 @@ try:
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     choices = {'providers': ['CPUExecutionProvider'], 'enable_fallback': False}
-    options.add_session_config_entry('session.x64quantprecision', '1')
-    options.add_session_config_entry('session.qdq_matmulnbits_accuracy_level', '1')
     session = ort.InferenceSession(model, options, **choices)
     outputs = session.run(None, inputs)
 except Exception:

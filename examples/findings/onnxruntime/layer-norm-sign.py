@@ -1,7 +1,8 @@
 """
-Bug: A layer norm written with `mean - x` is computed with `x - mean`, which flips its sign
+Bug: A layer norm written with `mean - x` is computed with `x - mean`, which flips its sign; an inverted Div
+    is missed too
 Kind: wrong result
-Cause: LayerNormFusion does not check the order of the Sub's operands
+Cause: LayerNormFusion does not check the order of the operands of its Sub and Div
 Source: fresh graph
 Report: none found
 """

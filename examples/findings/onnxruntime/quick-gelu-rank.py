@@ -1,7 +1,7 @@
 """
-Bug: `x * sigmoid(a * x)` loses an axis when x is a scalar and a has the shape [1]
+Bug: `x * sigmoid(a * x)` and GELU lose an axis when x is a scalar and a constant has the shape [1]
 Kind: wrong result
-Cause: QuickGeluFusion takes a constant of shape [1] for a scalar without looking at the rank of x
+Cause: optimizer_utils::IsScalar, which QuickGeluFusion and GeluFusion ask, takes the shape [1] for a scalar
 Source: mutant
 Report: none found
 """

@@ -4,7 +4,7 @@ Kind: error
 Cause: TransposeOptimizer's handler of Resize for the CPU does not check that the kernel takes the new layout
     in this mode
 Source: variant
-Report: none found
+Report: probably https://github.com/microsoft/onnxruntime/issues/12302
 """
 # Seen with onnxruntime 1.32.0, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
