@@ -9095,10 +9095,17 @@ inline Numbers scaled_by(double factor, Numbers x) {
 inline Numbers general_product(Operands x, const Call& call) {
   const auto [alpha, beta, transpose_a, transpose_b] = attributes_of<GemmAttributes>(call);
   const Shape& shape = call.result().shape;
-  const Numbers product = row_products(transpose_a ? with_last_two_swapped(x[0]) : x[0],
-                                       transpose_b ? x[1] : with_last_two_swapped(x[1]), shape[0], shape[1],
-                                       gemm_depth(call), call.result());
-  return beta == 0 ? scaled_by(alpha, product) : plus(scaled_by(alpha, product), scaled_by(beta, x[2]));
+  const Numbers a = transpose_a ? with_last_two_swapped(x[0]) : x[0];
+  const Numbers b = transpose_b ? x[1] : with_last_two_swapped(x[1]);
+  const auto times_b = [&](const Numbers& rows) {
+    return row_products(rows, b, shape[0], shape[1], gemm_depth(call), call.result());
+  };
+  Numbers product = scaled_by(alpha, times_b(a));
+  if (alpha != 0 && alpha != 1) {  // BLAS may scale an operand instead, which rounds each term.
+    const Numbers scaled_first = times_b(scaled_by(alpha, a));
+    std::ranges::transform(flat(product), flat(scaled_first), product.data(), covering);
+  }
+  return beta == 0 ? product : plus(product, scaled_by(beta, x[2]));
 }
 
 inline Inferred attention_type(const Call& call) {
@@ -10135,6 +10142,7 @@ inline Number nearest_step(const Number& steps, const Number& zero) {
 inline Number quantised(const Number& x, const Number& scale, const Number& zero) {
   const Number steps = x / scale;
   if (!zero.is_float()) return nearest_step(steps, zero);
+  if (zero.centre() != 0) return zero.at_most(Trust::undefined);
   const Number largest = steps.like(facts(zero.dtype()).largest);
   return cast(min(max(steps + cast(zero, x.dtype()), -largest), largest), zero.dtype());
 }
@@ -10142,7 +10150,8 @@ inline Number quantised(const Number& x, const Number& scale, const Number& zero
 /// Kernels work in float32, or round at each step.
 inline Number dequantised(const Number& stored, const Number& scale, const Number& zero) {
   const Number real = (cast(stored, DType::f32) - cast(zero, DType::f32)) * cast(scale, DType::f32);
-  if (zero.dtype() == DType::i32 && zero.integer() != 0) return scale.at_most(Trust::undefined);
+  if ((zero.is_float() || zero.dtype() == DType::i32) && zero.centre() != 0)
+    return scale.at_most(Trust::undefined);
   if (scale.dtype() == DType::f32) return real;
   return by_way_of(rounded_again(cast(real, scale.dtype()), 2), cast(stored, scale.dtype()));
 }
@@ -29484,6 +29493,12 @@ inline void line_as_image(const EvaluatedNode& n) {
   if (n.node.type.rank() == 3) dispute_spoilt_images(n);
 }
 
+/// Likewise, but a whole batch of lines is one volume.
+inline void lines_as_volume(const EvaluatedNode& n) {
+  if (n.node.type.rank() != 3 || std::ranges::all_of(flat(n.operands[0]), is_finite)) return;
+  for (Number& y : flat(n.result)) y = y.at_most(Trust::disputed);
+}
+
 inline void zeros_between_groups(const EvaluatedNode& n) {
   if (n.node["groups"].as<Int>() > 1) dispute_spoilt_images(n);
 }
@@ -32352,7 +32367,7 @@ inline constexpr Allowance profile[] = {
   // A short range reduction for small arguments (0.35).
   {.function = "sin", .dtypes = {DType::f64}, .low = -16, .high = 16, .per_argument = 1},
   {.function = "cos", .dtypes = {DType::f64}, .low = -16, .high = 16, .per_argument = 1},
-  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::line_as_image},
+  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::lines_as_volume},
 };
 // clang-format on
 
@@ -33653,9 +33668,10 @@ inline constexpr const Format& torch_format = python_format<torch_dialect>;
 namespace isomer::detail::backends::pt2 {
 
 // From `caches` on, each graph is built alone, which takes as long as ten to thirty graphs of a batch.
-inline constexpr std::array<ModeShare, 8> modes{{{"graph-passes", 0.3},
+inline constexpr std::array<ModeShare, 9> modes{{{"graph-passes", 0.3},
                                                  {"freezing", 0.12},
                                                  {"auto-dynamic", 0.03},
+                                                 {"optional-fusions", 0.03},
                                                  {"caches", 0.005},
                                                  {"max-autotune", 0.04, "freezing"},
                                                  {"cpp-wrapper", 0.004},
@@ -33678,7 +33694,7 @@ inline constexpr Framework framework{.type = "pt2",
                                      .programs = true,
                                      .draws_programs = true,
                                      .modes = modes,
-                                     .cheap_modes = 3};
+                                     .cheap_modes = 4};
 
 }  // namespace isomer::detail::backends::pt2
 
@@ -34056,11 +34072,12 @@ from isomer_protocol import Settings
 
 # Optimising takes half of g++'s time. It matters only to a kernel whose behaviour C++ leaves undefined.
 _OPTIMISATIONS = itertools.cycle(["O0", "O0", "O0", "O3"])
+_QUICK_MODES = {"freezing", "auto-dynamic", "graph-passes", "optional-fusions"}
 
 
 def can_wait(settings: Settings) -> bool:
     """Whether a model's kernels can be built later. The other modes build or run them while compiling."""
-    return settings.target == "cpu" and set(settings.modes) <= {"freezing", "auto-dynamic", "graph-passes"}
+    return settings.target == "cpu" and set(settings.modes) <= _QUICK_MODES
 
 
 class NotBuilt(Exception):
@@ -34136,13 +34153,17 @@ def forget() -> None:
 @contextlib.contextmanager
 def _less_python() -> Iterator[None]:
     import sympy
+    from torch._dynamo import guards
     from torch._inductor.dtype_propagation import DtypePropagationOpsHandler
 
     # A singleton, which fills itself in anew each time that it is asked for.
     DtypePropagationOpsHandler()
     filled_once = mock.patch.object(DtypePropagationOpsHandler, "__init__", lambda _: None)
     # Inductor simplifies strides only to see whether they are 0 or 1.
-    with filled_once, mock.patch.object(sympy, "simplify", sympy.expand):
+    quick_strides = mock.patch.object(sympy, "simplify", sympy.expand)
+    # Dynamo flushes the processor's caches, to time its guards for a log.
+    untimed = mock.patch.object(guards, "profile_guard_manager", lambda *_: 0.0, create=True)
+    with filled_once, quick_strides, untimed:
         yield
 
 
@@ -34203,7 +34224,117 @@ def without_dynamo(model: Model, graph_passes_only: bool = False) -> Model:
         return compiled[0](*tensors)
 
     return call
-)isomer_python", 7275)},
+)isomer_python", 7572)},
+std::pair<std::string_view, std::string_view>{"isomer_branches.py", std::string_view(R"isomer_python("""Statements that treat several tensors alike, as optimisers and recommendation models do."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isomer_catalogue import name_of
+from isomer_plan import Statement
+
+if TYPE_CHECKING:
+    from isomer_generator import Draft
+
+_UNARY = ("neg", "abs", "sign", "sqrt", "reciprocal", "rsqrt", "zero")
+_BINARY = ("add", "sub", "mul", "div", "pow", "maximum", "minimum", "clamp_min", "clamp_max", "copy")
+_TERNARY = ("addcmul", "addcdiv", "lerp")
+
+
+def _cut(draft: Draft, x: str, axis: int) -> str:
+    size, pick = draft[x].shape[axis], draft.random.choice
+    ends = sorted(draft.random.sample(range(1, size), min(size - 1, pick((0, 1, 2, 3, 5)))))
+    sections = [end - start for start, end in zip([0, *ends], [*ends, size])]
+    how = pick((sections, sections, 1, 1, 2, 3))
+    return pick(
+        [
+            f"torch.split({x}, {how}, {axis})",
+            f"{x}.split({how}, dim={axis})",
+            pick((f"torch.unbind({x}, dim={axis})", f"{x}.unbind({axis})")),
+            pick((f"{x}.chunk(5, {axis})", f"[{x}.select({axis}, i) for i in range({size})]")),
+        ]
+    )
+
+
+def _branch(draft: Draft, x: str) -> str:
+    """What is done to each part, `p`."""
+    pick, axis, width = draft.random.choice, draft.axis(x), draft[x].shape[-1]
+
+    def weights(*shape: int) -> str:
+        return draft.argument(shape, name_of(draft[x].dtype))
+
+    def maybe(text: str) -> str:
+        return f", {text}" if draft.chance(0.5) else ""
+
+    kind = draft.random.randrange(6)
+    if kind == 0:
+        return pick(
+            (f"p.squeeze({axis})", f"torch.squeeze(p, dim={axis})", f"p.unsqueeze({axis})", "p.flatten()")
+        )
+    if kind == 1:
+        shape = pick(("-1, 1", "1, -1", f"{width}, -1", f"-1, {width}", f"{draft[x].shape[0]}, -1"))
+        return pick((f"torch.reshape(p, ({shape}))", f"p.reshape({shape})"))
+    if kind == 2:
+        return pick(
+            [
+                *(f"torch.{name}(p)" for name in ("tanh", "sigmoid", "detach")),
+                f"F.relu(p{maybe('inplace=True')})",
+                f"torch.clamp(p, {draft.number()}{maybe(draft.number())})",
+                f"torch.nan_to_num(p{maybe(draft.number())})",
+            ]
+        )
+    if kind == 3:
+        name = pick(("add", "sub", "mul", "div"))
+        option = {"mul": "", "div": maybe("rounding_mode='floor'")}.get(name, maybe("alpha=2"))
+        return f"torch.{name}(p, {pick(('p.abs() + 1', 'p.flip(0)', 'p.double()', draft.number()))}{option})"
+    if kind == 4:
+        affine = pick(("", f", {weights(width)}", f", {weights(width)}, {weights(width)}"))
+        return f"F.layer_norm(p, ({width},){affine}{maybe('eps=0.1')})"
+    out = pick(draft.sizes)
+    return f"F.linear({pick(('p', x))}, {weights(out, width)}{pick(('', ' * p.sum()'))}{maybe(weights(out))})"
+
+
+def branches(draft: Draft) -> Statement:
+    x = draft.known(lambda y: y.dim() > 1) if draft.chance(0.3) else None
+    sizes = [draft.random.choice((1, 2, 5, 5, 6, 8)) for _ in range(draft.random.choice((1, 2, 2, 3, 3)))]
+    x, pick = x or draft.argument(sizes, "float32" if draft.chance(0.7) else draft.dtype), draft.random.choice
+    axis = draft.axis(x)
+    parts = _cut(draft, x, axis) + pick(("", "", "", "[1:]", "[:-1]", "[::-1]", "[::2]"))
+    if draft.chance(0.15):
+        parts = f"[q for p in {parts} for q in torch.split(p, {pick((1, 2))}, {pick((axis, draft.axis(x)))})]"
+    if draft.chance(0.55):
+        parts = f"[{_branch(draft, x)} for p in {parts}]"
+    if draft.chance(0.3):
+        other = pick(("ps[0]", "ps[-1] * 2", "ps[0].sin()"))
+        parts = f"(lambda ps: [{pick((f'*ps, {other}', f'{other}, *ps', f'*ps[1:], {other}'))}])({parts})"
+    name = pick(("cat", "stack"))
+    return Statement(
+        f"torch.{name}({parts}, {pick(('', 'dim='))}{pick((axis, draft.axis(x)))})", "branches", "other"
+    )
+
+
+def foreach(draft: Draft) -> Statement:
+    pick = draft.random.choice
+    names = list(dict.fromkeys(draft.value() for _ in range(pick((1, 2, 3)))))
+
+    def others() -> str:
+        parts = (pick((draft.like(x), draft.like(x), f"{x}.flip(0)", f"{pick(names)} * 2")) for x in names)
+        return f"[{', '.join(parts)}]"
+
+    name, rest = pick((*_UNARY, *2 * _BINARY, *2 * _TERNARY)), []
+    if name in _TERNARY:
+        rest = [others(), draft.number() if name == "lerp" else others()]
+        rest += [draft.number()] if name != "lerp" and draft.chance(0.6) else []
+    elif name in _BINARY:
+        numbers = f"[{', '.join(draft.number() for _ in names)}]"
+        rest = [pick((others(), draft.operand(), numbers, draft.argument([], draft.any_dtype())))]
+        rest += [f"alpha={draft.number()}"] if draft.chance(0.3) else []
+    arguments, kind = ", ".join([f"[{', '.join(names)}]", *rest]), f"_foreach_{name}"
+    if draft.chance(0.6):
+        return Statement(f"torch.{kind}_({arguments})", f"{kind}_", "update")
+    return Statement(f"torch.{kind}({arguments})[{pick((0, -1))}]", kind, "other")
+)isomer_python", 4984)},
 std::pair<std::string_view, std::string_view>{"isomer_catalogue.py", std::string_view(R"isomer_python("""PyTorch's own samples of its operators (OpInfo), read from the installed package and kept in the cache.
 
 Importing them takes long and changes global flags, so a process of its own does it: this file, as a script.
@@ -34467,27 +34598,33 @@ from typing import Any
 import isomer_statements
 import isomer_values
 import torch
+from isomer_branches import branches, foreach
 from isomer_catalogue import name_of
 from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
+from isomer_rehearsal import looks_doubtful
 from isomer_samples import from_sample
 from torch import Tensor
 
 # Around the widths of vectors, and past the size up to which reductions are unrolled.
 _SIZES = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16, 17, 24, 33, 40)
 _ATTEMPTS = 60
+_REHEARSALS = 16
+_ANY_STATEMENT = {from_sample: 8, foreach: 1, **isomer_statements.WEIGHTS}
 
 
 class Draft:
     """A program being written, with what a statement may draw from it."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, is_short: bool = False) -> None:
         self.random = random
-        self.takes_numbers = self.chance(0.3)
+        self.is_short = is_short
+        self.takes_numbers = self.chance(0.03 if is_short else 0.3)
+        calls = 1 if is_short else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
         # Dynamo compiles for a number, and then for any: only a third call can meet a stale one.
-        calls = 4 if self.takes_numbers else random.choices((1, 2, 3, 4), (1, 2, 4, 3))[0]
-        self.plan = Plan(calls, autocast=self.chance(0.02))
+        self.plan = Plan(4 if self.takes_numbers else calls, autocast=self.chance(0.02))
         self.trace = Trace([{} for _ in range(self.plan.calls)], set())
         self.dtype = "float32" if self.takes_numbers and self.chance(0.5) else self.any_dtype()
+        self.may_be_empty = is_short and self.chance(0.04)
         self.sizes = [random.choice(_SIZES) for _ in range(3)]
         # Each compilation costs as much as a new program, so few programs change their sizes or numbers.
         self.growing = random.choice(self.sizes) if self.chance(0.15) else 0
@@ -34497,7 +34634,9 @@ class Draft:
         return self.random.random() < probability
 
     def any_dtype(self, among: Sequence[str] = tuple(isomer_values.DTYPES)) -> str:
-        return self.random.choices(among, [isomer_values.DTYPES[name] for name in among])[0]
+        # PyTorch's own tests try each operator in the common dtypes.
+        weights = [isomer_values.DTYPES[name] ** (0.4 if self.is_short else 1) for name in among]
+        return self.random.choices(among, weights)[0]
 
     def __getitem__(self, name: str) -> Tensor:
         return (self.trace.values[0] | self._new)[name]
@@ -34563,6 +34702,10 @@ class Draft:
             return self.size()
         return f"({first})" if first < 0 else repr(first)
 
+    def operand(self) -> str:
+        """A number that no size or count of steps depends on, so that it may be large."""
+        return f"({self.random.choice(isomer_values.LARGE_NUMBERS)})" if self.chance(0.15) else self.number()
+
     def size(self) -> str:
         name = self.known(Tensor.dim)
         return f"{name}.shape[{self.axis(name)}]" if name else "3"
@@ -34593,30 +34736,70 @@ class Draft:
                 raise Undefined("an earlier value has changed its shape")
             if any(2 * x.isfinite().sum() < x.numel() for x in values.values()):
                 raise Undefined("little is left to compare")
+            if not self.may_be_empty and any(x.numel() == 0 for x in values.values()):
+                raise Undefined("a value is empty")
         return traced
+
+    def add(self, count: int, weights: dict[Callable[[Draft], Statement], float]) -> None:
+        length = len(self.plan.statements) + count
+        for _ in range(_ATTEMPTS):
+            if len(self.plan.statements) < length:
+                self.extend(self.random.choices(list(weights), list(weights.values()))[0])
+
+    def finished(self) -> Plan:
+        statements = self.plan.statements
+        read = {name for statement in statements for name in names_in(statement.text)}
+        changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
+        made = (statement.target for statement in statements if statement.target)
+        outputs = [name for name in made if name not in read - changed or self.chance(0.1)]
+        return self.plan.but(outputs=outputs)
+
+
+def long_program(random: Random) -> Plan:
+    draft = Draft(random)
+    # A program that leaves some kinds of statement out has more of the others.
+    weights = {kind: weight * random.choice((0.05, 1, 2)) for kind, weight in _ANY_STATEMENT.items()}
+    draft.add(random.randint(3, 8), weights)
+    return draft.finished()
+
+
+def _among_neighbours(random: Random) -> Plan:
+    draft = Draft(random, is_short=True)
+    draft.add(draft.chance(0.35), isomer_statements.WEIGHTS)
+    draft.add(1, {from_sample: 12, foreach: 1, isomer_statements.update: 2, isomer_statements.assignment: 1})
+    draft.add(draft.chance(0.5), _ANY_STATEMENT)
+    return draft.finished()
+
+
+def _branches_alone(random: Random) -> Plan:
+    draft = Draft(random, is_short=True)
+    draft.add(1, {branches: 1})
+    return draft.finished()
+
+
+def _doubtful_sample(random: Random) -> Plan:
+    for _ in range(_REHEARSALS):
+        draft = Draft(random, is_short=True)
+        draft.add(1, {from_sample: 1})
+        if looks_doubtful(draft.plan, draft.trace.values[0]):
+            break
+    return draft.finished()
 
 
 def draw_program(seed: int) -> Plan:
+    """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    draft = Draft(random)
-    # A program that leaves some kinds of statement out has more of the others.
-    kinds = {from_sample: 8, **isomer_statements.WEIGHTS}
-    weights = [weight * random.choice((0.05, 1, 2)) for weight in kinds.values()]
-    length = random.randint(3, 8)
-    for _ in range(_ATTEMPTS):
-        if len(draft.plan.statements) < length:
-            draft.extend(random.choices(list(kinds), weights)[0])
-    statements = draft.plan.statements
-    read = {name for statement in statements for name in names_in(statement.text)}
-    changed = {names_in(statement.text)[0] for statement in statements if not statement.target}
-    made = (statement.target for statement in statements if statement.target)
-    return draft.plan.but(outputs=[name for name in made if name not in read - changed or draft.chance(0.1)])
-)isomer_python", 7446)},
-std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps Inductor's precompiled headers for later workers. Each takes 10 to 30 seconds to build."""
+    (kind,) = random.choices(
+        (long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3)
+    )
+    return kind(random)
+)isomer_python", 9561)},
+std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps what Inductor builds on its first use for later workers. A precompiled header takes 10 to 30 s."""
 
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -34625,12 +34808,15 @@ from typing import Any
 import torch
 
 
+def _kept() -> Path:
+    return Path(os.environ["ISOMER_CACHE"], "inductor-headers", torch.__version__)
+
+
 def keep_headers() -> None:
     """A worker builds in its own folder, as it may be killed, and links there what others have kept."""
     from torch._inductor import codecache
 
-    own = Path(codecache._HEADER_DIR)
-    kept = Path(os.environ["ISOMER_CACHE"], "inductor-headers", torch.__version__)
+    own, kept = Path(codecache._HEADER_DIR), _kept()
     for header in kept.rglob("*.gch"):
         link = own / header.relative_to(kept)
         link.parent.mkdir(parents=True, exist_ok=True)
@@ -34647,7 +34833,26 @@ def keep_headers() -> None:
         return header
 
     codecache._precompile_header = precompile_and_keep
-)isomer_python", 1267)},
+
+
+def keep_trial_builds() -> None:
+    """Each worker would take a second to learn whether the C++ compiler knows an extension of AVX-512."""
+    from torch._inductor import cpu_vec_isa
+
+    check = cpu_vec_isa.VecISA.check_build
+
+    def check_once(isa: Any, code: str) -> bool:
+        fingerprint = cpu_vec_isa._get_isa_dry_compile_fingerprint(isa._arch_flags) + code
+        receipt = _kept() / f"builds-{hashlib.sha1(fingerprint.encode()).hexdigest()}"
+        if receipt.exists():
+            return True
+        if builds := bool(check(isa, code)):
+            with contextlib.suppress(OSError):
+                receipt.touch()
+        return builds
+
+    cpu_vec_isa.VecISA.check_build = check_once
+)isomer_python", 2034)},
 std::pair<std::string_view, std::string_view>{"isomer_inductor_feedback.py", std::string_view(R"isomer_python("""What Inductor did to a graph: the patterns that it applied or refused, and the operators it lowered."""
 
 from __future__ import annotations
@@ -34954,6 +35159,25 @@ SWITCHES: dict[str, dict[str, object]] = {
 }
 
 
+def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
+    """Those passes, of the ones that are off by default, that need no settings and keep the values."""
+    from torch._inductor.fx_passes import group_batch_fusion, split_cat
+
+    unfit = (
+        "batch_dropout",
+        "group_linear",
+        "decompose_mm_pass",
+        "shape_padding_multiplier",
+        "pad_aten_mm_pass",
+    )
+    early = [*group_batch_fusion.PRE_GRAD_FUSIONS, *split_cat.PRE_GRAD_PATTERNS]
+    late = [*group_batch_fusion.POST_GRAD_FUSIONS, *split_cat.POST_GRAD_PATTERNS]
+    return {
+        "pre_grad_fusion_options": {name: {} for name in early if name not in unfit + disabled},
+        "post_grad_fusion_options": {name: {} for name in late if name not in unfit + disabled},
+    }
+
+
 def as_module(model: Model) -> Any:
     if isinstance(model, torch.nn.Module):
         return model
@@ -35003,7 +35227,10 @@ def in_modes(model: Model, settings: Settings, options: dict[str, object], **how
     from torch._inductor import config
 
     if settings.disabled_passes:
-        options |= {key: value for name in settings.disabled_passes for key, value in SWITCHES[name].items()}
+        for name in settings.disabled_passes:
+            options |= SWITCHES.get(name, {})
+    if "optional-fusions" in settings.modes:
+        options |= optional_fusions(tuple(settings.disabled_passes))
     if "max-autotune" in settings.modes:
         options["max_autotune"] = True
     if "cpp-wrapper" in settings.modes:
@@ -35016,7 +35243,7 @@ def in_modes(model: Model, settings: Settings, options: dict[str, object], **how
     if "freezing" in settings.modes:  # Dynamo reads it too, so it cannot be one of the options.
         function = config.patch(freezing=True)(function)
     return function
-)isomer_python", 3877)},
+)isomer_python", 4771)},
 std::pair<std::string_view, std::string_view>{"isomer_observation.py", std::string_view(R"isomer_python("""Loads a user's program, and records all that a caller could notice of one run of it."""
 
 from __future__ import annotations
@@ -35040,11 +35267,16 @@ class BadProgram(Exception):
     pass
 
 
+def seed_torch(seed: int) -> None:
+    """torch.manual_seed formats a stack trace for each kind of device that is not in use."""
+    (torch.manual_seed if torch.cuda.is_available() else torch.default_generator.manual_seed)(seed)
+
+
 def load(path: Path) -> tuple[Any, list[Call]]:
     """Afresh for each run, and with the same draws, so that no run sees what another changed."""
     random.seed(0)
     np.random.seed(0)
-    torch.manual_seed(0)
+    seed_torch(0)
     if path.suffix == ".pt2":
         exported = torch.export.load(path)
         if exported.example_inputs is None:
@@ -35119,7 +35351,7 @@ def observe(model: Any, calls: list[Call], run: Callable[..., Any], gradients: b
         if isinstance(model, torch.nn.Module):
             given |= {f"model.{name}": x for name, x in (*model.named_parameters(), *model.named_buffers())}
         before = {name: frozen(x) for name, x in given.items()}
-        torch.manual_seed(number)
+        seed_torch(number)
         with torch.set_grad_enabled(needs_autograd):
             results = dict(leaves("output", run(*args, **kwargs)))
             outputs = tensors_among(iter(results.items()))
@@ -35136,12 +35368,13 @@ def observe(model: Any, calls: list[Call], run: Callable[..., Any], gradients: b
             if owner != name and name in outputs:
                 record.aliases.add((name + when, owner))
     return record
-)isomer_python", 5279)},
+)isomer_python", 5496)},
 std::pair<std::string_view, std::string_view>{"isomer_plan.py", std::string_view(R"isomer_python("""A generated program in parts, its text, and the rules that make its result well defined."""
 
 from __future__ import annotations
 
 import dataclasses
+import math
 import re
 from typing import Any, NamedTuple
 
@@ -35255,7 +35488,7 @@ def _writes_twice(name: str, args: Any) -> bool:
         counts = args[2].flatten().bincount()
     else:
         counts.put_(args[1], torch.ones(args[1].shape), True)
-    return bool(counts.max() > 1)
+    return bool((counts > 1).any())
 
 
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
@@ -35272,18 +35505,34 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
             raise Undefined("it draws numbers")
         if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
             raise Undefined("it would be left to eager")
+        if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
+            raise Undefined("a value along the way is huge")
         if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
             raise Undefined("it takes a step for each degree")
         accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
         overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
+        has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
+        if has_fractions and not any(
+            map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))
+        ):
+            raise Undefined("integers must have whole factors")
+        if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+            raise Undefined("eager does not check the sizes that it is told")
+        if name == "repeat" and min(args[1], default=0) < 0:
+            raise Undefined("eager overlooks a negative count if the result is empty")
+        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
+            self.written += filter(torch.is_tensor, args[3:5])
+        if name == "topk" and args[4:] == (False,):
+            raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
             bounds = args[name == "bucketize"]
             if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
                 raise Undefined("its bounds are not sorted")
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
-            self._check_write(kwargs.get("out", args[0]), tree_leaves((args, kwargs)), operator)
+            for target in tree_leaves(kwargs.get("out", args[0])):
+                self._check_write(target, tree_leaves((args, kwargs)), operator)
         outs = [kwargs[each.name] for each in operator._schema.arguments if each.is_out]
         shapes = [x.shape for x in tree_leaves(outs)]
         result = operator(*args, **kwargs)
@@ -35310,29 +35559,33 @@ class Trace(NamedTuple):
     operators: set[str]  # ATen's.
 
 
-def trace(plan: Plan) -> Trace:
-    """Runs it in eager. Raises Undefined, or what the program raises."""
+def values_in(plan: Plan, mode: Any) -> tuple[list[dict[str, Tensor]], list[Tensor]]:
+    """Runs it in eager, under a dispatch mode. The values of each call, and the tensors that it holds."""
     names = [name for name in plan.arguments if name[0] == "x"]
     names += [statement.target for statement in plan.statements if statement.target]
     scope: dict[str, Any] = {}
-    torch.manual_seed(0)
+    torch.default_generator.manual_seed(0)
     exec(dataclasses.replace(plan, outputs=[f"[{', '.join(names)}]"]).text(), scope)
-    held = list(scope["model"].state_dict().values()) if plan.held else []
-    calls, rules = [], _Rules()
-    for arguments in scope["inputs"]:
-        with torch.no_grad(), rules:
-            values = scope["model"](*arguments)
-        if not all(isinstance(x, Tensor) and 0 < x.numel() <= _MOST_ELEMENTS for x in values):
-            raise Undefined("a value is empty, large or no tensor")
-        fixed = [*held, *filter(_overlaps_itself, values)]
-        if not set(map(_storage, fixed)).isdisjoint(map(_storage, rules.written)):
-            raise Undefined("it writes to a parameter, or where elements share their memory")
-        truths = {_storage(x) for x in values if x.dtype == torch.bool}
-        if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
-            raise Undefined("it may leave a bool that is neither true nor false")
-        calls.append(dict(zip(names, values)))
+    with torch.no_grad(), mode:
+        calls = [dict(zip(names, scope["model"](*arguments))) for arguments in scope["inputs"]]
+    return calls, list(scope["model"].state_dict().values()) if plan.held else []
+
+
+def trace(plan: Plan) -> Trace:
+    """Raises Undefined, or what the program raises."""
+    rules = _Rules()
+    calls, held = values_in(plan, rules)
+    values = [x for call in calls for x in call.values()]
+    if not all(isinstance(x, Tensor) and x.numel() <= _MOST_ELEMENTS for x in values):
+        raise Undefined("a value is large or no tensor")
+    written = {_storage(x) for x in rules.written if x.numel()}
+    if not written.isdisjoint(map(_storage, [*held, *filter(_overlaps_itself, values)])):
+        raise Undefined("it writes to a parameter, or where elements share their memory")
+    truths = {_storage(x) for x in values if x.dtype == torch.bool}
+    if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
+        raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 9026)},
+)isomer_python", 10363)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -35353,6 +35606,7 @@ from isomer_script import Script
 from isomer_source import failing, short_script, split_imports
 
 _COMPILATION = Script(isomer_programs.compile_program, isomer_libtorch, isomer_modes)
+_PATIENCE = 400  # Seconds.
 
 # Such a program means something else as a part of a script, or with autograd off.
 _NEEDS_MORE = re.compile(
@@ -35408,8 +35662,8 @@ def script_for(path: Path, difference: dict[str, Any], settings: Settings) -> st
     if isinstance(runpy.run_path(str(path), run_name="program")["inputs"], tuple):
         calls = "[inputs]"
     definitions, compilation = _COMPILATION.straight("compiled", "model", settings, {})
-    if difference["aspect"] == "error":
-        probe, ending = "output", failing(f"{compilation}\nobserve(compiled)", protocol.ERROR, 0)
+    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(difference["aspect"]):
+        probe, ending = "output", failing(f"{compilation}\nobserve(compiled)", status, _PATIENCE)
         ending = f"observe(copy.deepcopy(model))  # In eager, it runs.\n{ending}"
     else:
         probe, is_right = _probe(difference, _expression(name))
@@ -35417,7 +35671,7 @@ def script_for(path: Path, difference: dict[str, Any], settings: Settings) -> st
     imports, definitions = split_imports(f"import copy\nimport torch\n{definitions}")
     parts = "torch.manual_seed(0)\n" + program, definitions, _OBSERVE.format(calls=calls, probe=probe), ending
     return short_script(f"PyTorch {torch.__version__}", imports, *parts)
-)isomer_python", 3701)},
+)isomer_python", 3784)},
 std::pair<std::string_view, std::string_view>{"isomer_programs.py", std::string_view(R"isomer_python("""Holds torch.compile to eager PyTorch, on a user's program."""
 
 from __future__ import annotations
@@ -35442,7 +35696,7 @@ if TYPE_CHECKING:
     from isomer_protocol import Settings
 
 _REFUSAL = re.compile(
-    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported", re.I
+    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned", re.I
 )
 
 
@@ -35512,7 +35766,7 @@ class Expectation:
     def _tamed_runs(self) -> list[dict[str, Any]]:
         path, gradients = self.source
         runs = []
-        for tamed in (Tamed(1), Tamed(-1)):
+        for tamed in map(Tamed, (0.3, 37.5, -37.5, torch.inf, -torch.inf)):
             model, calls = load(path)
             for x in filter(Tensor.is_floating_point, tensors_among(leaves("", calls)).values()):
                 tamed.make_finite(x.detach().new_empty(0).set_(x.untyped_storage()))
@@ -35562,7 +35816,7 @@ class Verdict:
     def differ(
         self, aspect: str, text: str, kind: str = "wrong-result", symptom: str = "", **place: Any
     ) -> None:
-        """Generated programs with one symptom count as one bug. `place` is for the short script."""
+        """A reduced program keeps the symptom. `place` is for the short script."""
         self.differences.append({"kind": kind, "aspect": aspect, "text": text, "symptom": symptom, **place})
 
     def compare(self, expected: Expectation, name: str, actual: Any) -> None:
@@ -35645,8 +35899,13 @@ def compilations() -> int:
 
 def plain_words(error: BaseException) -> str | None:
     """Errors are grouped by their first line, which is the same for all that g++ rejects."""
-    complaint = re.search(r"\.cpp:\d+:\d+: (error: .*)", str(error))
-    return f"Inductor's C++ does not compile: {complaint[1]}" if complaint else None
+    if complaint := re.search(r"\.cpp:\d+:\d+: error: (.*)", str(error)):
+        # One mistake shows with many types.
+        summary = re.sub(r"['‘’]|<[^<>]*>|\(.*\)", "", complaint[1])
+        return f"The generated C++ does not compile: {summary}\n{complaint[1]}"
+    if "inductor_cpu_throw" in str(error):  # It names a file of this installation.
+        return f"The generated C++ throws {str(error).rpartition(', ')[2]}"
+    return None
 
 
 def root_cause(error: BaseException) -> str:
@@ -35697,7 +35956,89 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13166)},
+)isomer_python", 13485)},
+std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
+
+The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
+to the dtypes, shapes and strides that the compiler infers for it.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import torch
+from isomer_plan import Plan, values_in
+from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+_TOLERANCES = {torch.float64: 1e-10, torch.float16: 0.03, torch.bfloat16: 0.2}
+
+
+class _Misinferred(Exception):
+    pass
+
+
+@functools.cache
+def _decompositions() -> dict[Any, Any]:
+    from torch._inductor.decomposition import select_decomp_table
+
+    return dict(select_decomp_table())
+
+
+def _types(results: Any) -> list[tuple[object, ...]]:
+    tensors = (x for x in tree_leaves(results) if isinstance(x, Tensor))
+    return [(x.dtype, x.shape, [step for step, n in zip(x.stride(), x.shape) if n > 1]) for x in tensors]
+
+
+def _without_data(x: Tensor) -> Tensor:
+    return torch.empty_strided(x.shape, x.stride(), dtype=x.dtype, device="meta")
+
+
+class _Decomposed(TorchDispatchMode):  # type: ignore[misc]
+    def __torch_dispatch__(self, operator: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        from torch._inductor.lowering import fallbacks
+
+        kwargs = kwargs or {}
+        if operator.is_view or operator._schema.is_mutable:
+            return operator(*args, **kwargs)
+        if decomposition := _decompositions().get(operator):
+            with self:
+                if (result := decomposition(*args, **kwargs)) is not NotImplemented:
+                    return result
+        result = operator(*args, **kwargs)
+        if operator.namespace == "aten" and _types(result) and torch.Tag.pointwise not in operator.tags:
+            bare_args, bare_kwargs = tree_map_only(Tensor, _without_data, (args, kwargs))
+            # Strides are a promise only where eager's kernel is called.
+            compared = slice(None if operator in fallbacks else 2)
+            inferred = _types(operator(*bare_args, **bare_kwargs))
+            if _types(args) and any(a[compared] != b[compared] for a, b in zip(inferred, _types(result))):
+                raise _Misinferred
+        return result
+
+
+def _agree(eager: Tensor, other: Tensor) -> bool:
+    if (eager.dtype, eager.shape) != (other.dtype, other.shape):
+        return False
+    if not (eager.is_floating_point() or eager.is_complex()):
+        return bool(eager.equal(other))
+    tolerance = _TOLERANCES.get(eager.dtype, 1e-3)
+    return bool((eager.isclose(other, tolerance, tolerance) | ~eager.isfinite()).all())
+
+
+def looks_doubtful(plan: Plan, eager: dict[str, Tensor]) -> bool:
+    """`eager` has the values of the first call."""
+    from torch._dispatch.python import enable_python_dispatcher
+
+    try:
+        with enable_python_dispatcher():
+            rehearsed = values_in(plan, _Decomposed())[0][0]
+    except Exception:
+        return True
+    return not all(_agree(x, rehearsed[name]) for name, x in eager.items())
+)isomer_python", 3160)},
 std::pair<std::string_view, std::string_view>{"isomer_rounding.py", std::string_view(R"isomer_python("""Eager PyTorch with noise in the place of rounding, which shows how far rounding can move a result.
 
 Each operator also runs in float64. Where that gives the same, the result is exact and gets no noise. The
@@ -35731,6 +36072,7 @@ _ABSOLUTE = {
     "remainder",
     "fmod",
 }
+_INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -35783,9 +36125,11 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
         if "empty" in name:
             for y in results:
                 y.fill_(self._sign > 0)
+        elif _INTERPOLATES.search(name) and not all(x.isfinite().all() for x in _tensors(before)):
+            results[0].fill_(torch.nan)  # A kernel may or may not skip a neighbour whose weight is zero.
         elif any(y.is_floating_point() for y in results):
             self._add_noise(operator, name, before, results)
-        elif re.search("upsample_(bi|tri|lin)", name):  # Of integers, in fixed point.
+        elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
@@ -35817,12 +36161,20 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
         finally:
             torch.set_default_dtype(usual)
 
+    def _shaken(self, operator: Any, call: Any, times: int) -> list[list[Tensor]]:
+        """The results, with each float operand moved a little. The moves of one time may cancel by chance."""
+        runs = (
+            self._in_float64(operator, call, lambda x: x * (1 + 2**-30 * self._draws(x)))
+            for _ in range(times)
+        )
+        return list(filter(None, runs))
+
     def _add_noise(self, operator: Any, name: str, call: Any, results: list[Tensor]) -> None:
         operands = _tensors(call)
         rounding = max(rounding_of(y.dtype) for y in results if y.is_floating_point())
         self.met_16_bits |= rounding > 2**-20
         exact = self._in_float64(operator, call)
-        shaken = None
+        shaken: list[list[Tensor]] = []
         for i, y in enumerate(results):
             if not y.is_floating_point() or y.numel() == 0:
                 continue
@@ -35840,10 +36192,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 noise += rounding * operands[0].abs().clamp(min=1) / 2
             elif torch.Tag.pointwise not in operator.tags and exact:
                 # How far a rounding of each term moves a sum shows how much cancels in it.
-                shaken = shaken or self._in_float64(
-                    operator, call, lambda x: x * (1 + 2**-30 * self._draws(x))
-                )
-                moves = (shaken[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 if shaken else wide.abs()
+                shaken = shaken or self._shaken(operator, call, 4 if y.numel() < 16 else 1)
+                gaps = [(each[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 for each in shaken]
+                moves = torch.stack(gaps).square().mean(0).sqrt() if gaps else wide.abs()
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
@@ -35879,22 +36230,23 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
 class Tamed(TorchDispatchMode):  # type: ignore[misc]
     """Eager with a number for each NaN or infinity, and one sign for each zero that is computed."""
 
-    def __init__(self, sign: int) -> None:
+    def __init__(self, for_nan: float) -> None:
         super().__init__()
-        self._sign = sign
+        self._for_nan = for_nan
+        self._zero = math.copysign(0, for_nan)
 
     def make_finite(self, x: Tensor) -> None:
         large = torch.finfo(x.dtype).max ** 0.9
-        x.nan_to_num_(self._sign * 37.5, large, -large)
+        x.nan_to_num_(max(-2 * large, min(self._for_nan, 2 * large)), large, -large)
 
     def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = operator(*args, **(kwargs or {}))
         if not operator.is_view and torch.Tag.inplace_view not in operator.tags:
             for y in filter(Tensor.is_floating_point, _tensors(result)):
                 self.make_finite(y)
-                y.masked_fill_(y == 0, self._sign * 0.0)
+                y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 8928)},
+)isomer_python", 9692)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -35904,10 +36256,16 @@ from typing import TYPE_CHECKING, Any
 
 from isomer_catalogue import Entry, Sample, catalogue, name_of
 from isomer_plan import Statement
-from isomer_values import number_text
+from isomer_values import NUMBERS, number_text
 
 if TYPE_CHECKING:
     from isomer_generator import Draft
+
+_NOT_OPTIONS = ("requires_grad", "pin_memory", "non_blocking", "sparse", "sparse_grad", "check_errors")
+
+
+def _aten_name(name: str) -> str:
+    return name.removeprefix("nn.functional.").replace(".", "_")
 
 
 def _has_parameter(sample: Sample, kind: type) -> bool:
@@ -35927,7 +36285,7 @@ def _weights(of_float_parameters: float) -> list[float]:
     left_to_eager = set(map(name, lowering.fallbacks)) - {name(key) for key, _ in rewritten}
     weights = []
     for entry in catalogue():
-        aten = entry.name.removeprefix("nn.functional.").replace(".", "_")
+        aten = _aten_name(entry.name)
         weight = 4 if aten in special else 0.3 if aten in left_to_eager else 1
         has_floats = any(_has_parameter(sample, float) for sample in entry.samples)
         weights.append(weight * (of_float_parameters if has_floats else 1))
@@ -35945,45 +36303,109 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
             lambda x: name_of(x.dtype) in entry.dtypes and (fits_any_rank or x.dim() == len(first.shape))
         )
     if chosen and entry.elementwise:
-        return [chosen, *(draft.like(chosen) for _ in sample.slots[1:])]
+        return [chosen, *(_beside(draft, chosen) for _ in sample.slots[1:])]
     if chosen:
         dtype, sizes = name_of(draft[chosen].dtype), dict(zip(first.shape, draft[chosen].shape))
     else:
         dtype = draft.dtype if draft.dtype in entry.dtypes else draft.any_dtype(entry.dtypes)
-        sizes = {size: draft.random.choice(draft.sizes) for size in first.shape[-1:] if draft.chance(0.4)}
-        if draft.chance(0.4):  # Decompositions have special cases for vectors.
-            sizes[draft.random.choice([1, *(size for slot in sample.slots for size in slot.shape)])] = 1
+        sizes = _other_sizes(draft, sample)
+    if entry.elementwise and first.dtype is None and draft.chance(0.7):
+        chosen = draft.argument([sizes.get(size, size) for size in draft.any_shape()], dtype)
+        return [chosen, *(_beside(draft, chosen) for _ in sample.slots[1:])]
     names = [chosen] if chosen else []
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
-        names.append(draft.argument(shape, slot.dtype or dtype, slot.style, slot.literal))
+        own = slot.dtype or dtype
+        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:  # Eager then skips its checks.
+            own = draft.any_dtype(("int64", "int32")) if slot.literal else draft.any_dtype()
+        style = slot.style if "float" in own or slot.style != "unit" else "positive"
+        names.append(draft.argument(shape, own, style, slot.literal))
     return names
 
 
+def _beside(draft: Draft, name: str) -> str:
+    """A further operand of an elementwise operator. Numbers and tensors of rank 0 are promoted apart."""
+    if draft.chance(0.25):
+        return draft.operand()
+    return draft.argument([], draft.any_dtype()) if draft.chance(0.1) else draft.like(name, 0.6)
+
+
+def _other_sizes(draft: Draft, sample: Sample) -> dict[int, int]:
+    own = sorted({size for slot in sample.slots for size in slot.shape})
+    sizes = {size: draft.random.choice(draft.sizes) for size in own if draft.chance(0.3)}
+    if draft.chance(0.3):  # Decompositions have special cases for vectors.
+        sizes[draft.random.choice([1, *own])] = 1
+    if draft.may_be_empty:
+        sizes[draft.random.choice(own or draft.sizes)] = 0
+    return sizes
+
+
 @functools.cache
-def _takes_codes(name: str) -> bool:
-    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+def _parameters(name: str) -> list[Any]:
+    """Of all the overloads of ATen's operator of that name."""
     import torch
 
-    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
-    parameters = (parameter for schema in schemas for parameter in schema.arguments)
-    return any(str(each.type) == "int" and each.name.endswith(("mode", "reduction")) for each in parameters)
+    schemas = torch._C._jit_get_schemas_for_operator(f"aten::{_aten_name(name)}")
+    return [parameter for schema in schemas for parameter in schema.arguments]
+
+
+def _takes_codes(name: str) -> bool:
+    """Whether an integer stands for a choice. Eager may take one that stands for none."""
+    return any(str(x.type) == "int" and x.name.endswith(("mode", "reduction")) for x in _parameters(name))
+
+
+def _option(draft: Draft, name: str) -> dict[str, str]:
+    """A keyword that the samples may never give."""
+    options = [x for x in _parameters(name) if x.has_default_value() and x.name not in _NOT_OPTIONS]
+    if not options:
+        return {}
+    option = draft.random.choice(options)
+    choices = {
+        "ScalarType": f"torch.{draft.any_dtype()}",
+        "bool": repr(not option.default_value),
+        "int": repr(draft.random.randint(-2, 3)),
+        "List[int]": repr(draft.random.randint(-2, 3)),
+        "float": repr(draft.random.choice((0.0, 0.3, 1.0, 2.5, -1.0))),
+        "number": repr(draft.random.choice(NUMBERS)),
+    }
+    kind = str(option.real_type).removeprefix("Optional[").replace("SymInt", "int").replace("]]", "]")
+    value = choices.get(kind) or choices.get(kind.removesuffix("]"))
+    return {option.name: value} if value else {}
+
+
+def _item(draft: Draft, value: Any, tensors: list[str]) -> str:
+    if type(value) is int and draft.chance(0.12):
+        return repr(draft.random.choice((value + 1, value - 1, value + 2, 2 * value, -value, 1)))
+    return _source(draft, value, tensors, not isinstance(value, float))
 
 
 def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(_source(draft, item, tensors, True) for item in value)}]"
+        return f"[{', '.join(_item(draft, item, tensors) for item in value)}]"
     if isinstance(value, dict):
         if "tuple" in value:
-            items = [_source(draft, item, tensors, True) for item in value["tuple"]]
+            items = [_item(draft, item, tensors) for item in value["tuple"]]
             return f"({', '.join(items)}{',' if len(items) == 1 else ''})"
         return tensors[value["slot"]] if "slot" in value else str(value["source"])
     if isinstance(value, bool):
         return repr(value != draft.chance(0.25))
     if not is_fixed and draft.chance(0.5 if isinstance(value, float) else 0.25):
+        if isinstance(value, int) and draft.chance(0.4):
+            return repr(value + draft.random.choice((-2, -1, 1, 2)))
+        if isinstance(value, float) and draft.chance(0.25):
+            return repr(round(draft.random.uniform(0, 3), 1))
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
-        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value)
+        return (
+            repr(type(value)(draft.random.randrange(2)))
+            if is_neutral
+            else draft.number(value if draft.chance(0.8) else None)
+        )
     return number_text(value)
+
+
+def _gradient(call: str, name: str) -> str:
+    """Of a sum of sines, since a plain sum hides what cancels."""
+    return f"torch.func.grad(lambda {name}: {call}.sin().sum())({name})"
 
 
 def from_sample(draft: Draft) -> Statement:
@@ -35992,7 +36414,10 @@ def from_sample(draft: Draft) -> Statement:
     tensors = _tensors(draft, entry, sample)
     is_fixed = _takes_codes(entry.name)
     first, *rest = (_source(draft, value, tensors, is_fixed) for value in sample.arguments)
-    rest += [f"{key}={_source(draft, value, tensors, is_fixed)}" for key, value in sample.keywords.items()]
+    keywords = {key: _source(draft, value, tensors, is_fixed) for key, value in sample.keywords.items()}
+    if not is_fixed and draft.chance(0.3):
+        keywords |= _option(draft, entry.name)
+    rest += [f"{key}={value}" for key, value in keywords.items()]
     form = draft.random.choices(entry.forms, [3 if form == "function" else 1 for form in entry.forms])[0]
     role = "elementwise" if entry.elementwise else "other"
     function = f"torch.{entry.name}".replace("torch.nn.functional.", "F.")
@@ -36005,8 +36430,14 @@ def from_sample(draft: Draft) -> Statement:
     call = f"{first}.{entry.name}({', '.join(rest)})"
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
-    return Statement(call + (f"[{draft.random.choice((0, -1))}]" if entry.several else ""), kind, role)
-)isomer_python", 5609)},
+    call += f"[{draft.random.choice((0, -1))}]" if entry.several else ""
+    floats = [
+        name for name in tensors if name[0] in "xv" and name.isalnum() and draft[name].is_floating_point()
+    ]
+    if floats and draft.chance(0.3):
+        return Statement(_gradient(call, draft.random.choice(floats)), f"{kind}.gradient", "other")
+    return Statement(call, kind, role)
+)isomer_python", 9041)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -36109,6 +36540,8 @@ def valid_steps(plan: Plan, symptom: str) -> Iterator[Step]:
 
 
 def _operator(statement: Statement) -> str:
+    if statement.kind.startswith("_foreach") and statement.role == "update":
+        return "foreach update"
     return statement.kind.removesuffix(".out").rstrip("_")
 
 
@@ -36124,7 +36557,7 @@ def key_of(plan: Plan) -> str:
         parts = parts or {each.role if each.role == "view" else each.kind for each in statements}
     takes_numbers = any(name[0] == "n" for name in plan.arguments)
     return "numbers between calls" if takes_numbers and plan.calls > 2 else "+".join(sorted(parts))
-)isomer_python", 5419)},
+)isomer_python", 5528)},
 std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::string_view(R"isomer_python("""The everyday statements of a generated program. Any of them may be invalid, or raise while it is drawn."""
 
 from __future__ import annotations
@@ -36157,7 +36590,7 @@ def _regions(draft: Draft, *names: str) -> list[str]:
     axis = draft.random.randrange(draft[names[0]].dim())
     step = draft.random.choice((1, 1, 1, 2, 3))
     most = (draft[names[0]].shape[axis] + step - 1) // step
-    length = draft.random.choice((max(most - 1, 1), max(most // 2, 1), draft.random.randint(1, most)))
+    length = draft.random.choice((most, max(most - 1, 1), max(most // 2, 1), draft.random.randint(1, most)))
     return [_region(draft, name, axis, length, step) for name in names]
 
 
@@ -36176,6 +36609,7 @@ def view(draft: Draft) -> Statement:
         f"chunk(2, {axis})[{draft.random.randrange(2)}]",
         f"diagonal({draft.random.choice((0, 1, -1))})",
         f"unfold({axis}, 2, {draft.random.choice((1, 2, 3))})",
+        f"as_strided(({draft.random.randint(1, 4)}, 2), {tuple(draft.random.choices((1, 2, 3), k=2))})",
         f"expand(2, *{x}.shape)",
         *("squeeze()", "flatten()", "detach()", "contiguous()"),
     ]
@@ -36197,7 +36631,7 @@ def cast(draft: Draft) -> Statement:
 
 
 def _operand(draft: Draft, beside: str) -> str:
-    return draft.number() if draft.chance(0.5) else draft.like(beside)
+    return draft.operand() if draft.chance(0.5) else draft.like(beside)
 
 
 def arithmetic(draft: Draft) -> Statement:
@@ -36270,7 +36704,7 @@ def creation(draft: Draft) -> Statement:
         draft.value(),
         f"dtype=torch.{draft.any_dtype(narrow) if draft.chance(0.4) else draft.any_dtype()}",
     )
-    fill = draft.size() if draft.chance(0.4) else draft.number()
+    fill = draft.size() if draft.chance(0.4) else draft.operand()
     call = draft.random.choice(
         [
             f"full({x}.shape, {fill}, {dtype})",
@@ -36317,7 +36751,7 @@ WEIGHTS = {
     creation: 1.5,
     layer: 1,
 }
-)isomer_python", 8163)},
+)isomer_python", 8276)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
@@ -36329,19 +36763,21 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import hashlib
+import itertools
 import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import isomer_batch
 import isomer_programs
 import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
-from isomer_generator import draw_program
+from isomer_generator import draw_program, long_program
+from isomer_modes import Model, optional_fusions
 from isomer_observation import load
 from isomer_plan import Plan, trace
 from isomer_program_script import script_for
@@ -36351,7 +36787,17 @@ from isomer_smaller import key_of, valid_steps
 
 Answer = tuple[Any, list[Array]]
 
+
+class Lowered(NamedTuple):
+    path: Path
+    settings: Settings
+    model: Model
+    function: Model
+    facts: dict[str, Any]  # For its verdict.
+
+
 _queue: list[tuple[Path, Settings]] = []
+_batch: list[Lowered | None] = []
 
 
 def _saved(text: str) -> Path:
@@ -36362,20 +36808,33 @@ def _saved(text: str) -> Path:
 
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
     parts = json.dumps(dataclasses.asdict(plan))
-    return {"plan": parts, "text": plan.text(), "kinds": plan.kinds(), "key": key_of(plan), **more}
+    summary = {"kinds": plan.kinds(), "key": key_of(plan), "statements": len(plan.statements)}
+    return {"plan": parts, "text": plan.text(), **summary, **more}
 
 
 def _modes_for(plan: Plan, random: Random) -> list[str]:
     """The slow ones are rare, and each goes to programs that it can matter to."""
     shares = {
+        "optional-fusions": 0.9 if "branches" in plan.kinds() else 0.03,
         "freezing": 0.6 if plan.held else 0,
         "max-autotune": 0.06 if plan.held else 0,
         "caches": 0.03 if plan.calls > 1 else 0,
-        "cpp-wrapper": 0.01,
-        "aot": 0.05 if plan.calls == 1 else 0,
+        "cpp-wrapper": 0.004,
+        "aot": 0.001 if plan.calls == 1 else 0,
     }
     modes = [mode for mode, share in shares.items() if random.random() < share]
     return [*modes, "libtorch"] if "aot" in modes else modes
+
+
+def _optional_fusions_that_fired() -> list[str]:
+    """Since the last call, and the latest first. Those that only respell a graph are left out."""
+    from torch._dynamo.utils import counters
+
+    counted = {
+        "split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())
+    }
+    in_order = itertools.chain(*optional_fusions(()).values())
+    return [name for name in in_order if name in counted and not name.startswith("normalization")][::-1]
 
 
 def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
@@ -36388,8 +36847,14 @@ def check(path: str, gradients: bool, settings: Settings) -> Answer:
     worst = min(verdict.differences, key=lambda each: each["kind"] == "disputed", default=None)
     return {
         **vars(verdict),
+        "fusions": _optional_fusions_that_fired(),
         "script": script_for(program, worst, settings) if worst and not gradients else "",
     }, []
+
+
+def script_of_death(path: str, gradients: bool, settings: Settings) -> Answer:
+    """For a program on which `check` crashed or hung."""
+    return "" if gradients else script_for(Path(path).absolute(), {"aspect": "crash"}, settings), []
 
 
 def save(text: str, *_: Any) -> Answer:
@@ -36417,29 +36882,34 @@ def enqueue(text: str, _: bool, settings: Settings) -> Answer:
     return None, []
 
 
-def screen(*_: Any) -> Answer:
-    """The verdicts on the queue, by way of a batch. None for a program that must take the stock path."""
-    jobs, lowered = _queue.copy(), {}
+def _lowered(path: Path, settings: Settings) -> Lowered:
+    model, calls = load(path)
+    function, before = compile_program(model, settings), compilations()
+    _optional_fusions_that_fired()
+    for arguments, _keywords in calls:
+        with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
+            function(*arguments)
+    facts = {"graphs": compilations() - before, "fusions": _optional_fusions_that_fired()}
+    return Lowered(path, settings, model, function, facts)
+
+
+def lower(*_: Any) -> Answer:
+    """Makes a batch of the queue."""
+    jobs = _queue.copy()
     _queue.clear()
     with isomer_batch.batch():
-        for path, settings in jobs:
-            if isomer_batch.can_wait(settings):
-                model, calls = load(path)
-                function, before = compile_program(model, settings), compilations()
-                for arguments, _keywords in calls:
-                    with contextlib.suppress(Exception), torch.no_grad():  # It shows again when it is run.
-                        function(*arguments)
-                lowered[path] = model, function, compilations() - before
-    verdicts = []
-    for path, settings in jobs:
-        verdict = None
-        if path in lowered:
-            model, function, graphs = lowered[path]
-            torch.set_num_threads(3 if settings.threaded else 1)
-            verdict = vars(verdict_on(Expectation(path, False), model, load(path)[1], function))
-            verdict["graphs"] = graphs
-        verdicts.append(None if verdict and isomer_batch.NotBuilt.__name__ in str(verdict) else verdict)
-    return verdicts, []
+        _batch[:] = [_lowered(*job) if isomer_batch.can_wait(job[1]) else None for job in jobs]
+    return None, []
+
+
+def next_verdict(*_: Any) -> Answer:
+    """On the batch. None for a program that must take the stock path."""
+    if (program := _batch.pop(0)) is None:
+        return None, []
+    torch.set_num_threads(3 if program.settings.threaded else 1)
+    expected = Expectation(program.path, False)
+    verdict = vars(verdict_on(expected, program.model, load(program.path)[1], program.function))
+    return None if isomer_batch.NotBuilt.__name__ in str(verdict) else verdict | program.facts, []
 
 
 def export(path: str, *_: Any) -> Answer:
@@ -36449,14 +36919,15 @@ def export(path: str, *_: Any) -> Answer:
 
 def pure_form(seed: str, *_: Any) -> Answer:
     torch.set_num_threads(1)
-    return export(str(_saved(draw_program(int(seed)).text())))[0]["graph"], []
+    return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
+_FOR_ANY_PROGRAM = (run_eagerly, check, script_of_death, export)
+_FOR_GENERATED_ONES = (save, read_samples, draw, smaller, enqueue, lower, next_verdict, pure_form)
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
-    task.__name__: task
-    for task in (run_eagerly, check, save, read_samples, draw, smaller, enqueue, screen, export, pure_form)
+    task.__name__: task for task in (*_FOR_ANY_PROGRAM, *_FOR_GENERATED_ONES)
 }
-)isomer_python", 4908)},
+)isomer_python", 6290)},
 std::pair<std::string_view, std::string_view>{"isomer_translation.py", std::string_view(R"isomer_python("""ATen's operators in Isomer's. Each function takes its arguments in the order of ATen's schema."""
 
 from __future__ import annotations
@@ -36789,6 +37260,8 @@ DTYPES = {
     "bfloat16": 4,
 }
 NUMBERS = (0, 0, 1, 1, -1, 2, 3, -3, 7, 0.0, 1.0, 1.0, -1.0, 2.0, 0.5, -0.5, 0.1, 0.3, 1.5, 2.5, True)
+# Beyond some dtype's range or precision.
+LARGE_NUMBERS = (100, 128, 255, 300, -129, 70000, 2**24 + 1, 2**31, 2**40 + 1, 1e-8, 100.5, 7e4, -1e10)
 _EDGES = "torch.tensor([torch.nan, torch.inf, -torch.inf, 0, 1, -1, 0.5, -2.5, 3, 30, -100, 1e-3])"
 
 
@@ -36840,7 +37313,7 @@ def layout(random: Random, shape: Sequence[int]) -> str:
     if len(shape) == 4:
         choices += 5 * [".contiguous(memory_format=torch.channels_last)"]
     return random.choice(choices) if choices and random.random() < 0.25 else ""
-)isomer_python", 3279)},
+)isomer_python", 3425)},
 std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
 
 Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each
@@ -37638,20 +38111,21 @@ _MOST_EXPECTED = 24
 _LONGEST_MODEL = 6000
 
 
-def _meaning(model: Any) -> Any:
-    """What does not depend on how a tensor is stored."""
+def _meaning(graph: Any) -> Any:
+    """What does not depend on how a tensor is stored, or on whether a node's name is absent or empty."""
     from onnx import numpy_helper
 
-    attributes = [attribute for node in model.graph.node for attribute in node.attribute]
-    for tensor in (*model.graph.initializer, *(each.t for each in attributes if each.HasField("t"))):
-        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name))
+    def of_tensor(tensor: Any) -> Any:
+        return numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name)
+
+    def of_attribute(each: Any) -> Any:
+        value = _meaning(each.g) if each.HasField("g") else of_tensor(each.t) if each.HasField("t") else each
+        return each.name, value
+
     nodes = [
-        (n.op_type, n.domain, list(n.input), list(n.output), list(n.attribute)) for n in model.graph.node
+        (n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node
     ]
-    graph = model.graph
-    return nodes, *map(
-        list, (graph.initializer, graph.input, graph.output, graph.value_info, model.functions)
-    )
+    return nodes, *map(list, (map(of_tensor, graph.initializer), graph.input, graph.output, graph.value_info))
 
 
 def _onnx_text(model: bytes) -> str | None:
@@ -37664,7 +38138,11 @@ def _onnx_text(model: bytes) -> str | None:
     proto.ClearField("producer_name")
     try:
         text: str = onnx.printer.to_text(proto)
-        is_same = _meaning(onnx.parser.parse_model(text)) == _meaning(proto)
+        for tensor in proto.graph.initializer:  # The printer leaves out the bytes of 4-bit tensors.
+            packed = ",".join(map(str, tensor.raw_data))
+            text = text.replace(f" {tensor.name} = ...", f" {tensor.name} = {{{packed}}}")
+        again = onnx.parser.parse_model(text)
+        is_same = _meaning(again.graph) == _meaning(proto.graph) and again.functions == proto.functions
     except Exception:
         return None
     header, _, graph = text.partition("\n>\n")
@@ -37768,7 +38246,7 @@ def _comparison(actual: str, values: Array, tolerance: Array) -> str:
     if values.dtype.kind == "f" or tolerance.any():
         is_right = f"np.allclose(actual, expected, 0, {items(tolerance[()])}, equal_nan=True)"
     return _verdict(actual, literal(values, _MOST_EXPECTED) or "", is_right)
-)isomer_python", 7178)},
+)isomer_python", 7532)},
 std::pair<std::string_view, std::string_view>{"isomer_source.py", std::string_view(R"isomer_python("""Pieces of the scripts that show a finding."""
 
 from __future__ import annotations
@@ -40705,11 +41183,10 @@ LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion
 GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion
 GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
 MatMulScaleFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
-DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
+Avx2WeightS8ToU8Transformer DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
 ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer WeightBiasQuantization
 MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
-FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
-TransposeOptimizer_CPUExecutionProvider ConstantFolding
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer ConstantFolding
 """
 PASSES = [*_OPTIMISERS.split(), "layout level", "extended level"]
 KNOWN_PASSES: list[str] = []
@@ -40758,6 +41235,9 @@ def create_session(model: bytes, settings: Settings) -> Any:
         choices.update(disabled_optimizers=settings.disabled_passes)
     if "no-gemm" in settings.modes:  # At fixed sizes, it takes the products that later fusions look for.
         choices.update(disabled_optimizers=(*settings.disabled_passes, "MatMulAddFusion"))
+    if "TransposeOptimizer" in settings.disabled_passes:  # It runs again under another name.
+        again = "TransposeOptimizer_CPUExecutionProvider"
+        choices.update(disabled_optimizers=(*choices["disabled_optimizers"], again))  # type: ignore[misc]
     if "layout level" in settings.disabled_passes:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     if "extended level" in settings.disabled_passes:
@@ -40805,7 +41285,7 @@ def run(model: bytes, inputs: dict[str, Array], settings: Settings) -> Any:
 
 
 script = Script(execute)
-)isomer_python", 6494)),
+)isomer_python", 6741)),
 backends::openvino::framework.in_folder("openvino", std::string_view(R"isomer_python("""OpenVINO on the CPU. It cannot switch optimisation off, so the baseline makes every value an output."""
 
 from __future__ import annotations
@@ -40923,7 +41403,7 @@ import isomer_libtorch
 import isomer_modes
 import numpy as np
 import torch
-from isomer_headers import keep_headers
+from isomer_headers import keep_headers, keep_trial_builds
 from isomer_inductor_seeds import seeds as seeds
 from isomer_modes import Model, in_modes
 from isomer_programs import compilations, plain_words
@@ -40954,6 +41434,7 @@ def start(target: str) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if torch.__version__ >= "2.8":  # Before that, Inductor precompiles none.
         keep_headers()
+        keep_trial_builds()
     run(lambda x: (x.sin() + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
     KNOWN_PASSES.extend(feedback.watch())
     gc.freeze()
@@ -41099,7 +41580,7 @@ def _lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     with isomer_batch.batch():
         return [feedback.told_when_called(_lower(*job)) for job in jobs]
-)isomer_python", 8544)),
+)isomer_python", 8591)),
 backends::torchjit::framework.in_folder("torchjit", std::string_view(R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
 
 It writes the reproducers, and stands in for the native worker when `backend.python` is given.
@@ -42228,6 +42709,7 @@ struct Case {
   std::vector<Subject> contradictions = {};
   /// It came from a corpus or from a seed graph, so `seed` alone does not make it again.
   bool is_derived = false;
+  std::string_view kind = "fresh";  ///< The name of a CaseKind.
   /// Those under which its parent made a pass fire.
   std::optional<Spellings> spellings = {};
   std::optional<std::vector<std::string>> modes = {};
@@ -42276,9 +42758,11 @@ struct ProgramDifference {
   std::string kind;    ///< As a finding's.
   std::string aspect;  ///< values, type, update or aliasing; or what stopped the run.
   std::string text;
-  std::string symptom = {};  ///< Set where it tells the cause, whatever the program is.
+  std::string symptom = {};  ///< What a smaller program must show too.
 
   std::string key() const { return kind == "error" ? cat("error ", gist_of(text)) : symptom; }
+  /// Whether all programs that give this `key` count as one finding.
+  bool tells_cause() const { return kind == "error" || is_minor(kind); }
 };
 
 struct ProgramVerdict {
@@ -42290,8 +42774,9 @@ struct ProgramVerdict {
   double allowed_error = 0;
   std::vector<ProgramDifference> differences = {};  ///< Disputed ones last.
   std::vector<std::string> notes = {};
-  std::string refusal = {};  ///< What the compiler said that it lacks.
-  std::string script = {};   ///< Shows the worst difference with no other file, if one can.
+  std::string refusal = {};               ///< What the compiler said that it lacks.
+  std::string script = {};                ///< Shows the worst difference with no other file, if one can.
+  std::vector<std::string> fusions = {};  ///< The passes that fired, of those that are off by default.
 
   bool failed() const { return !differences.empty(); }
   const ProgramDifference& worst() const { return differences.front(); }
@@ -42306,7 +42791,7 @@ struct ProgramVerdict {
 
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::ProgramDifference, kind, aspect, text, symptom);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::ProgramVerdict, calls, graphs, elements, checked, largest_error,
-                        allowed_error, differences, notes, refusal, script);
+                        allowed_error, differences, notes, refusal, script, fusions);
 
 namespace isomer::detail {
 
@@ -42357,6 +42842,8 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   if (!compiled.ok()) {
     const std::string kind = compiled.status == Outcome::Status::hang ? "hang" : "crash";
     verdict.differences.push_back({kind, kind, compiled.message});
+    const Outcome script = compiler.work_on_program("script_of_death", path, mode);
+    if (script.ok()) verdict.script = answer_in(script).get<std::string>();
   }
   return verdict;
 }
@@ -44205,7 +44692,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::exclude>("mgen.exclude", "Never these operators.", KeyRole::defining),
   key<&Settings::vulops>("mgen.vulops", "Use operators with a restricted domain, such as log and pow.", KeyRole::defining),
   key<&Settings::motifs>("mgen.motifs", "The share of graphs that hold a pattern that optimisers or rules look for.", KeyRole::defining),
-  key<&Settings::programs>("mgen.programs", "The share of a campaign's cases that are PyTorch programs. Left out: half on pt2, unless the generator is limited.", KeyRole::defining),
+  key<&Settings::programs>("mgen.programs", "The share of a campaign's cases that are PyTorch programs. Left out: 0.875 on pt2, unless the generator is limited.", KeyRole::defining),
   key<&Settings::solver_timeout_ms>("mgen.timeout_ms", "The solver's time for one graph, under the methods that use Z3."),
   key<&Settings::grad_check>("mgen.grad_check", "Test gradients as well.", KeyRole::defining),
   key<&Settings::ad_type>("ad.type", "Whose gradients. Left out: the backend's own framework.", KeyRole::defining, "torch, tensorflow, jax"),
@@ -45521,10 +46008,21 @@ inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, c
 #include <string_view>
 #include <vector>
 
-#ifndef ISOMER_INCLUDED_IMPL_STORAGE_EMBEDDED_HPP
-#define ISOMER_INCLUDED_IMPL_STORAGE_EMBEDDED_HPP
+#ifndef ISOMER_INCLUDED_IMPL_TRIAGE_LISTED_BUGS_HPP
+#define ISOMER_INCLUDED_IMPL_TRIAGE_LISTED_BUGS_HPP
 
-// Generated by tools/amalgamate from examples/findings. Do not edit.
+// The bugs of docs/bugs.md. Each has the keys of all the findings that were traced to its cause.
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#ifndef ISOMER_INCLUDED_IMPL_TRIAGE_EMBEDDED_HPP
+#define ISOMER_INCLUDED_IMPL_TRIAGE_EMBEDDED_HPP
+
+// Generated by tools/amalgamate from the keys.json files of examples/. Do not edit.
 // SPDX-License-Identifier: MIT
 
 #include <array>
@@ -45534,183 +46032,518 @@ inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, c
 namespace isomer::detail::embedded {
 
 inline constexpr std::array listed_bugs{
-std::array<std::string_view, 3>{{{"hidet-auto-pad", 14}, {"hidet", 5}, {"misread max_pool float implied-values", 37}}},
-std::array<std::string_view, 3>{{{"hidet-auto-pad", 14}, {"hidet", 5}, {"wrong-result 4 kernel max_pool float", 36}}},
-std::array<std::string_view, 3>{{{"hidet-avg-pool-padding", 22}, {"hidet", 5}, {"wrong-result 2 kernel avg_pool float", 36}}},
-std::array<std::string_view, 3>{{{"hidet-cast-through-bool", 23}, {"hidet", 5}, {"wrong-result 2 optimiser cast bool", 34}}},
-std::array<std::string_view, 3>{{{"hidet-gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel linear float", 34}}},
-std::array<std::string_view, 3>{{{"hidet-gemm-broadcast", 20}, {"hidet", 5}, {"wrong-result 2 optimiser gemm float", 35}}},
-std::array<std::string_view, 3>{{{"hidet-identity-transpose", 24}, {"hidet", 5}, {"wrong-result 4 kernel transpose float", 37}}},
-std::array<std::string_view, 3>{{{"hidet-times-zero", 16}, {"hidet", 5}, {"error AssertionError", 20}}},
-std::array<std::string_view, 3>{{{"hidet-vector-matmul", 19}, {"hidet", 5}, {"wrong-result 4 kernel matmul float", 34}}},
-std::array<std::string_view, 3>{{{"hidet-where-constants", 21}, {"hidet", 5}, {"error ValueErrorUnsupportedscalartypeclass", 42}}},
-std::array<std::string_view, 3>{{{"inductor-amin-gradient", 22}, {"pt2", 3}, {"wrong-result 2 optimiser gradient+reduce_max+sub half", 53}}},
-std::array<std::string_view, 3>{{{"inductor-bool-pad", 17}, {"pt2", 3}, {"error vectorisation logical_and", 31}}},
-std::array<std::string_view, 3>{{{"inductor-bool-pad", 17}, {"pt2", 3}, {"error RuntimeErrorInductoratvecCPUCAPABILITYVecMaskintatvecCPUCAPABILITYVecMaskfloat", 84}}},
-std::array<std::string_view, 3>{{{"inductor-cat-alias", 18}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+transpose empty", 60}}},
-std::array<std::string_view, 3>{{{"inductor-int16-div", 18}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintshortint", 52}}},
-std::array<std::string_view, 3>{{{"inductor-int32-matmul", 21}, {"pt2", 3}, {"wrong-result 3 optimiser matmul integer", 39}}},
-std::array<std::string_view, 3>{{{"inductor-int8-abs", 17}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintsignedchar", 54}}},
-std::array<std::string_view, 3>{{{"inductor-int8-sign-clamp", 24}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintsignedchar", 54}}},
-std::array<std::string_view, 3>{{{"inductor-layer-norm-in-place", 28}, {"pt2", 3}, {"error fusion layer_norm", 23}}},
-std::array<std::string_view, 3>{{{"inductor-layer-norm-in-place", 28}, {"pt2", 3}, {"error InductorErrorKeyError", 27}}},
-std::array<std::string_view, 3>{{{"inductor-layer-norm-in-place", 28}, {"pt2", 3}, {"error fusion reduction", 22}}},
-std::array<std::string_view, 3>{{{"inductor-masked-div", 19}, {"pt2", 3}, {"crash cpp.enable_loop_tail_vec", 30}}},
-std::array<std::string_view, 3>{{{"inductor-masked-div", 19}, {"pt2", 3}, {"crash 0 optimiser div+pad narrow integer", 40}}},
-std::array<std::string_view, 3>{{{"inductor-masked-remainder", 25}, {"pt2", 3}, {"error cpp.enable_loop_tail_vec mod", 34}}},
-std::array<std::string_view, 3>{{{"inductor-masked-remainder", 25}, {"pt2", 3}, {"error RuntimeErrorinductorcputhrowifintegerdiverrorrootcacheisomerstoreptcebincludetorchcsrcinductorcppprefixhZeroDivisionError", 127}}},
-std::array<std::string_view, 3>{{{"inductor-max-pool-padding-index", 31}, {"pt2", 3}, {"wrong-result 2 optimiser max_pool narrow integer", 48}}},
-std::array<std::string_view, 3>{{{"inductor-overlapping-update", 27}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+split float", 56}}},
-std::array<std::string_view, 3>{{{"inductor-slice-scatter-copy", 27}, {"pt2", 3}, {"wrong-result 2 optimiser slice_update float", 43}}},
-std::array<std::string_view, 3>{{{"inductor-strided-argmax", 23}, {"pt2", 3}, {"wrong-result 2 optimiser argmax+mul+reshape+squeeze float", 57}}},
-std::array<std::string_view, 3>{{{"inductor-uint8-argmin", 21}, {"pt2", 3}, {"wrong-result 2 optimiser vectorisation argmin", 45}}},
-std::array<std::string_view, 3>{{{"inductor-uint8-argmin", 21}, {"pt2", 3}, {"wrong-result 2 optimiser argmin integer", 39}}},
-std::array<std::string_view, 3>{{{"iree-acosh-overflow", 19}, {"iree", 4}, {"wrong-result 2 kernel acosh float", 33}}},
-std::array<std::string_view, 3>{{{"iree-dynamic-cast", 17}, {"iree", 4}, {"error RuntimeErrorfailedtolegalizeoperationthatwasexplicitlymarkedillegaltensorxxxxftensorxxxxf", 95}}},
-std::array<std::string_view, 3>{{{"iree-flip-sum", 13}, {"iree", 4}, {"error RuntimeErroropexceededstackallocationlimitofbytesforfunctionGotbytes", 74}}},
-std::array<std::string_view, 3>{{{"iree-gather-edge-pad", 20}, {"iree", 4}, {"error RuntimeErroropwriteaffectingoperationsonglobalresourcesarerestrictedtoworkgroupdistributedcontexts", 104}}},
-std::array<std::string_view, 3>{{{"iree-int32-neg", 14}, {"iree", 4}, {"integers through floats elementwise", 35}}},
-std::array<std::string_view, 3>{{{"iree-int32-neg", 14}, {"iree", 4}, {"wrong-result 2 kernel neg integer", 33}}},
-std::array<std::string_view, 3>{{{"iree-logsumexp-underflow", 24}, {"iree", 4}, {"wrong-result 2 kernel reduce_logsumexp float", 44}}},
-std::array<std::string_view, 3>{{{"iree-reduce-abort", 17}, {"iree", 4}, {"crash 0 kernel reduce_l2 float", 30}}},
-std::array<std::string_view, 3>{{{"iree-scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter_add integer", 69}}},
-std::array<std::string_view, 3>{{{"iree-softmax-second-output", 26}, {"iree", 4}, {"error RuntimeErroropwriteaffectingoperationsonglobalresourcesarerestrictedtoworkgroupdistributedcontexts", 104}}},
-std::array<std::string_view, 3>{{{"iree-uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel div narrow integer", 40}}},
-std::array<std::string_view, 3>{{{"iree-uint8-max-pool", 19}, {"iree", 4}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
-std::array<std::string_view, 3>{{{"iree-uint8-sort", 15}, {"iree", 4}, {"wrong-result 2 kernel sort integer", 34}}},
-std::array<std::string_view, 3>{{{"onnxruntime-cast-chain", 22}, {"onnxruntime", 11}, {"wrong-result 2 kernel cast integer", 34}}},
-std::array<std::string_view, 3>{{{"onnxruntime-cast-div-mul", 24}, {"onnxruntime", 11}, {"error CastElimination cast", 26}}},
-std::array<std::string_view, 3>{{{"onnxruntime-cast-div-mul", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
-std::array<std::string_view, 3>{{{"onnxruntime-cast-layer-norm", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILTypeErrorTypeparameterTofOptypeLayerNormalizationboundtodifferenttypestensordoubleandtensorfloatinnodeLayerNormFusion", 147}}},
-std::array<std::string_view, 3>{{{"onnxruntime-expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination scatter", 31}}},
-std::array<std::string_view, 3>{{{"onnxruntime-expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningReshapenodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscputensorreshapehelperhonnxruntimeReshapeHelperReshapeHelperconstonnxruntimeTensorShapeonnxruntimeTensorShapeVect", 246}}},
-std::array<std::string_view, 3>{{{"onnxruntime-fast-gelu-shared", 28}, {"onnxruntime", 11}, {"error FastGeluFusion reduction", 30}}},
-std::array<std::string_view, 3>{{{"onnxruntime-fast-gelu-shared", 28}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
-std::array<std::string_view, 3>{{{"onnxruntime-group-norm-empty", 28}, {"onnxruntime", 11}, {"crash 0 kernel group_norm float", 31}}},
-std::array<std::string_view, 3>{{{"onnxruntime-group-norm-empty", 28}, {"onnxruntime", 11}, {"crash 0 kernel group_norm+slice float", 37}}},
-std::array<std::string_view, 3>{{{"onnxruntime-half-softplus", 25}, {"onnxruntime", 11}, {"misread softplus half opset-18", 30}}},
-std::array<std::string_view, 3>{{{"onnxruntime-half-softplus", 25}, {"onnxruntime", 11}, {"wrong-result 2 kernel softplus half", 35}}},
-std::array<std::string_view, 3>{{{"onnxruntime-int64-pow", 21}, {"onnxruntime", 11}, {"integers through floats elementwise", 35}}},
-std::array<std::string_view, 3>{{{"onnxruntime-int64-pow", 21}, {"onnxruntime", 11}, {"wrong-result 2 kernel pow integer", 33}}},
-std::array<std::string_view, 3>{{{"onnxruntime-int64-sum", 21}, {"onnxruntime", 11}, {"wrong-result 2 kernel reduce_sum integer", 40}}},
-std::array<std::string_view, 3>{{{"onnxruntime-integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser DivMulFusion mul", 41}}},
-std::array<std::string_view, 3>{{{"onnxruntime-integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser div+mul integer", 40}}},
-std::array<std::string_view, 3>{{{"onnxruntime-layer-norm-pow", 26}, {"onnxruntime", 11}, {"wrong-result LayerNormFusionL1 reduction float", 46}}},
-std::array<std::string_view, 3>{{{"onnxruntime-layer-norm-pow", 26}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+mul+pow+reduce_mean+sqrt+sub float", 67}}},
-std::array<std::string_view, 3>{{{"onnxruntime-layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser LayerNormFusionL1 add float", 52}}},
-std::array<std::string_view, 3>{{{"onnxruntime-layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+mul+pow+reduce_mean+sqrt+sub float", 67}}},
-std::array<std::string_view, 3>{{{"onnxruntime-matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error MatMul_BatchNormalization_Fusion matmul", 45}}},
-std::array<std::string_view, 3>{{{"onnxruntime-matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error RuntimeErrorFailedtofindnodeoutputoraconstantinitializerproducingoutputy", 78}}},
-std::array<std::string_view, 3>{{{"onnxruntime-matmul-over-zero", 28}, {"onnxruntime", 11}, {"error MatMulScaleFusion attention", 33}}},
-std::array<std::string_view, 3>{{{"onnxruntime-matmul-over-zero", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreproviderscpumathmatmulhonnxruntimeMatMuldoubleMatMulconstonnxruntimeOpKernelInfostdisfinitealphaattrwasfalseFusedMatMulalphaattributemustbefinitegotinf", 239}}},
-std::array<std::string_view, 3>{{{"onnxruntime-matmul-scale", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
-std::array<std::string_view, 3>{{{"onnxruntime-padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion pad", 20}}},
-std::array<std::string_view, 3>{{{"onnxruntime-padded-weight", 25}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
-std::array<std::string_view, 3>{{{"onnxruntime-relu-clip", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerreluclipfusionccvirtualonnxruntimecommonStatusonnxruntimeFuseReluClipApplyonnxruntimeGraphonnxruntimeNodeonnxruntimeRewriteRuleRewriteRuleEffectconst", 246}}},
-std::array<std::string_view, 3>{{{"onnxruntime-rms-norm-empty", 26}, {"onnxruntime", 11}, {"error SimplifiedLayerNormFusion reduction", 41}}},
-std::array<std::string_view, 3>{{{"onnxruntime-rms-norm-empty", 26}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSimplifiedLayerNormalizationnodeNameStatusMessageSizeofXshapeaxismustbeatleastgot", 170}}},
-std::array<std::string_view, 3>{{{"onnxruntime-same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 4 kernel max_pool float", 36}}},
-std::array<std::string_view, 3>{{{"onnxruntime-scalar-fast-gelu", 28}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningFastGelunodeNameStatusMessageInputisexpectedtohaveormoredimensionsgot", 158}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-cubic-resize", 34}, {"onnxruntime", 11}, {"error TransposeOptimizer_CPUExecutionProvider transpose", 55}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-cubic-resize", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningResizenodeNameStatusMessageupsamplebasehScalesValidationmodeonlysupports", 139}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser MatmulTransposeFusion add", 43}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser add+matmul+transpose half", 43}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser MatmulTransposeFusion matmul", 53}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser matmul+transpose float", 47}}},
-std::array<std::string_view, 3>{{{"onnxruntime-transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 177}}},
-std::array<std::string_view, 3>{{{"openvino-attention-broadcast", 28}, {"openvino", 8}, {"error snippets product", 22}}},
-std::array<std::string_view, 3>{{{"openvino-attention-broadcast", 28}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccommonsnippetssrcloweredpassreducedecompositioncppReduceDecompositionsupportsonlyReducebylastdimension", 136}}},
-std::array<std::string_view, 3>{{{"openvino-attention-crash", 24}, {"openvino", 8}, {"crash snippets", 14}}},
-std::array<std::string_view, 3>{{{"openvino-attention-crash", 24}, {"openvino", 8}, {"crash 0 optimiser add+matmul+softmax float", 42}}},
-std::array<std::string_view, 3>{{{"openvino-attention-snippets", 27}, {"openvino", 8}, {"error snippets attention", 24}}},
-std::array<std::string_view, 3>{{{"openvino-attention-snippets", 27}, {"openvino", 8}, {"error RuntimeErrorLayoutrankcan", 31}}},
-std::array<std::string_view, 3>{{{"openvino-bool-where", 19}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoresrcopselectcppWhilevalidatingnodewithfriendlynameArgumentandelementtypesmustmatch", 119}}},
-std::array<std::string_view, 3>{{{"openvino-cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
-std::array<std::string_view, 3>{{{"openvino-cast-to-bool", 21}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
-std::array<std::string_view, 3>{{{"openvino-clip-conv-shape", 24}, {"openvino", 8}, {"wrong-result 4 optimiser clip+conv_bias float", 45}}},
-std::array<std::string_view, 3>{{{"openvino-concat-abs", 19}, {"openvino", 8}, {"wrong-result 2 kernel abs+concat float", 38}}},
-std::array<std::string_view, 3>{{{"openvino-concat-empty", 21}, {"openvino", 8}, {"wrong-result 4 kernel concat5 float", 35}}},
-std::array<std::string_view, 3>{{{"openvino-einsum-split", 21}, {"openvino", 8}, {"error RuntimeErrorEinsumDecompositionENDnodeopsetEinsumvopsetVariadicSplitvfCALLBACKHASTHROWNCheckfailedatsrccoresrcgraphutilcpp", 128}}},
-std::array<std::string_view, 3>{{{"openvino-empty-transpose", 24}, {"openvino", 8}, {"wrong-result 4 optimiser slice_update+transpose empty", 53}}},
-std::array<std::string_view, 3>{{{"openvino-expand-empty", 21}, {"openvino", 8}, {"crash 0 kernel expand float", 27}}},
-std::array<std::string_view, 3>{{{"openvino-expand-scalar", 22}, {"openvino", 8}, {"wrong-result 4 kernel expand float", 34}}},
-std::array<std::string_view, 3>{{{"openvino-hard-sigmoid", 21}, {"openvino", 8}, {"wrong-result 2 kernel hard_sigmoid float", 40}}},
-std::array<std::string_view, 3>{{{"openvino-int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel reduce_sum integer", 40}}},
-std::array<std::string_view, 3>{{{"openvino-int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
-std::array<std::string_view, 3>{{{"openvino-lrn-bias", 17}, {"openvino", 8}, {"wrong-result 2 kernel local_response_norm float", 47}}},
-std::array<std::string_view, 3>{{{"openvino-matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyyopsetMatMulvfopsetConstantConstantffCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFi", 246}}},
-std::array<std::string_view, 3>{{{"openvino-max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+reduce_max narrow integer", 51}}},
-std::array<std::string_view, 3>{{{"openvino-max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool_indices integer", 46}}},
-std::array<std::string_view, 3>{{{"openvino-reshape-empty", 22}, {"openvino", 8}, {"error RuntimeErrorEliminateReshapeENDnodeopsetReshapevopsetReshapevfopsetConstantConstantifCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludereshapeshapeinferencehppWhilevalidatingnodewithfriendlynameShapeinferenceinputshapesRequestedoutp", 246}}},
-std::array<std::string_view, 3>{{{"openvino-resize-cast-bool", 25}, {"openvino", 8}, {"error RuntimeErrorbadcombination", 32}}},
-std::array<std::string_view, 3>{{{"openvino-scale-grouped-conv", 27}, {"openvino", 8}, {"wrong-result 2 optimiser conv+mul float", 39}}},
-std::array<std::string_view, 3>{{{"openvino-shift-scalar", 21}, {"openvino", 8}, {"wrong-result 4 kernel shift_right integer", 41}}},
-std::array<std::string_view, 3>{{{"openvino-slice-gather", 21}, {"openvino", 8}, {"wrong-result 2 kernel gather_elements+slice float", 49}}},
-std::array<std::string_view, 3>{{{"openvino-slices-to-split", 24}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoresrcnodecppWhilevalidatingnodewithfriendlynameDefaultoutputnotsupported", 108}}},
-std::array<std::string_view, 3>{{{"openvino-sum-batch-norm", 23}, {"openvino", 8}, {"wrong-result 2 optimiser batch_norm+reduce_sum float", 52}}},
-std::array<std::string_view, 3>{{{"openvino-sum-prelu", 18}, {"openvino", 8}, {"wrong-result 2 optimiser prelu+reduce_sum float", 47}}},
-std::array<std::string_view, 3>{{{"openvino-transpose-pad-rank", 27}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoreshapeinferenceincludepadshapeinferencehppWhilevalidatingnodewithfriendlynamelengthofpadsbeginmismatcheswithrankofinputexpectbutgot", 168}}},
-std::array<std::string_view, 3>{{{"openvino-unsqueeze-sum", 22}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+unsqueeze float", 51}}},
-std::array<std::string_view, 3>{{{"torchjit-bfloat16-round", 23}, {"torchjit", 8}, {"error oneDNN fuser round", 24}}},
-std::array<std::string_view, 3>{{{"torchjit-bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
-std::array<std::string_view, 3>{{{"torchjit-bool-concat", 20}, {"torchjit", 8}, {"error oneDNN fuser concat", 25}}},
-std::array<std::string_view, 3>{{{"torchjit-bool-concat", 20}, {"torchjit", 8}, {"error couldnotaddoptothegraph", 29}}},
-std::array<std::string_view, 3>{{{"torchjit-clamp-tensor", 21}, {"torchjit", 8}, {"error oneDNN fuser clip", 23}}},
-std::array<std::string_view, 3>{{{"torchjit-clamp-tensor", 21}, {"torchjit", 8}, {"error IValueisnotaScalar", 24}}},
-std::array<std::string_view, 3>{{{"torchjit-constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser oneDNN fuser arange", 37}}},
-std::array<std::string_view, 3>{{{"torchjit-constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser arange float", 30}}},
-std::array<std::string_view, 3>{{{"torchjit-conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser concat3 float", 51}}},
-std::array<std::string_view, 3>{{{"torchjit-conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result 2 optimiser add+concat3+conv_bias float", 52}}},
-std::array<std::string_view, 3>{{{"torchjit-conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser conv", 23}}},
-std::array<std::string_view, 3>{{{"torchjit-conv-clamp", 19}, {"torchjit", 8}, {"error couldnotappendanelementwisepostop", 39}}},
-std::array<std::string_view, 3>{{{"torchjit-empty-addmm", 20}, {"torchjit", 8}, {"wrong-result oneDNN fuser product empty", 39}}},
-std::array<std::string_view, 3>{{{"torchjit-empty-addmm", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser gemm empty", 35}}},
-std::array<std::string_view, 3>{{{"torchjit-full-of-size", 21}, {"torchjit", 8}, {"error oneDNN fuser full_of_size", 31}}},
-std::array<std::string_view, 3>{{{"torchjit-full-of-size", 21}, {"torchjit", 8}, {"error ", 6}}},
-std::array<std::string_view, 3>{{{"torchjit-full-width-conv", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser window float", 38}}},
-std::array<std::string_view, 3>{{{"torchjit-full-width-conv", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser conv float", 35}}},
-std::array<std::string_view, 3>{{{"torchjit-layer-norm", 19}, {"torchjit", 8}, {"error oneDNN fuser layer_norm", 29}}},
-std::array<std::string_view, 3>{{{"torchjit-layer-norm", 19}, {"torchjit", 8}, {"error isIntListINTERNALASSERTFAILEDatpleasereportabugtoPyTorchExpectedIntListbutgotNone", 87}}},
-std::array<std::string_view, 3>{{{"torchjit-log", 12}, {"torchjit", 8}, {"wrong-result oneDNN fuser log float", 35}}},
-std::array<std::string_view, 3>{{{"torchjit-log", 12}, {"torchjit", 8}, {"wrong-result 2 optimiser add+log float", 38}}},
-std::array<std::string_view, 3>{{{"torchjit-matmul-add", 19}, {"torchjit", 8}, {"error vectorMrangechecknwhichisthissizewhichis", 46}}},
-std::array<std::string_view, 3>{{{"torchjit-max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool_indices+reshape+where integer", 68}}},
-std::array<std::string_view, 3>{{{"torchjit-scalar-adds", 20}, {"torchjit", 8}, {"error oneDNN fuser add", 22}}},
-std::array<std::string_view, 3>{{{"torchjit-scalar-adds", 20}, {"torchjit", 8}, {"error partitioncompilefailed", 28}}},
-std::array<std::string_view, 3>{{{"torchjit-scalar-permute", 23}, {"torchjit", 8}, {"error oneDNN fuser transpose", 28}}},
-std::array<std::string_view, 3>{{{"torchjit-scalar-permute", 23}, {"torchjit", 8}, {"error couldnotsetattributetotheop", 33}}},
-std::array<std::string_view, 3>{{{"torchjit-scalar-rank", 20}, {"torchjit", 8}, {"wrong-result 4 optimiser oneDNN fuser add", 41}}},
-std::array<std::string_view, 3>{{{"torchjit-scalar-rank", 20}, {"torchjit", 8}, {"wrong-result 4 optimiser add float", 34}}},
-std::array<std::string_view, 3>{{{"torchjit-stepped-slice", 22}, {"torchjit", 8}, {"error oneDNN fuser slice", 24}}},
-std::array<std::string_view, 3>{{{"torchjit-stepped-slice", 22}, {"torchjit", 8}, {"error couldnotconstructamemorydescriptorusingstrides", 52}}},
-std::array<std::string_view, 3>{{{"torchjit-strided-matmul", 23}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser matmul float", 50}}},
-std::array<std::string_view, 3>{{{"torchjit-strided-matmul", 23}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul float", 37}}},
-std::array<std::string_view, 3>{{{"torchjit-tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser gelu float", 48}}},
-std::array<std::string_view, 3>{{{"torchjit-tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result 2 optimiser add+gelu float", 39}}},
-std::array<std::string_view, 3>{{{"torchjit-transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser add float", 47}}},
-std::array<std::string_view, 3>{{{"torchjit-transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser add+transpose float", 44}}},
-std::array<std::string_view, 3>{{{"tvm-argmax-lowest", 17}, {"tvm", 3}, {"wrong-result 2 kernel argmax float", 34}}},
-std::array<std::string_view, 3>{{{"tvm-constant-matmul", 19}, {"tvm", 3}, {"error TypeErrorCannottreattypeirGenericConstastypeirVar", 55}}},
-std::array<std::string_view, 3>{{{"tvm-empty-sum", 13}, {"tvm", 3}, {"wrong-result 2 kernel mod+neg+reduce_sum+round+sin+slice_update+variance empty", 78}}},
-std::array<std::string_view, 3>{{{"tvm-float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest float", 42}}},
-std::array<std::string_view, 3>{{{"tvm-lrn-even-size", 17}, {"tvm", 3}, {"wrong-result 4 kernel local_response_norm float", 47}}},
-std::array<std::string_view, 3>{{{"tvm-matmul-own-transpose", 24}, {"tvm", 3}, {"error FuseTransposeMatmul attention", 35}}},
-std::array<std::string_view, 3>{{{"tvm-matmul-own-transpose", 24}, {"tvm", 3}, {"error IndexErrorIndexoutofrangesizegotindex", 43}}},
-std::array<std::string_view, 3>{{{"tvm-same-pool-dilation", 22}, {"tvm", 3}, {"wrong-result 2 kernel avg_pool+reduce_sum float", 47}}},
-std::array<std::string_view, 3>{{{"tvm-scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter float", 35}}},
-std::array<std::string_view, 3>{{{"tvm-symbolic-pool-fusion", 24}, {"tvm", 3}, {"error FuseOps window", 20}}},
-std::array<std::string_view, 3>{{{"tvm-symbolic-pool-fusion", 24}, {"tvm", 3}, {"error InternalErrorCheckfailedopmapinfertycountopisfalseCannotfindtheFInferTypeattributeregisteredtoopprimifthenelse", 116}}},
-std::array<std::string_view, 3>{{{"tvm-symbolic-split-fusion", 25}, {"tvm", 3}, {"error FuseOps split", 19}}},
-std::array<std::string_view, 3>{{{"tvm-symbolic-split-fusion", 25}, {"tvm", 3}, {"error InternalErrorCheckfailedffiStructuralEqualitsecondtypenewbuftypeisfalseInconsistentbufferscomputeandAmappedtothesamerelaxvarlv", 132}}},
-std::array<std::string_view, 3>{{{"tvm-transpose-matmul", 20}, {"tvm", 3}, {"error AttributeErrorobjecthasnoattribute", 40}}},
-std::array<std::string_view, 3>{{{"tvm-vector-matmul-order", 23}, {"tvm", 3}, {"error AdjustMatmulOrder product", 31}}},
-std::array<std::string_view, 3>{{{"tvm-vector-matmul-order", 23}, {"tvm", 3}, {"error ValueErrorMatmulrequiresthereductionlengthoftheoperandstobeequalHowevertheLHSmetadata", 91}}},
-std::array<std::string_view, 3>{{{"xla-gather-gradient-empty", 25}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshapef", 72}}},
+std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"misread max_pool float implied-values", 37}}},
+std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"wrong-result 4 kernel max_pool float", 36}}},
+std::array<std::string_view, 3>{{{"hidet/avg-pool-padding", 22}, {"hidet", 5}, {"wrong-result 2 kernel avg_pool float", 36}}},
+std::array<std::string_view, 3>{{{"hidet/cast-through-bool", 23}, {"hidet", 5}, {"wrong-result 2 optimiser cast bool", 34}}},
+std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel gemm float", 32}}},
+std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel linear float", 34}}},
+std::array<std::string_view, 3>{{{"hidet/gemm-broadcast", 20}, {"hidet", 5}, {"wrong-result 2 optimiser gemm float", 35}}},
+std::array<std::string_view, 3>{{{"hidet/identity-transpose", 24}, {"hidet", 5}, {"wrong-result 4 kernel transpose float", 37}}},
+std::array<std::string_view, 3>{{{"hidet/times-zero", 16}, {"hidet", 5}, {"error AssertionError", 20}}},
+std::array<std::string_view, 3>{{{"hidet/vector-matmul", 19}, {"hidet", 5}, {"wrong-result 4 kernel matmul float", 34}}},
+std::array<std::string_view, 3>{{{"hidet/where-constants", 21}, {"hidet", 5}, {"error ValueErrorUnsupportedscalartypeclass", 42}}},
+std::array<std::string_view, 3>{{{"iree/dynamic-cast", 17}, {"iree", 4}, {"error RuntimeErrorfailedtolegalizeoperationthatwasexplicitlymarkedillegaltensorxxftensorxxxxf", 93}}},
+std::array<std::string_view, 3>{{{"iree/dynamic-cast", 17}, {"iree", 4}, {"error RuntimeErrorfailedtolegalizeoperationthatwasexplicitlymarkedillegaltensorxxxxftensorxxxxf", 95}}},
+std::array<std::string_view, 3>{{{"iree/int32-neg", 14}, {"iree", 4}, {"integers through floats elementwise", 35}}},
+std::array<std::string_view, 3>{{{"iree/int32-neg", 14}, {"iree", 4}, {"wrong-result 2 kernel neg integer", 33}}},
+std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash 0 kernel reduce_l2 float", 30}}},
+std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter_add integer", 69}}},
+std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter_add narrow integer", 76}}},
+std::array<std::string_view, 3>{{{"iree/softmax-second-output", 26}, {"iree", 4}, {"error RuntimeErroropwriteaffectingoperationsonglobalresourcesarerestrictedtoworkgroupdistributedcontexts", 104}}},
+std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel div narrow integer", 40}}},
+std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
+std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel sort integer", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/attention-scores-output", 35}, {"onnxruntime", 11}, {"error AttentionFusion product", 29}}},
+std::array<std::string_view, 3>{{{"onnxruntime/attention-scores-output", 35}, {"onnxruntime", 11}, {"error RuntimeErrorFailedtofindnodeoutputoraconstantinitializerproducingoutput", 77}}},
+std::array<std::string_view, 3>{{{"onnxruntime/bias-skip-layer-norm", 32}, {"onnxruntime", 11}, {"error BiasSkipLayerNormFusion product", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/bias-skip-layer-norm", 32}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSkipLayerNormalizationnodeNameStatusMessagelasttwodimensionsofskipneedstobesameasinput", 175}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-chain", 22}, {"onnxruntime", 11}, {"wrong-result 2 kernel cast integer", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error CastElimination cast", 26}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error NoopElimination add", 25}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error EliminateIdentity reduction", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILTypeErrorTypeparameterTofOptypeLayerNormalizationboundtodifferenttypesandinnode", 109}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILTypeErrorTypeparameterTofOptypeLayerNormalizationboundtodifferenttypesandinnodeifthenbranchMulLayerNormFusion", 139}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILTypeErrorTypeparameterTofOptypeLayerNormalizationboundtodifferenttypestensordoubleandtensorfloatinnodeLayerNormFusion", 147}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorLayerNormalizationinnodeisinvalid", 138}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL1 reduction", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL2 reduction", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error ClipQuantRewrite dequantize", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerqdqtransformerclipquantizelinearccboolonnxruntimeGetQConstantLowerUpperconstGraphconstNodefloatfloatUnexpecteddatatypeforQuantizeLinearinputyzeropoin", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser clip+dequantize+quantize float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+relu float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result ClipQuantRewrite quantize float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error DivMulFusion div", 22}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpReshapeShapeInferenceErrorInvalidpositionof", 79}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpUnsqueezeShapeInferenceErrorUnexpectedaxisvalueExpectedrange", 96}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result 4 optimiser div+mul float", 38}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result DivMulFusion shape", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result fired DivMulFusion DivMulFusion+Level1_RuleBasedTransformer+kernel:Div+removed:Mul float", 101}}},
+std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize narrow integer", 59}}},
+std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result DoubleQDQPairsRemover dequantize narrow integer", 60}}},
+std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result fired DoubleQDQPairsRemover ConstantSharing+DoubleQDQPairsRemover+kernel:DequantizeLinear+kernel:QuantizeLinear+removed:DequantizeLinear+removed:QuantizeLinear narrow integer", 187}}},
+std::array<std::string_view, 3>{{{"onnxruntime/embed-negative-index", 32}, {"onnxruntime", 11}, {"error EmbedLayerNormFusion product", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/embed-negative-index", 32}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningEmbedLayerNormalizationnodeNameStatusMessageinputindexoutofrange", 153}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination dynamic_update", 38}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination reshape", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination scatter", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningReshapenodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscputensorreshapehelperhonnxruntimeReshapeHelperReshapeHelperconstonnxruntimeTensorShapeonnxruntimeTensorShapeVect", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningScatterElementsnodeNameStatusMessageIndicesvsupdatesdimensionsdiffersatpositionvs", 170}}},
+std::array<std::string_view, 3>{{{"onnxruntime/fast-gelu-shared", 28}, {"onnxruntime", 11}, {"error FastGeluFusion product", 28}}},
+std::array<std::string_view, 3>{{{"onnxruntime/fast-gelu-shared", 28}, {"onnxruntime", 11}, {"error FastGeluFusion reduction", 30}}},
+std::array<std::string_view, 3>{{{"onnxruntime/fast-gelu-shared", 28}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
+std::array<std::string_view, 3>{{{"onnxruntime/group-norm-empty", 28}, {"onnxruntime", 11}, {"crash 0 kernel add+group_norm empty", 35}}},
+std::array<std::string_view, 3>{{{"onnxruntime/group-norm-empty", 28}, {"onnxruntime", 11}, {"crash 0 kernel group_norm empty", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/group-norm-empty", 28}, {"onnxruntime", 11}, {"crash 0 kernel group_norm float", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/group-norm-empty", 28}, {"onnxruntime", 11}, {"crash 0 kernel group_norm+slice float", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error ConstantFolding expand", 28}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error ConstantFolding if_else", 29}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error ConstantFolding product", 29}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error ConstantFolding reduction", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoregraphgraphcconnxruntimecommonStatusonnxruntimeGraphInlineIfSubgraphboolonnxruntimeNodeconstonnxruntimeloggingLoggerNodesinputorpreviousnodeoutputinthissubgrap", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningIfnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningReshapenodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelConte", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
+std::array<std::string_view, 3>{{{"onnxruntime/int64-pow", 21}, {"onnxruntime", 11}, {"integers through floats elementwise", 35}}},
+std::array<std::string_view, 3>{{{"onnxruntime/int64-pow", 21}, {"onnxruntime", 11}, {"wrong-result 2 kernel pow integer", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser DivMulFusion mul", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser affine_loop+div+expand+mul+neg integer", 63}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser div+mul integer", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result DivMulFusion affine_loop integer", 45}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result DivMulFusion mul integer", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result fired DivMulFusion DivMulFusion+Level1_RuleBasedTransformer+kernel:Div+removed:Mul integer", 103}}},
+std::array<std::string_view, 3>{{{"onnxruntime/inverse-dft-scale", 29}, {"onnxruntime", 11}, {"wrong-result 2 kernel fourier double", 36}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-keepdims", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+reduce_mean+rms_norm+sub float", 59}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-keepdims", 31}, {"onnxruntime", 11}, {"wrong-result LayerNormFusionL1 reduction float", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-keepdims", 31}, {"onnxruntime", 11}, {"wrong-result fired LayerNormFusionL1 ConstantSharing+LayerNormFusionL1+kernel:LayerNormalization+removed:Add+removed:Div+removed:Mul+removed:Pow+removed:ReduceMean+removed:Sqrt+removed:Sub float", 194}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-pow", 26}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+mul+pow+reduce_mean+sqrt+sub float", 67}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-pow", 26}, {"onnxruntime", 11}, {"wrong-result LayerNormFusionL1 reduction float", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-pow", 26}, {"onnxruntime", 11}, {"wrong-result fired LayerNormFusionL1 ConstantSharing+LayerNormFusionL1+kernel:LayerNormalization+removed:Add+removed:Div+removed:Mul+removed:Pow+removed:ReduceMean+removed:Sqrt+removed:Sub float", 194}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser LayerNormFusionL1 add float", 52}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+mul+pow+reduce_mean+sqrt+sub float", 67}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result LayerNormFusionL1 reduction float", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result fired LayerNormFusionL1 ConstantSharing+LayerNormFusionL1+kernel:LayerNormalization+removed:Add+removed:Div+removed:Mul+removed:Pow+removed:ReduceMean+removed:Sqrt+removed:Sub float", 194}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error MatMul_BatchNormalization_Fusion matmul", 45}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error MatMul_BatchNormalization_Fusion product", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error RuntimeErrorFailedtofindnodeoutputoraconstantinitializerproducingoutput", 77}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error RuntimeErrorFailedtofindnodeoutputoraconstantinitializerproducingoutputy", 78}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorMatMulIntegerToFloatinnodeisinvalid", 140}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {"onnxruntime", 11}, {"error MatMulIntegerToFloatFusion product", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel conv_integer empty", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel matmul_integer empty", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul_integer+mul float", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash MatMulIntegerToFloatFusion", 32}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result 4 optimiser cast+matmul_integer+mul float", 54}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result MatMulIntegerToFloatFusion product float", 53}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result fired MatMulIntegerToFloatFusion MatMulIntegerToFloatFusion+kernel:MatMulIntegerToFloat+removed:Cast+removed:MatMulInteger+removed:Mul float", 153}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreproviderscpumathmatmulhonnxruntimeMatMuldoubleMatMulconstonnxruntimeOpKernelInfostdisfinitealphaattrwasfalseFusedMatMulalphaattributemustbefinitegotinf", 239}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxruntime", 11}, {"error MatMulScaleFusion attention", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxruntime", 11}, {"error MatMulScaleFusion product", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime", 11}, {"error MatMulScaleFusion product", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
+std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion pad", 20}}},
+std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion window", 23}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error MatMulIntegerToFloatFusion product", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NhwcTransformer window", 28}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDFailedtofindkernelforcommicrosoftMatMulIntegerToFloatnodeepOpwithnamedomaincommicrosoftandtypeMatMulIntegerToFloatkernelisnotsupportedinCPUExecutionProviderEncounteredfollowingerrorsKernelfoundker", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDFailedtofindkernelforcommicrosoftQLinearConvnodeepOpwithnametokendomaincommicrosoftandtypeQLinearConvkernelisnotsupportedinCPUExecutionProviderEncounteredfollowingerrorsKernelfoundkernelinthesuppo", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-shared-weight", 33}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoregraphgraphutilscconnxruntimeNodeArgonnxruntimegraphutilsAddInitializerWithOrtValueonnxruntimeGraphconstonnxTensorProtoonnxruntimeTensorONNXRuntimeErrorFAILgra", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-shared-weight", 33}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer dequantize", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-blocked-zero-point", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearccvoidonnxruntimePrepareForQDQconstTensorShapeconstTensorconstTensorinttint", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-blocked-zero-point", 34}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer quantize", 35}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-empty-weight", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILqdqactionsccTransposeDQWeightsForMatMulNBitsQDQblockwisequantizationshapeexceedstheMLASintindexrange", 130}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-empty-weight", 28}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer product", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-global-pool-scale", 33}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer reduction", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-global-pool-scale", 33}, {"onnxruntime", 11}, {"error RuntimeExceptionONNXRuntimeErrorRUNTIMEEXCEPTIONNonzerostatuscodereturnedwhilerunningQLinearGlobalAveragePoolnodeNameStatusMessageQLinearGlobalAveragePoolparameteroutofcomputationrange", 190}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterQuantizeLineartokenoutofoperatorMaxPoolinnodeisinvalid", 149}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorMaxPoolinnodeisinvalid", 127}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error QDQPropagationTransformer window", 38}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+matmul float", 48}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul float", 150}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpQuantizeLinearTypeInferenceErroroutputdtypeINTdoesnotmatchyzeropointtypeUINT", 112}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodegemminputreshapeargqOpQuantizeLinearTypeInferenceErroroutputdtypeINTdoesnotmatchyzeropointtypeUINT", 132}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error QDQPropagationTransformer dequantize", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecontribopscpuquantizationqlinearlookuptableccvoidonnxruntimecontribQlinearBuildLookupTableuinttconstonnxruntimeTensorconstonnxruntimeTensorconstonnxruntimeTensorc", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningMatMulIntegerToFloatnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationdynamicquantizematmulccvirtualonnxruntimecommonStatusonnxruntimecontribMatMulIntegerToFl", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearConvnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationqlinearconvccstaticvoidonnxruntimeQLinearConvActTypeComputeOffsetonnxruntimeOpKernelContextAct", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer product", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer window", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer dequantize", 45}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+softmax float", 58}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer quantize float", 56}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 168}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-pool-dilations", 30}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelInNodeQLinearAveragePoolErrorUnrecognizedattributedilationsforoperatorQLinearAveragePool", 154}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-pool-dilations", 30}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer window", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash 0 optimiser add+affine_loop+cast+dequantize+transpose float", 65}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash 0 optimiser affine_loop+dequantize+reshape float", 54}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash 0 optimiser argmax+dequantize+if_else+less+reshape float", 62}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+if_else+transpose float", 52}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash QDQPropagationTransformer", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"unreduced 15650256828463418853", 30}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearcconnxruntimecommonStatusonnxruntimeDequantizeLinearTComputeonnxruntimeOpKe", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorQuantizeLinearinnodegemminputreshapeargqisinvalid", 154}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error QDQPropagationTransformer reshape", 39}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+max_pool float", 50}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+reshape float", 49}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+slice float", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer reshape float", 52}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer slice float", 50}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer window float", 51}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantSharing+QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Slice float", 151}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:MaxPool+kernel:QuantizeLinear float", 137}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Reshape float", 137}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+gemm float", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result MatMulAddFusion product float", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result fired MatMulAddFusion ConstantFolding+MatMulAddFusion+QDQPropagationTransformer+QDQSelectorActionTransformer+TransposeOptimizer+kernel:QGemm+kernel:Reshape+removed:Add+removed:DequantizeLinear+removed:MatMul+removed:Transpose float", 244}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer ConstantSharing+QDQSelectorActionTransformer+kernel:QGemm+removed:DequantizeLinear+removed:Gemm float", 149}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+mul+quantize float", 54}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer quantize float", 56}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer EnsureUniqueDQForNodeUnit+QDQSelectorActionTransformer+kernel:QLinearMul+removed:DequantizeLinear+removed:Mul+removed:QuantizeLinear float", 186}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-where-zero-point", 36}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+quantize+where float", 49}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-where-zero-point", 36}, {"onnxruntime", 11}, {"crash QDQSelectorActionTransformer", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+erf+mul float", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser mul+sigmoid float", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result GeluFusionL1 shape", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result QuickGeluFusion shape", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result fired GeluFusionL1 GeluFusionL1+kernel:Gelu+removed:Add+removed:Div+removed:Erf+removed:Mul float", 110}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result fired QuickGeluFusion QuickGeluFusion+kernel:QuickGelu+removed:Mul+removed:Sigmoid float", 101}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser clip+relu float", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxruntime", 11}, {"wrong-result FuseReluClip clip float", 36}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxruntime", 11}, {"wrong-result fired FuseReluClip FuseReluClip+Level1_RuleBasedTransformer+kernel:Clip+removed:Relu float", 103}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerreluclipfusionccvirtualonnxruntimecommonStatusonnxruntimeFuseReluClipApplyonnxruntimeGraphonnxruntimeNodeonnxruntimeRewriteRuleRewriteRuleEffectconst", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FuseReluClip relu", 23}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser quantize+relu float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result ReluQuantRewrite quantize float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSkipLayerNormalizationnodeNameStatusMessageLastdimensionofgammaandinputdoesnotmatch", 172}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error SkipLayerNormFusion reduction", 35}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+mul+pow+reduce_mean+sqrt float", 63}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result SimplifiedLayerNormFusion reduction float", 54}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result fired SimplifiedLayerNormFusion SimplifiedLayerNormFusion+kernel:SimplifiedLayerNormalization+removed:Add+removed:Div+removed:Mul+removed:Pow+removed:ReduceMean+removed:Sqrt float", 192}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-empty", 26}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSimplifiedLayerNormalizationnodeNameStatusMessageSizeofXshapeaxismustbeatleastgot", 170}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-empty", 26}, {"onnxruntime", 11}, {"error SimplifiedLayerNormFusion reduction", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"misread avg_pool float implied-values", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"misread max_pool float implied-values", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 2 kernel less+max_pool+reduce_sum+where float", 58}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 4 kernel avg_pool float", 36}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 4 kernel max_pool float", 36}}},
+std::array<std::string_view, 3>{{{"onnxruntime/scalar-fast-gelu", 28}, {"onnxruntime", 11}, {"error FastGeluFusion mul", 24}}},
+std::array<std::string_view, 3>{{{"onnxruntime/scalar-fast-gelu", 28}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningFastGelunodeNameStatusMessageInputisexpectedtohaveormoredimensionsgot", 158}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-blocked-scale", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearccvoidonnxruntimePrepareForQDQconstTensorShapeconstTensorconstTensorinttint", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-cubic-resize", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningResizenodeNameStatusMessageupsamplebasehScalesValidationmodeonlysupports", 139}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-cubic-resize", 34}, {"onnxruntime", 11}, {"error TransposeOptimizer_CPUExecutionProvider transpose", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-float8", 28}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorTransposeinnodeTransposetokenisinvalid", 143}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-float8", 28}, {"onnxruntime", 11}, {"error QDQPropagationTransformer product", 39}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-int32-dequantize", 38}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorQuantizeLinearinnodeQuantizeLinearisinvalid", 148}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-int32-dequantize", 38}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorQuantizeLinearinnodeQuantizeLineartokenisinvalid", 153}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-int32-dequantize", 38}, {"onnxruntime", 11}, {"error TransposeOptimizer product", 32}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser MatmulTransposeFusion add", 43}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser add+matmul+transpose half", 43}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul+transpose float", 45}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser matmul+transpose half", 39}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash MatmulTransposeFusion", 27}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"unreduced 11371483367933907787", 30}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 kernel matmul+transpose float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser MatmulTransposeFusion matmul", 53}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser matmul+transpose float", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result MatmulTransposeFusion product float", 48}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result fired MatmulTransposeFusion MatmulTransposeFusion+kernel:FusedMatMul+removed:MatMul+removed:Transpose float", 120}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 177}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningIfnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 237}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 239}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser attention+quantize+slice+transpose empty", 65}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+gather+quantize+transpose float", 67}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+split+transpose float", 66}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+transpose+where float", 66}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer product empty", 52}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantSharing+EnsureUniqueDQForNodeUnit+MatMulScaleFusion+MatmulTransposeFusion+QDQPropagationTransformer+QDQSelectorActionTransformer+TransposeOptimizer+kernel:DequantizeLinear+kernel:FusedMatMul+kernel:MatMul+kernel:QuantizeLinear+kernel:Slice+kernel:Softmax+kernel:Transpose+removed:MatMul+removed:Mul+removed:Transpose empty", 375}}},
+std::array<std::string_view, 3>{{{"openvino/attention-broadcast", 28}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccommonsnippetssrcloweredpassreducedecompositioncppReduceDecompositionsupportsonlyReducebylastdimension", 136}}},
+std::array<std::string_view, 3>{{{"openvino/attention-broadcast", 28}, {"openvino", 8}, {"error snippets product", 22}}},
+std::array<std::string_view, 3>{{{"openvino/attention-crash", 24}, {"openvino", 8}, {"crash 0 optimiser add+matmul+softmax float", 42}}},
+std::array<std::string_view, 3>{{{"openvino/attention-crash", 24}, {"openvino", 8}, {"crash snippets", 14}}},
+std::array<std::string_view, 3>{{{"openvino/attention-snippets", 27}, {"openvino", 8}, {"error RuntimeErrorLayoutrankcan", 31}}},
+std::array<std::string_view, 3>{{{"openvino/attention-snippets", 27}, {"openvino", 8}, {"error snippets attention", 24}}},
+std::array<std::string_view, 3>{{{"openvino/attention-snippets", 27}, {"openvino", 8}, {"error snippets product", 22}}},
+std::array<std::string_view, 3>{{{"openvino/bool-where", 19}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoresrcopselectcppWhilevalidatingnodewithfriendlynameArgumentandelementtypesmustmatch", 119}}},
+std::array<std::string_view, 3>{{{"openvino/cast-to-bool", 21}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
+std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 8}, {"wrong-result 4 optimiser clip+conv float", 40}}},
+std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 8}, {"wrong-result 4 optimiser clip+conv_bias float", 45}}},
+std::array<std::string_view, 3>{{{"openvino/concat-abs", 19}, {"openvino", 8}, {"wrong-result 2 kernel abs+concat float", 38}}},
+std::array<std::string_view, 3>{{{"openvino/conv-tile", 18}, {"openvino", 8}, {"wrong-result 2 optimiser avg_pool+conv+tile float", 49}}},
+std::array<std::string_view, 3>{{{"openvino/dft-axis", 17}, {"openvino", 8}, {"wrong-result 2 kernel fourier float", 35}}},
+std::array<std::string_view, 3>{{{"openvino/einsum-split", 21}, {"openvino", 8}, {"error RuntimeErrorEinsumDecompositionENDnodeopsetEinsumvopsetVariadicSplitvfCALLBACKHASTHROWNCheckfailedatsrccoresrcgraphutilcpp", 128}}},
+std::array<std::string_view, 3>{{{"openvino/empty-transpose", 24}, {"openvino", 8}, {"error RuntimeErrorEliminateReshapeENDnodeopsetReshapevopsetReshapevfopsetConstantConstantifCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludereshapeshapeinferencehppWhilevalidatingnodewithfriendlynameShapeinferenceinputshapesRequestedoutp", 246}}},
+std::array<std::string_view, 3>{{{"openvino/empty-transpose", 24}, {"openvino", 8}, {"wrong-result 4 optimiser slice_update+transpose empty", 53}}},
+std::array<std::string_view, 3>{{{"openvino/expand-empty", 21}, {"openvino", 8}, {"crash 0 kernel expand empty", 27}}},
+std::array<std::string_view, 3>{{{"openvino/expand-empty", 21}, {"openvino", 8}, {"crash 0 kernel expand float", 27}}},
+std::array<std::string_view, 3>{{{"openvino/expand-scalar", 22}, {"openvino", 8}, {"wrong-result 4 kernel concat5 float", 35}}},
+std::array<std::string_view, 3>{{{"openvino/expand-scalar", 22}, {"openvino", 8}, {"wrong-result 4 kernel expand float", 34}}},
+std::array<std::string_view, 3>{{{"openvino/hard-sigmoid", 21}, {"openvino", 8}, {"wrong-result 2 kernel hard_sigmoid float", 40}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"unreduced 17255891580374255737", 30}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+batch_norm+if_else float", 50}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+cast+dequantize+if_else+quantize float", 64}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel cast+dequantize+if_else+quantize float", 60}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel if_else+neg+reshape float", 47}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 4 kernel if_else+matmul+sub+transpose float", 56}}},
+std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
+std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub narrow integer", 40}}},
+std::array<std::string_view, 3>{{{"openvino/lrn-bias", 17}, {"openvino", 8}, {"wrong-result 2 kernel local_response_norm float", 47}}},
+std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyopsetMatMulopsetConstantConstantCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFirstin", 246}}},
+std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyyopsetMatMulvfopsetConstantConstantffCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFi", 246}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"misread div narrow integer symbolic-sizes", 41}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div narrow integer", 40}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+reduce_max narrow integer", 51}}},
+std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
+std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool_indices integer", 46}}},
+std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
+std::array<std::string_view, 3>{{{"openvino/reshape-sum-keepdims", 29}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+reshape float", 49}}},
+std::array<std::string_view, 3>{{{"openvino/resize-cast-bool", 25}, {"openvino", 8}, {"error RuntimeErrorbadcombination", 32}}},
+std::array<std::string_view, 3>{{{"openvino/scale-grouped-conv", 27}, {"openvino", 8}, {"wrong-result 2 optimiser conv+mul float", 39}}},
+std::array<std::string_view, 3>{{{"openvino/shift-scalar", 21}, {"openvino", 8}, {"wrong-result 4 kernel shift_right integer", 41}}},
+std::array<std::string_view, 3>{{{"openvino/shift-scalar", 21}, {"openvino", 8}, {"wrong-result 4 kernel shift_right narrow integer", 48}}},
+std::array<std::string_view, 3>{{{"openvino/slice-gather", 21}, {"openvino", 8}, {"wrong-result 2 kernel gather_elements+slice float", 49}}},
+std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoresrcnodecppWhilevalidatingnodewithfriendlynameDefaultoutputnotsupported", 108}}},
+std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 8}, {"misread split float implied-values", 34}}},
+std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 8}, {"wrong-result 2 kernel cast+split float", 38}}},
+std::array<std::string_view, 3>{{{"openvino/sum-batch-norm", 23}, {"openvino", 8}, {"wrong-result 2 optimiser batch_norm+reduce_sum float", 52}}},
+std::array<std::string_view, 3>{{{"openvino/sum-prelu", 18}, {"openvino", 8}, {"wrong-result 2 optimiser prelu+reduce_sum float", 47}}},
+std::array<std::string_view, 3>{{{"openvino/transpose-pad-rank", 27}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoreshapeinferenceincludepadshapeinferencehppWhilevalidatingnodewithfriendlynamelengthofpadsbeginmismatcheswithrankofinputexpectbutgot", 168}}},
+std::array<std::string_view, 3>{{{"openvino/uint8-conv-zero-point", 30}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrcpluginsintelcpusrcnodesexecutorsexecutorfactoryhppNosuitableimplementationsThismayindicatethattheprovidedmemorydescriptorsarenotcompatiblewithanyimplementation", 193}}},
+std::array<std::string_view, 3>{{{"openvino/unsqueeze-sum", 22}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+unsqueeze float", 51}}},
+std::array<std::string_view, 3>{{{"pt2/amin-gradient", 17}, {"pt2", 3}, {"program values linalg.matrix_norm.gradient", 42}}},
+std::array<std::string_view, 3>{{{"pt2/amin-gradient", 17}, {"pt2", 3}, {"wrong-result 2 optimiser gradient+reduce_max+sub half", 53}}},
+std::array<std::string_view, 3>{{{"pt2/angle-out-dynamic", 21}, {"pt2", 3}, {"error RuntimeErrorinmetaangleouthomecondafeedstockrootbuildartifactslibtorchworkbuildatensrcATenRegisterMetacppSymIntArrayRefexpectedtocontainonlyconcreteintegers", 162}}},
+std::array<std::string_view, 3>{{{"pt2/any-uint8", 13}, {"pt2", 3}, {"program type any", 16}}},
+std::array<std::string_view, 3>{{{"pt2/attention-dtype", 19}, {"pt2", 3}, {"wrong-result 3 optimiser cast+div+matmul+softmax+transpose half", 63}}},
+std::array<std::string_view, 3>{{{"pt2/attention-dtype", 19}, {"pt2", 3}, {"wrong-result pattern_matcher product half", 41}}},
+std::array<std::string_view, 3>{{{"pt2/attention-mask", 18}, {"pt2", 3}, {"unreduced 10336467639656250923", 30}}},
+std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by batch_relu", 28}}},
+std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by unbind_stack_pass, split_cat_pass, batch_relu", 63}}},
+std::array<std::string_view, 3>{{{"pt2/batch-sub-alpha", 19}, {"pt2", 3}, {"program values by batch_aten_sub", 32}}},
+std::array<std::string_view, 3>{{{"pt2/bce-weight-dtype", 20}, {"pt2", 3}, {"program type binary_cross_entropy", 33}}},
+std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error RuntimeErrorInductoratvecCPUCAPABILITYVecMaskintatvecCPUCAPABILITYVecMaskfloat", 84}}},
+std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileoperandstohavedifferenttypesatvecCPUCAPABILITYVecMaskandatvecCPUCAPABILITYVecMask", 114}}},
+std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error vectorisation logical_and", 31}}},
+std::array<std::string_view, 3>{{{"pt2/cov-dynamic", 15}, {"pt2", 3}, {"error RuntimeErrorinrunnodeCannotcallnumelontensorwithsymbolicsizesstrides", 74}}},
+std::array<std::string_view, 3>{{{"pt2/export-grad-normalize", 25}, {"pt2", 3}, {"error PendingUnbackedSymbolNotFoundincomputeunbackedbindingsPendingunbackedsymbolsnotinreturnedoutputsFakeTensorsize", 116}}},
+std::array<std::string_view, 3>{{{"pt2/export-grad-of-constant", 27}, {"pt2", 3}, {"error RuntimeErrorinunwrapforgradresultlevelhasvalueINTERNALASSERTFAILEDatpleasereportabugtoPyTorch", 99}}},
+std::array<std::string_view, 3>{{{"pt2/floor-divide-quotient", 25}, {"pt2", 3}, {"program values floor_divide", 27}}},
+std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values _foreach_addcmul", 31}}},
+std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values _foreach_mul", 27}}},
+std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values foreach update", 29}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
+std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by fusions", 27}}},
+std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by remove_split_with_size_one_pass", 51}}},
+std::array<std::string_view, 3>{{{"pt2/half-accumulator-twice", 26}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileconflictingdeclarationautoatHalftmpaccvec", 74}}},
+std::array<std::string_view, 3>{{{"pt2/huber-dtype", 15}, {"pt2", 3}, {"program type huber_loss", 23}}},
+std::array<std::string_view, 3>{{{"pt2/index-add-bool", 18}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompilenomatchforoperator", 51}}},
+std::array<std::string_view, 3>{{{"pt2/int32-matmul", 16}, {"pt2", 3}, {"wrong-result 3 optimiser matmul integer", 39}}},
+std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error InductorErrorKeyError", 27}}},
+std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error fusion layer_norm", 23}}},
+std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error fusion reduction", 22}}},
+std::array<std::string_view, 3>{{{"pt2/masked-argmin-dynamic", 25}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileinvalidtypeargumentofunary", 59}}},
+std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"crash 0 optimiser div+pad narrow integer", 40}}},
+std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"crash cpp.enable_loop_tail_vec", 30}}},
+std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"error RuntimeErrorinductorcputhrowifintegerdiverrorrootcacheisomerstoreptcebincludetorchcsrcinductorcppprefixhZeroDivisionError", 127}}},
+std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"error cpp.enable_loop_tail_vec mod", 34}}},
+std::array<std::string_view, 3>{{{"pt2/max-pool-padding-index", 26}, {"pt2", 3}, {"wrong-result 2 optimiser max_pool narrow integer", 48}}},
+std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintshortint", 52}}},
+std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintsignedchar", 54}}},
+std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorThegeneratedCdoesnotcompilenomatchingfunctionforcalltomaxpropagatenan", 87}}},
+std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
+std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing branches", 25}}},
+std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing stack", 22}}},
+std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing update", 23}}},
+std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"program values stack+update", 27}}},
+std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+split float", 56}}},
+std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+transpose empty", 60}}},
+std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser slice_update float", 43}}},
+std::array<std::string_view, 3>{{{"pt2/out-takes-strides", 21}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasChardifferentelementsizesbutgot", 84}}},
+std::array<std::string_view, 3>{{{"pt2/polygamma-in-place", 22}, {"pt2", 3}, {"error RuntimeErrorintorchdispatchFoundacustomnonATenoperatorwhoseoutputhasaliasannotationsatenpolygammaTensoraselfintnTensoraWeonlysupportfunctionalizingoperatorswhoseoutputsdonothavealiasannotationsegisaTensorwithanaliasannotationwhereasisaTenso", 246}}},
+std::array<std::string_view, 3>{{{"pt2/pow-symbolic-size", 21}, {"pt2", 3}, {"error RuntimeErrorincallatenpowExpectedavalueoftypeforargumentbutinsteadfoundtype", 81}}},
+std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values remainder", 24}}},
+std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values update", 21}}},
+std::array<std::string_view, 3>{{{"pt2/select-cat-extra", 20}, {"pt2", 3}, {"error IndexErrorinmergeselectcatatentupleindexoutofrange", 56}}},
+std::array<std::string_view, 3>{{{"pt2/soft-margin-dtype", 21}, {"pt2", 3}, {"program type soft_margin_loss", 29}}},
+std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"program type by split_cat_to_slices_pass", 40}}},
+std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
+std::array<std::string_view, 3>{{{"pt2/stack-negative-axis", 23}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
+std::array<std::string_view, 3>{{{"pt2/stack-scalars", 17}, {"pt2", 3}, {"error IndexErrorincatmetalistassignmentindexoutofrange", 54}}},
+std::array<std::string_view, 3>{{{"pt2/strided-argmax", 18}, {"pt2", 3}, {"program values argmin+lerp", 26}}},
+std::array<std::string_view, 3>{{{"pt2/strided-argmax", 18}, {"pt2", 3}, {"wrong-result 2 optimiser argmax+mul+reshape+squeeze float", 57}}},
+std::array<std::string_view, 3>{{{"pt2/threshold-int64", 19}, {"pt2", 3}, {"program values threshold", 24}}},
+std::array<std::string_view, 3>{{{"pt2/times-one-aliases", 21}, {"pt2", 3}, {"aliasing gained, of outputs: True", 33}}},
+std::array<std::string_view, 3>{{{"pt2/times-one-aliases", 21}, {"pt2", 3}, {"program aliasing by joint_graph_constant_folding", 48}}},
+std::array<std::string_view, 3>{{{"pt2/times-one-aliases", 21}, {"pt2", 3}, {"program aliasing mul", 20}}},
+std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"program values amin", 19}}},
+std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser argmin integer", 39}}},
+std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser vectorisation argmin", 45}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-cat-order", 20}, {"pt2", 3}, {"program values by batch_nan_to_num", 34}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-cat-order", 20}, {"pt2", 3}, {"program values by batch_nan_to_num, split_cat_pass, unbind_stack_pass, unbind_stack_to_slices_pass", 98}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-cat-order", 20}, {"pt2", 3}, {"program values by unbind_cat_to_view_pass", 41}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass", 45}}},
+std::array<std::string_view, 3>{{{"pt2/view-copy-strides", 21}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
+std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error IValueisnotaScalar", 24}}},
+std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error oneDNN fuser clip", 23}}},
+std::array<std::string_view, 3>{{{"torchjit/constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser arange float", 30}}},
+std::array<std::string_view, 3>{{{"torchjit/constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser full float", 28}}},
+std::array<std::string_view, 3>{{{"torchjit/constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser oneDNN fuser arange", 37}}},
+std::array<std::string_view, 3>{{{"torchjit/constant-graph", 23}, {"torchjit", 8}, {"crash oneDNN fuser", 18}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result 2 optimiser add+concat+conv float", 46}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result 2 optimiser add+concat3+conv_bias float", 52}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser concat3 float", 51}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result oneDNN fuser window float", 38}}},
+std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser gemm empty", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul empty", 37}}},
+std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result oneDNN fuser product empty", 39}}},
+std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error ", 6}}},
+std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error oneDNN fuser expand", 25}}},
+std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error oneDNN fuser full_of_size", 31}}},
+std::array<std::string_view, 3>{{{"torchjit/full-width-conv", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser conv float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/full-width-conv", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser window float", 38}}},
+std::array<std::string_view, 3>{{{"torchjit/layer-norm", 19}, {"torchjit", 8}, {"error isIntListINTERNALASSERTFAILEDatpleasereportabugtoPyTorchExpectedIntListbutgotNone", 87}}},
+std::array<std::string_view, 3>{{{"torchjit/layer-norm", 19}, {"torchjit", 8}, {"error oneDNN fuser layer_norm", 29}}},
+std::array<std::string_view, 3>{{{"torchjit/layer-norm", 19}, {"torchjit", 8}, {"error oneDNN fuser reduction", 28}}},
+std::array<std::string_view, 3>{{{"torchjit/matmul-add", 19}, {"torchjit", 8}, {"error oneDNN fuser product", 26}}},
+std::array<std::string_view, 3>{{{"torchjit/matmul-add", 19}, {"torchjit", 8}, {"error vectorMrangechecknwhichisthissizewhichis", 46}}},
+std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool+reshape+where narrow integer", 67}}},
+std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool_indices+reshape+where integer", 68}}},
+std::array<std::string_view, 3>{{{"torchjit/rank-6-eltwise", 23}, {"torchjit", 8}, {"crash 0 optimiser add+exp float", 31}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-adds", 20}, {"torchjit", 8}, {"error oneDNN fuser add", 22}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-adds", 20}, {"torchjit", 8}, {"error partitioncompilefailed", 28}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"error TheexpandedsizeofthetensormustmatchtheexistingsizeatnonsingletondimensionTargetsizesTensorsizes", 101}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"error oneDNN fuser affine_scan", 30}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"error oneDNN fuser mul", 22}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"error outputwithshapedoesn", 26}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"wrong-result 4 optimiser add float", 34}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"wrong-result 4 optimiser oneDNN fuser add", 41}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"wrong-result oneDNN fuser shape", 31}}},
+std::array<std::string_view, 3>{{{"torchjit/tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result 2 optimiser add+gelu float", 39}}},
+std::array<std::string_view, 3>{{{"torchjit/tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser gelu float", 48}}},
+std::array<std::string_view, 3>{{{"torchjit/tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result oneDNN fuser gelu float", 36}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"error couldnotconstructamemorydescriptorusingstrides", 52}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"error oneDNN fuser slice", 24}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser add+transpose float", 44}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser expand+layer_norm float", 48}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul float", 37}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul+transpose float", 47}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser add float", 47}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser matmul float", 50}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser add float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser product float", 39}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser reduction float", 41}}},
+std::array<std::string_view, 3>{{{"torchjit/unprofiled-loop", 24}, {"torchjit", 8}, {"error badoptionalaccess", 23}}},
+std::array<std::string_view, 3>{{{"torchjit/unprofiled-loop", 24}, {"torchjit", 8}, {"error oneDNN fuser affine_loop", 30}}},
+std::array<std::string_view, 3>{{{"tvm/argmax-lowest", 17}, {"tvm", 3}, {"wrong-result 2 kernel argmax float", 34}}},
+std::array<std::string_view, 3>{{{"tvm/constant-matmul", 19}, {"tvm", 3}, {"error CombineParallelMatmul product", 35}}},
+std::array<std::string_view, 3>{{{"tvm/constant-matmul", 19}, {"tvm", 3}, {"error TypeErrorCannottreattypeirGenericConstastypeirVar", 55}}},
+std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-result 2 kernel mod+neg+reduce_sum+round+sin+slice_update+variance empty", 78}}},
+std::array<std::string_view, 3>{{{"tvm/lrn-even-size", 17}, {"tvm", 3}, {"wrong-result 4 kernel local_response_norm float", 47}}},
+std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"misread avg_pool float implied-values", 37}}},
+std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"wrong-result 2 kernel avg_pool+reduce_sum float", 47}}},
+std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter float", 35}}},
+std::array<std::string_view, 3>{{{"tvm/symbolic-pool-fusion", 24}, {"tvm", 3}, {"error FuseOps window", 20}}},
+std::array<std::string_view, 3>{{{"tvm/symbolic-pool-fusion", 24}, {"tvm", 3}, {"error InternalErrorCheckfailedopmapinfertycountopisfalseCannotfindtheFInferTypeattributeregisteredtoopprimifthenelse", 116}}},
+std::array<std::string_view, 3>{{{"tvm/symbolic-split-fusion", 25}, {"tvm", 3}, {"error FuseOps split", 19}}},
+std::array<std::string_view, 3>{{{"tvm/symbolic-split-fusion", 25}, {"tvm", 3}, {"error InternalErrorCheckfailedffiStructuralEqualitsecondtypenewbuftypeisfalseInconsistentbufferscomputeandAmappedtothesamerelaxvarlv", 132}}},
+std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error AttributeErrorobjecthasnoattribute", 40}}},
+std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error FuseTransposeMatmul attention", 35}}},
+std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error FuseTransposeMatmul product", 33}}},
+std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error IndexErrorIndexoutofrangesizegotindex", 43}}},
+std::array<std::string_view, 3>{{{"tvm/vector-matmul-order", 23}, {"tvm", 3}, {"error AdjustMatmulOrder product", 31}}},
+std::array<std::string_view, 3>{{{"tvm/vector-matmul-order", 23}, {"tvm", 3}, {"error ValueErrorMatmulrequiresthereductionlengthoftheoperandstobeequalHowevertheLHSmetadata", 91}}},
+std::array<std::string_view, 3>{{{"xla-jax/cast-rounds", 19}, {"xla", 3}, {"wrong-result 2 optimiser attention+cast float", 45}}},
+std::array<std::string_view, 3>{{{"xla-jax/cast-rounds", 19}, {"xla", 3}, {"wrong-result dot-library-rewriter product float", 47}}},
+std::array<std::string_view, 3>{{{"xla-jax/cast-rounds", 19}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:broadcast+kernel:compare+kernel:constant+kernel:convert+kernel:divide+kernel:dot+kernel:exponential+kernel:fusion+kernel:iota+kernel:maximum+kernel:multiply+kernel:parameter+kernel:reduce+kernel:select+kernel:subtract+library_fusion+transpose-folding float", 388}}},
+std::array<std::string_view, 3>{{{"xla-jax/int8-div-rounds", 23}, {"xla", 3}, {"wrong-result 2 optimiser cast+div+reduce_sum double", 51}}},
+std::array<std::string_view, 3>{{{"xla-jax/int8-div-rounds", 23}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction double", 50}}},
+std::array<std::string_view, 3>{{{"xla-jax/int8-div-rounds", 23}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:convert+kernel:copy+kernel:divide+kernel:fusion+kernel:parameter+kernel:reduce+layout-assignment+library_fusion+reshape-decomposer double", 279}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser add+cast+reduce_sum float", 50}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser add+reduce_max narrow integer", 54}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction float", 49}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction narrow integer", 58}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:minimum+kernel:parameter+kernel:reduce+library_fusion+reshape-decomposer narrow integer", 236}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter dot-library-rewriter+kernel:add+kernel:constant+kernel:convert+kernel:fusion+kernel:parameter+kernel:reduce+library_fusion float", 168}}},
+std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result 2 optimiser reduce_prod+variance float", 51}}},
+std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result algsimp reduction float", 36}}},
+std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result fired algsimp algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:multiply+kernel:parameter+kernel:reduce+kernel:subtract+library_fusion+reshape-decomposer+reshape-mover float", 290}}},
+std::array<std::string_view, 3>{{{"iree/acosh-overflow", 19}, {"iree", 4}, {"wrong-result 2 kernel acosh float", 33}}},
+std::array<std::string_view, 3>{{{"iree/flip-sum", 13}, {"iree", 4}, {"error RuntimeErroropexceededstackallocationlimitofbytesforfunctionGotbytes", 74}}},
+std::array<std::string_view, 3>{{{"iree/logsumexp-underflow", 24}, {"iree", 4}, {"wrong-result 2 kernel reduce_logsumexp float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+layer_norm+matmul+mul+reshape+softmax+sub+transpose+unsqueeze float", 100}}},
+std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result AttentionFusion product float", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result fired AttentionFusion AttentionFusion+ConstantSharing+LayerNormFusionL2+kernel:Add+kernel:Attention+kernel:Cast+kernel:LayerNormalization+kernel:MatMul+removed:Add+removed:Div+removed:MatMul+removed:Mul+removed:Pow+removed:ReduceMean+removed:Reshape+removed:Softmax+removed:Sqrt+removed:Sub+removed:Transpose+removed:Unsqueeze float", 345}}},
+std::array<std::string_view, 3>{{{"onnxruntime/half-softplus", 25}, {"onnxruntime", 11}, {"misread softplus half opset-18", 30}}},
+std::array<std::string_view, 3>{{{"onnxruntime/half-softplus", 25}, {"onnxruntime", 11}, {"wrong-result 2 kernel softplus half", 35}}},
+std::array<std::string_view, 3>{{{"onnxruntime/int64-sum", 21}, {"onnxruntime", 11}, {"integers through floats reduction", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/int64-sum", 21}, {"onnxruntime", 11}, {"wrong-result 2 kernel reduce_prod integer", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/int64-sum", 21}, {"onnxruntime", 11}, {"wrong-result 2 kernel reduce_sum integer", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser cast+dequantize+quantize+softmax float", 63}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result CastElimination quantize float", 43}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result fired CastElimination CastElimination+Level1_RuleBasedTransformer+QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:Cast+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 212}}},
+std::array<std::string_view, 3>{{{"onnxruntime/resize-infinity", 27}, {"onnxruntime", 11}, {"wrong-result 2 kernel resize_linear float", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-zero-scale", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+transpose float", 51}}},
+std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
+std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast narrow integer", 41}}},
+std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats elementwise", 35}}},
+std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats reduction", 33}}},
+std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel matmul integer", 36}}},
+std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel reduce_sum integer", 40}}},
+std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel relu integer", 34}}},
+std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang 0 kernel affine_loop float", 31}}},
+std::array<std::string_view, 3>{{{"pt2/hardsigmoid-gradient", 24}, {"pt2", 3}, {"program values hardsigmoid.gradient", 35}}},
+std::array<std::string_view, 3>{{{"pt2/pixel-unshuffle-empty", 25}, {"pt2", 3}, {"program type pixel_unshuffle", 28}}},
+std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
+std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error oneDNN fuser round", 24}}},
+std::array<std::string_view, 3>{{{"torchjit/bool-concat", 20}, {"torchjit", 8}, {"error couldnotaddoptothegraph", 29}}},
+std::array<std::string_view, 3>{{{"torchjit/bool-concat", 20}, {"torchjit", 8}, {"error oneDNN fuser concat", 25}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error couldnotappendanelementwisepostop", 39}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser conv", 23}}},
+std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser window", 25}}},
+std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result 2 optimiser add+log float", 38}}},
+std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result oneDNN fuser log float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error couldnotsetattributetotheop", 33}}},
+std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error oneDNN fuser transpose", 28}}},
+std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest double", 43}}},
+std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest float", 42}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshape", 71}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshapef", 72}}},
 };
 
 }  // namespace isomer::detail::embedded
 
-#endif  // ISOMER_INCLUDED_IMPL_STORAGE_EMBEDDED_HPP
+#endif  // ISOMER_INCLUDED_IMPL_TRIAGE_EMBEDDED_HPP
+
+namespace isomer::detail {
+
+/// The one that has the most of those keys. Empty if there is none, or if two have as many.
+inline std::string listed_bug(std::span<const std::string> keys, std::string_view backend) {
+  std::vector<std::string_view> matches;
+  for (const auto& [name, type, key] : embedded::listed_bugs) {
+    if (type == backend && std::ranges::count(keys, key) > 0) matches.push_back(name);
+  }
+  std::string_view best;
+  for (std::ptrdiff_t most = 0; const std::string_view name : matches) {
+    const std::ptrdiff_t count = std::ranges::count(matches, name);
+    if (count > most || (count == most && name != best)) best = count > most ? name : "";
+    most = std::max(most, count);
+  }
+  return std::string(best);
+}
+
+/// A further key, which joins findings whose symptoms differ though their cause is known to be one.
+inline std::string listed_key(std::span<const std::string> keys, std::string_view backend) {
+  const std::string name = listed_bug(keys, backend);
+  return name.empty() ? name : "listed " + name;
+}
+
+}  // namespace isomer::detail
+
+#endif  // ISOMER_INCLUDED_IMPL_TRIAGE_LISTED_BUGS_HPP
 
 namespace isomer::detail {
 
@@ -45719,14 +46552,6 @@ inline std::string fenced(std::string_view text, std::string_view language = "")
   std::string fence = "```";
   while (text.find(fence) != std::string_view::npos) fence += '`';
   return cat(fence, language, '\n', text, text.ends_with('\n') ? "" : "\n", fence, "\n\n");
-}
-
-/// The name in docs/bugs.md of the bug that this is grouped with, if there is one.
-inline std::string listed_bug(const Cause& cause, const CompilerIdentity& backend) {
-  for (const auto& [name, type, key] : embedded::listed_bugs) {
-    if (type == backend.type && cause.shares_key({std::string(key)})) return std::string(name);
-  }
-  return {};
 }
 
 /// The rest of the first line of a file that has `label`, without what sets it off.
@@ -45785,7 +46610,7 @@ inline std::string issue_markdown(const Cause& cause, const CompilerIdentity& ba
   const auto section = [](std::string_view heading, const std::string& body) {
     return heading.empty() || body.empty() ? body : cat("### ", heading, "\n\n", body);
   };
-  const std::string listed = listed_bug(cause, backend);
+  const std::string listed = listed_bug(cause.keys, backend.type);
   return cat("# ", cause.finding.title, "\n\n",
              listed.empty()
                  ? ""
@@ -46765,6 +47590,14 @@ class Investigation {
     simplify_spellings();
   }
 
+  /// A spelling may do what an optimisation would, so that only the optimiser fails without it.
+  void simplify_spellings_of_reduced_trial() {
+    const std::optional<Spellings> before = mode_.spellings;
+    simplify_spellings();
+    if (baseline_fails_ && mode_.spellings != before)
+      baseline_fails_ = fails(trial_, mode_.baseline()).has_value();
+  }
+
   void simplify_spellings() {
     const Spellings first = mode_.spellings.value_or(Spellings{});
     Mode plain = mode_;
@@ -46935,6 +47768,7 @@ struct Origin {
   std::vector<ModelNode> model_nodes = {};  ///< The least part of a user's model that fails.
   bool needed_piece = false;                ///< That model as a whole did not fail.
   std::vector<std::string> modes = {};
+  std::string case_kind = {};  ///< In a campaign: how the case came about.
 
   Mode mode() const {
     return {.optimise = optimise,
@@ -47125,7 +47959,8 @@ inline std::string report_markdown(const NewFinding& found, const Origin& origin
 
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::ModelNode, name, kind, output, dtype);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Origin, backend, witness, optimise, dynamic, threaded, spellings,
-                        settings, rules, needed_variant, command, model_nodes, needed_piece, modes);
+                        settings, rules, needed_variant, command, model_nodes, needed_piece, modes,
+                        case_kind);
 
 namespace isomer::detail {
 
@@ -47229,7 +48064,7 @@ inline Json finding_record(const Cause& cause, const Origin& origin) {
   json["seed"] = origin.seed ? Json(*origin.seed) : Json();
   json.update(encode(origin));
   json["keys"] = encode(cause.keys);
-  json["listed"] = listed_bug(cause, origin.backend);
+  json["listed"] = listed_bug(cause.keys, origin.backend.type);
   json["baseline_fails"] = cause.baseline_fails;
   return json;
 }
@@ -47718,6 +48553,7 @@ class Tester {
       const Mode mode = setup_->compiler().pinned(failing.trial.graph, failure.examiner.mode());
       origin.command = command_for_files(setup_->settings(), mode, "unreduced-");
     }
+    origin.case_kind = subject.kind;
     origin.rules = step_names(failing.chain);
     origin.needed_variant = result.verdicts.front().passed() && failing.kind != "rerun";
     result.cause =
@@ -47802,6 +48638,7 @@ class Guide {
   Case case_of(const Proposal& proposal, std::uint64_t seed) const {
     Case made = maker_->case_without_variants(seed, proposal.graph);
     made.is_derived = true;
+    made.kind = name_of(proposal.lineage.kind);
     made.spellings = proposal.spellings;
     if (!proposal.modes.empty()) made.modes = proposal.modes;
     const CaseKind kind = proposal.lineage.kind;
@@ -47998,7 +48835,7 @@ inline double share_of_programs(const Settings& settings, const Compiler& compil
                           !settings.dtypes.empty() || !settings.ranks.empty() || settings.constraint ||
                           settings.method != usual.method || settings.max_elements != usual.max_elements ||
                           !settings.filters.empty();
-  return settings.programs.value_or(can_have && !is_limited ? 0.5 : 0);
+  return settings.programs.value_or(can_have && !is_limited ? 0.875 : 0);
 }
 
 inline std::uint64_t seed_of_program(std::uint64_t stream) { return mix(stream, "program"); }
@@ -48029,9 +48866,10 @@ namespace isomer::detail {
 
 struct GeneratedProgram {
   std::string text;
-  std::string plan;                         ///< The worker's own form of it.
-  std::vector<std::string> kinds;           ///< Of its statements: sorted, each once.
-  std::string key;                          ///< Shared by the reduced programs of one bug.
+  std::string plan;                ///< The worker's own form of it.
+  std::vector<std::string> kinds;  ///< Of its statements: sorted, each once.
+  std::string key;                 ///< Shared by the reduced programs of one bug.
+  int statements = 0;
   std::vector<std::string> operators = {};  ///< ATen's.
   std::vector<std::string> modes = {};      ///< Those that were drawn with it.
   std::string step = {};                    ///< The change that made it from a larger program.
@@ -48040,8 +48878,8 @@ struct GeneratedProgram {
 
 }  // namespace isomer::detail
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::GeneratedProgram, text, plan, kinds, key, operators, modes, step,
-                        removed);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::GeneratedProgram, text, plan, kinds, key, statements, operators,
+                        modes, step, removed);
 
 namespace isomer::detail {
 
@@ -48060,18 +48898,24 @@ inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, con
   }
 }
 
-/// With one run of the C++ compiler for all of them. One by one if that fails, which shows the culprit.
+/// With one run of the C++ compiler for all of them. One that kills the worker is judged alone.
 inline std::vector<std::optional<ProgramVerdict>> judge_together(Compiler& compiler,
                                                                  std::span<const ProgramTrial> trials) {
-  for (const ProgramTrial& trial : trials)
-    compiler.work_on_program("enqueue", trial.program.text, trial.mode);
-  const Outcome outcome = compiler.work_on_program("screen", "", {.patience = Seconds::max()});
-  const Json answers = outcome.ok() ? answer_in(outcome) : Json::array();
   std::vector<std::optional<ProgramVerdict>> verdicts;
-  for (const ProgramTrial& trial : trials) {
-    const bool is_judged = answers.size() == trials.size() && !answers[verdicts.size()].is_null();
-    verdicts.push_back(is_judged ? verdict_from(answers[verdicts.size()])
-                                 : judge_on_stock_path(compiler, trial));
+  while (verdicts.size() < trials.size()) {
+    for (const ProgramTrial& trial : trials.subspan(verdicts.size()))
+      compiler.work_on_program("enqueue", trial.program.text, trial.mode);
+    if (!compiler.work_on_program("lower", "", {.patience = Seconds::max()}).ok()) break;
+    for (bool is_alive = true; is_alive && verdicts.size() < trials.size();) {
+      const Outcome outcome = compiler.work_on_program("next_verdict", "", {});
+      is_alive = outcome.ok();
+      const Json answer = is_alive ? answer_in(outcome) : Json();
+      verdicts.push_back(answer.is_null() ? std::nullopt : std::optional(verdict_from(answer)));
+    }
+  }
+  verdicts.resize(trials.size());
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (!verdicts[i]) verdicts[i] = judge_on_stock_path(compiler, trials[i]);
   }
   return verdicts;
 }
@@ -48341,6 +49185,7 @@ inline Files program_finding_files(const Files::value_type& program, const Cause
 // From a generated program that fails to a known cause, or to a new one that is reduced and confirmed.
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -48380,7 +49225,8 @@ class ProgramInvestigation {
 
   /// The place of its cause, which is added if it is new. Nothing if only a shortcut made it fail.
   std::optional<std::size_t> conclude(int runs, Seconds time) {
-    if (const auto known = verdict_.worst().key().empty() ? std::nullopt : find_by_key()) return known;
+    const bool has_its_key = verdict_.worst().tells_cause() || program().statements == 1;
+    if (const auto known = has_its_key ? find_by_key() : std::nullopt) return count_hit_of_trigger(*known);
     const ProgramTrial first = trial_;
     try {
       const TimeLimit limit(time);
@@ -48389,14 +49235,19 @@ class ProgramInvestigation {
     } catch (const OutOfTime&) {
       is_reduced_ = false;
     }
-    if (const auto known = find_by_key()) return remember_trigger((*causes_)[*known]), known;
+    if (const auto known = find_by_key()) return adopt_key(*known);
+    std::string pass = guilty_pass();
+    const std::vector<std::string> keys = keys_with(pass);
+    if (const auto known = find_by_keys(keys)) return adopt_key(*known);
     if (!confirm(trial_) && (trial_.program.text == first.program.text || !confirm(first))) {
       compiler_->note_leftover(verdict_.worst().text);
       return std::nullopt;
     }
-    Cause cause = cause_of_program(verdict_.worst(), key(), cat("a program with ", join(program().kinds)));
+    Cause cause =
+        cause_of_program(verdict_.worst(), keys.front(), cat("a program with ", join(program().kinds)));
+    cause.keys = keys;
     cause.finding.ops = program().kinds;
-    cause.finding.pass = guilty_pass();
+    cause.finding.pass = std::move(pass);
     remember_trigger(cause);
     causes_->push_back(std::move(cause));
     return causes_->size() - 1;
@@ -48406,24 +49257,57 @@ class ProgramInvestigation {
   const ProgramVerdict& verdict() const { return verdict_; }
 
  private:
+  /// Starting the C++ compiler takes longer than lowering this many short programs.
+  static constexpr std::size_t steps_at_once = 3;
+
   const GeneratedProgram& program() const { return trial_.program; }
 
   std::string key() const {
     const ProgramDifference& worst = verdict_.worst();
-    return !worst.key().empty() ? worst.key() : cat("program ", worst.aspect, ' ', program().key);
+    if (worst.tells_cause()) return worst.key();
+    if (verdict_.fusions.empty()) return cat("program ", worst.aspect, ' ', program().key);
+    // None of them asks whether a view may stand in for a copy.
+    return cat("program ", worst.aspect, " by ",
+               worst.aspect == "aliasing" ? "fusions" : join(verdict_.fusions));
   }
 
-  std::optional<std::size_t> find_by_key() const {
+  /// Switching off vectorisation, say, cures many bugs. These passes have few.
+  std::vector<std::string> keys_with(const std::string& pass) const {
+    std::vector<std::string> keys{key()};
+    const std::string& aspect = verdict_.worst().aspect;
+    const std::string by_pass = cat("program ", aspect, " by ", pass);
+    if ((has(verdict_.fusions, pass) || (aspect == "aliasing" && !pass.empty())) && by_pass != key())
+      keys.push_back(by_pass);
+    if (std::string listed = listed_key(keys, compiler_->identity().type); !listed.empty())
+      keys.push_back(std::move(listed));
+    return keys;
+  }
+
+  std::optional<std::size_t> find_by_key() const { return find_by_keys({key()}); }
+  std::optional<std::size_t> find_by_keys(const std::vector<std::string>& keys) const {
     const auto found =
-        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key({key()}); });
+        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
     return found == causes_->end() ? std::nullopt : std::optional<std::size_t>(found - causes_->begin());
   }
 
-  /// Only a key that needs the reduced program is worth the means to recognise it sooner.
   void remember_trigger(Cause& cause) const {
-    if (is_reduced_ && verdict_.worst().key().empty() &&
-        std::ranges::count(cause.triggers, program().kinds, &Trigger::kinds) == 0)
+    if (is_reduced_ && std::ranges::count(cause.triggers, program().kinds, &Trigger::kinds) == 0)
       cause.triggers.push_back({program().kinds, ""});
+  }
+
+  std::size_t adopt_key(std::size_t place) const {
+    Cause& cause = (*causes_)[place];
+    if (!cause.shares_key({key()})) cause.keys.push_back(key());
+    remember_trigger(cause);
+    return place;
+  }
+
+  /// So that the campaign learns to steer away from it.
+  std::size_t count_hit_of_trigger(std::size_t place) const {
+    Cause& cause = (*causes_)[place];
+    if (program().statements == 1) remember_trigger(cause);
+    for (Trigger& trigger : cause.triggers) trigger.hits += trigger.is_in(program().kinds) ? 1 : 0;
+    return place;
   }
 
   /// Takes the verdict too, if it is alike.
@@ -48465,14 +49349,21 @@ class ProgramInvestigation {
       if (steps.empty()) return std::nullopt;
       // The first steps cut away what the wrong value does not come from, so a trigger there is not blamed.
       const auto is_telling = [&](const GeneratedProgram& step) { return broken_up_by(step).has_value(); };
-      const auto telling = run == 0 ? steps.end() : std::ranges::find_if(steps, is_telling);
-      const GeneratedProgram step = telling == steps.end() ? steps.front() : *telling;
-      if (try_quickly({step, trial_.mode})) {
-        steps = smaller_than(*compiler_, program(), verdict_.worst());
-      } else if (const auto known = broken_up_by(step)) {
-        return ++known->second->hits, known->first;
-      } else {
-        refused.insert(step.step);
+      if (run > 0) sort_by_rank(steps, std::not_fn(is_telling));
+      std::vector<ProgramTrial> candidates;
+      for (const GeneratedProgram& step : steps) {
+        if (candidates.size() < steps_at_once) candidates.push_back({step, trial_.mode});
+      }
+      for (std::size_t i = 0; auto& verdict : judge_together(*compiler_, candidates)) {
+        const ProgramTrial& candidate = candidates[i++];
+        if (adopt_if_alike(candidate, std::move(verdict))) {
+          if (const auto known = program().statements == 1 ? find_by_key() : std::nullopt)
+            return count_hit_of_trigger(*known);
+          steps = smaller_than(*compiler_, program(), verdict_.worst());
+          break;
+        }
+        if (const auto known = broken_up_by(candidate.program)) return ++known->second->hits, known->first;
+        refused.insert(candidate.program.step);
       }
     }
     is_reduced_ = false;
@@ -48487,7 +49378,8 @@ class ProgramInvestigation {
   std::string guilty_pass() const {
     if (!is_reduced_ || is_minor(verdict_.worst().kind) || verdict_.worst().kind == "hang") return {};
     try {
-      return find_pass(compiler_->passes(), trial_.mode, [this](const Mode& how) {
+      const auto suspects = verdict_.fusions.empty() ? compiler_->passes() : verdict_.fusions;
+      return find_pass(suspects, trial_.mode, [this](const Mode& how) {
         const ProgramTrial candidate{program(), how};
         const std::optional<ProgramVerdict> verdict = judge_together(*compiler_, {&candidate, 1}).front();
         return !verdict || verdict->fails_like(verdict_);
@@ -48562,7 +49454,7 @@ class ProgramTester {
   }
 
  private:
-  static constexpr std::int64_t round = 32;
+  static constexpr std::int64_t round = 128;
 
   Compiler& compiler() const { return setup_->compiler(); }
 
@@ -48581,7 +49473,7 @@ class ProgramTester {
     Random random(seed);
     // With fixed shapes, a size is just another constant.
     const bool reads_a_size = program.text.find(".shape[") != std::string::npos;
-    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(reads_a_size ? 0.6 : share_of_choice / 2)),
+    Mode mode{.dynamic = settings_->dynamic.value_or(random.chance(reads_a_size ? 0.6 : share_of_choice)),
               .threaded = settings_->threaded.value_or(random.chance(share_of_choice)),
               .modes = settings_->modes.value_or(program.modes)};
     return ProgramTrial{std::move(program), std::move(mode)};
@@ -48617,6 +49509,7 @@ class ProgramTester {
     Origin origin = origin_of(own, std::nullopt);
     origin.backend = compiler().identity();
     origin.set_mode(mode);
+    origin.case_kind = name_of(CaseKind::program);
     return origin;
   }
 
@@ -48776,10 +49669,9 @@ class CampaignJob {
     return took;
   }
 
-  /// A program takes about as long as two graphs.
-  Seconds run_programs(int graphs) {
+  Seconds run_programs(int count) {
     const auto start = Clock::now();
-    const auto batch = programs_.screen(std::min<std::int64_t>((graphs + 1) / 2, most_cases_in_batch()));
+    const auto batch = programs_.screen(std::min<std::int64_t>(count, most_cases_in_batch()));
     const Seconds took = Clock::now() - start;
     for (const ProgramTester::Screened& program : batch) {
       const std::size_t known = state_.causes.size();
@@ -59003,7 +59895,7 @@ Conclusion Investigation::reduce_and_locate() {
   if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
     return {known};
   reducer.reduce_data();
-  if (!is_hurried()) simplify_spellings();
+  if (!is_hurried()) simplify_spellings_of_reduced_trial();
   if (is_hurried() && !confirm_hang(reducer.best(), first_mode)) return {};
   return locate(true);
 }
@@ -59057,6 +59949,10 @@ Conclusion Investigation::locate(bool repeats) {
   // Nothing tells apart failures that never come again.
   if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
+  if (std::string key = listed_key(found.cause.keys, compiler.identity().type); !key.empty()) {
+    if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};
+    found.cause.keys.push_back(std::move(key));
+  }
 
   NewFinding& kept = found_.emplace(std::move(found));
   if (worth_confirming) {

@@ -110,7 +110,9 @@ class Modes(unittest.TestCase):
         path, on = isomer_tasks.save(text)[0], Settings(modes=("optional-fusions",))
         for settings in (on, on._replace(disabled_passes=("batch_tanh",)), Settings()):
             verdict = isomer_tasks.check(path, False, settings)[0]
-            self.assertEqual(("batch_tanh" in verdict["fusions"], verdict["differences"]), (settings is on, []))
+            self.assertEqual(
+                ("batch_tanh" in verdict["fusions"], verdict["differences"]), (settings is on, [])
+            )
 
     def test_cpp_wrapper(self):
         self.assertIn("inductor_entry_impl", self.run_in("cpp-wrapper"))
@@ -189,7 +191,11 @@ class Generator(unittest.TestCase):
         plan = plan_of("v0 = x0.sinc()")
         eager = trace(plan).values[0]
         self.assertFalse(isomer_rehearsal.looks_doubtful(plan, eager))
-        for wrong in (torch.sin, lambda x: (x * torch.pi).sin().div(x * torch.pi).nan_to_num(1).double(), int):
+        for wrong in (
+            torch.sin,
+            lambda x: (x * torch.pi).sin().div(x * torch.pi).nan_to_num(1).double(),
+            int,
+        ):
             with mock.patch.dict(isomer_rehearsal._decompositions(), {torch.ops.aten.sinc.default: wrong}):
                 self.assertTrue(isomer_rehearsal.looks_doubtful(plan, eager))
 
@@ -214,6 +220,7 @@ class Generator(unittest.TestCase):
             ["v0 = x0.view(2, 3).topk(2, sorted=False)[0]"],
             ["v0 = x0.long().index_add(0, torch.arange(6), x0.long(), alpha=0.5)"],
             ["v0 = x0[:0].repeat(-2)"],
+            ["v0 = x0[:1].clone().expand(2)", "F.batch_norm(x0.view(3, 2), v0, x0[:2] + 1, training=True)"],
             ["v0 = torch.native_group_norm(x0.view(1, 2, 3), None, None, 1, 2, 2, 1, 0.1)[0]"],
             ["torch._foreach_add_([x0[:4]], [x0[2:]])"],
         ):

@@ -31,7 +31,9 @@ class PublishedBugs(CommandLineTest):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     def test_the_readme_has_the_counts_of_the_list(self):
-        bugs, wrong = re.search(r"\| All \| (\d+) \| (\d+)", (REPOSITORY / "docs/bugs.md").read_text()).groups()
+        bugs, wrong = re.search(
+            r"\| All \| (\d+) \| (\d+)", (REPOSITORY / "docs/bugs.md").read_text()
+        ).groups()
         self.assertEqual(int(bugs), len(list(FINDINGS.glob("*/*.py"))))
         self.assertRegex((REPOSITORY / "README.md").read_text(), rf"(?s)\b{bugs} bugs.{{0,200}}\b{wrong}\b")
 
@@ -43,7 +45,9 @@ class PublishedBugs(CommandLineTest):
         nodes = [helper.make_node("Transpose", ["x"], ["t"]), helper.make_node("MatMul", ["t", "w"], ["y"])]
         x, w, y = (helper.make_tensor_value_info(n, 1, [30] * rank) for n, rank in zip("xwy", (2, 1, 1)))
         opsets = [helper.make_opsetid("", 20)]
-        model = helper.make_model(helper.make_graph(nodes, "g", [x, w], [y]), ir_version=9, opset_imports=opsets)
+        model = helper.make_model(
+            helper.make_graph(nodes, "g", [x, w], [y]), ir_version=9, opset_imports=opsets
+        )
         save(model, self.folder / "m.onnx")
         np.savez(self.folder / "in.npz", x=np.tri(30, dtype="f"), w=np.ones(30, "f"))
         self.isomer("run", "model.path=m.onnx", "cmp.raw_input=in.npz", "cmp.save=out", "reduce.runs=1")

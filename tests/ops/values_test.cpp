@@ -172,6 +172,10 @@ TEST_CASE("products of small whole numbers are exact") {
   CHECK(of(ops::matmul, {counting({1, 0}), counting({0, 2})}) == "0 0");
   CHECK(of(ops::linear, {counting({2}), counting({2, 2}), reals({10, 20})}) == "11 23");
   CHECK(of(ops::gemm, {counting({2, 2}), counting({1, 2}), reals({8})}, {2.0, 0.5, true, true}) == "8 10");
+  // The sum is exactly 0, but that of the scaled terms need not be.
+  const Tensors cancelling{reals({1, 2}, {3, 7}), reals({2, 1}, {7, -3}), reals({0})};
+  CHECK(of(ops::gemm, cancelling, {double{0.3F}, 0.0, false, false}) == "0~");
+  CHECK(of(ops::gemm, cancelling, {0.5, 0.0, false, false}) == "0");
 }
 
 TEST_CASE("attention and normalisation") {
@@ -276,6 +280,9 @@ TEST_CASE("quantisation rounds ties to even, saturates, and takes its parameters
   CHECK(of(ops::matmul_integer, {stored(DType::u8, {1, 2}, {255, 0}), stored(DType::i8, {2, 1}, {-128, 127}),
                                  stored(DType::u8, {}, {1}), stored(DType::i8, {}, {0})}) == "-32639");
   CHECK(of(ops::dynamic_zero, {reals({-1, 4})}) == "51");
+  const Tensor float_zero = stored(DType::f8e4m3fn, {}, {1});
+  CHECK(of(ops::quantize, {reals({}, {1}), reals({}, {1}), float_zero}, {0, 0}).ends_with('#'));
+  CHECK(of(ops::dequantize, {float_zero, reals({}, {1}), float_zero}, {0, 0}).ends_with('#'));
 }
 
 TEST_CASE("loops carry their state, and one that could run for ever is undefined") {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "isomer/ir/profile.hpp"
 #include "isomer/ops/declaring.hpp"
 #include "isomer/ops/statistics.hpp"
 
@@ -129,10 +130,17 @@ inline Numbers scaled_by(double factor, Numbers x) {
 inline Numbers general_product(Operands x, const Call& call) {
   const auto [alpha, beta, transpose_a, transpose_b] = attributes_of<GemmAttributes>(call);
   const Shape& shape = call.result().shape;
-  const Numbers product = row_products(transpose_a ? with_last_two_swapped(x[0]) : x[0],
-                                       transpose_b ? x[1] : with_last_two_swapped(x[1]), shape[0], shape[1],
-                                       gemm_depth(call), call.result());
-  return beta == 0 ? scaled_by(alpha, product) : plus(scaled_by(alpha, product), scaled_by(beta, x[2]));
+  const Numbers a = transpose_a ? with_last_two_swapped(x[0]) : x[0];
+  const Numbers b = transpose_b ? x[1] : with_last_two_swapped(x[1]);
+  const auto times_b = [&](const Numbers& rows) {
+    return row_products(rows, b, shape[0], shape[1], gemm_depth(call), call.result());
+  };
+  Numbers product = scaled_by(alpha, times_b(a));
+  if (alpha != 0 && alpha != 1) {  // BLAS may scale an operand instead, which rounds each term.
+    const Numbers scaled_first = times_b(scaled_by(alpha, a));
+    std::ranges::transform(flat(product), flat(scaled_first), product.data(), covering);
+  }
+  return beta == 0 ? product : plus(product, scaled_by(beta, x[2]));
 }
 
 inline Inferred attention_type(const Call& call) {

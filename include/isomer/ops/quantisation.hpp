@@ -74,6 +74,7 @@ inline Number nearest_step(const Number& steps, const Number& zero) {
 inline Number quantised(const Number& x, const Number& scale, const Number& zero) {
   const Number steps = x / scale;
   if (!zero.is_float()) return nearest_step(steps, zero);
+  if (zero.centre() != 0) return zero.at_most(Trust::undefined);
   const Number largest = steps.like(facts(zero.dtype()).largest);
   return cast(min(max(steps + cast(zero, x.dtype()), -largest), largest), zero.dtype());
 }
@@ -81,7 +82,8 @@ inline Number quantised(const Number& x, const Number& scale, const Number& zero
 /// Kernels work in float32, or round at each step.
 inline Number dequantised(const Number& stored, const Number& scale, const Number& zero) {
   const Number real = (cast(stored, DType::f32) - cast(zero, DType::f32)) * cast(scale, DType::f32);
-  if (zero.dtype() == DType::i32 && zero.integer() != 0) return scale.at_most(Trust::undefined);
+  if ((zero.is_float() || zero.dtype() == DType::i32) && zero.centre() != 0)
+    return scale.at_most(Trust::undefined);
   if (scale.dtype() == DType::f32) return real;
   return by_way_of(rounded_again(cast(real, scale.dtype()), 2), cast(stored, scale.dtype()));
 }

@@ -41,6 +41,12 @@ inline void line_as_image(const EvaluatedNode& n) {
   if (n.node.type.rank() == 3) dispute_spoilt_images(n);
 }
 
+/// Likewise, but a whole batch of lines is one volume.
+inline void lines_as_volume(const EvaluatedNode& n) {
+  if (n.node.type.rank() != 3 || std::ranges::all_of(flat(n.operands[0]), is_finite)) return;
+  for (Number& y : flat(n.result)) y = y.at_most(Trust::disputed);
+}
+
 inline void zeros_between_groups(const EvaluatedNode& n) {
   if (n.node["groups"].as<Int>() > 1) dispute_spoilt_images(n);
 }

@@ -14,7 +14,8 @@
 
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::ModelNode, name, kind, output, dtype);
 BOOST_HANA_ADAPT_STRUCT(isomer::detail::Origin, backend, witness, optimise, dynamic, threaded, spellings,
-                        settings, rules, needed_variant, command, model_nodes, needed_piece, modes, case_kind);
+                        settings, rules, needed_variant, command, model_nodes, needed_piece, modes,
+                        case_kind);
 
 namespace isomer::detail {
 

@@ -14,9 +14,9 @@ namespace isomer::detail {
 
 struct GeneratedProgram {
   std::string text;
-  std::string plan;                         ///< The worker's own form of it.
-  std::vector<std::string> kinds;           ///< Of its statements: sorted, each once.
-  std::string key;                          ///< Shared by the reduced programs of one bug.
+  std::string plan;                ///< The worker's own form of it.
+  std::vector<std::string> kinds;  ///< Of its statements: sorted, each once.
+  std::string key;                 ///< Shared by the reduced programs of one bug.
   int statements = 0;
   std::vector<std::string> operators = {};  ///< ATen's.
   std::vector<std::string> modes = {};      ///< Those that were drawn with it.
@@ -26,8 +26,8 @@ struct GeneratedProgram {
 
 }  // namespace isomer::detail
 
-BOOST_HANA_ADAPT_STRUCT(isomer::detail::GeneratedProgram, text, plan, kinds, key, statements, operators, modes, step,
-                        removed);
+BOOST_HANA_ADAPT_STRUCT(isomer::detail::GeneratedProgram, text, plan, kinds, key, statements, operators,
+                        modes, step, removed);
 
 namespace isomer::detail {
 

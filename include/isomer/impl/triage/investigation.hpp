@@ -171,6 +171,14 @@ class Investigation {
     simplify_spellings();
   }
 
+  /// A spelling may do what an optimisation would, so that only the optimiser fails without it.
+  void simplify_spellings_of_reduced_trial() {
+    const std::optional<Spellings> before = mode_.spellings;
+    simplify_spellings();
+    if (baseline_fails_ && mode_.spellings != before)
+      baseline_fails_ = fails(trial_, mode_.baseline()).has_value();
+  }
+
   void simplify_spellings() {
     const Spellings first = mode_.spellings.value_or(Spellings{});
     Mode plain = mode_;

@@ -51,7 +51,7 @@ Conclusion Investigation::reduce_and_locate() {
   if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
     return {known};
   reducer.reduce_data();
-  if (!is_hurried()) simplify_spellings();
+  if (!is_hurried()) simplify_spellings_of_reduced_trial();
   if (is_hurried() && !confirm_hang(reducer.best(), first_mode)) return {};
   return locate(true);
 }

@@ -13,8 +13,8 @@
 
 #include "isomer/impl/triage/generated_program.hpp"
 #include "isomer/impl/triage/grouping.hpp"
-#include "isomer/impl/triage/locate.hpp"
 #include "isomer/impl/triage/listed_bugs.hpp"
+#include "isomer/impl/triage/locate.hpp"
 
 namespace isomer::detail {
 
@@ -65,7 +65,8 @@ class ProgramInvestigation {
       compiler_->note_leftover(verdict_.worst().text);
       return std::nullopt;
     }
-    Cause cause = cause_of_program(verdict_.worst(), keys.front(), cat("a program with ", join(program().kinds)));
+    Cause cause =
+        cause_of_program(verdict_.worst(), keys.front(), cat("a program with ", join(program().kinds)));
     cause.keys = keys;
     cause.finding.ops = program().kinds;
     cause.finding.pass = std::move(pass);
@@ -88,7 +89,8 @@ class ProgramInvestigation {
     if (worst.tells_cause()) return worst.key();
     if (verdict_.fusions.empty()) return cat("program ", worst.aspect, ' ', program().key);
     // None of them asks whether a view may stand in for a copy.
-    return cat("program ", worst.aspect, " by ", worst.aspect == "aliasing" ? "fusions" : join(verdict_.fusions));
+    return cat("program ", worst.aspect, " by ",
+               worst.aspect == "aliasing" ? "fusions" : join(verdict_.fusions));
   }
 
   /// Switching off vectorisation, say, cures many bugs. These passes have few.
@@ -105,7 +107,8 @@ class ProgramInvestigation {
 
   std::optional<std::size_t> find_by_key() const { return find_by_keys({key()}); }
   std::optional<std::size_t> find_by_keys(const std::vector<std::string>& keys) const {
-    const auto found = std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
+    const auto found =
+        std::ranges::find_if(*causes_, [&](const Cause& cause) { return cause.shares_key(keys); });
     return found == causes_->end() ? std::nullopt : std::optional<std::size_t>(found - causes_->begin());
   }
 

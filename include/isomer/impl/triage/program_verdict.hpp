@@ -36,8 +36,8 @@ struct ProgramVerdict {
   double allowed_error = 0;
   std::vector<ProgramDifference> differences = {};  ///< Disputed ones last.
   std::vector<std::string> notes = {};
-  std::string refusal = {};  ///< What the compiler said that it lacks.
-  std::string script = {};   ///< Shows the worst difference with no other file, if one can.
+  std::string refusal = {};               ///< What the compiler said that it lacks.
+  std::string script = {};                ///< Shows the worst difference with no other file, if one can.
   std::vector<std::string> fusions = {};  ///< The passes that fired, of those that are off by default.
 
   bool failed() const { return !differences.empty(); }

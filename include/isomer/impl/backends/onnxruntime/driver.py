@@ -29,11 +29,10 @@ LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion
 GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion
 GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
 MatMulScaleFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
-DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
+Avx2WeightS8ToU8Transformer DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
 ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer WeightBiasQuantization
 MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
-FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
-TransposeOptimizer_CPUExecutionProvider ConstantFolding
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer ConstantFolding
 """
 PASSES = [*_OPTIMISERS.split(), "layout level", "extended level"]
 KNOWN_PASSES: list[str] = []
@@ -82,6 +81,9 @@ def create_session(model: bytes, settings: Settings) -> Any:
         choices.update(disabled_optimizers=settings.disabled_passes)
     if "no-gemm" in settings.modes:  # At fixed sizes, it takes the products that later fusions look for.
         choices.update(disabled_optimizers=(*settings.disabled_passes, "MatMulAddFusion"))
+    if "TransposeOptimizer" in settings.disabled_passes:  # It runs again under another name.
+        again = "TransposeOptimizer_CPUExecutionProvider"
+        choices.update(disabled_optimizers=(*choices["disabled_optimizers"], again))  # type: ignore[misc]
     if "layout level" in settings.disabled_passes:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     if "extended level" in settings.disabled_passes:

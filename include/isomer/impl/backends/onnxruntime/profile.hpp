@@ -24,7 +24,7 @@ inline constexpr Allowance profile[] = {
   // A short range reduction for small arguments (0.35).
   {.function = "sin", .dtypes = {DType::f64}, .low = -16, .high = 16, .per_argument = 1},
   {.function = "cos", .dtypes = {DType::f64}, .low = -16, .high = 16, .per_argument = 1},
-  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::line_as_image},
+  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::lines_as_volume},
 };
 // clang-format on
 

@@ -42,7 +42,9 @@ def _branch(draft: Draft, x: str) -> str:
 
     kind = draft.random.randrange(6)
     if kind == 0:
-        return pick((f"p.squeeze({axis})", f"torch.squeeze(p, dim={axis})", f"p.unsqueeze({axis})", "p.flatten()"))
+        return pick(
+            (f"p.squeeze({axis})", f"torch.squeeze(p, dim={axis})", f"p.unsqueeze({axis})", "p.flatten()")
+        )
     if kind == 1:
         shape = pick(("-1, 1", "1, -1", f"{width}, -1", f"-1, {width}", f"{draft[x].shape[0]}, -1"))
         return pick((f"torch.reshape(p, ({shape}))", f"p.reshape({shape})"))
@@ -80,7 +82,9 @@ def branches(draft: Draft) -> Statement:
         other = pick(("ps[0]", "ps[-1] * 2", "ps[0].sin()"))
         parts = f"(lambda ps: [{pick((f'*ps, {other}', f'{other}, *ps', f'*ps[1:], {other}'))}])({parts})"
     name = pick(("cat", "stack"))
-    return Statement(f"torch.{name}({parts}, {pick(('', 'dim='))}{pick((axis, draft.axis(x)))})", "branches", "other")
+    return Statement(
+        f"torch.{name}({parts}, {pick(('', 'dim='))}{pick((axis, draft.axis(x)))})", "branches", "other"
+    )
 
 
 def foreach(draft: Draft) -> Statement:

@@ -201,5 +201,7 @@ def _doubtful_sample(random: Random) -> Plan:
 def draw_program(seed: int) -> Plan:
     """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    (kind,) = random.choices((long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3))
+    (kind,) = random.choices(
+        (long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3)
+    )
     return kind(random)

@@ -35,7 +35,13 @@ def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
     """Those passes, of the ones that are off by default, that need no settings and keep the values."""
     from torch._inductor.fx_passes import group_batch_fusion, split_cat
 
-    unfit = ("batch_dropout", "group_linear", "decompose_mm_pass", "shape_padding_multiplier", "pad_aten_mm_pass")
+    unfit = (
+        "batch_dropout",
+        "group_linear",
+        "decompose_mm_pass",
+        "shape_padding_multiplier",
+        "pad_aten_mm_pass",
+    )
     early = [*group_batch_fusion.PRE_GRAD_FUSIONS, *split_cat.PRE_GRAD_PATTERNS]
     late = [*group_batch_fusion.POST_GRAD_FUSIONS, *split_cat.POST_GRAD_PATTERNS]
     return {

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from isomer_protocol import Settings
 
 _REFUSAL = re.compile(
-    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported", re.I
+    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned", re.I
 )
 
 

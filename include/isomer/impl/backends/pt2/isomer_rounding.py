@@ -120,12 +120,20 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
         finally:
             torch.set_default_dtype(usual)
 
+    def _shaken(self, operator: Any, call: Any, times: int) -> list[list[Tensor]]:
+        """The results, with each float operand moved a little. The moves of one time may cancel by chance."""
+        runs = (
+            self._in_float64(operator, call, lambda x: x * (1 + 2**-30 * self._draws(x)))
+            for _ in range(times)
+        )
+        return list(filter(None, runs))
+
     def _add_noise(self, operator: Any, name: str, call: Any, results: list[Tensor]) -> None:
         operands = _tensors(call)
         rounding = max(rounding_of(y.dtype) for y in results if y.is_floating_point())
         self.met_16_bits |= rounding > 2**-20
         exact = self._in_float64(operator, call)
-        shaken = None
+        shaken: list[list[Tensor]] = []
         for i, y in enumerate(results):
             if not y.is_floating_point() or y.numel() == 0:
                 continue
@@ -143,10 +151,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 noise += rounding * operands[0].abs().clamp(min=1) / 2
             elif torch.Tag.pointwise not in operator.tags and exact:
                 # How far a rounding of each term moves a sum shows how much cancels in it.
-                shaken = shaken or self._in_float64(
-                    operator, call, lambda x: x * (1 + 2**-30 * self._draws(x))
-                )
-                moves = (shaken[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 if shaken else wide.abs()
+                shaken = shaken or self._shaken(operator, call, 4 if y.numel() < 16 else 1)
+                gaps = [(each[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 for each in shaken]
+                moves = torch.stack(gaps).square().mean(0).sqrt() if gaps else wide.abs()
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())

@@ -12,7 +12,6 @@ from isomer_values import NUMBERS, number_text
 if TYPE_CHECKING:
     from isomer_generator import Draft
 
-_INTEGERS = ("int64", "int32", "uint8", "bool")
 _NOT_OPTIONS = ("requires_grad", "pin_memory", "non_blocking", "sparse", "sparse_grad", "check_errors")
 
 
@@ -68,8 +67,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
         own = slot.dtype or dtype
-        if draft.chance(0.15 if names else 0.05):
-            own = draft.any_dtype(_INTEGERS) if slot.literal else draft.any_dtype()
+        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:  # Eager then skips its checks.
+            own = draft.any_dtype(("int64", "int32")) if slot.literal else draft.any_dtype()
         style = slot.style if "float" in own or slot.style != "unit" else "positive"
         names.append(draft.argument(shape, own, style, slot.literal))
     return names
@@ -147,7 +146,11 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False
         if isinstance(value, float) and draft.chance(0.25):
             return repr(round(draft.random.uniform(0, 3), 1))
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
-        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value if draft.chance(0.8) else None)
+        return (
+            repr(type(value)(draft.random.randrange(2)))
+            if is_neutral
+            else draft.number(value if draft.chance(0.8) else None)
+        )
     return number_text(value)
 
 
@@ -179,7 +182,9 @@ def from_sample(draft: Draft) -> Statement:
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
     call += f"[{draft.random.choice((0, -1))}]" if entry.several else ""
-    floats = [name for name in tensors if name[0] in "xv" and name.isalnum() and draft[name].is_floating_point()]
+    floats = [
+        name for name in tensors if name[0] in "xv" and name.isalnum() and draft[name].is_floating_point()
+    ]
     if floats and draft.chance(0.3):
         return Statement(_gradient(call, draft.random.choice(floats)), f"{kind}.gradient", "other")
     return Statement(call, kind, role)

@@ -76,7 +76,9 @@ def _optional_fusions_that_fired() -> list[str]:
     """Since the last call, and the latest first. Those that only respell a graph are left out."""
     from torch._dynamo.utils import counters
 
-    counted = {"split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())}
+    counted = {
+        "split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())
+    }
     in_order = itertools.chain(*optional_fusions(()).values())
     return [name for name in in_order if name in counted and not name.startswith("normalization")][::-1]
 

@@ -450,7 +450,9 @@ def _branch(draft: Draft, x: str) -> str:
 
     kind = draft.random.randrange(6)
     if kind == 0:
-        return pick((f"p.squeeze({axis})", f"torch.squeeze(p, dim={axis})", f"p.unsqueeze({axis})", "p.flatten()"))
+        return pick(
+            (f"p.squeeze({axis})", f"torch.squeeze(p, dim={axis})", f"p.unsqueeze({axis})", "p.flatten()")
+        )
     if kind == 1:
         shape = pick(("-1, 1", "1, -1", f"{width}, -1", f"-1, {width}", f"{draft[x].shape[0]}, -1"))
         return pick((f"torch.reshape(p, ({shape}))", f"p.reshape({shape})"))
@@ -488,7 +490,9 @@ def branches(draft: Draft) -> Statement:
         other = pick(("ps[0]", "ps[-1] * 2", "ps[0].sin()"))
         parts = f"(lambda ps: [{pick((f'*ps, {other}', f'{other}, *ps', f'*ps[1:], {other}'))}])({parts})"
     name = pick(("cat", "stack"))
-    return Statement(f"torch.{name}({parts}, {pick(('', 'dim='))}{pick((axis, draft.axis(x)))})", "branches", "other")
+    return Statement(
+        f"torch.{name}({parts}, {pick(('', 'dim='))}{pick((axis, draft.axis(x)))})", "branches", "other"
+    )
 
 
 def foreach(draft: Draft) -> Statement:
@@ -511,7 +515,7 @@ def foreach(draft: Draft) -> Statement:
     if draft.chance(0.6):
         return Statement(f"torch.{kind}_({arguments})", f"{kind}_", "update")
     return Statement(f"torch.{kind}({arguments})[{pick((0, -1))}]", kind, "other")
-)isomer_python", 4948)},
+)isomer_python", 4984)},
 std::pair<std::string_view, std::string_view>{"isomer_catalogue.py", std::string_view(R"isomer_python("""PyTorch's own samples of its operators (OpInfo), read from the installed package and kept in the cache.
 
 Importing them takes long and changes global flags, so a process of its own does it: this file, as a script.
@@ -966,9 +970,11 @@ def _doubtful_sample(random: Random) -> Plan:
 def draw_program(seed: int) -> Plan:
     """A long program takes as long to compile as ten short ones."""
     random = Random(seed)
-    (kind,) = random.choices((long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3))
+    (kind,) = random.choices(
+        (long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3)
+    )
     return kind(random)
-)isomer_python", 9547)},
+)isomer_python", 9561)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps what Inductor builds on its first use for later workers. A precompiled header takes 10 to 30 s."""
 
 from __future__ import annotations
@@ -1338,7 +1344,13 @@ def optional_fusions(disabled: tuple[str, ...]) -> dict[str, dict[str, object]]:
     """Those passes, of the ones that are off by default, that need no settings and keep the values."""
     from torch._inductor.fx_passes import group_batch_fusion, split_cat
 
-    unfit = ("batch_dropout", "group_linear", "decompose_mm_pass", "shape_padding_multiplier", "pad_aten_mm_pass")
+    unfit = (
+        "batch_dropout",
+        "group_linear",
+        "decompose_mm_pass",
+        "shape_padding_multiplier",
+        "pad_aten_mm_pass",
+    )
     early = [*group_batch_fusion.PRE_GRAD_FUSIONS, *split_cat.PRE_GRAD_PATTERNS]
     late = [*group_batch_fusion.POST_GRAD_FUSIONS, *split_cat.POST_GRAD_PATTERNS]
     return {
@@ -1412,7 +1424,7 @@ def in_modes(model: Model, settings: Settings, options: dict[str, object], **how
     if "freezing" in settings.modes:  # Dynamo reads it too, so it cannot be one of the options.
         function = config.patch(freezing=True)(function)
     return function
-)isomer_python", 4724)},
+)isomer_python", 4771)},
 std::pair<std::string_view, std::string_view>{"isomer_observation.py", std::string_view(R"isomer_python("""Loads a user's program, and records all that a caller could notice of one run of it."""
 
 from __future__ import annotations
@@ -1674,6 +1686,8 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
             raise Undefined("it draws numbers")
         if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
             raise Undefined("it would be left to eager")
+        if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
+            raise Undefined("a value along the way is huge")
         if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
             raise Undefined("it takes a step for each degree")
         accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
@@ -1681,12 +1695,16 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         if overwrites and _writes_twice(name, args):
             raise Undefined("the order of its writes matters")
         has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
-        if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
+        if has_fractions and not any(
+            map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))
+        ):
             raise Undefined("integers must have whole factors")
         if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
             raise Undefined("eager does not check the sizes that it is told")
         if name == "repeat" and min(args[1], default=0) < 0:
             raise Undefined("eager overlooks a negative count if the result is empty")
+        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
+            self.written += filter(torch.is_tensor, args[3:5])
         if name == "topk" and args[4:] == (False,):
             raise Undefined("its results come in any order")
         if name in ("searchsorted", "bucketize"):
@@ -1748,7 +1766,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 10015)},
+)isomer_python", 10363)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -1859,7 +1877,7 @@ if TYPE_CHECKING:
     from isomer_protocol import Settings
 
 _REFUSAL = re.compile(
-    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported", re.I
+    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned", re.I
 )
 
 
@@ -2119,7 +2137,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13475)},
+)isomer_python", 13485)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -2324,12 +2342,20 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
         finally:
             torch.set_default_dtype(usual)
 
+    def _shaken(self, operator: Any, call: Any, times: int) -> list[list[Tensor]]:
+        """The results, with each float operand moved a little. The moves of one time may cancel by chance."""
+        runs = (
+            self._in_float64(operator, call, lambda x: x * (1 + 2**-30 * self._draws(x)))
+            for _ in range(times)
+        )
+        return list(filter(None, runs))
+
     def _add_noise(self, operator: Any, name: str, call: Any, results: list[Tensor]) -> None:
         operands = _tensors(call)
         rounding = max(rounding_of(y.dtype) for y in results if y.is_floating_point())
         self.met_16_bits |= rounding > 2**-20
         exact = self._in_float64(operator, call)
-        shaken = None
+        shaken: list[list[Tensor]] = []
         for i, y in enumerate(results):
             if not y.is_floating_point() or y.numel() == 0:
                 continue
@@ -2347,10 +2373,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 noise += rounding * operands[0].abs().clamp(min=1) / 2
             elif torch.Tag.pointwise not in operator.tags and exact:
                 # How far a rounding of each term moves a sum shows how much cancels in it.
-                shaken = shaken or self._in_float64(
-                    operator, call, lambda x: x * (1 + 2**-30 * self._draws(x))
-                )
-                moves = (shaken[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 if shaken else wide.abs()
+                shaken = shaken or self._shaken(operator, call, 4 if y.numel() < 16 else 1)
+                gaps = [(each[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 for each in shaken]
+                moves = torch.stack(gaps).square().mean(0).sqrt() if gaps else wide.abs()
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
@@ -2402,7 +2427,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 9265)},
+)isomer_python", 9692)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -2417,7 +2442,6 @@ from isomer_values import NUMBERS, number_text
 if TYPE_CHECKING:
     from isomer_generator import Draft
 
-_INTEGERS = ("int64", "int32", "uint8", "bool")
 _NOT_OPTIONS = ("requires_grad", "pin_memory", "non_blocking", "sparse", "sparse_grad", "check_errors")
 
 
@@ -2473,8 +2497,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
         own = slot.dtype or dtype
-        if draft.chance(0.15 if names else 0.05):
-            own = draft.any_dtype(_INTEGERS) if slot.literal else draft.any_dtype()
+        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:  # Eager then skips its checks.
+            own = draft.any_dtype(("int64", "int32")) if slot.literal else draft.any_dtype()
         style = slot.style if "float" in own or slot.style != "unit" else "positive"
         names.append(draft.argument(shape, own, style, slot.literal))
     return names
@@ -2552,7 +2576,11 @@ def _source(draft: Draft, value: Any, tensors: list[str], is_fixed: bool = False
         if isinstance(value, float) and draft.chance(0.25):
             return repr(round(draft.random.uniform(0, 3), 1))
         is_neutral = not draft.takes_numbers and draft.chance(0.4)
-        return repr(type(value)(draft.random.randrange(2))) if is_neutral else draft.number(value if draft.chance(0.8) else None)
+        return (
+            repr(type(value)(draft.random.randrange(2)))
+            if is_neutral
+            else draft.number(value if draft.chance(0.8) else None)
+        )
     return number_text(value)
 
 
@@ -2584,11 +2612,13 @@ def from_sample(draft: Draft) -> Statement:
     if form == "function":
         call = f"{function}({', '.join([first, *rest])})"
     call += f"[{draft.random.choice((0, -1))}]" if entry.several else ""
-    floats = [name for name in tensors if name[0] in "xv" and name.isalnum() and draft[name].is_floating_point()]
+    floats = [
+        name for name in tensors if name[0] in "xv" and name.isalnum() and draft[name].is_floating_point()
+    ]
     if floats and draft.chance(0.3):
         return Statement(_gradient(call, draft.random.choice(floats)), f"{kind}.gradient", "other")
     return Statement(call, kind, role)
-)isomer_python", 8959)},
+)isomer_python", 9041)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -2981,7 +3011,9 @@ def _optional_fusions_that_fired() -> list[str]:
     """Since the last call, and the latest first. Those that only respell a graph are left out."""
     from torch._dynamo.utils import counters
 
-    counted = {"split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())}
+    counted = {
+        "split_cat_pass" if name.startswith("scmerge") else name for name in counters.pop("inductor", ())
+    }
     in_order = itertools.chain(*optional_fusions(()).values())
     return [name for name in in_order if name in counted and not name.startswith("normalization")][::-1]
 
@@ -3076,7 +3108,7 @@ _FOR_GENERATED_ONES = (save, read_samples, draw, smaller, enqueue, lower, next_v
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
     task.__name__: task for task in (*_FOR_ANY_PROGRAM, *_FOR_GENERATED_ONES)
 }
-)isomer_python", 6276)},
+)isomer_python", 6290)},
 std::pair<std::string_view, std::string_view>{"isomer_translation.py", std::string_view(R"isomer_python("""ATen's operators in Isomer's. Each function takes its arguments in the order of ATen's schema."""
 
 from __future__ import annotations
@@ -4271,7 +4303,9 @@ def _meaning(graph: Any) -> Any:
         value = _meaning(each.g) if each.HasField("g") else of_tensor(each.t) if each.HasField("t") else each
         return each.name, value
 
-    nodes = [(n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node]
+    nodes = [
+        (n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node
+    ]
     return nodes, *map(list, (map(of_tensor, graph.initializer), graph.input, graph.output, graph.value_info))
 
 
@@ -4393,7 +4427,7 @@ def _comparison(actual: str, values: Array, tolerance: Array) -> str:
     if values.dtype.kind == "f" or tolerance.any():
         is_right = f"np.allclose(actual, expected, 0, {items(tolerance[()])}, equal_nan=True)"
     return _verdict(actual, literal(values, _MOST_EXPECTED) or "", is_right)
-)isomer_python", 7518)},
+)isomer_python", 7532)},
 std::pair<std::string_view, std::string_view>{"isomer_source.py", std::string_view(R"isomer_python("""Pieces of the scripts that show a finding."""
 
 from __future__ import annotations

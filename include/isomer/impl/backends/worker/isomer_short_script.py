@@ -30,7 +30,9 @@ def _meaning(graph: Any) -> Any:
         value = _meaning(each.g) if each.HasField("g") else of_tensor(each.t) if each.HasField("t") else each
         return each.name, value
 
-    nodes = [(n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node]
+    nodes = [
+        (n.op_type, n.domain, [*n.input], [*n.output], *map(of_attribute, n.attribute)) for n in graph.node
+    ]
     return nodes, *map(list, (map(of_tensor, graph.initializer), graph.input, graph.output, graph.value_info))
 
 
