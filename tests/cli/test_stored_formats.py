@@ -62,7 +62,9 @@ class StoredFormats(CommandLineTest):
             finding = shutil.copytree(stored, self.folder / stored.name)
             backend = json.loads((finding / "finding.json").read_text())["backend"]["type"]
             with self.subTest(stored.name):
-                self.isomer("replay", finding, f"backend.python={CACHE}/envs/{backend}/bin/python", status=1)
+                if not (python := CACHE / "envs" / backend / "bin/python").exists():
+                    self.skipTest(f"tools/setup {backend} installs what it needs")
+                self.isomer("replay", finding, f"backend.python={python}", status=1)
 
     def sample_model(self):
         np.savez(self.folder / "inputs.npz", **{"x é": np.array([[0, 1, 2], [3, -4, 5]], np.float32)})
