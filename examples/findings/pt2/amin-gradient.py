@@ -1,9 +1,9 @@
 """
 Bug: The gradient of `amin` of a float16 difference is NaN
 Kind: wrong result
-Cause: The backward pass recomputes the operand in float32, so that no element equals the rounded minimum
+Cause: The `eq` of `amin`'s gradient compares the stored float16 minimum with a difference recomputed in float32, so nothing matches
 Source: fresh graph
-Report: none found
+Report: probably https://github.com/pytorch/pytorch/issues/186799
 """
 # Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

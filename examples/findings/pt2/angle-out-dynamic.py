@@ -1,7 +1,7 @@
 """
 Bug: `angle` with `out=` throws on dynamic shapes
 Kind: error
-Cause: `meta_angle_out` passes symbolic sizes to `_resize_output_`
+Cause: `meta_angle_out` passes symbolic sizes to `_resize_output_`, which takes only concrete ones
 Source: fresh program
 Report: none found
 """

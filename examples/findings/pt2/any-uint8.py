@@ -1,9 +1,9 @@
 """
 Bug: `any` of uint8 gives bool, where eager gives uint8 as documented
 Kind: wrong result
-Cause: The lowering `reduce_any` does not cast back
+Cause: The lowering `reduce_any` casts to bool and never back to uint8
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/198081
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

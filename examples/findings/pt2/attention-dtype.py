@@ -1,7 +1,7 @@
 """
-Bug: An attention whose weights are cast to float16 gives float32
+Bug: An attention whose weights and values are cast to float16 gives float32
 Kind: wrong result
-Cause: An attention pattern drops the casts
+Cause: `_sfdp_pattern_8` matches the casts to float16, and its replacement leaves them out
 Source: seed graph
 Report: none found
 """

@@ -1,7 +1,7 @@
 """
-Bug: A masked attention gives zeros
+Bug: An attention that masks where `mask == 0` also masks every other value but 1
 Kind: wrong result
-Cause: An attention pattern
+Cause: `_sfdp_replacement_15` keeps the keys where `mask == 1`, though its pattern keeps those where `mask != 0`
 Source: seed graph
 Report: none found
 """
@@ -14,9 +14,9 @@ import torch
 import torch.nn.functional as F
 
 def model(x0, x1, x2, x3):  # f32[2, 2], f32[2, 2, 2, 2], f32[2, 2, 2, 2], f32[2, 2, 2, 2]
-    v2 = x0 == 0.0
+    v2 = x0 == 0
     v3 = v2.reshape((2, 1, 1, 2))
-    v4 = v3.expand((2, 1, 1, 2))
+    v4 = v3.expand((2, 2, 2, 2))
     v7 = x1.transpose(1, 2)
     v9 = x2.transpose(1, 2)
     v10 = v9.transpose(2, 3)

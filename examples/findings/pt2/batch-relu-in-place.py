@@ -1,7 +1,7 @@
 """
 Bug: With the optional fusions, five in-place `relu`s leave their operands unchanged
 Kind: wrong result
-Cause: `batch_relu` updates the stacked copy
+Cause: `BatchPointwiseOpsPreGradFusion` applies the in-place `relu` to a stacked copy of the operands
 Source: fresh program
 Report: none found
 """

@@ -1,9 +1,10 @@
 """
 Bug: With the optional fusions, five subtractions lose their `alpha`
 Kind: wrong result
-Cause: `batch_aten_sub` drops the keyword arguments
+Cause: `BatchPointwiseMathOpsPostGradFusion` passes `alpha` on only for `add`
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/195442
+Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,9 +1,10 @@
 """
 Bug: The C++ for a masked load of computed booleans does not compile
 Kind: error
-Cause: The vectorised `masked` gives its two branches different mask types
+Cause: `CppVecOverrides.masked` does not cast its body's mask to the `VecMask<float>` of the other branch
 Source: fresh program
 Report: none found
+Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

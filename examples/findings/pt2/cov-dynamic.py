@@ -1,7 +1,7 @@
 """
 Bug: `cov` with weights throws on dynamic shapes
 Kind: error
-Cause: Its composite kernel calls `numel` on symbolic sizes
+Cause: The composite kernel `at::native::cov` calls `numel` on a tensor with symbolic sizes
 Source: fresh program
 Report: none found
 """

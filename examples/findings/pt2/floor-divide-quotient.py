@@ -1,9 +1,9 @@
 """
 Bug: `24.0 // 0.1` is 240, where eager gives 239
 Kind: wrong result
-Cause: `_floor_div_floating` floors the rounded quotient
+Cause: The lowering `_floor_div_floating` floors the rounded quotient, where eager works from the remainder
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/197895
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,9 +1,10 @@
 """
 Bug: `_foreach_mul_([x], [x.flip(0)])` reads elements that it has already written
 Kind: wrong result
-Cause: The in-place lowering passes `unsafe_alias=True` to `mutate_to`
+Cause: `register_foreach_inplace` passes `unsafe_alias=True` to `mutate_to`, so the result is written straight into its operand
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/198033
+Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

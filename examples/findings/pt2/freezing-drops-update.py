@@ -1,7 +1,7 @@
 """
 Bug: With freezing, an update of a convolution's input is lost
 Kind: wrong result
-Cause: Freezing
+Cause: `GraphLowering.run_node` swaps a oneDNN convolution's input for a channels-last copy, which then takes the update
 Source: fresh program
 Report: none found
 """

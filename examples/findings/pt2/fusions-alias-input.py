@@ -1,7 +1,7 @@
 """
 Bug: With the optional fusions, a `cat` of a tensor's parts shares its storage with that tensor
 Kind: wrong result
-Cause: The split and cat passes put a view in the place of a copy
+Cause: `UnbindCatRemover` replaces the `cat` by a view of the unbound tensor, even where it is an output
 Source: fresh program
 Report: none found
 """

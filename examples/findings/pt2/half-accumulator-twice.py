@@ -1,9 +1,10 @@
 """
 Bug: The C++ for the gradient of `renorm` in float16 does not compile
 Kind: error
-Cause: The vector code declares `at_Half_tmp_acc0_vec` twice
+Cause: `CppVecKernel.store_reduction` declares a variable named after the accumulator each time that it stores it
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/194706
+Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

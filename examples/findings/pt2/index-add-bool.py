@@ -1,7 +1,7 @@
 """
 Bug: The C++ for `index_add` on booleans with an `alpha` does not compile
 Kind: error
-Cause: The vector code adds a mask to a vector of bool
+Cause: `_index_add` multiplies the booleans by `alpha`, and passes the int64 product to `index_put` without a cast
 Source: fresh program
 Report: none found
 """

@@ -1,9 +1,10 @@
 """
 Bug: A batched int32 product comes out as int64
 Kind: wrong result
-Cause: The decomposition of `bmm` ends in a `sum`, which promotes
+Cause: The CPU decomposition of `bmm` for a row times a column ends in a `sum`, which promotes to int64
 Source: fresh graph
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/191308, for int8
+Fixed: PyTorch 2.16.0
 """
 # Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,9 +1,10 @@
 """
 Bug: Fusion throws on a layer norm with two users, one of which updates its input
 Kind: error
-Cause: Outer-loop fusion
+Cause: `try_outer_loop_fusion_with_local_buf` assumes that every user of a buffer reads it by that name
 Source: fresh graph
-Report: none found
+Report: probably https://github.com/pytorch/pytorch/issues/196570
+Fixed: PyTorch 2.16.0
 """
 # Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,9 +1,9 @@
 """
-Bug: The C++ for a masked `argmin` of uint8 on dynamic shapes does not compile
+Bug: The C++ for an `argmin` over several axes, two of one symbolic size, does not compile
 Kind: error
-Cause: The generated code writes a power with `**`
+Cause: `reduction_combine` and its vector form print the index as Python, with `**` for a power
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/197087
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,7 +1,7 @@
 """
-Bug: An integer division under a pad kills the process, and a remainder throws, though no divisor is 0
+Bug: An integer division under a pad kills the process, though no divisor is 0
 Kind: crash
-Cause: The vector code divides by the zeros of masked lanes
+Cause: `CppVecOverrides.truncdiv` guards the lanes of a loop's tail, but not those that a masked load fills with 0
 Source: fresh graph
 Report: none found
 """

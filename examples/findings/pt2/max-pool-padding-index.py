@@ -1,7 +1,7 @@
 """
 Bug: `max_pool1d` on uint8 gives the index -1, in the padding, for a window of zeros
 Kind: wrong result
-Cause: The lowering pads with the lowest value, which wins the tie
+Cause: `_max_pool_with_offsets` pads with the dtype's lowest value, which wins the tie in its `argmax`
 Source: fresh graph
 Report: none found
 """

@@ -1,7 +1,7 @@
 """
 Bug: The C++ for `abs`, `div` or `sign` on int8, and then `maximum`, does not compile
 Kind: error
-Cause: C++ promotes the result to `int`, and the generated code does not cast it back
+Cause: `CppOverrides.abs`, `truncdiv` and `sign` leave the result promoted to `int`, and `max_propagate_nan` needs one type
 Source: fresh graph
 Report: none found
 """

@@ -1,9 +1,10 @@
 """
-Bug: An output that is a copy shares its storage with an input
+Bug: A copy of a view of a copy of an input shares its storage with that input
 Kind: wrong result
-Cause: `remove_noop_ops` misses that the copy reaches an output
+Cause: Having removed the first copy, `remove_noop_ops` judges the second by stale storage, and removes it too
 Source: fresh program
 Report: none found
+Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

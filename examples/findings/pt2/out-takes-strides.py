@@ -1,9 +1,9 @@
 """
 Bug: After `ne(..., out=x)`, a valid view of `x` throws
 Kind: error
-Cause: Tracing gives the `out` tensor the strides of the result
+Cause: Functionalisation replaces the `out` tensor by the result, which has the operands' strides and not its own
 Source: fresh program
-Report: none found
+Report: probably https://github.com/pytorch/pytorch/issues/133512
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

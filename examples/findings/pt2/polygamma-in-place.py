@@ -1,7 +1,7 @@
 """
 Bug: `polygamma_` cannot be compiled
 Kind: error
-Cause: Functionalisation finds no out-of-place form, whose arguments are in another order
+Cause: torchgen cannot pair it with `polygamma`, whose arguments are in another order, so it gets no functional form
 Source: fresh program
 Report: none found
 """

@@ -1,7 +1,7 @@
 """
 Bug: An integer tensor to the power of a symbolic size throws
 Kind: error
-Cause: The lowering of `pow` takes a symbolic number for a tensor
+Cause: The lowering of `pow` tests for a `Number`, and so sends a symbolic exponent to `fallback_pow_tensor_tensor`
 Source: fresh program
 Report: none found
 """

@@ -1,9 +1,9 @@
 """
-Bug: `3 % inf` is NaN in vectorised code, where eager gives 3
+Bug: `3 % inf` is NaN in vectorised code, where eager and scalar code give 3
 Kind: wrong result
-Cause: `CppVecOverrides.remainder` computes `a - floordiv(a, b) * b`
+Cause: `CppVecOverrides.remainder` computes `a - floordiv(a, b) * b`, in which 0 times infinity is NaN
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/198057
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,9 +1,10 @@
 """
 Bug: With the optional fusions, a `cat` of selected slices and another tensor throws
 Kind: error
-Cause: `merge_select_cat_aten` takes every operand for a `select`
+Cause: `merge_select_cat_aten` reads an index from every operand, as if all were `select`s
 Source: fresh program
 Report: none found
+Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

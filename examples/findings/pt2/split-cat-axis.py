@@ -1,7 +1,7 @@
 """
 Bug: With the optional fusions, a `cat` along another axis than the split's has the wrong shape
 Kind: wrong result
-Cause: `split_cat_to_slices_pass`
+Cause: `split_cat_to_slices` rebuilds the `cat` along the split's axis, without checking that the two agree
 Source: fresh program
 Report: none found
 """

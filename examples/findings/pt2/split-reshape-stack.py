@@ -1,7 +1,7 @@
 """
 Bug: With the optional fusions, a stack of reshaped parts has its elements in the wrong order
 Kind: wrong result
-Cause: `move_reshape_out_of_split_stack_pass`
+Cause: `move_reshape_out_of_split_stack` views the unsplit tensor as the stack, even if the reshape moves data across the split axis
 Source: fresh program
 Report: none found
 """

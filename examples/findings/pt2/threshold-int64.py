@@ -1,7 +1,7 @@
 """
 Bug: `threshold` with a float value rounds the int64 elements that it lets through
 Kind: wrong result
-Cause: Its decomposition ends in a `where` that promotes to float32
+Cause: The reference `threshold` passes the float value to `where`, which promotes the elements to float32
 Source: fresh program
 Report: none found
 """

@@ -1,9 +1,9 @@
 """
 Bug: `x * 1.0` returns `x` itself, so that a later update changes both
 Kind: wrong result
-Cause: `remove_no_ops`, in the joint graph's constant folding, does not check for outputs
+Cause: The joint graph's `remove_no_ops` replaces the product by its operand, even where it is an output
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/197893
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

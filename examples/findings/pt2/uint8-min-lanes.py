@@ -1,9 +1,9 @@
 """
-Bug: `amin` of uint8 values gives 0, and `argmin` an index out of range
+Bug: `amin` of positive uint8 values gives 0, and `argmin` an index out of range
 Kind: wrong result
-Cause: The vectorised reduction takes in lanes that were never loaded
+Cause: `CppVecKernel` loads only part of an 8-bit vector, and its reduction takes in the zeros of the other lanes
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/191499
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,7 +1,7 @@
 """
-Bug: With the optional fusions, stacking a tensor's slices in reverse gives them in their first order
+Bug: With the optional fusions, a stack or `cat` of a tensor's slices in reverse gives them in their first order
 Kind: wrong result
-Cause: `unbind_stack_to_slices_pass`
+Cause: `update_args_from_unbind_getitem` checks how many slices are used, but not in what order
 Source: fresh program
 Report: none found
 """

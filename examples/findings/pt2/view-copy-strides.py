@@ -1,9 +1,9 @@
 """
-Bug: `view_copy` throws on a tensor that is not contiguous, where eager copies
+Bug: `view_copy` throws on an expanded tensor, where eager copies
 Kind: error
-Cause: Its decomposition calls `view`
+Cause: Its decomposition calls `view` before it copies
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/191136
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

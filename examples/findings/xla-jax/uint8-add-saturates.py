@@ -1,7 +1,7 @@
 """
-Bug: A uint8 addition before a large reduction saturates, where it should wrap
+Bug: Next to a large reduction or product, a uint8 addition saturates, and an int8 division or a cast to int8 does not truncate
 Kind: wrong result
-Cause: The library fusion gives the addition to YNNPACK, which saturates
+Cause: `IsElementwiseOpSupportedByYnn` admits int8 and uint8, for which YNNPACK saturates and rounds
 Source: fresh graph
 Report: none found
 """
@@ -10,98 +10,10 @@ Report: none found
 import os, sys, traceback
 sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
 import numpy as np
-import base64, io
 import jax
 import jax.numpy as jnp
 from jax import lax
 from typing import Any
-
-archive = np.load(io.BytesIO(base64.b64decode("""
-UEsDBC0AAAAIAAAAIQBTWuKb//////////8KABQAaW5wdXQwLm5weQEAEACGFAAAAAAAACgSAAAA
-AAAAnZfhywGOYoVNkiRJkiRJ8jNJJpMkSZJkkkymN3PNlSRXrklmkiRJkkmSJEmSJEmSJEmSJEmS
-JEmSJEmS3vbbv7Dz7Tyfz/nw/I/8X/9F8W//AHAB/usP41///h+OP7iEP7z/+U9/0Ah/mP7mcDr+
-Yvv3vzmMf/0/Lv6L9e9//ZP/3fwX+1//7JR//icmm/aPNMJ/E/6/gS61b00Y+IxB+9pR2Ub7PRW7
-g/UHJaNT3QIpxOS8TlmonDLNGEnK5LN6KUBYXpJ972p2rjmPuq7Spi8YMfyHgaKYGT+3CFu0yGYO
-nRP4fsLAHpx5UubUkIq6FpkElCInnkWjhgWKK4mSg4R6CqUUcUtWPll/mW6HVIC4dt0Slm1R0MA2
-qAS5DefhV9H6x4nCScGm79jB3VMvk6jyEG7JlEm5cWdBS25zoYvQSbnwSO2r8Gzm8pAIkQbOgbNj
-vO2Hz+lDC5RE1KiMd1ls4rEeJeeh82LEfSuD6ALdePGy+bo97TdxB/mTEd+C+RifYU4H58ryoC5k
-eXd7sRRY/QE/1klPvF74RS0bz77cKQfMYXe/S86sFKuIoxKvcgCEXmJ6C1LvLkowszPIg9RKVHCR
-ALjb6TulfMVvxprq6VoneN1P7UHxYlikaYeB2E+ZID3JAxOw45vgUp0wPLXRldTtMbV4Qq0d1s8H
-YmO1OxEp5sPAaC4FMN9XRPLv6jpjujWVHxOZoY8aBsQD9gc+XgqMAbip6JZgWvN2mo8bqr823Vsd
-wfOwhZyiyeciHLpJpGtgrkDK3JQ3bkEW9q4PIJD9vRkdG9bZMuLC3G+5OoVoDG6H2gZYiUoZ6DiN
-3E705sKyEpcmBENCERtrJRQxSyoNZCvPMd/gfvLjK+BK0TJNUQp+KCQRVy2erjmumKzoxOVteqc9
-LuPxnUVMQ1Y/OnWPnMYLL+8Gc/dr3UscuurLStAwHWpRUAwPz5bPhY4Th/y9fUme91hNJnd7Fk6J
-eg/7ezQ/YtWIu4FHsw9rVsaf/hzSkzVDQ719kE+20bpJsmRlM7eMzEfFqgwMIzt6ZegQX4VsL1wm
-jVFXq5hdr5mLGTkeF5Cq5itWU69T10WO4H7YEyRu1wy5Ej1wGgiF36rgfUqm4Qc0afSZXSGdIF+0
-cdWyA+vdkKD27wrzVTkfNZ8o2SN7p1MWKJLb9dRBDU4o/3kzvPoV0Y9OnnFNsdrtlbMKNVVmSwgA
-+A7T76SMeOmu3ZdtKJgT+yJPl4/MNKAQ4mYSxCceROxcgfy69FnP3gbX0Ez7WeH9SiuM27WBPPmg
-l4WKBThHihtUhXKqaqs3EFgc+Ke+58cJidz093X9AkdsZdarXGwS6qlbL1HVjiUb/oxQpVbm7alc
-OV2Ho4qxJfvMBCOyBJ8OQ7wpR9saNa/Cn7FN6TVjmvpMmlJzUawS+AXzqzO/SzixPodG8rC8CbFq
-FIKLsX4noBX+Yhdi4Dj/7Zc+LZiaGNj2/OydRxn++fWHurI8tYCYlGvdyqW7LTVe6UGWKnZT4MET
-hV8QD3X3y+UTksabn12R3n62bu4oflVNhtS5znLUlEPJH4V3ZRaiHG2PSdeW85+6nyuczzDqRWLu
-HnJHTh3RTGq4gRogANi3cJDHTR3tHRESNHd7W1MLbV5gbmSL55FsKn1UTTPGTrMBxZoLCRZysCqQ
-oxIy7cNGuIy+sJi2SdCLODlPq9RhdwRTjnpJJe99qoAVENmWydnxm+ps0pg+j85AhuzMtu/9AO7Q
-oYlJJ4fixctpsq6GIxTjTQ7DZ9TlE4GXhJH7Jaa9OrViiATN0GHA2xayB/5giD77JMGdZdJSlXoj
-orUVSftzvMcrgYAu8kcmVL894hlyVoreMAo37LJW9lJi5W9mfEfb/LPmz3PTHwHTALxob9bC6523
-+ojqQx4Gllu3LQ6BdWvgvKk5GBSgNtS+t2JPq+rSZSMWhu28QSE62fN1yzFspgViMHsj4l7zICy0
-ygIRfo99ZxiKRzKyt/PnXixrXF7Ke6UboAAi0/3Xvo09zyYuzJ5oZw1HcofzknInBXUqIj1EEfzA
-cXcDC98AO/IDg+U9+N4EA6w0dxwDR9CzyI391JeBSuR0d/a7d2YKFmeM0MxdGCyM17EGDfwcmoHr
-CSlr4pStouOTb7WaV1gpO5OgjoUwuhuz0BQ7kYbFt50xNZJi8rLFQnN/FhCc+CI8q/UXaKremPLZ
-wE037JqZOjQqHQGRRf/qgUBsc+WmzB6pFA/nUGvU+lAGwMks3WlTu5h2jQLyh+WnPZ0vq2qkq5O9
-+NBldZHZURB0aZY3Ree8FQLb0RBvYXSUOtx9n2B8PrmoNXsPEtWA+tS3khIZqKb+z76ujkvXS5mO
-SX/fDiKt/iXGvN9cKKSs4NEmcl0xlz9FKXnb8V5oJuAWDQfP7o4awv2+vDyARpUoGGR3HUvbnN7+
-1CM44hm7+OFFLL/ZwG8GS+yZM4YVSHtrq9cq1JpRhLOXweuqBUdrxH0+bpX3Bdu3d1VkU9Jz7AeZ
-3yCybPzzvuU2qnEWvR2kkorTcOVC3zZhu10r0Dv6xAAmCbNkXNmUkFMHWWPrLCnyWivQx36CkvKS
-EU3LME4kzsSSEzqOV/FoIqxIRoo1r+2XI0c0A90XSKCSfTvEu9INKQ0Gzj5g2WEOZTDYjxq1hRxU
-kH2NyIIkprsN6JqVQtbSEWXmtYWAtTYUrapEd7/rLmgSXSO5bYkcIU8uo5UHAiLgch9k37NBbt2n
-8eTeFCmuaSbqA+l94o6I1hvrwxSeK/j+BDycn0tbKrmrb5XCkk/Etq3sQVl6abxMgm/Tx982PSEz
-6n82/FqQ7kJd9A+UYqSxGG3kxm/7xUhGKyUCS+yfeahTD1x4TbFCAz90i/7JxDi3wUisumVGNTt3
-gQdSvitOMsgOEdIDvIlAZ4bgAu6osnMLtRkvk34LAOyua0wxITJo/ANxiGF54J6fEO1laAzlqbXK
-3yOeq9HCT/N57Vqv3/MhBtypVtd66ScaRrOw2N8/x7H7JHsQixpnc/WMntQv7YhYg6TUTUbo9fbC
-HfrU2aMqW9ZRy8UbG89Ua7bJ2D+xdy0kasGL68KbP/7mutA3RgACycZE/oYfVUBNzfjxNBffy0Lm
-uK0xy38lZwhwgRYBeE1EmwlYb37pvQwGTYEk74TPKGIcsVFfl1IJiI2+fffBXWLx0DW8VppkUgGK
-RGZalp25JbifO/UC8j7X4DiO43ZItVqRX5DVGIVFZYzhOVZNfcxcQVE7n4gU3VmVrcTki2OmkhJm
-Uk/d4d5yXGmMOMqVAZuuMpFIvNorZySQvJxVnswdtoL9+l4IRmYRZAvNMmtqn3CHNsuCFZQ8bPqY
-RT8NAUxcWjaheyMJZp0JCn+rXbrGlJm9Tc13xuXPEOd7yKQ43hsSxN8kMy9AY7U/ul/8tEc6bQ7z
-dpN2kB9Y65LkBimOAPgA8QHnnhFLJq0urcrjGcpcvOJClYqZwxHEOuSdklTnpLbb0wIrE/R0cp25
-RVicoLIVyknFYBfBzqkKD1sqjddEocpRJ60dhQT7CR6sX+JlEQczaY+DXp9BujEwPrmVpFyKO5at
-XHIS0kSHnwAZtnpAXt5yTQcbXfA75UFveCj3gEJ6BBZlGLEiZSI8uPkLmfuN7IPRA3Yg496yerVA
-m62ew6nZgrM2t7Sy0NeCwNjsCLtCXKVsrF4qBTHzXAYjGJ10jO6pRF5zwTcv9IRy1CgVhDSXwRDy
-RUJbehnoA8Npgyr9afDQIKKeUAcr+mSddsP+3q23WyEsijjTyWrVwwU4BlObHunxqTvMjCpkhPD2
-pQIroCGS3pm/leuOooLWrXb1T32Wgw91qUocINc5hDqhR+L24KbqJlpbm/MFc5xhGseBlgbqU1JV
-UfFti9WMyCkotp3o9p3pf3l17VmElEdxAPZOWOt8cAlJTTD0FhU41rYwPcMniXNO4TOv4Wljn9SD
-6H0v3nwuNzE4Ynn8d1g4KfRQIdC8zCgg9Nugio4MvczhK72+JYC6xLbIewX8YBMXLVj6pIA3n/dU
-LxvYcw95FBNHrFAaJEstjX3rWNkrUKBJdBrGGfO6uIiziP3USM7cS/NqoZaHIenZzfSkKdXEskYe
-P3TN6Bw4c38WMM9wybuYP+gIQOTQmuuYXMh/xatp4ync87IQIqLorZY8hWn3OBVlX009EWBJBB/F
-naKqyVye9HEgFfTJa6bRJWHhzpxbxUR8Yzpdqw7TlOOQQ2djyqA89up8wlOQwJ9OkqnyDCKa8/+g
-e+jwupMoBfBoMCzPV4n40Lw6vN+R55CW2muFWImYOEGIbx7DJRAkxKo4XDBB1wwIJVbhOZvkn0HP
-brNgpeL8mExyBim9rFaCpdrYqfyNlq8WXdIbKWPiX9gAyTvjbmc8eMRRv8Kb80KIcMcNF8gbfPb5
-qh0vO4O2ZIX7D1lZD6a04mP+UGT1q7WtglhH+zKXGRnVIEw8dzy/bi+F21sh5CKva6VzXsWzEVEE
-BCfwxXXQ6fNqdqX+9ZI7iT2gI5pFjCkTwMU6J11szw8E9lAoU84amYqOGQ1aYhg5diTItxxEn2/J
-mw6SJPLWhuHYwpbWWIOXPbT52y2ZNJ8HoMvcPIMkF0mzgI8uuR+Gn6J5A/yOxX2ChbwtzRh5n8Hb
-CFvwEeLhb3zvwVKwe981wV9F5miEUpenxw+i8S7QBOb+kdeudja+IyZ22swvFSF5k4UkopVuntST
-lEbLezVXM98evmw79e5uHg9M3+e6esT4Vm012m23PvGdklwDAv0o68Fs8zzJ9shp/9OlGu1kmrnm
-EdV1rhkOYhRorQQiYtn308M45ed1fSzzycJ9W/fjwK5GH61f7UCsZ/iqPbA01pfN5AgY9n7Rs+6L
-+Rzv8K8LrybC78n2b0C2ZbGDLi4+b5063PGImb5r/Gp/MbedWoKBnQYHgEEF9/mMOs254MYc6JkU
-8bJ9qlYRSs9tbPyQ4KIHFgxLB2e0/mtLlS+xgcDXuuykDLAZYSNnG3b9ONGrTBZq5BUmz2+NvbIx
-gkzTYcb9b7KZxebcMZICKojR+TT0rBzhfE+pIQKLecESnGdwctMVoB8foK4AGSfblLfxBRcYXzsI
-CAOCncwKaAFq6igo/BBcum4iXIhWdB5LGSTvZrM2OWDEezM7tVTGCxUGNOPLADVsxt6KTYRcOtUJ
-9tFoFJTqATW4A+CPuG0+Xbw2ar0zWLQM7HDUQYy+RGPXeM5R2AGt7k8E4NBzuDRggzojGOHuk590
-FA/JvIci9KFDyuloA0TAU5/s7OnA0TF4H124faH6iaDujL9RhIIqhhWDyulrlkSYmP4Afn+NArgE
-RDwIkdg18ccW2OIYZbWJxbfYNeHuyV/euCJBkGeXR3WLY9A78fllwwlxsV/mdoZigxHO3i2C+SOg
-G7K+QqVui3F29CdJD33vWg1bcdR4RwEzQAiayz35cJEM9OMyNMFqhsjtKYf6/fMxiBL4bi8BuyjT
-L6nfAMSR+i34jAVlV0Xs/POOnx8c2Vu5Y9BfhIpPG7/CuQMmLoTmQR9g+nrOMBj5UwdaqljdtA97
-M19mIn5Soe80rn7MGmmqjC0tYga2Kpk5H/4s8oOTqeyJE6oejQX1wqbrlmHDVHXQtkEjqC8Hae4I
-Lnlomd2jDJZ4TcgabtXaXOhwB8tLoC3ozEndnQxKPfFysBBoT2u7VNbpynCrvxAkNsEkIvmqobNR
-VfpIMSsqQj7C2e2dyaIgVrvgt8k9Qz5P0DEq42j4E5h/FrgdrVM9ej0CipS1rXAKRzn1EZ0iMgsf
-ibKEs+y8pmvwRgWVGXZJsWSylH+akVcV6AWgS+TPvWorrudiHqOxzIuYgQ0fLFgbLOqK3aXVTzms
-aWx/mrFpppg/8eSWTnzN0Ll+SCaR/nh1Seaffb60uZ8LkZi2tlBwUUU1AoqfgJqmdUaZ8Qa/nmOf
-SfoFbMBjTvkqyHdqTJzBlymtzhczNLgzEubqD4RmgrOHnsWkF1oCk8crl0KeIqNvZPoLg/WQJ0N8
-aU2HvUzbtkqiXRsSB+KL9xpORUbmlreU2Npd6Dtcjh0dY6ylpGMUEdykh6Zp5icDxATCVO3IH6cq
-/xLuU6pF9Sf7o8yp+IG60LUnsWFbGGMlTQ8xWOhgOYksAAu/PexX5X8zRWRv7GuGhasPN3CdE37q
-phe66D2/rYKWxgamRHLD3d2s9xXsthOJ3MiGQKoxYxP4X1BLAQItAy0AAAAIAAAAIQBTWuKbKBIA
-AIYUAAAKAAAAAAAAAAAAAACAAQAAAABpbnB1dDAubnB5UEsFBgAAAAABAAEAOAAAAGQSAAAAAA==
-""")))
 
 jax.config.update("jax_enable_x64", True)
 
@@ -111,7 +23,7 @@ def model(x0, x1):  # u8[5126], u8[1]
     return (v3,)
 
 inputs = {
-    'x0': archive["input0"],
+    'x0': np.full(5126, 250, np.uint8),
     'x1': np.array([9], np.uint8),
 }
 
@@ -124,6 +36,6 @@ arrays = list(inputs.values())
 outputs = [np.asarray(y) for y in build(model)(*jax.device_put(arrays, may_alias=False))]
 
 actual = outputs[0]
-expected = np.array(1, np.uint8)
+expected = np.array(3, np.uint8)
 print("expected:", expected, "\nactual:  ", actual)
 sys.exit(0 if np.array_equal(actual, expected) else 1)

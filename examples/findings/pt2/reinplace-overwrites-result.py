@@ -1,9 +1,10 @@
 """
-Bug: A copy sees a later update of the tensor that it was made from
+Bug: The result of `slice_scatter` is overwritten by a later `copy_` into its input
 Kind: wrong result
-Cause: `remove_noop_ops` replaces a copy by its source, though the source is written afterwards
+Cause: `can_inplace` lets a scatter write into an input that is updated later, even if that update is of another value
 Source: variant
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/198094
+Fixed: PyTorch 2.16.0
 """
 # Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

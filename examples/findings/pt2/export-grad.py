@@ -1,7 +1,7 @@
 """
-Bug: An exported `func.grad` of `normalize` with p=0 cannot be packaged
+Bug: An exported `func.grad` cannot be packaged, or fails an internal assertion
 Kind: error
-Cause: Constant folding leaves an unbacked symbol pending
+Cause: `torch.export` loses track of the tensors that `func.grad` wraps, and stores them as constants that hold no data
 Source: fresh program
 Report: none found
 """

@@ -1,7 +1,7 @@
 """
-Bug: With the optional fusions, a `cat` of a tensor's slices in reverse gives them in their first order
-Kind: wrong result
-Cause: `unbind_cat_to_view_pass`
+Bug: With the optional fusions, a stack of unbound slices along a new last axis throws
+Kind: error
+Cause: `update_args_from_unbind_getitem` finds a shape by a `cat` of the slices along the stack's axis, which they lack
 Source: fresh program
 Report: none found
 """
@@ -23,13 +23,13 @@ def seed(number):
 
 
 def model(x0):
-    v0 = torch.cat(torch.unbind(x0, dim=1)[::-1], dim=1)
+    v0 = torch.stack((lambda ps: [*ps, ps[0].sin()])(torch.unbind(x0, dim=1)), -1)
     return v0
 
 
 inputs = [
     (
-        (torch.randint(-30, 31, [5, 8, 1], generator=seed(36)) / 10),
+        torch.randn([8, 1], generator=seed(0)),
     ),
 ]
 
@@ -51,10 +51,13 @@ def observe(function):
     for number, arguments in enumerate(copy.deepcopy(inputs), 1):
         torch.manual_seed(number)
         output = function(*arguments)
-    return torch.as_tensor(output)[0, 0]
+    return output
 
-torch.set_num_threads(1)
-compiled = in_modes(model, {'fallback_random': True}, dynamic=None)
-expected, actual = observe(copy.deepcopy(model)), observe(compiled)
-print("eager:   ", expected, "\ncompiled:", actual)
-sys.exit(0 if torch.allclose(actual, expected, 0, 4.77e-08, equal_nan=True) else 1)
+observe(copy.deepcopy(model))  # In eager, it runs.
+try:
+    torch.set_num_threads(1)
+    compiled = in_modes(model, {'fallback_random': True}, dynamic=None)
+    observe(compiled)
+except Exception:
+    traceback.print_exc()
+    sys.exit(1)

@@ -1,9 +1,9 @@
 """
-Bug: `huber_loss` of two float dtypes gives the promoted one, where eager gives the input's
+Bug: `binary_cross_entropy`, `soft_margin_loss` and `huber_loss` of mixed float dtypes give the promoted one, where eager gives the input's
 Kind: wrong result
-Cause: Its reference implementation promotes its operands
+Cause: The promotion wrappers of their decompositions take the result's dtype from all operands
 Source: fresh program
-Report: none found
+Report: https://github.com/pytorch/pytorch/issues/197098
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
@@ -22,15 +22,16 @@ def seed(number):
     return torch.Generator().manual_seed(number)
 
 
-def model(x0, x1):
-    v0 = F.huber_loss(x0, x1, reduction='mean', delta=8.698115367693557)
+def model(x0, x1, x2):
+    v0 = F.binary_cross_entropy(x0, x1, reduction='mean', weight=x2)
     return v0
 
 
 inputs = [
     (
-        torch.randn([5], generator=seed(75)).to(torch.bfloat16),
-        torch.randn([5], generator=seed(23)).to(torch.float16),
+        torch.rand([6, 6], generator=seed(62)),
+        torch.rand([6, 6], generator=seed(64)),
+        (torch.randperm(36, generator=seed(64)) + -9).reshape([6, 6]).to(torch.float64),
     ),
 ]
 
