@@ -233,7 +233,7 @@ class Verdicts(unittest.TestCase):
         """Of the differences between two expressions, the second standing for a compiler's code."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "program.py")
-            imports = "from torch import *\nfrom torch import special"
+            imports = "from torch import *\nfrom torch import nn, special"
             path.write_text(f"{imports}\nmodel = lambda x: {eager}\ninputs = (tensor({values}),)")
             model, calls = isomer_programs.load(path)
             other = eval(f"lambda x: {compiled}", vars(torch).copy())
