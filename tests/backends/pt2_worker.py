@@ -250,6 +250,17 @@ class Verdicts(unittest.TestCase):
         eager, compiled = "(x[:1] - x[1]).nan_to_num(0).relu()", "(x[:1] - x[1]).relu()"
         self.assertEqual(self.kinds(eager, compiled, "[nan, inf]"), ["disputed"])
 
+    def test_a_difference_of_two_infinities_inside_an_operator_is_disputed(self):
+        eager = "nn.functional.multi_margin_loss(x, tensor([0]))"
+        self.assertEqual(
+            self.kinds(eager, "(1 - x[0, 0] + x[0, 1]).relu() / 2", "[[inf, inf]]"), ["disputed"]
+        )
+
+    def test_a_mean_that_is_exact_in_eager_may_be_rounded(self):
+        values = "[2**-24, 1 + 2**-23, -1 - 2**-23, 0]"
+        self.assertEqual(self.kinds("std_mean(x)[1]", "(x[0] + x[1] + x[2]) / 4", values), [])
+        self.assertEqual(self.kinds("std_mean(x)[1]", "x.mean() + 2**-24", "[1.0, -1]"), ["wrong-result"])
+
     def test_an_interpolation_may_pass_on_a_nan_whose_weight_is_zero(self):
         eager = "nn.functional.interpolate(x, 2, mode='linear')"
         self.assertEqual(self.kinds(eager, "x + 0 * x.flip(2)", "[[[nan, 1]]]"), [])

@@ -79,6 +79,12 @@ class Usage(CommandLineTest):
         (self.folder / "bad.txt").write_text("fuzz.cases=2\nfuzz.tim=3\n")
         self.assertIn("bad.txt, line 2", self.isomer("fuzz", "--config", "bad.txt", status=2))
 
+    def test_every_mode_of_a_backend_can_be_chosen(self):
+        choices = re.search(r"backend\.modes=.*Choices: (.*)\.", self.isomer("list", "settings"))[1]
+        texts = (file.read_text() for file in REPOSITORY.glob("include/isomer/impl/backends/*/backend.hpp"))
+        declared = re.findall(r'\{"([\w-]+)", [01]', "".join(texts))
+        self.assertCountEqual(choices.split(", "), declared)
+
     def test_the_manual_lists_the_settings_as_they_are_declared(self):
         self.assertIn(self.isomer("list", "settings"), (REPOSITORY / "docs/settings.md").read_text())
 

@@ -34,7 +34,7 @@ def _with_files_inside(finding: Path) -> str:
 
 
 def _source_of(record: dict[str, Any]) -> str:
-    if record.get("model_nodes") or any(x.startswith("model.path=") for x in record["settings"]):
+    if record.get("case_kind") == "" and "model.path=" in record["command"]:  # It is from `isomer run`.
         return "real model"
     return "variant" if record["needed_variant"] else _SOURCES.get(record.get("case_kind", ""), "fresh graph")
 
@@ -125,7 +125,7 @@ def main(arguments: list[str]) -> int:
     add.add_argument("--bug", required=True, help="what is wrong")
     add.add_argument("--cause", required=True, help="the pass, generated code or source that is at fault")
     add.add_argument("--report", required=True, help="the address of a public report, or 'none found'")
-    add.add_argument("--source", choices=bug_list.SOURCES, help="left out: from finding.json")
+    add.add_argument("--source", choices=bug_list.SOURCES, help="needed for a campaign around a model")
     add.add_argument("--fixed", default="", help="a release in which it no longer shows")
     add.add_argument("--limit", action="store_true", help="it does not count; --cause says why")
     check = commands.add_parser("check", help="run scripts; exit 1 unless each shows its bug")

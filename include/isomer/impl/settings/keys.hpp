@@ -78,7 +78,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::target>("backend.target", "Where the compiled code runs.", KeyRole::defining, "cpu, cuda"),
   key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
   key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
-  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation, llvm-o0"),
+  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, optional-fusions, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation, llvm-o0"),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),

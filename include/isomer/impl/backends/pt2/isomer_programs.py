@@ -227,7 +227,7 @@ def plain_words(error: BaseException) -> str | None:
     """Errors are grouped by their first line, which is the same for all that g++ rejects."""
     if complaint := re.search(r"\.cpp:\d+:\d+: error: (.*)", str(error)):
         # One mistake shows with many types.
-        summary = re.sub(r"['‘’]|<[^<>]*>|\(.*\)", "", complaint[1])
+        summary = re.sub(r"['\u2018\u2019]|<[^<>]*>|\(.*\)", "", complaint[1])
         return f"The generated C++ does not compile: {summary}\n{complaint[1]}"
     if "inductor_cpu_throw" in str(error):  # It names a file of this installation.
         return f"The generated C++ throws {str(error).rpartition(', ')[2]}"

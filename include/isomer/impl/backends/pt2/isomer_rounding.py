@@ -32,6 +32,7 @@ _ABSOLUTE = {
     "fmod",
 }
 _INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
+_SUMS = re.compile("sum|mean")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -54,6 +55,10 @@ def _widened(x: Any) -> Any:
         return x
     wide = torch.float64 if x.is_floating_point() else torch.complex128 if x.is_complex() else x.dtype
     return x.detach().to(wide, copy=True)
+
+
+def _has_many_bits(x: Tensor) -> bool:
+    return x.is_floating_point() and bool((x.frexp().mantissa * 2**16).frac().nan_to_num(0).any())
 
 
 def _terms_in_sum(name: str, operands: list[Tensor], result: Tensor) -> float:
@@ -141,7 +146,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             error = (wide - exact[i]).abs() if exact and exact[i].shape == y.shape else rounding * wide.abs()
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
-            is_never_exact = name in _NEVER_EXACT or (name == "round" and call[1].get("decimals"))
+            is_never_exact = name in _NEVER_EXACT or (name == "round" and bool(call[1].get("decimals")))
+            # Eager may sum in float64, so that long terms cancel exactly there and nowhere else.
+            is_never_exact |= bool(_SUMS.search(name) and any(map(_has_many_bits, operands)))
             if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
             noise = rounding * wide.abs() + error
@@ -195,7 +202,8 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
         self._zero = math.copysign(0, for_nan)
 
     def make_finite(self, x: Tensor) -> None:
-        large = torch.finfo(x.dtype).max ** 0.9
+        # In one run, the numbers are small enough not to swallow what is added to them.
+        large = 1000 if abs(self._for_nan) < 1 else torch.finfo(x.dtype).max ** 0.9
         x.nan_to_num_(max(-2 * large, min(self._for_nan, 2 * large)), large, -large)
 
     def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from isomer_catalogue import name_of
@@ -179,7 +180,7 @@ def layer(draft: Draft) -> Statement:
     return Statement(f"{draft.hold(f'torch.nn.{source}{dtype}')}({x})", source.partition("(")[0], "other")
 
 
-WEIGHTS = {
+WEIGHTS: dict[Callable[[Draft], Statement], float] = {
     view: 4,
     bit_view: 1.5,
     cast: 1,
