@@ -35901,7 +35901,7 @@ def plain_words(error: BaseException) -> str | None:
     """Errors are grouped by their first line, which is the same for all that g++ rejects."""
     if complaint := re.search(r"\.cpp:\d+:\d+: error: (.*)", str(error)):
         # One mistake shows with many types.
-        summary = re.sub(r"['‘’]|<[^<>]*>|\(.*\)", "", complaint[1])
+        summary = re.sub(r"['\u2018\u2019]|<[^<>]*>|\(.*\)", "", complaint[1])
         return f"The generated C++ does not compile: {summary}\n{complaint[1]}"
     if "inductor_cpu_throw" in str(error):  # It names a file of this installation.
         return f"The generated C++ throws {str(error).rpartition(', ')[2]}"
@@ -35956,7 +35956,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13485)},
+)isomer_python", 13491)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -36073,6 +36073,7 @@ _ABSOLUTE = {
     "fmod",
 }
 _INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
+_SUMS = re.compile("sum|mean")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -36095,6 +36096,10 @@ def _widened(x: Any) -> Any:
         return x
     wide = torch.float64 if x.is_floating_point() else torch.complex128 if x.is_complex() else x.dtype
     return x.detach().to(wide, copy=True)
+
+
+def _has_many_bits(x: Tensor) -> bool:
+    return x.is_floating_point() and bool((x.frexp().mantissa * 2**16).frac().nan_to_num(0).any())
 
 
 def _terms_in_sum(name: str, operands: list[Tensor], result: Tensor) -> float:
@@ -36182,7 +36187,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             error = (wide - exact[i]).abs() if exact and exact[i].shape == y.shape else rounding * wide.abs()
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
-            is_never_exact = name in _NEVER_EXACT or (name == "round" and call[1].get("decimals"))
+            is_never_exact = name in _NEVER_EXACT or (name == "round" and bool(call[1].get("decimals")))
+            # Eager may sum in float64, so that long terms cancel exactly there and nowhere else.
+            is_never_exact |= bool(_SUMS.search(name) and any(map(_has_many_bits, operands)))
             if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
             noise = rounding * wide.abs() + error
@@ -36236,7 +36243,8 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
         self._zero = math.copysign(0, for_nan)
 
     def make_finite(self, x: Tensor) -> None:
-        large = torch.finfo(x.dtype).max ** 0.9
+        # In one run, the numbers are small enough not to swallow what is added to them.
+        large = 1000 if abs(self._for_nan) < 1 else torch.finfo(x.dtype).max ** 0.9
         x.nan_to_num_(max(-2 * large, min(self._for_nan, 2 * large)), large, -large)
 
     def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -36246,7 +36254,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 9692)},
+)isomer_python", 10186)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -36562,6 +36570,7 @@ std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::strin
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from isomer_catalogue import name_of
@@ -36739,7 +36748,7 @@ def layer(draft: Draft) -> Statement:
     return Statement(f"{draft.hold(f'torch.nn.{source}{dtype}')}({x})", source.partition("(")[0], "other")
 
 
-WEIGHTS = {
+WEIGHTS: dict[Callable[[Draft], Statement], float] = {
     view: 4,
     bit_view: 1.5,
     cast: 1,
@@ -36751,7 +36760,7 @@ WEIGHTS = {
     creation: 1.5,
     layer: 1,
 }
-)isomer_python", 8276)},
+)isomer_python", 8356)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
@@ -41183,9 +41192,9 @@ LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion
 GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion
 GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
 MatMulScaleFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
-Avx2WeightS8ToU8Transformer DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer ReluQuantRewrite
-ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer WeightBiasQuantization
-MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
+Avx2WeightS8ToU8Transformer DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer
+ReluQuantRewrite ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer
+WeightBiasQuantization MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
 FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer ConstantFolding
 """
 PASSES = [*_OPTIMISERS.split(), "layout level", "extended level"]
@@ -42822,6 +42831,12 @@ inline ProgramVerdict verdict_from(const Json& answer) {
   return verdict;
 }
 
+/// For a program that crashes or hangs. Empty if the worker has none.
+inline std::string script_of_death(Compiler& compiler, const std::string& path, const Mode& mode) {
+  const Outcome script = compiler.work_on_program("script_of_death", path, mode);
+  return script.ok() ? answer_in(script).get<std::string>() : "";
+}
+
 /// On the framework's own path. Throws if the program does not run without the compiler either.
 inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path, Mode mode) {
   const Activity activity("running the program");
@@ -42842,8 +42857,7 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   if (!compiled.ok()) {
     const std::string kind = compiled.status == Outcome::Status::hang ? "hang" : "crash";
     verdict.differences.push_back({kind, kind, compiled.message});
-    const Outcome script = compiler.work_on_program("script_of_death", path, mode);
-    if (script.ok()) verdict.script = answer_in(script).get<std::string>();
+    verdict.script = script_of_death(compiler, path, mode);
   }
   return verdict;
 }
@@ -44674,7 +44688,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::target>("backend.target", "Where the compiled code runs.", KeyRole::defining, "cpu, cuda"),
   key<&Settings::dynamic>("backend.dynamic", "Compile for dynamic shapes, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
   key<&Settings::threaded>("backend.threaded", "Use several threads, where the backend can. Left out: in a fifth of generated cases.", KeyRole::defining),
-  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation, llvm-o0"),
+  key<&Settings::modes>("backend.modes", "Other ways to run the compiler; [] for none. Left out: some, in about half of generated graphs.", KeyRole::defining, "graph-passes, freezing, auto-dynamic, optional-fusions, caches, max-autotune, cpp-wrapper, aot, libtorch, cast-chains, int8-kernels, fixed-sizes, no-prepacking, no-gemm, donation, llvm-o0"),
   key<&Settings::python>("backend.python", "The interpreter whose packages are tested."),
   key<&Settings::memory_mb>("backend.memory_mb", "A worker that needs more memory is stopped."),
   key<&Settings::cache_support>("cache.topset", "Remember what each backend version supports."),
@@ -46324,27 +46338,30 @@ std::array<std::string_view, 3>{{{"pt2/attention-mask", 18}, {"pt2", 3}, {"unred
 std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by batch_relu", 28}}},
 std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by unbind_stack_pass, split_cat_pass, batch_relu", 63}}},
 std::array<std::string_view, 3>{{{"pt2/batch-sub-alpha", 19}, {"pt2", 3}, {"program values by batch_aten_sub", 32}}},
-std::array<std::string_view, 3>{{{"pt2/bce-weight-dtype", 20}, {"pt2", 3}, {"program type binary_cross_entropy", 33}}},
+std::array<std::string_view, 3>{{{"pt2/bool-add-alpha", 18}, {"pt2", 3}, {"program crash add", 17}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error RuntimeErrorInductoratvecCPUCAPABILITYVecMaskintatvecCPUCAPABILITYVecMaskfloat", 84}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileoperandstohavedifferenttypesatvecCPUCAPABILITYVecMaskandatvecCPUCAPABILITYVecMask", 114}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error vectorisation logical_and", 31}}},
 std::array<std::string_view, 3>{{{"pt2/cov-dynamic", 15}, {"pt2", 3}, {"error RuntimeErrorinrunnodeCannotcallnumelontensorwithsymbolicsizesstrides", 74}}},
-std::array<std::string_view, 3>{{{"pt2/export-grad-normalize", 25}, {"pt2", 3}, {"error PendingUnbackedSymbolNotFoundincomputeunbackedbindingsPendingunbackedsymbolsnotinreturnedoutputsFakeTensorsize", 116}}},
-std::array<std::string_view, 3>{{{"pt2/export-grad-of-constant", 27}, {"pt2", 3}, {"error RuntimeErrorinunwrapforgradresultlevelhasvalueINTERNALASSERTFAILEDatpleasereportabugtoPyTorch", 99}}},
+std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error PendingUnbackedSymbolNotFoundincomputeunbackedbindingsPendingunbackedsymbolsnotinreturnedoutputsFakeTensorsize", 116}}},
+std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error RuntimeErrorinunwrapforgradresultlevelhasvalueINTERNALASSERTFAILEDatpleasereportabugtoPyTorch", 99}}},
 std::array<std::string_view, 3>{{{"pt2/floor-divide-quotient", 25}, {"pt2", 3}, {"program values floor_divide", 27}}},
 std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values _foreach_addcmul", 31}}},
 std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values _foreach_mul", 27}}},
 std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values foreach update", 29}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by fusions", 27}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by remove_split_with_size_one_pass", 51}}},
 std::array<std::string_view, 3>{{{"pt2/half-accumulator-twice", 26}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileconflictingdeclarationautoatHalftmpaccvec", 74}}},
-std::array<std::string_view, 3>{{{"pt2/huber-dtype", 15}, {"pt2", 3}, {"program type huber_loss", 23}}},
 std::array<std::string_view, 3>{{{"pt2/index-add-bool", 18}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompilenomatchforoperator", 51}}},
 std::array<std::string_view, 3>{{{"pt2/int32-matmul", 16}, {"pt2", 3}, {"wrong-result 3 optimiser matmul integer", 39}}},
 std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error InductorErrorKeyError", 27}}},
 std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error fusion layer_norm", 23}}},
 std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error fusion reduction", 22}}},
+std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program type binary_cross_entropy", 33}}},
+std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program type huber_loss", 23}}},
+std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program type soft_margin_loss", 29}}},
 std::array<std::string_view, 3>{{{"pt2/masked-argmin-dynamic", 25}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileinvalidtypeargumentofunary", 59}}},
 std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"crash 0 optimiser div+pad narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"crash cpp.enable_loop_tail_vec", 30}}},
@@ -46354,25 +46371,27 @@ std::array<std::string_view, 3>{{{"pt2/max-pool-padding-index", 26}, {"pt2", 3},
 std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintshortint", 52}}},
 std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintsignedchar", 54}}},
 std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorThegeneratedCdoesnotcompilenomatchingfunctionforcalltomaxpropagatenan", 87}}},
-std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
-std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing branches", 25}}},
 std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing stack", 22}}},
-std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing update", 23}}},
 std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"program values stack+update", 27}}},
-std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+split float", 56}}},
 std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+transpose empty", 60}}},
-std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser slice_update float", 43}}},
 std::array<std::string_view, 3>{{{"pt2/out-takes-strides", 21}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasChardifferentelementsizesbutgot", 84}}},
+std::array<std::string_view, 3>{{{"pt2/pad-gradient-strides", 24}, {"pt2", 3}, {"error AssertionErrorinasserttensormetadataexpectedsizestrideatdimexpectedsizestrideatdimexpectedsizestrideatdim", 111}}},
 std::array<std::string_view, 3>{{{"pt2/polygamma-in-place", 22}, {"pt2", 3}, {"error RuntimeErrorintorchdispatchFoundacustomnonATenoperatorwhoseoutputhasaliasannotationsatenpolygammaTensoraselfintnTensoraWeonlysupportfunctionalizingoperatorswhoseoutputsdonothavealiasannotationsegisaTensorwithanaliasannotationwhereasisaTenso", 246}}},
 std::array<std::string_view, 3>{{{"pt2/pow-symbolic-size", 21}, {"pt2", 3}, {"error RuntimeErrorincallatenpowExpectedavalueoftypeforargumentbutinsteadfoundtype", 81}}},
+std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+split float", 56}}},
+std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2", 3}, {"wrong-result 2 optimiser dynamic_update float", 45}}},
+std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2", 3}, {"wrong-result 2 optimiser slice_update float", 43}}},
+std::array<std::string_view, 3>{{{"pt2/reinplaced-result-escapes", 29}, {"pt2", 3}, {"program aliasing branches", 25}}},
+std::array<std::string_view, 3>{{{"pt2/reinplaced-result-escapes", 29}, {"pt2", 3}, {"program aliasing update", 23}}},
 std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values remainder", 24}}},
 std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values update", 21}}},
 std::array<std::string_view, 3>{{{"pt2/select-cat-extra", 20}, {"pt2", 3}, {"error IndexErrorinmergeselectcatatentupleindexoutofrange", 56}}},
-std::array<std::string_view, 3>{{{"pt2/soft-margin-dtype", 21}, {"pt2", 3}, {"program type soft_margin_loss", 29}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"program type by split_cat_to_slices_pass", 40}}},
+std::array<std::string_view, 3>{{{"pt2/split-cat-slice", 19}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
+std::array<std::string_view, 3>{{{"pt2/split-cat-slice", 19}, {"pt2", 3}, {"wrong-result pattern_matcher shape", 34}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
-std::array<std::string_view, 3>{{{"pt2/stack-negative-axis", 23}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
-std::array<std::string_view, 3>{{{"pt2/stack-scalars", 17}, {"pt2", 3}, {"error IndexErrorincatmetalistassignmentindexoutofrange", 54}}},
+std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
+std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincatmetalistassignmentindexoutofrange", 54}}},
 std::array<std::string_view, 3>{{{"pt2/strided-argmax", 18}, {"pt2", 3}, {"program values argmin+lerp", 26}}},
 std::array<std::string_view, 3>{{{"pt2/strided-argmax", 18}, {"pt2", 3}, {"wrong-result 2 optimiser argmax+mul+reshape+squeeze float", 57}}},
 std::array<std::string_view, 3>{{{"pt2/threshold-int64", 19}, {"pt2", 3}, {"program values threshold", 24}}},
@@ -46382,10 +46401,11 @@ std::array<std::string_view, 3>{{{"pt2/times-one-aliases", 21}, {"pt2", 3}, {"pr
 std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"program values amin", 19}}},
 std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser argmin integer", 39}}},
 std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser vectorisation argmin", 45}}},
-std::array<std::string_view, 3>{{{"pt2/unbind-cat-order", 20}, {"pt2", 3}, {"program values by batch_nan_to_num", 34}}},
-std::array<std::string_view, 3>{{{"pt2/unbind-cat-order", 20}, {"pt2", 3}, {"program values by batch_nan_to_num, split_cat_pass, unbind_stack_pass, unbind_stack_to_slices_pass", 98}}},
-std::array<std::string_view, 3>{{{"pt2/unbind-cat-order", 20}, {"pt2", 3}, {"program values by unbind_cat_to_view_pass", 41}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by batch_nan_to_num", 34}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by batch_nan_to_num, split_cat_pass, unbind_stack_pass, unbind_stack_to_slices_pass", 98}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_cat_to_view_pass", 41}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass", 45}}},
+std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"program values by move_view_after_cat_aten_pass", 47}}},
 std::array<std::string_view, 3>{{{"pt2/view-copy-strides", 21}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
 std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error IValueisnotaScalar", 24}}},
 std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error oneDNN fuser clip", 23}}},
@@ -46456,16 +46476,16 @@ std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"err
 std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error IndexErrorIndexoutofrangesizegotindex", 43}}},
 std::array<std::string_view, 3>{{{"tvm/vector-matmul-order", 23}, {"tvm", 3}, {"error AdjustMatmulOrder product", 31}}},
 std::array<std::string_view, 3>{{{"tvm/vector-matmul-order", 23}, {"tvm", 3}, {"error ValueErrorMatmulrequiresthereductionlengthoftheoperandstobeequalHowevertheLHSmetadata", 91}}},
-std::array<std::string_view, 3>{{{"xla-jax/cast-rounds", 19}, {"xla", 3}, {"wrong-result 2 optimiser attention+cast float", 45}}},
-std::array<std::string_view, 3>{{{"xla-jax/cast-rounds", 19}, {"xla", 3}, {"wrong-result dot-library-rewriter product float", 47}}},
-std::array<std::string_view, 3>{{{"xla-jax/cast-rounds", 19}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:broadcast+kernel:compare+kernel:constant+kernel:convert+kernel:divide+kernel:dot+kernel:exponential+kernel:fusion+kernel:iota+kernel:maximum+kernel:multiply+kernel:parameter+kernel:reduce+kernel:select+kernel:subtract+library_fusion+transpose-folding float", 388}}},
-std::array<std::string_view, 3>{{{"xla-jax/int8-div-rounds", 23}, {"xla", 3}, {"wrong-result 2 optimiser cast+div+reduce_sum double", 51}}},
-std::array<std::string_view, 3>{{{"xla-jax/int8-div-rounds", 23}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction double", 50}}},
-std::array<std::string_view, 3>{{{"xla-jax/int8-div-rounds", 23}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:convert+kernel:copy+kernel:divide+kernel:fusion+kernel:parameter+kernel:reduce+layout-assignment+library_fusion+reshape-decomposer double", 279}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser add+cast+reduce_sum float", 50}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser add+reduce_max narrow integer", 54}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser attention+cast float", 45}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser cast+div+reduce_sum double", 51}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter product float", 47}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction double", 50}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction float", 49}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction narrow integer", 58}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:broadcast+kernel:compare+kernel:constant+kernel:convert+kernel:divide+kernel:dot+kernel:exponential+kernel:fusion+kernel:iota+kernel:maximum+kernel:multiply+kernel:parameter+kernel:reduce+kernel:select+kernel:subtract+library_fusion+transpose-folding float", 388}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:convert+kernel:copy+kernel:divide+kernel:fusion+kernel:parameter+kernel:reduce+layout-assignment+library_fusion+reshape-decomposer double", 279}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:minimum+kernel:parameter+kernel:reduce+library_fusion+reshape-decomposer narrow integer", 236}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter dot-library-rewriter+kernel:add+kernel:constant+kernel:convert+kernel:fusion+kernel:parameter+kernel:reduce+library_fusion float", 168}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result 2 optimiser reduce_prod+variance float", 51}}},
@@ -48890,9 +48910,16 @@ struct ProgramTrial {
 
 /// Nothing if eager PyTorch fails on the program, which its noisy runs can bring about.
 inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, const ProgramTrial& trial) {
-  const Outcome saved = compiler.work_on_program("save", trial.program.text, trial.mode.baseline());
+  const auto saved = [&] {
+    return answer_in(compiler.work_on_program("save", trial.program.text, trial.mode.baseline()))
+        .get<std::string>();
+  };
   try {
-    return judge_program(compiler, answer_in(saved).get<std::string>(), trial.mode);
+    ProgramVerdict verdict = judge_program(compiler, saved(), trial.mode);
+    // The file went with the worker.
+    if (verdict.failed() && (verdict.worst().kind == "crash" || verdict.worst().kind == "hang"))
+      verdict.script = script_of_death(compiler, saved(), trial.mode);
+    return verdict;
   } catch (const Error&) {
     return std::nullopt;
   }

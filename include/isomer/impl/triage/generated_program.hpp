@@ -38,9 +38,16 @@ struct ProgramTrial {
 
 /// Nothing if eager PyTorch fails on the program, which its noisy runs can bring about.
 inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, const ProgramTrial& trial) {
-  const Outcome saved = compiler.work_on_program("save", trial.program.text, trial.mode.baseline());
+  const auto saved = [&] {
+    return answer_in(compiler.work_on_program("save", trial.program.text, trial.mode.baseline()))
+        .get<std::string>();
+  };
   try {
-    return judge_program(compiler, answer_in(saved).get<std::string>(), trial.mode);
+    ProgramVerdict verdict = judge_program(compiler, saved(), trial.mode);
+    // The file went with the worker.
+    if (verdict.failed() && (verdict.worst().kind == "crash" || verdict.worst().kind == "hang"))
+      verdict.script = script_of_death(compiler, saved(), trial.mode);
+    return verdict;
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -84,6 +84,12 @@ inline ProgramVerdict verdict_from(const Json& answer) {
   return verdict;
 }
 
+/// For a program that crashes or hangs. Empty if the worker has none.
+inline std::string script_of_death(Compiler& compiler, const std::string& path, const Mode& mode) {
+  const Outcome script = compiler.work_on_program("script_of_death", path, mode);
+  return script.ok() ? answer_in(script).get<std::string>() : "";
+}
+
 /// On the framework's own path. Throws if the program does not run without the compiler either.
 inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path, Mode mode) {
   const Activity activity("running the program");
@@ -104,8 +110,7 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   if (!compiled.ok()) {
     const std::string kind = compiled.status == Outcome::Status::hang ? "hang" : "crash";
     verdict.differences.push_back({kind, kind, compiled.message});
-    const Outcome script = compiler.work_on_program("script_of_death", path, mode);
-    if (script.ok()) verdict.script = answer_in(script).get<std::string>();
+    verdict.script = script_of_death(compiler, path, mode);
   }
   return verdict;
 }

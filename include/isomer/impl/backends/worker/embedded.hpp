@@ -2082,7 +2082,7 @@ def plain_words(error: BaseException) -> str | None:
     """Errors are grouped by their first line, which is the same for all that g++ rejects."""
     if complaint := re.search(r"\.cpp:\d+:\d+: error: (.*)", str(error)):
         # One mistake shows with many types.
-        summary = re.sub(r"['‘’]|<[^<>]*>|\(.*\)", "", complaint[1])
+        summary = re.sub(r"['\u2018\u2019]|<[^<>]*>|\(.*\)", "", complaint[1])
         return f"The generated C++ does not compile: {summary}\n{complaint[1]}"
     if "inductor_cpu_throw" in str(error):  # It names a file of this installation.
         return f"The generated C++ throws {str(error).rpartition(', ')[2]}"
@@ -2137,7 +2137,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13485)},
+)isomer_python", 13491)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -2254,6 +2254,7 @@ _ABSOLUTE = {
     "fmod",
 }
 _INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
+_SUMS = re.compile("sum|mean")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -2276,6 +2277,10 @@ def _widened(x: Any) -> Any:
         return x
     wide = torch.float64 if x.is_floating_point() else torch.complex128 if x.is_complex() else x.dtype
     return x.detach().to(wide, copy=True)
+
+
+def _has_many_bits(x: Tensor) -> bool:
+    return x.is_floating_point() and bool((x.frexp().mantissa * 2**16).frac().nan_to_num(0).any())
 
 
 def _terms_in_sum(name: str, operands: list[Tensor], result: Tensor) -> float:
@@ -2363,7 +2368,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             error = (wide - exact[i]).abs() if exact and exact[i].shape == y.shape else rounding * wide.abs()
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
-            is_never_exact = name in _NEVER_EXACT or (name == "round" and call[1].get("decimals"))
+            is_never_exact = name in _NEVER_EXACT or (name == "round" and bool(call[1].get("decimals")))
+            # Eager may sum in float64, so that long terms cancel exactly there and nowhere else.
+            is_never_exact |= bool(_SUMS.search(name) and any(map(_has_many_bits, operands)))
             if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
             noise = rounding * wide.abs() + error
@@ -2417,7 +2424,8 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
         self._zero = math.copysign(0, for_nan)
 
     def make_finite(self, x: Tensor) -> None:
-        large = torch.finfo(x.dtype).max ** 0.9
+        # In one run, the numbers are small enough not to swallow what is added to them.
+        large = 1000 if abs(self._for_nan) < 1 else torch.finfo(x.dtype).max ** 0.9
         x.nan_to_num_(max(-2 * large, min(self._for_nan, 2 * large)), large, -large)
 
     def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -2427,7 +2435,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 9692)},
+)isomer_python", 10186)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -2743,6 +2751,7 @@ std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::strin
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from isomer_catalogue import name_of
@@ -2920,7 +2929,7 @@ def layer(draft: Draft) -> Statement:
     return Statement(f"{draft.hold(f'torch.nn.{source}{dtype}')}({x})", source.partition("(")[0], "other")
 
 
-WEIGHTS = {
+WEIGHTS: dict[Callable[[Draft], Statement], float] = {
     view: 4,
     bit_view: 1.5,
     cast: 1,
@@ -2932,7 +2941,7 @@ WEIGHTS = {
     creation: 1.5,
     layer: 1,
 }
-)isomer_python", 8276)},
+)isomer_python", 8356)},
 std::pair<std::string_view, std::string_view>{"isomer_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about programs; triage/program_verdict.hpp is the other end.
 
 Each task takes its subject, whether gradients are checked, and the settings. It answers with something that
