@@ -46365,7 +46365,6 @@ std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program t
 std::array<std::string_view, 3>{{{"pt2/masked-argmin-dynamic", 25}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileinvalidtypeargumentofunary", 59}}},
 std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"crash 0 optimiser div+pad narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"crash cpp.enable_loop_tail_vec", 30}}},
-std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"error RuntimeErrorinductorcputhrowifintegerdiverrorrootcacheisomerstoreptcebincludetorchcsrcinductorcppprefixhZeroDivisionError", 127}}},
 std::array<std::string_view, 3>{{{"pt2/masked-div", 14}, {"pt2", 3}, {"error cpp.enable_loop_tail_vec mod", 34}}},
 std::array<std::string_view, 3>{{{"pt2/max-pool-padding-index", 26}, {"pt2", 3}, {"wrong-result 2 optimiser max_pool narrow integer", 48}}},
 std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintshortint", 52}}},
