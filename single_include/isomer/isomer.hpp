@@ -34787,13 +34787,13 @@ def _doubtful_sample(random: Random) -> Plan:
 
 
 def draw_program(seed: int) -> Plan:
-    """A long program takes as long to compile as ten short ones."""
+    """Most are short, since those are quicker to compile and to reduce."""
     random = Random(seed)
     (kind,) = random.choices(
         (long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3)
     )
     return kind(random)
-)isomer_python", 9561)},
+)isomer_python", 9568)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps what Inductor builds on its first use for later workers. A precompiled header takes 10 to 30 s."""
 
 from __future__ import annotations
@@ -35491,6 +35491,31 @@ def _writes_twice(name: str, args: Any) -> bool:
     return bool((counts > 1).any())
 
 
+def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
+    """Raises Undefined for those that eager takes, but with no one result or at too great a cost."""
+    if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
+        raise Undefined("a value along the way is huge")
+    if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
+        raise Undefined("it takes a step for each degree")
+    accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
+    overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
+    if overwrites and _writes_twice(name, args):
+        raise Undefined("the order of its writes matters")
+    has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
+    if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
+        raise Undefined("integers must have whole factors")
+    if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+        raise Undefined("eager does not check the sizes that it is told")
+    if name == "repeat" and min(args[1], default=0) < 0:
+        raise Undefined("eager overlooks a negative count if the result is empty")
+    if name == "topk" and args[4:] == (False,):
+        raise Undefined("its results come in any order")
+    if name in ("searchsorted", "bucketize"):
+        bounds = args[name == "bucketize"]
+        if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
+            raise Undefined("its bounds are not sorted")
+
+
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
@@ -35505,31 +35530,9 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
             raise Undefined("it draws numbers")
         if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
             raise Undefined("it would be left to eager")
-        if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
-            raise Undefined("a value along the way is huge")
-        if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
-            raise Undefined("it takes a step for each degree")
-        accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
-        overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
-        if overwrites and _writes_twice(name, args):
-            raise Undefined("the order of its writes matters")
-        has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
-        if has_fractions and not any(
-            map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))
-        ):
-            raise Undefined("integers must have whole factors")
-        if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
-            raise Undefined("eager does not check the sizes that it is told")
-        if name == "repeat" and min(args[1], default=0) < 0:
-            raise Undefined("eager overlooks a negative count if the result is empty")
+        _check_arguments(name, args, kwargs)
         if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
             self.written += filter(torch.is_tensor, args[3:5])
-        if name == "topk" and args[4:] == (False,):
-            raise Undefined("its results come in any order")
-        if name in ("searchsorted", "bucketize"):
-            bounds = args[name == "bucketize"]
-            if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
-                raise Undefined("its bounds are not sorted")
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
             for target in tree_leaves(kwargs.get("out", args[0])):
                 self._check_write(target, tree_leaves((args, kwargs)), operator)
@@ -35585,7 +35588,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 10363)},
+)isomer_python", 10482)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -36324,7 +36327,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
         own = slot.dtype or dtype
-        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:  # Eager then skips its checks.
+        # Eager does not check the dtypes of empty tensors.
+        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:
             own = draft.any_dtype(("int64", "int32")) if slot.literal else draft.any_dtype()
         style = slot.style if "float" in own or slot.style != "unit" else "positive"
         names.append(draft.argument(shape, own, style, slot.literal))
@@ -36357,6 +36361,7 @@ def _parameters(name: str) -> list[Any]:
     return [parameter for schema in schemas for parameter in schema.arguments]
 
 
+@functools.cache
 def _takes_codes(name: str) -> bool:
     """Whether an integer stands for a choice. Eager may take one that stands for none."""
     return any(str(x.type) == "int" and x.name.endswith(("mode", "reduction")) for x in _parameters(name))
@@ -36445,7 +36450,7 @@ def from_sample(draft: Draft) -> Statement:
     if floats and draft.chance(0.3):
         return Statement(_gradient(call, draft.random.choice(floats)), f"{kind}.gradient", "other")
     return Statement(call, kind, role)
-)isomer_python", 9041)},
+)isomer_python", 9086)},
 std::pair<std::string_view, std::string_view>{"isomer_smaller.py", std::string_view(R"isomer_python("""The steps by which a generated program is reduced, and what makes two reduced programs one bug."""
 
 from __future__ import annotations
@@ -42716,14 +42721,14 @@ struct Case {
   std::vector<Subject> reruns = {};
   /// Variants on which the reference contradicts itself. They are never run.
   std::vector<Subject> contradictions = {};
-  /// It came from a corpus or from a seed graph, so `seed` alone does not make it again.
-  bool is_derived = false;
   std::string_view kind = "fresh";  ///< The name of a CaseKind.
   /// Those under which its parent made a pass fire.
   std::optional<Spellings> spellings = {};
   std::optional<std::vector<std::string>> modes = {};
 
-  std::optional<std::uint64_t> sufficient_seed() const { return is_derived ? std::nullopt : seed; }
+  /// It came from a corpus or from a seed graph, so `seed` alone does not make it again.
+  bool is_derived() const { return kind != "fresh"; }
+  std::optional<std::uint64_t> sufficient_seed() const { return is_derived() ? std::nullopt : seed; }
 
   const Trial& original() const { return subjects.front().trial; }
 };
@@ -48224,7 +48229,7 @@ inline void save_contradiction(const Case& subject, const Settings& settings, co
   Files files = trial_files(subject.original());
   files["variant.json"] = to_json(variant.trial.graph);
   const std::string command =
-      subject.is_derived ? command_for_files(settings, {}, "") : command_for(settings, subject.seed);
+      subject.is_derived() ? command_for_files(settings, {}, "") : command_for(settings, subject.seed);
   files["about.txt"] =
       cat("Isomer's reference gives these two graphs results that cannot both be right, so a rule or an "
           "error bound is wrong.\n\n",
@@ -48312,7 +48317,7 @@ inline void enter_untested(CampaignState& state, const Case& subject, const std:
                            const Settings& settings) {
   for (const Verdict& verdict : verdicts) {
     if (verdict.tested || verdict.outcome.ok()) continue;
-    const std::string command = subject.is_derived ? "" : command_for(settings, subject.seed);
+    const std::string command = subject.is_derived() ? "" : command_for(settings, subject.seed);
     add_messages(verdict.outcome.status == Outcome::Status::unsupported ? state.refusals : state.faults,
                  {{opening_of(verdict.outcome.message), 1, {}, command}});
   }
@@ -48568,7 +48573,7 @@ class Tester {
     const Subject& failing = *failure.subject;
     if (is_filtered(failing)) return;
     Origin origin = origin_of(setup_->settings(), subject.sufficient_seed());
-    if (subject.is_derived) {
+    if (subject.is_derived()) {
       const Mode mode = setup_->compiler().pinned(failing.trial.graph, failure.examiner.mode());
       origin.command = command_for_files(setup_->settings(), mode, "unreduced-");
     }
@@ -48656,7 +48661,6 @@ class Guide {
 
   Case case_of(const Proposal& proposal, std::uint64_t seed) const {
     Case made = maker_->case_without_variants(seed, proposal.graph);
-    made.is_derived = true;
     made.kind = name_of(proposal.lineage.kind);
     made.spellings = proposal.spellings;
     if (!proposal.modes.empty()) made.modes = proposal.modes;

@@ -27,14 +27,14 @@ struct Case {
   std::vector<Subject> reruns = {};
   /// Variants on which the reference contradicts itself. They are never run.
   std::vector<Subject> contradictions = {};
-  /// It came from a corpus or from a seed graph, so `seed` alone does not make it again.
-  bool is_derived = false;
   std::string_view kind = "fresh";  ///< The name of a CaseKind.
   /// Those under which its parent made a pass fire.
   std::optional<Spellings> spellings = {};
   std::optional<std::vector<std::string>> modes = {};
 
-  std::optional<std::uint64_t> sufficient_seed() const { return is_derived ? std::nullopt : seed; }
+  /// It came from a corpus or from a seed graph, so `seed` alone does not make it again.
+  bool is_derived() const { return kind != "fresh"; }
+  std::optional<std::uint64_t> sufficient_seed() const { return is_derived() ? std::nullopt : seed; }
 
   const Trial& original() const { return subjects.front().trial; }
 };

@@ -104,7 +104,7 @@ inline void save_contradiction(const Case& subject, const Settings& settings, co
   Files files = trial_files(subject.original());
   files["variant.json"] = to_json(variant.trial.graph);
   const std::string command =
-      subject.is_derived ? command_for_files(settings, {}, "") : command_for(settings, subject.seed);
+      subject.is_derived() ? command_for_files(settings, {}, "") : command_for(settings, subject.seed);
   files["about.txt"] =
       cat("Isomer's reference gives these two graphs results that cannot both be right, so a rule or an "
           "error bound is wrong.\n\n",

@@ -81,7 +81,6 @@ class Guide {
 
   Case case_of(const Proposal& proposal, std::uint64_t seed) const {
     Case made = maker_->case_without_variants(seed, proposal.graph);
-    made.is_derived = true;
     made.kind = name_of(proposal.lineage.kind);
     made.spellings = proposal.spellings;
     if (!proposal.modes.empty()) made.modes = proposal.modes;

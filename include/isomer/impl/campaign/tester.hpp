@@ -195,7 +195,7 @@ class Tester {
     const Subject& failing = *failure.subject;
     if (is_filtered(failing)) return;
     Origin origin = origin_of(setup_->settings(), subject.sufficient_seed());
-    if (subject.is_derived) {
+    if (subject.is_derived()) {
       const Mode mode = setup_->compiler().pinned(failing.trial.graph, failure.examiner.mode());
       origin.command = command_for_files(setup_->settings(), mode, "unreduced-");
     }

@@ -26,7 +26,7 @@ inline void enter_untested(CampaignState& state, const Case& subject, const std:
                            const Settings& settings) {
   for (const Verdict& verdict : verdicts) {
     if (verdict.tested || verdict.outcome.ok()) continue;
-    const std::string command = subject.is_derived ? "" : command_for(settings, subject.seed);
+    const std::string command = subject.is_derived() ? "" : command_for(settings, subject.seed);
     add_messages(verdict.outcome.status == Outcome::Status::unsupported ? state.refusals : state.faults,
                  {{opening_of(verdict.outcome.message), 1, {}, command}});
   }

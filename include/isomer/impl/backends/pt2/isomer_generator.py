@@ -199,7 +199,7 @@ def _doubtful_sample(random: Random) -> Plan:
 
 
 def draw_program(seed: int) -> Plan:
-    """A long program takes as long to compile as ten short ones."""
+    """Most are short, since those are quicker to compile and to reduce."""
     random = Random(seed)
     (kind,) = random.choices(
         (long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3)

@@ -120,6 +120,31 @@ def _writes_twice(name: str, args: Any) -> bool:
     return bool((counts > 1).any())
 
 
+def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
+    """Raises Undefined for those that eager takes, but with no one result or at too great a cost."""
+    if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
+        raise Undefined("a value along the way is huge")
+    if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
+        raise Undefined("it takes a step for each degree")
+    accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
+    overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
+    if overwrites and _writes_twice(name, args):
+        raise Undefined("the order of its writes matters")
+    has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
+    if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
+        raise Undefined("integers must have whole factors")
+    if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+        raise Undefined("eager does not check the sizes that it is told")
+    if name == "repeat" and min(args[1], default=0) < 0:
+        raise Undefined("eager overlooks a negative count if the result is empty")
+    if name == "topk" and args[4:] == (False,):
+        raise Undefined("its results come in any order")
+    if name in ("searchsorted", "bucketize"):
+        bounds = args[name == "bucketize"]
+        if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
+            raise Undefined("its bounds are not sorted")
+
+
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
@@ -134,31 +159,9 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
             raise Undefined("it draws numbers")
         if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
             raise Undefined("it would be left to eager")
-        if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
-            raise Undefined("a value along the way is huge")
-        if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
-            raise Undefined("it takes a step for each degree")
-        accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
-        overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
-        if overwrites and _writes_twice(name, args):
-            raise Undefined("the order of its writes matters")
-        has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
-        if has_fractions and not any(
-            map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))
-        ):
-            raise Undefined("integers must have whole factors")
-        if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
-            raise Undefined("eager does not check the sizes that it is told")
-        if name == "repeat" and min(args[1], default=0) < 0:
-            raise Undefined("eager overlooks a negative count if the result is empty")
+        _check_arguments(name, args, kwargs)
         if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
             self.written += filter(torch.is_tensor, args[3:5])
-        if name == "topk" and args[4:] == (False,):
-            raise Undefined("its results come in any order")
-        if name in ("searchsorted", "bucketize"):
-            bounds = args[name == "bucketize"]
-            if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
-                raise Undefined("its bounds are not sorted")
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
             for target in tree_leaves(kwargs.get("out", args[0])):
                 self._check_write(target, tree_leaves((args, kwargs)), operator)

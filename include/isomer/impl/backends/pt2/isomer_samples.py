@@ -67,7 +67,8 @@ def _tensors(draft: Draft, entry: Entry, sample: Sample) -> list[str]:
     for slot in sample.slots[len(names) :]:
         shape = slot.shape if slot.literal else [sizes.get(size, size) for size in slot.shape]
         own = slot.dtype or dtype
-        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:  # Eager then skips its checks.
+        # Eager does not check the dtypes of empty tensors.
+        if draft.chance(0.15 if names else 0.05) and not draft.may_be_empty:
             own = draft.any_dtype(("int64", "int32")) if slot.literal else draft.any_dtype()
         style = slot.style if "float" in own or slot.style != "unit" else "positive"
         names.append(draft.argument(shape, own, style, slot.literal))
@@ -100,6 +101,7 @@ def _parameters(name: str) -> list[Any]:
     return [parameter for schema in schemas for parameter in schema.arguments]
 
 
+@functools.cache
 def _takes_codes(name: str) -> bool:
     """Whether an integer stands for a choice. Eager may take one that stands for none."""
     return any(str(x.type) == "int" and x.name.endswith(("mode", "reduction")) for x in _parameters(name))
