@@ -15652,7 +15652,10 @@ class Compiler {
   virtual std::vector<std::string> seeds() { return {}; }
   /// Those of its own modes in which a graph takes about as long as in none.
   virtual std::vector<std::string> cheap_modes() const { return {}; }
-  virtual bool draws_programs() const { return false; }
+  /// Of a default campaign's cases. 0 if it cannot generate any.
+  virtual double usual_share_of_programs() const { return 0; }
+  /// Whether it can turn a program into a graph.
+  virtual bool exports_programs() const { return false; }
   /// One of the driver's `PROGRAM_TASKS`. If that goes well, the message is its answer, as JSON.
   virtual Outcome work_on_program(std::string_view /*task*/, const std::string& /*subject*/,
                                   const Mode& /*mode*/) {
@@ -29415,14 +29418,15 @@ struct Framework {
   DTypes dtypes = common_dtypes;
   double share_of_middling = 0.03;  ///< See `Compiler::share_of_middling`.
   bool slow = false;
-  int reruns = 0;               ///< Above 0, the driver heeds `settings.again`.
-  int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
-  bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
-  bool threads = false;         ///< The driver heeds `settings.threaded`.
-  bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
-  bool gradients = false;       ///< The driver compiles models that differentiate themselves.
-  bool programs = false;        ///< The driver has `PROGRAM_TASKS`.
-  bool draws_programs = false;  ///< Those can generate and export programs too.
+  int reruns = 0;                 ///< Above 0, the driver heeds `settings.again`.
+  int batch_size = 1;             ///< Above 1, the driver has `compile_many`.
+  bool dynamic_shapes = false;    ///< The driver heeds `settings.dynamic`.
+  bool threads = false;           ///< The driver heeds `settings.threaded`.
+  bool probed = false;            ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
+  bool gradients = false;         ///< The driver compiles models that differentiate themselves.
+  bool programs = false;          ///< The driver has `PROGRAM_TASKS`.
+  double share_of_programs = 0;   ///< Of a default campaign's cases. Above 0, those tasks generate programs.
+  bool exports_programs = false;  ///< Those tasks turn a program into a graph.
   std::span<const ModeShare> modes = {};  ///< Those that `settings.modes` may hold.
   std::size_t cheap_modes = 0;            ///< So many of the first take no longer than the usual way.
   /// TVM can take 100 s over symbolic sizes, and finish.
@@ -33692,7 +33696,8 @@ inline constexpr Framework framework{.type = "pt2",
                                      .threads = true,
                                      .gradients = true,
                                      .programs = true,
-                                     .draws_programs = true,
+                                     .share_of_programs = 0.875,
+                                     .exports_programs = true,
                                      .modes = modes,
                                      .cheap_modes = 4};
 
@@ -35381,7 +35386,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 _MOST_ELEMENTS = 20_000
 _HEADER = """\
@@ -35516,6 +35521,20 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
             raise Undefined("its bounds are not sorted")
 
 
+def _check_dtypes(operator: Any, args: Any, kwargs: dict[str, Any]) -> None:
+    """Given an empty tensor, many kernels return before they look at its dtype."""
+    if all(x.numel() for x in tree_leaves(args) if isinstance(x, Tensor)):
+        return
+    args, kwargs = tree_map_only(
+        Tensor, lambda x: x.new_zeros([size or 1 for size in x.shape]), (args, kwargs)
+    )
+    try:
+        operator(*args, **kwargs)
+    except Exception as error:
+        if "not implemented for" in str(error):
+            raise Undefined("eager takes this dtype only when there are no elements") from None
+
+
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
@@ -35531,6 +35550,7 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
             raise Undefined("it would be left to eager")
         _check_arguments(name, args, kwargs)
+        _check_dtypes(operator, args, kwargs)
         if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
             self.written += filter(torch.is_tensor, args[3:5])
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
@@ -35588,7 +35608,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 10482)},
+)isomer_python", 11141)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -37445,11 +37465,12 @@ class Verdict:
     checked: int = 0
     largest_error: float = 0
     allowed_error: float = 0
-    differences: list[dict[str, str]] = dataclasses.field(default_factory=list)
+    differences: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     refusal: str = ""
 
-    def differ(self, aspect: str, text: str, kind: str = "wrong-result") -> None:
-        self.differences.append({"kind": kind, "aspect": aspect, "text": text})
+    def differ(self, aspect: str, text: str, kind: str = "wrong-result", **place: Any) -> None:
+        """`place` is for a short script."""
+        self.differences.append({"kind": kind, "aspect": aspect, "text": text, **place})
 
 
 class Judge:
@@ -37509,7 +37530,9 @@ class Judge:
         for name in {**self.eager, **actual}:
             eager, got = self.eager.get(name), actual.get(name)
             if described(got) != described(eager):
-                verdict.differ("type", f"{name} is {described(got)}, where eager gives {described(eager)}")
+                verdict.differ(
+                    "type", f"{name} is {described(got)}, where eager gives {described(eager)}", name=name
+                )
             elif self.eager[name].size:
                 runs = [run.get(name) for run in noisy]
                 self.compare(verdict, name, got, runs, wide.get(name), noises[0].met_16_bits)
@@ -37552,6 +37575,9 @@ class Judge:
                 f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
                 f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
+                name=name,
+                at=at[: eager.ndim],
+                allowed=float(allowed[at]),
             )
 
 
@@ -37571,7 +37597,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 10607)},
+)isomer_python", 10832)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -38855,9 +38881,10 @@ def options(every_pass: bool = False) -> dict[str, object]:
     return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 
-def trace_everything() -> None:
+def trace_functions_named(name: str) -> None:
     """Before the first compilation. The user's own flags come last, and so win."""
-    flags = [f'--{name}="{value}"' for name, value in options(every_pass=True).items()]
+    chosen = options(every_pass=True) | {"xla_dump_hlo_module_re": name}
+    flags = [f'--{option}="{value}"' for option, value in chosen.items()]
     os.environ["XLA_FLAGS"] = " ".join([*flags, os.environ.get("XLA_FLAGS", "")])
 
 
@@ -38885,7 +38912,620 @@ def fired() -> set[str]:
     if any(re.search("__(ynn|onednn)_?fusion|__onednn", text) for text in latest.values()):
         names.add(_LIBRARY)
     return names | {f"kernel:{opcode}" for text in latest.values() for opcode in _OPCODE.findall(text)}
-)isomer_python", 2240)},
+)isomer_python", 2313)},
+std::pair<std::string_view, std::string_view>{"isomer_templates.py", std::string_view(R"isomer_python("""Fills in a template, which is a Python expression with these additions:
+
+a | b            one of the two
+n, m, k, j       sizes, each the same throughout
+x[n, ...]        a new operand of that shape, where `...` is the same few sizes throughout. In place of `x`,
+                 the other names in _VALUES and _INDICES restrict its values
+between(0, n)    an integer, both ends included
+axis, flag, ...  the words of `Filler.word`, drawn anew each time
+"""
+
+from __future__ import annotations
+
+import ast
+from random import Random
+from typing import Any, NamedTuple
+
+_DTYPES = {
+    "float32": 30,
+    "float64": 8,
+    "float16": 3,
+    "bfloat16": 3,
+    "complex64": 4,
+    "int32": 8,
+    "int64": 5,
+    "int16": 1,
+    "int8": 2,
+    "uint8": 2,
+    "uint32": 1,
+    "uint64": 1,
+    "bool": 2,
+}
+
+# For floats, and for integers. Each draws from `rng`.
+_VALUES = {
+    "x": ("{rng}.uniform(-4, 4, {shape})", "{rng}.integers({lowest}, 6, {shape})"),
+    "tied": ("{rng}.integers(-7, 8, {shape}) / 2", None),
+    "extreme": (
+        "{rng}.uniform(-300, 300, {shape})",
+        "{rng}.integers(-2**63, 2**63, {shape}).astype(np.{dtype})",
+    ),
+    "positive": ("{rng}.uniform(0.2, 5, {shape})", "{rng}.integers(1, 6, {shape})"),
+    "nonzero": (
+        "{rng}.choice([-2.5, -1, -0.75, 0.5, 2, 3], {shape})",
+        "{rng}.choice([{lowest} or 3, 1, 2, 5], {shape})",
+    ),
+    "unit": ("{rng}.uniform(0.05, 0.95, {shape})", None),
+    "ascending": (
+        "np.sort({rng}.integers(-7, 8, {shape}) / 2)",
+        "np.sort({rng}.integers({lowest}, 6, {shape}))",
+    ),
+    "below": ("{rng}.integers(0, {limit}, {shape}) * 1.0", "{rng}.integers(0, {limit}, {shape})"),
+    "invertible": ("{rng}.uniform(-1, 1, {shape}) - 8 * np.eye(*{shape}[-2:])", None),
+    "definite": ("(lambda a: a + a.mT + 8 * np.eye({shape}[-1]))({rng}.uniform(-0.5, 0.5, {shape}))", None),
+}
+_INDICES = {
+    "index": "{rng}.integers(0, {limit}, {shape})",
+    "distinct": "{rng}.permutation({limit})",
+    "mask": "{rng}.random({shape}) < 0.6",
+}
+
+
+class Unfit(Exception):
+    """The template cannot take this dtype, or this operand."""
+
+
+class Value(NamedTuple):
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+
+
+def _is_choice(node: ast.AST) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr)
+
+
+def _alternatives(node: Any) -> list[ast.expr]:
+    return [*_alternatives(node.left), node.right] if _is_choice(node) else [node]
+
+
+class Filler(ast.NodeTransformer):
+    """`given`, if any, must be the first `x`. The new operands are added to `operands`, by name."""
+
+    def __init__(self, random: Random, operands: dict[str, str], given: Value | None, ties: bool) -> None:
+        self.random, self.operands, self.given, self.ties = random, operands, given, ties
+        self.dtype = given.dtype if given else self.any_dtype()
+        self.index_dtype = random.choice(("int32", "int32", "int64"))
+        self.sizes = {name: random.randint(1, 6) for name in "nmkj"}
+        self.batch = tuple(random.randint(1, 4) for _ in range(random.randint(0, 2)))
+        self.rank: int | None = None  # Of the first operand.
+
+    def fill(self, template: str) -> str:
+        filled = self.visit(ast.parse(template, mode="eval"))
+        if self.given:
+            raise Unfit
+        return ast.unparse(filled)
+
+    def any_dtype(self) -> str:
+        return self.random.choices(list(_DTYPES), list(_DTYPES.values()))[0]
+
+    def word(self, name: str) -> str | None:
+        random, rank = self.random, self.rank or 1
+        return {
+            "axis": str(random.randrange(-rank, rank)),
+            "axes": str(random.choice((None, random.sample(range(rank), random.randint(0, rank))))),
+            "flag": random.choice(("True", "False")),
+            "number": str(random.randint(-10, 10) / 4),
+            "fraction": str(random.randint(1, 15) / 16),
+            "size": str(random.randint(1, 12)),
+            "window": str(random.randint(1, 4)),
+            "stride": str(random.randint(1, 3)),
+            "padding": random.choice(("'SAME'", "'VALID'")),
+            "paddings": str([[0, 0], *([random.randint(0, 3), random.randint(0, 3)] for _ in "hw"), [0, 0]]),
+            "alignment": f"'{random.choice(('LEFT', 'RIGHT'))}_{random.choice(('LEFT', 'RIGHT'))}'",
+            "dtype": f"tf.{self.any_dtype()}",
+        }.get(name)
+
+    def value_of(self, node: ast.expr) -> Any:
+        return eval(ast.unparse(self.visit(node)), {})
+
+    def visit_BinOp(self, node: ast.BinOp) -> Any:
+        return (
+            self.visit(self.random.choice(_alternatives(node)))
+            if _is_choice(node)
+            else self.generic_visit(node)
+        )
+
+    def visit_Name(self, node: ast.Name) -> Any:
+        text = str(self.sizes[node.id]) if node.id in self.sizes else self.word(node.id)
+        return ast.parse(text, mode="eval").body if text else node
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        if ast.unparse(node.func) != "between":
+            return self.generic_visit(node)
+        return ast.Constant(self.random.randint(*map(self.value_of, node.args)))
+
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        head = node.value
+        kind = ast.unparse(head.func if isinstance(head, ast.Call) else head)
+        if kind not in _VALUES and kind not in _INDICES:
+            return self.generic_visit(node)
+        axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        given = self.given if kind == "x" else None
+        if given:
+            self.take_sizes(axes, given.shape)
+        parts = [self.batch if size is ... else (size,) for size in map(self.value_of, axes)]
+        shape = sum(parts, ())
+        self.rank = len(shape) if self.rank is None else self.rank
+        if not given:
+            limit = self.value_of(head.args[0]) if isinstance(head, ast.Call) else None
+            return ast.Name(self.new_operand(kind, list(shape), limit))
+        if shape != given.shape:
+            raise Unfit
+        self.given = None
+        return ast.Name(given.name)
+
+    def take_sizes(self, axes: list[ast.expr], shape: tuple[int, ...]) -> None:
+        names = list(map(ast.unparse, axes))
+        if "..." in names:
+            start = names.index("...")
+            self.batch = shape[start : start + len(shape) - len(names) + 1]
+            names[start : start + 1] = ["..."] * len(self.batch)
+        self.sizes |= {name: size for name, size in zip(names, shape) if name in self.sizes}
+
+    def new_operand(self, kind: str, shape: list[int], limit: int | None) -> str:
+        dtype = "bool" if kind == "mask" else self.index_dtype if kind in _INDICES else self.dtype
+        lowest = 0 if dtype == "bool" or dtype.startswith("u") else -5
+        if kind in _INDICES:
+            values: str | None = _INDICES[kind]
+        elif "int" in dtype or dtype == "bool":
+            values = _VALUES[kind][1]
+        else:
+            values = _VALUES["tied" if kind == "x" and self.ties else kind][0]
+        if not values:
+            raise Unfit
+        if dtype.startswith("complex") and kind in ("x", "invertible"):
+            values = f"({values}) + 1j * {{rng2}}.uniform(-1, 1, {{shape}})"
+        seeds = {name: f"rng({self.random.randrange(100)})" for name in ("rng", "rng2")}
+        values = values.format(shape=shape, limit=limit, lowest=lowest, dtype=dtype, **seeds)
+        name = f"x{len(self.operands)}"
+        self.operands[name] = f"tf.cast({values}, tf.{dtype})"
+        return name
+)isomer_python", 7510)},
+std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
+
+A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
+range, and divisors are not zero. An indented line continues the one before it.
+"""
+
+from __future__ import annotations
+
+
+def _each(prefix: str, names: str, arguments: str) -> str:
+    return "".join(f"{prefix}.{name}({arguments})\n" for name in names.split())
+
+
+_ELEMENTWISE = [
+    _each("tf.math", "abs sign negative square round rint floor ceil sigmoid tanh softplus", "x[...]"),
+    _each("tf.math", "log_sigmoid erf erfc expm1 sinh cosh asinh atan angle conj real imag", "x[...]"),
+    _each("tf.math", "bessel_i0 bessel_i0e bessel_i1 bessel_i1e reciprocal_no_nan is_finite", "x[...]"),
+    _each("tf.math", "log log1p sqrt rsqrt lgamma digamma reciprocal", "positive[...]"),
+    _each("tf.math", "asin acos atanh erfinv ndtri erfcinv", "unit[...]"),
+    _each("tf.nn", "relu relu6 elu selu softsign silu gelu l2_loss crelu", "x[...]"),
+    _each("tf.math", "maximum minimum squared_difference divide_no_nan multiply_no_nan", "x[...], x[...]"),
+    _each("tf.math", "nextafter less_equal not_equal", "x[...], x[...]"),
+    _each("tf.math", "atan2 xdivy truediv floordiv floormod", "x[...], nonzero[...] | nonzero[()]"),
+    _each("tf.math", "xlogy xlog1py", "x[...], positive[...]"),
+    _each("tf.math", "igamma igammac", "positive[...], positive[...]"),
+    _each("tf.raw_ops", "Div RealDiv Mod TruncateDiv TruncateMod", "x=x[...], y=nonzero[...]"),
+    _each("tf.raw_ops", "FloorDiv FloorMod TruncateDiv TruncateMod", "x=extreme[...], y=positive[...]"),
+    _each("tf.bitwise", "bitwise_and bitwise_or bitwise_xor", "extreme[...], extreme[...]"),
+    _each("tf.bitwise", "left_shift right_shift", "extreme[...], below(8)[...]"),
+    """
+tf.math.pow(positive[...], x[...])
+tf.math.pow(x[...], below(5)[...] | between(0, 5))
+tf.math.zeta(positive[...] + 1, positive[...])
+tf.math.polygamma(below(4)[...], positive[...])
+tf.math.betainc(positive[...], positive[...], unit[...])
+tf.math.polyval([x[...], x[()], x[...]], x[...])
+tf.math.add_n([x[...], x[...], x[...]])
+tf.nn.leaky_relu(x[...], number)
+tf.clip_by_value(x[...], -positive[()] | 0, positive[...] | between(1, 3))
+tf.clip_by_norm(x[..., n], fraction, None | axis)
+tf.bitwise.invert(extreme[...])
+tf.raw_ops.PopulationCount(x=extreme[...])
+tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=fraction)
+tf.raw_ops.Bucketize(input=x[...], boundaries=[-2.5, 0.0, fraction, 2.0] | [number] | [])
+tf.cast(positive[...], dtype)
+tf.dtypes.saturate_cast(extreme[...], dtype)
+tf.raw_ops.Cast(x=x[...], DstT=tf.float32 | tf.float16 | tf.bfloat16 | tf.bool, Truncate=flag)
+tf.bitcast(extreme[..., 2 | 4], tf.int8 | tf.uint16 | tf.int32 | tf.int64)
+tf.complex(x[...], x[...] | x[()])
+tf.where(mask[..., n] | mask[n], x[..., n], x[..., n] | x[()])
+tf.raw_ops.Select(condition=mask[n] | mask[()], x=x[n, m], y=x[n, m])
+""",
+]
+
+_REDUCTIONS = [
+    _each("tf.math", "reduce_sum reduce_prod reduce_mean reduce_max reduce_min", "x[..., n], axes, flag"),
+    _each("tf.math", "reduce_logsumexp reduce_variance", "x[..., n], axes, flag"),
+    _each("tf.math", "reduce_any reduce_all", "x[..., n] > 0, axes, flag"),
+    _each("tf.math", "reduce_euclidean_norm count_nonzero", "x[..., n], axes, flag"),
+    _each("tf.math", "cumsum cumprod cumulative_logsumexp", "x[..., n], axis, flag, flag"),
+    _each("tf.math", "argmax argmin", "x[..., n], axis, tf.int32 | tf.int64 | tf.int16"),
+    _each("tf.math", "softmax log_softmax l2_normalize", "x[..., n], axis"),
+    _each("tf.math", "unsorted_segment_sum unsorted_segment_prod", "x[n, ...], index(m)[n] - (0 | 1), m"),
+    _each("tf.math", "unsorted_segment_max unsorted_segment_min", "x[n, ...], index(m)[n] - (0 | 1), m"),
+    _each("tf.math", "unsorted_segment_mean unsorted_segment_sqrt_n", "x[n, k, ...], index(m)[n, k], m"),
+    """
+tf.norm(x[..., n], 1 | 2 | 3 | np.inf, None | axis, flag)
+tf.math.zero_fraction(x[...])
+tf.math.bincount(index(m)[k], None | x[k], minlength=m, maxlength=m, binary_output=False)
+tf.raw_ops.DenseBincount(input=index(m)[n] | index(m)[k, n], size=between(1, 7), weights=x[0,],
+    binary_output=flag)
+tf.raw_ops.DenseBincount(input=index(m)[k, n], size=between(1, 7), weights=x[k, n])
+tf.math.confusion_matrix(index(m)[n], index(m)[n], m, None | x[n])
+tf.math.top_k(x[..., n], between(1, n))[0 | 1]
+tf.math.in_top_k(index(m)[n], x[n, m], between(0, m))
+tf.sort(x[..., n] | extreme[..., n], axis, "ASCENDING" | "DESCENDING")
+tf.argsort(x[..., n], axis, "ASCENDING" | "DESCENDING", stable=True)
+tf.searchsorted(ascending[..., n], x[..., m], "left" | "right", tf.int32 | tf.int64)
+tf.nn.moments(x[..., n], [axis], keepdims=flag)[0 | 1]
+tf.nn.softmax_cross_entropy_with_logits(unit[..., n], x[..., n], axis)
+tf.nn.sparse_softmax_cross_entropy_with_logits(index(n)[m], x[m, n])
+tf.nn.sigmoid_cross_entropy_with_logits(unit[...], x[...])
+tf.nn.weighted_cross_entropy_with_logits(unit[...], x[...], fraction)
+tf.nn.log_poisson_loss(positive[...], x[...], flag)
+""",
+]
+
+_MOVEMENT = [
+    _each("tf", "tensor_scatter_nd_add tensor_scatter_nd_sub", "x[n, ...], index(n)[m, 1], x[m, ...]"),
+    _each("tf", "tensor_scatter_nd_max tensor_scatter_nd_min", "x[n, n, ...], index(n)[m, 2], x[m, ...]"),
+    """
+tf.tensor_scatter_nd_update(x[n, ...], distinct(n)[n][:1, None], x[1, ...])
+tf.scatter_nd(index(n)[k, m, 1], x[k, m, j], [n, j])
+tf.gather(x[..., n], index(n)[m] | index(n)[()] | index(n)[m, k], axis=-1)
+tf.gather(x[k, j, n, ...], index(n)[k, m] | index(n)[k], axis=2, batch_dims=0 | 1)
+tf.gather_nd(x[k, n, n, ...], index(n)[k, m, 1 | 2], batch_dims=1)
+tf.gather_nd(x[n, n, ...], index(n)[m, 0 | 1 | 2])
+tf.nn.embedding_lookup(x[n, ...], index(n)[m], None | fraction)
+tf.one_hot(index(n)[...] - (0 | 1), between(1, 7), x[()], x[()], -1 | 0)
+tf.raw_ops.SparseToDense(sparse_indices=tf.constant([between(0, 2), 3]), output_shape=[n + 3],
+    sparse_values=x[2] | x[()], default_value=x[()])
+tf.dynamic_stitch([[0, 2], [between(0, 3), 3, 1]], [x[2, ...], x[3, ...]])
+tf.roll(x[..., n], between(-9, 9) | index(9)[()], axis)
+tf.roll(x[..., n], [between(-9, 9), between(-9, 9)], [axis, axis])
+tf.reverse(x[..., n], [axis])
+tf.reverse_sequence(x[n, m, ...], index(m + 1)[n], 1, 0)
+tf.reverse_sequence(x[m, k, n], index(m + 1)[n], 0, 2)
+tf.repeat(x[..., n], between(0, 3), None | axis)
+tf.tile(x[n, m], [between(0, 3), between(1, 3)])
+tf.broadcast_to(x[n, 1], [k, n, m])
+tf.reshape(x[..., n], [-1] | [n, -1] | [-1, 1, n])
+tf.transpose(x[..., n], conjugate=flag)
+tf.expand_dims(x[..., n], axis)
+tf.concat([x[..., n], x[..., n | m]], -1)
+tf.concat([x[n, ...], x[m, ...]], 0)
+tf.stack([x[..., n], x[..., n]], axis)
+tf.unstack(x[..., n], n, -1)[0 | -1]
+tf.split(x[..., n], [1, -1] | [-1, 1, 0], -1)[0 | 1]
+tf.pad(x[n, m], [[between(0, 3), between(0, 3)], [between(0, 3), 0]], constant_values=x[()])
+tf.pad(x[n, m], [[between(0, n), between(0, n)], [between(0, m), between(0, m)]], "REFLECT" | "SYMMETRIC")
+tf.slice(x[n, ...], index(n)[1], [1 | -1 | 0])
+tf.strided_slice(x[n, ...], [between(-7, 7)], [between(-7, 7)], [1 | 2 | -1 | -3], 0 | 1, 0 | 1)
+tf.strided_slice(x[n, m], index(n)[1] - (0 | n), [between(-7, 7)], [1], 0, 0 | 1, 0, 0, 0 | 1)
+tf.strided_slice(x[n, m], [0, between(-3, 3)], [0, between(-7, 7)], [1, 1 | -1 | 2], 0 | 2, 0 | 2, 0 | 1,
+    0 | 1)
+tf.raw_ops.TensorStridedSliceUpdate(input=x[n + 2, m], begin=[0 | 1], end=[2], strides=[1],
+    value=x[1, m] | x[m] | x[()])
+tf.raw_ops.TensorStridedSliceUpdate(input=x[5, m], begin=[4], end=[0], strides=[-2], value=x[2, m])
+tf.nn.space_to_depth(x[k, 2 * n, 2 * m, j], 2)
+tf.nn.depth_to_space(x[k, n, m, 4 * j], 2)
+tf.space_to_batch(x[k, 2 * n, 3 * m - 1, ...], [2, 3], [[0, 2] | [1, 1], [1, 0] | [2, 2]])
+tf.batch_to_space(x[6 * k, n, m, ...], [2, 3], [[0 | 1, 0 | 1], [0 | 2, 0 | 1]])
+tf.math.invert_permutation(distinct(n)[n])
+tf.unravel_index(index(n * m * k)[j] | index(n * m * k)[()], [n, m, k])
+tf.sequence_mask(index(n + 2)[...], n)
+tf.linspace(x[...], x[...], between(1, 7), axis=0 | -1)
+tf.raw_ops.LinSpace(start=x[()], stop=x[()], num=between(1, 7))
+tf.range(between(-9, 0), between(0, 9), 1 | 3 | 0.5 | 2.5, dtype=dtype)
+tf.fill([n, m], x[()])
+tf.meshgrid(x[n], x[m], indexing="xy" | "ij")[0 | 1]
+tf.raw_ops.DataFormatDimMap(x=index(8)[...] - 4, src_format="NHWC" | "HWNC", dst_format="NCHW" | "WHCN")
+tf.raw_ops.DataFormatVecPermute(x=x[4] | x[2] | x[4, 2], src_format="NHWC" | "HWNC",
+    dst_format="NCHW" | "WHCN")
+""",
+]
+
+_LINEAR_ALGEBRA = [
+    _each("tf.linalg", "det trace expm", "invertible[..., n, n] / 4"),
+    _each("tf.linalg", "cholesky logdet eigvalsh", "definite[..., n, n]"),
+    """
+tf.linalg.matmul(x[..., n, n], x[n, n] | x[..., n, n], flag, flag)
+tf.linalg.matmul(x[..., n, n], x[..., n, n], adjoint_a=flag, adjoint_b=flag)
+tf.linalg.matvec(x[..., n, m], x[m])
+tf.tensordot(x[n, m, k], x[k, m, j], 0 | 1 | [[1, 2], [1, 0]])
+tf.einsum("...ij,...jk->...ki" | "...ij,...jk->..." | "...ij,...jk->j..." | "...ij,...jk", x[..., n, m],
+    x[..., m, k])
+tf.einsum("iij->j" | "iij->ij" | "ijk->ki" | "iij->ji" | "ijk->", x[n, n, m])
+tf.linalg.cross(x[..., 3], x[..., 3])
+tf.linalg.band_part(x[..., n, m], between(-1, n), between(-1, m))
+tf.linalg.tensor_diag(x[n, ...])
+tf.linalg.tensor_diag_part(x[n, m, n, m] | x[n, n])
+tf.linalg.diag(x[..., n], k=between(-3, 3), num_rows=-1 | n + 3, padding_value=0 | 3, align=alignment)
+tf.linalg.diag(x[..., 3, n + 2], k=(-1, 1) | (0, 2) | (-3, -1), padding_value=0 | 3, align=alignment)
+tf.linalg.diag_part(x[..., n, m], k=(between(-n, 0), between(0, m)) | between(-n, m), padding_value=3,
+    align=alignment)
+tf.linalg.set_diag(x[..., n + 1, n + 1], x[..., 3, n + 1], k=(-1, 1), align=alignment)
+tf.linalg.set_diag(x[..., n, n + 1], x[..., n], k=0 | 1)
+tf.linalg.inv(invertible[..., n, n], flag)
+tf.linalg.slogdet(invertible[..., n, n])[0 | 1]
+tf.linalg.solve(invertible[..., n, n], x[..., n, m], flag)
+tf.linalg.triangular_solve(invertible[..., n, n], x[..., n, m] | x[n, m], flag, flag)
+tf.linalg.cholesky_solve(invertible[..., n, n], x[..., n, m])
+tf.linalg.lstsq(invertible[..., n, n], x[..., n, m], 0.0 | fraction)
+tf.linalg.svd(invertible[..., n, m], flag, compute_uv=False)
+tf.linalg.tridiagonal_matmul(x[..., 3, n], x[..., n, m])
+tf.linalg.tridiagonal_solve(invertible[..., n, n], x[..., n, m], "matrix", False, flag,
+    partial_pivoting=False)
+""",
+]
+
+_WINDOWS = [
+    _each("tf.nn", "max_pool1d avg_pool1d", "x[k, n, j], window, stride, padding"),
+    _each("tf.nn", "max_pool2d avg_pool2d", "x[k, n, m, j], [window, window], [stride, stride], padding"),
+    _each("tf.nn", "max_pool3d avg_pool3d", "x[1, n, m, k, j], [window, 2, window], stride, padding"),
+    """
+tf.nn.max_pool2d(x[k, n, m, j], 3, stride, [[0, 0], [0 | 2, 1], [0 | 1, 0 | 2], [0, 0]])
+tf.nn.pool(x[k, n, j], [window], "MAX" | "AVG", padding="VALID", dilations=[stride])
+tf.nn.conv1d(x[k, n, j], x[window, j, m], stride, padding)
+tf.nn.conv2d(x[k, n, m, j], x[window, window, j, 1 | 3], [stride, stride], padding | paddings)
+tf.nn.conv2d(x[k, n, m, 2 * j], x[window, window, j, 2 | 4], 1, padding, dilations=[stride, stride])
+tf.nn.conv3d(x[1, n, m, k, j], x[window, 1, window, j, 2], [1, stride, 1, stride, 1], padding)
+tf.nn.conv2d_transpose(x[k, n, m, j], x[window, window, 2, j], [k, 2 * n - (0 | 1), 2 * m, 2], 2, "SAME")
+tf.nn.depthwise_conv2d(x[k, n, m, j], x[window, window, j, 1 | 2], [1, 1, 1, 1] | [1, 2, 2, 1],
+    padding | paddings)
+tf.nn.separable_conv2d(x[k, n, m, j], x[window, 2, j, 2], x[1, 1, 2 * j, 3], [1, 1, 1, 1], padding,
+    dilations=[stride, 2])
+tf.nn.atrous_conv2d(x[k, n, m, j], x[window, window, j, 2], stride, padding)
+tf.nn.bias_add(x[k, ..., n], x[n])
+tf.nn.bias_add(x[k, n, m, ...], x[n], "NCHW")
+tf.nn.local_response_normalization(x[k, n, m, j], between(0, 4), 1.0 | 2.5, fraction, 0.5 | 1.0 | fraction)
+tf.raw_ops.FusedBatchNormV3(x=x[k, n, m, j], scale=x[j], offset=x[j], mean=x[j], variance=positive[j],
+    epsilon=fraction, exponential_avg_factor=1.0 | fraction, is_training=flag)[0 | 0 | 1 | 2]
+tf.image.extract_patches(x[k, n, m, j], [1, window, window, 1], [1, stride, stride, 1], [1, stride, 1, 1],
+    padding)
+""",
+]
+
+_IMAGES_AND_SIGNALS = [
+    _each(
+        "tf.raw_ops",
+        "ResizeBilinear ResizeNearestNeighbor",
+        "images=x[1, n, m, j], size=[k, size], align_corners=flag",
+    ),
+    _each("tf.image", "rgb_to_hsv hsv_to_rgb rgb_to_yuv rgb_to_grayscale", "unit[..., 3]"),
+    _each(
+        "tf.image", "adjust_saturation adjust_contrast adjust_gamma", "unit[n, m, 3], fraction | 1.5 | 3.0"
+    ),
+    _each("tf.image", "sobel_edges total_variation per_image_standardization", "x[k, n + 1, m + 1, j]"),
+    _each("tf.signal", "fft ifft fft2d ifft2d fft3d", "x[..., n, m, k]"),
+    _each("tf.signal", "fftshift ifftshift", "x[..., n], None | axis"),
+    _each("tf.signal", "dct idct", 'x[..., n], 1 | 2 | 3 | 4, norm=None | "ortho"'),
+    """
+tf.image.resize(x[k, n, m, j], [size, size], "bilinear" | "nearest")
+tf.image.adjust_hue(unit[n, m, 3], fraction | -fraction)
+tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=True)
+tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
+tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
+tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]
+tf.raw_ops.NonMaxSuppressionV4(boxes=unit[n, 4], scores=unit[n], max_output_size=between(1, n),
+    iou_threshold=fraction, score_threshold=0.0 | fraction, pad_to_max_output_size=True)[0 | 1]
+tf.signal.rfft(x[..., n], None | [size])
+tf.signal.rfft2d(x[..., n, m], None | [size, size])
+tf.signal.irfft(tf.signal.rfft(x[..., n], [2 * m]), [2 * m] | [2 * m + 1])
+tf.signal.frame(x[..., n], window, stride, flag, 2, axis)
+tf.signal.overlap_and_add(x[..., n, m], between(1, m))
+""",
+]
+
+_QUANTISATION = """
+tf.quantization.fake_quant_with_min_max_args(x[...], -3.0 | -fraction | fraction, 1.0 | 3.5, between(2, 9),
+    flag)
+tf.quantization.fake_quant_with_min_max_vars(x[...], -positive[()], positive[()], between(2, 9), flag)
+tf.quantization.fake_quant_with_min_max_vars_per_channel(x[..., n], -positive[n], positive[n], between(2,
+    9), flag)
+tf.quantization.quantize_and_dequantize_v2(x[...], -positive[()] | 0.0, positive[()], flag, between(2, 9),
+    flag, "HALF_TO_EVEN" | "HALF_UP", narrow_range=flag)
+tf.quantization.quantize_and_dequantize_v2(x[..., n], -positive[n], positive[n], True, between(2, 9), flag,
+    axis=-1)
+tf.quantization.dequantize(tf.bitcast(extreme[...], tf.quint8 | tf.qint8), -3.0 | 0.0, 1.0 | 5.0,
+    "MIN_COMBINED" | "MIN_FIRST" | "SCALED", narrow_range=flag)
+"""
+
+_CONTROL = """
+tf.scan(lambda state, row: state * (1 | 2) - row, x[n, ...], None | x[...], reverse=flag)
+tf.foldr(lambda state, row: tf.maximum(state, row) - row, x[n, ...])
+tf.map_fn(lambda row: tf.cumsum(row) | tf.reverse(row, [0]), x[n, m, ...])
+tf.switch_case(tf.cast(index(4)[()], tf.int32) - 1, [lambda: x[...], lambda: x[...]] | [lambda: x[...]])
+tf.TensorArray(tf.float32, n).unstack(x[n, ...]).gather(index(n)[m])
+tf.TensorArray(tf.float32, n).scatter(distinct(n)[n], x[n, ...]).stack()
+tf.TensorArray(tf.float32, n).unstack(x[n, m, ...]).write(index(n)[()], x[m, ...]).concat()
+"""
+
+# The sizes of their results depend on values, which XLA handles by padding.
+_SELECTIONS = """
+tf.boolean_mask(x[n, ...], mask[n])
+tf.boolean_mask(x[k, n, ...], mask[n], axis=1)
+tf.unique(x[n], tf.int32 | tf.int64)[0 | 1]
+tf.where(x[..., n] | mask[..., n])
+tf.dynamic_partition(x[n, ...], index(3)[n], 3)[0 | 2]
+tf.slice(x[n], [0], tf.cast(index(n)[1], tf.int32) + 1)
+"""
+
+
+def _templates(*texts: str) -> list[str]:
+    return [line for line in "".join(texts).replace("\n    ", " ").splitlines() if line]
+
+
+SELECTIONS = _templates(_SELECTIONS)
+CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
+CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
+)isomer_python", 15969)},
+std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import re
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+import numpy as np
+from isomer_array_programs import reals
+from isomer_templates import Filler, Value
+from isomer_tensorflow_calls import CALLS, SELECTIONS
+
+_HEADING = "import numpy as np\nimport tensorflow as tf\nfrom numpy.random import default_rng as rng\n"
+_SELECTING = {template.partition("(")[0].rpartition(".")[2] for template in SELECTIONS}
+_MOST_ELEMENTS = 2000
+_TRIES = 12  # Of one template. Eager TensorFlow refuses most dtypes.
+
+
+@dataclasses.dataclass
+class Plan:
+    operands: dict[str, str]  # For each name, an expression that is evaluated before the model runs.
+    calls: dict[str, str]
+    gradient: bool = False
+
+    def arguments(self) -> list[str]:
+        used = re.findall(r"\b[xv]\d+\b", " ".join(self.calls.values()))
+        return [name for name in self.operands if name in used]
+
+    def functions(self) -> list[str]:
+        return [call.partition("(")[0].rpartition(".")[2] for call in self.calls.values()]
+
+    def kinds(self) -> list[str]:
+        return sorted({*self.functions(), *["gradient"] * self.gradient})
+
+    def key(self) -> str:
+        """After a selection, what matters is the call that mistreats a size that is not static."""
+        *before, last = self.functions()
+        return "+".join(
+            [*(["selection"] if _SELECTING & {*before} else before), last, *["gradient"] * self.gradient]
+        )
+
+    def text(self) -> str:
+        arguments, result = ", ".join(self.arguments()), list(self.calls)[-1]
+        lines = [f"{name} = {call}" for name, call in self.calls.items()]
+        if self.gradient:
+            lines = [
+                f"floats = [x for x in [{arguments}] if x.dtype.is_floating]",
+                "with tf.GradientTape() as tape:",
+                *(f"    {line}" for line in ("tape.watch(floats)", *lines)),
+                f"gradients = tape.gradient({result}, floats, weights, 'zero')",
+            ]
+            result = "[tf.convert_to_tensor(x) for x in gradients]"
+        body = "".join(f"    {line}\n" for line in (*lines, f"return {result}"))
+        model = f"@tf.autograph.experimental.do_not_convert\ndef model({arguments}):\n{body}"
+        inputs = f"inputs = ({arguments}{',' if arguments else ''})\n"
+        return f"{self.preamble()}\n\n{model}\n\n{inputs}"
+
+    def preamble(self) -> str:
+        needed = {*self.arguments(), *(["weights"] if self.gradient else [])}
+        for name, value in reversed(self.operands.items()):
+            needed.update(re.findall(r"\b[xv]\d+\b", value) if name in needed else ())
+        return f"{_HEADING}\n" + "".join(
+            f"{x} = {value}\n" for x, value in self.operands.items() if x in needed
+        )
+
+
+def _names_in(source: str) -> dict[str, Any]:
+    names: dict[str, Any] = {}
+    exec(source, names)
+    return names
+
+
+def _is_tame(y: Any) -> bool:
+    """XLA and eager may differ in what they make of NaNs and infinities."""
+    return bool(0 < np.size(y) <= _MOST_ELEMENTS and np.isfinite(reals(np.asarray(y))).all())
+
+
+class _Draft:
+    """A plan that grows, and its values in eager."""
+
+    def __init__(self, random: Random, ties: bool) -> None:
+        self.random, self.ties = random, ties
+        self.plan = Plan({}, {})
+        self.values = _names_in(_HEADING)
+        self.last: Value | None = None
+
+    def add(self, template: str) -> bool:
+        for _ in range(_TRIES):
+            operands = dict(self.plan.operands)
+            with contextlib.suppress(Exception):  # TensorFlow has no one exception for what it refuses.
+                call = Filler(self.random, operands, self.last, self.ties).fill(template)
+                new = {name: eval(operands[name], self.values) for name in operands.keys() - self.values}
+                if _is_tame(y := eval(call, self.values | new)):
+                    name = f"v{len(self.plan.calls)}"
+                    self.plan = Plan(operands, self.plan.calls | {name: call})
+                    self.values |= new | {name: y}
+                    self.last = Value(name, y.dtype.name, tuple(y.shape))
+                    return True
+        return False
+
+    def differentiate(self) -> None:
+        if self.last and "float" in self.last.dtype:
+            weights = f"tf.cast(rng(0).uniform(-2, 2, {list(self.last.shape)}), tf.{self.last.dtype})"
+            plan = Plan(self.plan.operands | {"weights": weights}, self.plan.calls, gradient=True)
+            with contextlib.suppress(Exception):  # Not every operation has a gradient.
+                names = _names_in(plan.text())
+                gradients = names["model"](*names["inputs"])
+                if gradients and all(map(_is_tame, gradients)):
+                    self.plan = plan
+
+
+def draw_program(seed: int) -> Plan:
+    random = Random(seed)
+    # At a tie, each side may choose its own gradient.
+    gradient = random.random() < 0.3
+    draft = _Draft(random, ties=not gradient and random.random() < 0.5)
+    length = random.choices((1, 2, 3), (6, 3, 1))[0]
+    if length > 1 and random.random() < 0.5:
+        draft.add(random.choice(SELECTIONS))
+    for _ in range(_TRIES):
+        if len(draft.plan.calls) < length:
+            draft.add(random.choice(CALLS))
+    if gradient:
+        draft.differentiate()
+    return draft.plan
+
+
+def steps(plan: Plan) -> Iterator[tuple[str, Plan]]:
+    """Smaller programs, each with the name of the change."""
+    if plan.gradient:
+        yield "no gradient", Plan(plan.operands, plan.calls)
+    calls = list(plan.calls.items())
+    if len(calls) > 1:
+        if not plan.gradient:
+            yield f"without {calls[-1][0]}", Plan(plan.operands, dict(calls[:-1]))
+        yield (
+            f"{calls[0][0]} as an input",
+            Plan(plan.operands | dict(calls[:1]), dict(calls[1:]), plan.gradient),
+        )
+    if len(calls) == 3:
+        (first, _), (middle, _), (last, call) = calls
+        values = _names_in(plan.preamble() + "\n".join(map(" = ".join, calls)))
+        if all(getattr(values[first], part) == getattr(values[middle], part) for part in ("dtype", "shape")):
+            joined = {first: plan.calls[first], last: re.sub(rf"\b{middle}\b", first, call)}
+            yield f"without {middle}", Plan(plan.operands, joined, plan.gradient)
+)isomer_python", 6462)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_programs.py", std::string_view(R"isomer_python("""How a user's TensorFlow program is run for isomer_array_programs."""
 
 from __future__ import annotations
@@ -38899,7 +39539,7 @@ from unittest import mock
 
 import numpy as np
 import tensorflow as tf
-from isomer_array_programs import BadProgram, Framework, Noise, check_with
+from isomer_array_programs import BadProgram, Framework, Noise, check_with, rounding_of
 
 # Their errors grow with the magnitudes of their terms, whatever cancels.
 _SUM_NAMES = """
@@ -38914,6 +39554,19 @@ SelectV2 Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 T
 Bitcast
 """
 _EXACT = set(_EXACT_NAMES.split())
+# These take many steps, and are right only for operands that differ by rounding. The gradients among them
+# read a result that the tape kept before it got its noise.
+_COMPOSED_NAMES = """
+AdjustContrastv2 AdjustHue AdjustSaturation Betainc Cholesky Cross CumulativeLogsumexp Digamma EluGrad Erfinv
+FusedBatchNormV3 FusedBatchNormGradV3 HSVToRGB Igamma Igammac LRN LRNGrad Lgamma LinSpace LogMatrixDeterminant
+LogSoftmax MatrixDeterminant MatrixInverse MatrixSolve MatrixTriangularSolve Ndtri Polygamma RGBToHSV
+ResizeBilinear SelfAdjointEigV2 SeluGrad SigmoidGrad Softmax SoftmaxCrossEntropyWithLogits
+SparseSoftmaxCrossEntropyWithLogits Svd TanhGrad TridiagonalMatMul TridiagonalSolve Zeta
+"""
+_COMPOSED = set(_COMPOSED_NAMES.split())
+# XLA's Jacobi iterations stop at about float32's precision, whatever the dtype.
+_ITERATED = {"SelfAdjointEigV2", "Svd"}
+_QUANTISERS = ("FakeQuant", "QuantizeAndDequantize", "Dequantize")
 
 
 def _is_float(x: Any) -> bool:
@@ -38952,7 +39605,19 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     drawn = []
     busy = threading.Lock()  # Making noise takes operations too.
 
+    def moved(values: Any, masses: Any, kind: str) -> Any:
+        def each(y: Any, mass: Any) -> Any:
+            if not noise or not _is_float(y):
+                return y
+            excess = max(1, 2**-24 / rounding_of(y.numpy().dtype)) if kind in _ITERATED else 1
+            return y + noise.error_for(y.numpy(), excess * mass.numpy())
+
+        return tf.nest.map_structure(each, values, masses)
+
     def noisily(kind: str, run: Any, operands: Any) -> Any:
+        if kind in _COMPOSED or kind.startswith(_QUANTISERS):
+            with busy:
+                operands = moved(operands, operands, kind)
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
@@ -38964,11 +39629,10 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
             masses = results
             if kind in _SUMS:
                 masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
-            return tf.nest.map_structure(
-                lambda y, mass: y + noise.error_for(y.numpy(), mass.numpy()) if _is_float(y) else y,
-                results,
-                masses,
-            )
+            elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
+                range_ = max(np.abs(x).max(initial=0) for x in operands if _is_float(x) or type(x) is float)
+                masses = tf.nest.map_structure(lambda y: tf.abs(y) + range_, results)
+            return moved(results, masses, kind)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
         return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
@@ -39009,7 +39673,102 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 4573)},
+)isomer_python", 6189)},
+std::pair<std::string_view, std::string_view>{"isomer_tensorflow_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about generated programs; triage/generated_program.hpp is the other end."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import isomer_protocol as protocol
+import tensorflow as tf
+from isomer_array_programs import tasks_for
+from isomer_protocol import Array, Settings
+from isomer_source import failing, short_script, split_imports
+from isomer_tensorflow_calls import CALLS
+from isomer_tensorflow_generator import Plan, draw_program, steps
+from isomer_tensorflow_programs import TENSORFLOW
+
+Answer = tuple[Any, list[Array]]
+
+_FOR_ANY_PROGRAM = tasks_for(TENSORFLOW)
+_PATIENCE = 200  # Seconds.
+_COMPILED = "tf.function(model, jit_compile=True)(*inputs)"
+_COMPARE = """\
+expected, actual = ({probe} for output in (model(*inputs), {compiled}))
+print("eager:   ", expected, "\\ncompiled:", actual)
+sys.exit(0 if {is_right} else 1)"""
+
+_generated: dict[str, str] = {}  # The path and the text of the last one that was saved.
+
+
+def _script(path: str, difference: dict[str, Any]) -> str:
+    """Empty for a user's program, which may need more than its own text."""
+    if path not in _generated:
+        return ""
+    name, aspect = difference.get("name"), difference["aspect"]
+    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(aspect):
+        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, status, _PATIENCE)}"
+    elif aspect == "type":
+        probe = f"({name}.dtype, {name}.numpy().shape)"
+        ending = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")
+    else:
+        is_right = "actual == expected"
+        if difference["allowed"]:
+            is_right = f"abs(actual - expected) <= {difference['allowed']:.3g}"
+        probe = f"{name}.numpy(){list(difference['at']) or ''}.item()"
+        ending = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right=is_right)
+    imports, program = split_imports(_generated[path])
+    return short_script(f"TensorFlow {tf.__version__}", imports, program, ending)
+
+
+def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
+    summary = {"kinds": plan.kinds(), "key": plan.key(), "statements": len(plan.calls) + plan.gradient}
+    return {"plan": json.dumps(dataclasses.asdict(plan)), "text": plan.text(), **summary, **more}
+
+
+def check(path: str, gradients: bool, settings: Settings) -> Answer:
+    verdict, _ = _FOR_ANY_PROGRAM["check"](path, gradients, settings)
+    worst = min(verdict["differences"], key=lambda each: each["kind"] == "disputed", default=None)
+    return verdict | {"script": _script(path, worst) if worst else ""}, []
+
+
+def script_of_death(path: str, *_: Any) -> Answer:
+    return _script(path, {"aspect": "crash"}), []
+
+
+def save(text: str, *_: Any) -> Answer:
+    path = Path(tempfile.gettempdir(), f"program_{hashlib.sha1(text.encode()).hexdigest()}.py")
+    path.write_text(text)
+    _generated.clear()
+    _generated[str(path)] = text
+    return str(path), []
+
+
+def read_samples(*_: Any) -> Answer:
+    return len(CALLS), []
+
+
+def draw(seed: str, *_: Any) -> Answer:
+    plan = draw_program(int(seed))
+    return _draft(plan, operators=plan.functions()), []
+
+
+def smaller(request: str, *_: Any) -> Answer:
+    plan = Plan(**json.loads(json.loads(request)[0]))
+    return [_draft(each, step=name) for name, each in steps(plan)], []
+
+
+TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = _FOR_ANY_PROGRAM | {
+    task.__name__: task for task in (check, script_of_death, save, read_samples, draw, smaller)
+}
+)isomer_python", 3635)},
 };
 
 }  // namespace isomer::detail::embedded
@@ -39099,7 +39858,8 @@ class PythonCompiler final : public WorkerCompiler {
     }
   }
 
-  bool draws_programs() const override { return framework_.draws_programs; }
+  double usual_share_of_programs() const override { return framework_.share_of_programs; }
+  bool exports_programs() const override { return framework_.exports_programs; }
 
   Outcome work_on_program(std::string_view task, const std::string& subject, const Mode& mode) override {
     if (!framework_.programs) return Compiler::work_on_program(task, subject, mode);
@@ -41009,7 +41769,8 @@ inline constexpr Framework framework{
     .slow = true,
     .reruns = 5,
     .gradients = true,
-    .programs = true};
+    .programs = true,
+    .share_of_programs = 0.875};
 
 }  // namespace isomer::detail::backends::xla_tensorflow
 
@@ -41869,16 +42630,17 @@ from isomer_script import Script
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 import tensorflow as tf
-from isomer_array_programs import tasks_for
-from isomer_tensorflow_programs import TENSORFLOW
+from isomer_tensorflow_tasks import TASKS
 
 Model = Callable[..., Sequence[Any]]
 
 VERSION = tf.__version__
 KNOWN_PASSES: list[str] = []
-PROGRAM_TASKS = tasks_for(TENSORFLOW)
+PROGRAM_TASKS = TASKS
 
 fired = feedback.fired
+
+_TRACED = "traced_model"
 
 # TensorFlow has no one exception for an operator, dtype or attribute that it or XLA lacks.
 _REFUSAL = re.compile(
@@ -41890,7 +42652,7 @@ _REFUSAL = re.compile(
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
-    feedback.trace_everything()  # A tf.function takes no options for XLA.
+    feedback.trace_functions_named(_TRACED)  # A tf.function takes no options for XLA.
     tf.get_logger().setLevel("ERROR")
     tf.config.threading.set_intra_op_parallelism_threads(3)  # It cannot be changed for one graph.
     tf.config.threading.set_inter_op_parallelism_threads(1)
@@ -41901,7 +42663,7 @@ def start(target: str) -> None:
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     else:
         tf.config.set_visible_devices([], "GPU")
-    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target, traced=True))
     KNOWN_PASSES.extend(feedback.known_passes())
 
 
@@ -41912,6 +42674,8 @@ def _gist(error: Exception) -> str:
 
 @kept_for_reruns
 def build(model: Model, settings: Settings) -> Any:
+    if settings.traced:
+        model.__name__ = _TRACED
     return tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
 
 
@@ -41938,7 +42702,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute)
-)isomer_python", 3411)),
+)isomer_python", 3451)),
 };
 
 }  // namespace isomer::detail::embedded
@@ -42794,6 +43558,7 @@ struct ProgramVerdict {
 
   bool failed() const { return !differences.empty(); }
   const ProgramDifference& worst() const { return differences.front(); }
+  bool killed_worker() const { return failed() && (worst().kind == "crash" || worst().kind == "hang"); }
 
   bool fails_like(const ProgramVerdict& other) const {
     return failed() && worst().kind == other.worst().kind && worst().aspect == other.worst().aspect &&
@@ -42862,7 +43627,6 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   if (!compiled.ok()) {
     const std::string kind = compiled.status == Outcome::Status::hang ? "hang" : "crash";
     verdict.differences.push_back({kind, kind, compiled.message});
-    verdict.script = script_of_death(compiler, path, mode);
   }
   return verdict;
 }
@@ -44711,7 +45475,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::exclude>("mgen.exclude", "Never these operators.", KeyRole::defining),
   key<&Settings::vulops>("mgen.vulops", "Use operators with a restricted domain, such as log and pow.", KeyRole::defining),
   key<&Settings::motifs>("mgen.motifs", "The share of graphs that hold a pattern that optimisers or rules look for.", KeyRole::defining),
-  key<&Settings::programs>("mgen.programs", "The share of a campaign's cases that are PyTorch programs. Left out: 0.875 on pt2, unless the generator is limited.", KeyRole::defining),
+  key<&Settings::programs>("mgen.programs", "The share of a campaign's cases that are generated programs. Left out: 0.875 on pt2 and TensorFlow, unless the generator is limited.", KeyRole::defining),
   key<&Settings::solver_timeout_ms>("mgen.timeout_ms", "The solver's time for one graph, under the methods that use Z3."),
   key<&Settings::grad_check>("mgen.grad_check", "Test gradients as well.", KeyRole::defining),
   key<&Settings::ad_type>("ad.type", "Whose gradients. Left out: the backend's own framework.", KeyRole::defining, "torch, tensorflow, jax"),
@@ -48840,7 +49604,7 @@ class Guide {
 #ifndef ISOMER_INCLUDED_IMPL_CAMPAIGN_PROGRAM_SHARE_HPP
 #define ISOMER_INCLUDED_IMPL_CAMPAIGN_PROGRAM_SHARE_HPP
 
-// Whether a campaign has PyTorch programs, and which.
+// Whether a campaign has programs, and which.
 
 #include <cstdint>
 
@@ -48849,16 +49613,19 @@ namespace isomer::detail {
 
 /// Programs heed none of the generator's limits, so there are none by default once a limit is set.
 inline double share_of_programs(const Settings& settings, const Compiler& compiler) {
+  const double usual_share = compiler.usual_share_of_programs();
   const bool can_have =
-      compiler.draws_programs() && settings.optimise && !settings.grad_check && settings.target == "cpu";
+      usual_share > 0 && settings.optimise && !settings.grad_check && settings.target == "cpu";
   if (settings.programs > 0 && !can_have)
-    throw Error("mgen.programs needs backend.type=pt2 on the CPU, with optimisation and without gradients");
+    throw Error(
+        "mgen.programs needs backend.type=pt2 or model.type=tensorflow, on the CPU, with optimisation and "
+        "without gradients");
   const Settings usual;
   const bool is_limited = !settings.include.empty() || !settings.exclude.empty() ||
                           !settings.dtypes.empty() || !settings.ranks.empty() || settings.constraint ||
                           settings.method != usual.method || settings.max_elements != usual.max_elements ||
                           !settings.filters.empty();
-  return settings.programs.value_or(can_have && !is_limited ? 0.875 : 0);
+  return settings.programs.value_or(can_have && !is_limited ? usual_share : 0);
 }
 
 inline std::uint64_t seed_of_program(std::uint64_t stream) { return mix(stream, "program"); }
@@ -48893,7 +49660,7 @@ struct GeneratedProgram {
   std::vector<std::string> kinds;  ///< Of its statements: sorted, each once.
   std::string key;                 ///< Shared by the reduced programs of one bug.
   int statements = 0;
-  std::vector<std::string> operators = {};  ///< ATen's.
+  std::vector<std::string> operators = {};  ///< The framework's own.
   std::vector<std::string> modes = {};      ///< Those that were drawn with it.
   std::string step = {};                    ///< The change that made it from a larger program.
   std::string removed = {};                 ///< The kind of statement that the step took out, if any.
@@ -48911,7 +49678,7 @@ struct ProgramTrial {
   Mode mode;
 };
 
-/// Nothing if eager PyTorch fails on the program, which its noisy runs can bring about.
+/// Nothing if the eager run fails on the program, which its noisy runs can bring about.
 inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, const ProgramTrial& trial) {
   const auto saved = [&] {
     return answer_in(compiler.work_on_program("save", trial.program.text, trial.mode.baseline()))
@@ -48919,9 +49686,8 @@ inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, con
   };
   try {
     ProgramVerdict verdict = judge_program(compiler, saved(), trial.mode);
-    // The file went with the worker.
-    if (verdict.failed() && (verdict.worst().kind == "crash" || verdict.worst().kind == "hang"))
-      verdict.script = script_of_death(compiler, saved(), trial.mode);
+    // It is saved again, since the file went with the worker.
+    if (verdict.killed_worker()) verdict.script = script_of_death(compiler, saved(), trial.mode);
     return verdict;
   } catch (const Error&) {
     return std::nullopt;
@@ -48932,7 +49698,7 @@ inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, con
 inline std::vector<std::optional<ProgramVerdict>> judge_together(Compiler& compiler,
                                                                  std::span<const ProgramTrial> trials) {
   std::vector<std::optional<ProgramVerdict>> verdicts;
-  while (verdicts.size() < trials.size()) {
+  while (compiler.batch_size() > 1 && verdicts.size() < trials.size()) {
     for (const ProgramTrial& trial : trials.subspan(verdicts.size()))
       compiler.work_on_program("enqueue", trial.program.text, trial.mode);
     if (!compiler.work_on_program("lower", "", {.patience = Seconds::max()}).ok()) break;
@@ -49036,7 +49802,8 @@ class CaseSource {
     Random random(mix(stream, "guide"));
     const CaseKind kind = guide_->choose(random);
     if (kind != CaseKind::fresh) return derive(position, guide_->propose(kind, random), random);
-    if (random.chance(share_of_programs(*settings_, maker_->setup().compiler()) / 5))
+    const Compiler& compiler = maker_->setup().compiler();
+    if (random.chance(compiler.exports_programs() ? share_of_programs(*settings_, compiler) / 5 : 0))
       return derive(position, pure_form(stream), random);
     for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
       auto [seed, graph, features] = most_novel(mix(stream, attempt));
@@ -49110,7 +49877,7 @@ class CaseSource {
 #ifndef ISOMER_INCLUDED_IMPL_CAMPAIGN_PROGRAM_TESTER_HPP
 #define ISOMER_INCLUDED_IMPL_CAMPAIGN_PROGRAM_TESTER_HPP
 
-// The cases of a campaign that are PyTorch programs.
+// The cases of a campaign that are programs.
 
 #include <algorithm>
 #include <cmath>
@@ -49267,12 +50034,17 @@ class ProgramInvestigation {
     }
     if (const auto known = find_by_key()) return adopt_key(*known);
     std::string pass = guilty_pass();
-    const std::vector<std::string> keys = keys_with(pass);
-    if (const auto known = find_by_keys(keys)) return adopt_key(*known);
-    if (!confirm(trial_) && (trial_.program.text == first.program.text || !confirm(first))) {
-      compiler_->note_leftover(verdict_.worst().text);
-      return std::nullopt;
+    if (const auto known = find_by_keys(keys_with(pass))) return adopt_key(*known);
+    if (!confirm(trial_)) {
+      if (trial_.program.text == first.program.text || !confirm(first)) {
+        compiler_->note_leftover(verdict_.worst().text);
+        return std::nullopt;
+      }
+      is_reduced_ = false;
+      pass.clear();
     }
+    const std::vector<std::string> keys = keys_with(pass);
+    if (const auto known = find_by_keys(keys)) return known;
     Cause cause =
         cause_of_program(verdict_.worst(), keys.front(), cat("a program with ", join(program().kinds)));
     cause.keys = keys;
@@ -49477,7 +50249,8 @@ class ProgramTester {
     }
     const bool failed = screened.verdict && screened.verdict->failed();
     const std::optional<std::size_t> cause = failed ? investigate(screened) : std::nullopt;
-    count(program, screened.verdict.value_or(ProgramVerdict{.refusal = "Eager PyTorch failed on a program"}));
+    count(program,
+          screened.verdict.value_or(ProgramVerdict{.refusal = "A program failed without the compiler"}));
     count_triggers(state_->causes, program.kinds);
     state_->next_program = screened.position + 1;
     return cause;
@@ -53550,12 +54323,13 @@ inline int run_program(const Invocation& call, CaseMaker& maker, const std::vect
   const Settings& settings = call.settings;
   Setup& setup = maker.setup();
   if (!exists(settings.model_path)) throw Error(cat("there is no file '", settings.model_path, "'"));
-  const ProgramVerdict verdict =
-      judge_program(setup.compiler(), settings.model_path, setup.examiner().mode());
+  ProgramVerdict verdict = judge_program(setup.compiler(), settings.model_path, setup.examiner().mode());
+  if (verdict.killed_worker())
+    verdict.script = script_of_death(setup.compiler(), settings.model_path, setup.examiner().mode());
   clear_results(Root(settings.results_dir), earlier);
   CampaignState state = record_program(verdict, setup);
   const ProgramKind kind = kind_of_programs(state.backend);
-  const bool wants_graph = setup.compiler().draws_programs() && (settings.rewrite || settings.pieces != 0);
+  const bool wants_graph = setup.compiler().exports_programs() && (settings.rewrite || settings.pieces != 0);
   if (std::optional<Trial> graph = wants_graph ? graph_of_program(call, setup.compiler()) : std::nullopt) {
     print("As a graph in Isomer's operators:\n");
     Tester tester(setup, state, settings.results_dir);
@@ -57460,7 +58234,8 @@ inline Html coverage_section(Coverage coverage) {
       R"(<h2 id="coverage">Coverage <small>Uses in the graphs that ran; bars are logarithmic.</small></h2>{}{}{}{})",
       {uses(coverage.dtypes, "Dtypes", true), uses(coverage.operators, "Operators", false),
        uses(coverage.rules, "Rules", false),
-       coverage.aten_operators.empty() ? Html{} : uses(coverage.aten_operators, "ATen operators", false)});
+       coverage.aten_operators.empty() ? Html{}
+                                       : uses(coverage.aten_operators, "Operators in programs", false)});
 }
 
 inline Html passes_section(const CampaignState& state) {

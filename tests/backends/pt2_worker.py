@@ -220,6 +220,7 @@ class Generator(unittest.TestCase):
             ["v0 = x0.view(2, 3).topk(2, sorted=False)[0]"],
             ["v0 = x0.long().index_add(0, torch.arange(6), x0.long(), alpha=0.5)"],
             ["v0 = x0[:0].repeat(-2)"],
+            ["v0 = x0[:0].int().softmax(0)"],
             ["v0 = x0[:1].clone().expand(2)", "F.batch_norm(x0.view(3, 2), v0, x0[:2] + 1, training=True)"],
             ["v0 = torch.native_group_norm(x0.view(1, 2, 3), None, None, 1, 2, 2, 1, 0.1)[0]"],
             ["torch._foreach_add_([x0[:4]], [x0[2:]])"],

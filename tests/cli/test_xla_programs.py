@@ -1,6 +1,19 @@
-"""Users' JAX and TensorFlow programs, under XLA."""
+"""Users' JAX and TensorFlow programs, and generated ones, under XLA."""
 
-from harness import CACHE, CommandLineTest
+import os
+import subprocess
+
+from harness import CACHE, REPOSITORY, CommandLineTest
+
+TENSORFLOW = CACHE / "envs/xla-tensorflow/bin/python"
+
+WRONG_WHEN_COMPILED = """
+import tensorflow as tf
+plain = tf.function
+def wrong(y):
+    return y * 2 + 1 if y.dtype.is_floating else y
+tf.function = lambda model, **how: plain(lambda *xs: tf.nest.map_structure(wrong, model(*xs)), **how)
+"""
 
 INPUTS = "inputs = (np.random.randn(8, 16).astype(np.float32), np.array([1, 3, 3]))\n"
 
@@ -51,3 +64,32 @@ class XlaPrograms(CommandLineTest):
                 self.assertEqual(
                     self.python(root / finding["dir"] / "repro.py", summary["backend"]["python"]), 1
                 )
+
+
+class GeneratedPrograms(CommandLineTest):
+    def setUp(self):
+        super().setUp()
+        if not TENSORFLOW.exists():
+            self.skipTest("xla-tensorflow is not installed")
+
+    def test_the_workers_own_tests_pass(self):
+        backends = REPOSITORY / "include/isomer/impl/backends"
+        path = os.pathsep.join(str(backends / each) for each in ("worker", "xla-tensorflow"))
+        command = [TENSORFLOW, "-B", "-m", "unittest", "tensorflow_worker"]
+        how = {"cwd": REPOSITORY / "tests/backends", "env": os.environ | {"PYTHONPATH": path}}
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **how)
+        self.assertEqual(done.returncode, 0, done.stderr[-4000:])
+
+    def test_a_campaign_reduces_a_program_to_a_script_that_shows_a_planted_fault(self):
+        (self.folder / "sitecustomize.py").write_text(WRONG_WHEN_COMPILED)
+        faulty = {"PYTHONPATH": str(self.folder)}
+        words = ["backend.type=xla", "mgen.programs=1", "fuzz.seed=1", "fuzz.cases=3", "fuzz.root=c"]
+        self.isomer("fuzz", *words, env=faulty)
+        summary = self.summary("c")
+        self.assertEqual(summary["programs"], 3)
+        finding = next(each for each in summary["findings"] if each["kind"] == "wrong-result")
+        self.assertEqual(len(finding["ops"]), 1)
+        for variables, status in ((faulty, 1), ({}, 0)):
+            command = [TENSORFLOW, self.folder / "c" / finding["dir"] / "short.py"]
+            done = subprocess.run(command, env=os.environ | variables, capture_output=True, check=False)
+            self.assertEqual(done.returncode, status, done.stderr)

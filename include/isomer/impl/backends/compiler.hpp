@@ -186,7 +186,10 @@ class Compiler {
   virtual std::vector<std::string> seeds() { return {}; }
   /// Those of its own modes in which a graph takes about as long as in none.
   virtual std::vector<std::string> cheap_modes() const { return {}; }
-  virtual bool draws_programs() const { return false; }
+  /// Of a default campaign's cases. 0 if it cannot generate any.
+  virtual double usual_share_of_programs() const { return 0; }
+  /// Whether it can turn a program into a graph.
+  virtual bool exports_programs() const { return false; }
   /// One of the driver's `PROGRAM_TASKS`. If that goes well, the message is its answer, as JSON.
   virtual Outcome work_on_program(std::string_view /*task*/, const std::string& /*subject*/,
                                   const Mode& /*mode*/) {

@@ -868,16 +868,17 @@ from isomer_script import Script
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 import tensorflow as tf
-from isomer_array_programs import tasks_for
-from isomer_tensorflow_programs import TENSORFLOW
+from isomer_tensorflow_tasks import TASKS
 
 Model = Callable[..., Sequence[Any]]
 
 VERSION = tf.__version__
 KNOWN_PASSES: list[str] = []
-PROGRAM_TASKS = tasks_for(TENSORFLOW)
+PROGRAM_TASKS = TASKS
 
 fired = feedback.fired
+
+_TRACED = "traced_model"
 
 # TensorFlow has no one exception for an operator, dtype or attribute that it or XLA lacks.
 _REFUSAL = re.compile(
@@ -889,7 +890,7 @@ _REFUSAL = re.compile(
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
-    feedback.trace_everything()  # A tf.function takes no options for XLA.
+    feedback.trace_functions_named(_TRACED)  # A tf.function takes no options for XLA.
     tf.get_logger().setLevel("ERROR")
     tf.config.threading.set_intra_op_parallelism_threads(3)  # It cannot be changed for one graph.
     tf.config.threading.set_inter_op_parallelism_threads(1)
@@ -900,7 +901,7 @@ def start(target: str) -> None:
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     else:
         tf.config.set_visible_devices([], "GPU")
-    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target, traced=True))
     KNOWN_PASSES.extend(feedback.known_passes())
 
 
@@ -911,6 +912,8 @@ def _gist(error: Exception) -> str:
 
 @kept_for_reruns
 def build(model: Model, settings: Settings) -> Any:
+    if settings.traced:
+        model.__name__ = _TRACED
     return tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
 
 
@@ -937,7 +940,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
 
 
 script = Script(execute)
-)isomer_python", 3411)),
+)isomer_python", 3451)),
 };
 
 }  // namespace isomer::detail::embedded

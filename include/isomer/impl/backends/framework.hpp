@@ -32,14 +32,15 @@ struct Framework {
   DTypes dtypes = common_dtypes;
   double share_of_middling = 0.03;  ///< See `Compiler::share_of_middling`.
   bool slow = false;
-  int reruns = 0;               ///< Above 0, the driver heeds `settings.again`.
-  int batch_size = 1;           ///< Above 1, the driver has `compile_many`.
-  bool dynamic_shapes = false;  ///< The driver heeds `settings.dynamic`.
-  bool threads = false;         ///< The driver heeds `settings.threaded`.
-  bool probed = false;          ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
-  bool gradients = false;       ///< The driver compiles models that differentiate themselves.
-  bool programs = false;        ///< The driver has `PROGRAM_TASKS`.
-  bool draws_programs = false;  ///< Those can generate and export programs too.
+  int reruns = 0;                 ///< Above 0, the driver heeds `settings.again`.
+  int batch_size = 1;             ///< Above 1, the driver has `compile_many`.
+  bool dynamic_shapes = false;    ///< The driver heeds `settings.dynamic`.
+  bool threads = false;           ///< The driver heeds `settings.threaded`.
+  bool probed = false;            ///< Its baseline is quick, and dtypes decide nearly all that it refuses.
+  bool gradients = false;         ///< The driver compiles models that differentiate themselves.
+  bool programs = false;          ///< The driver has `PROGRAM_TASKS`.
+  double share_of_programs = 0;   ///< Of a default campaign's cases. Above 0, those tasks generate programs.
+  bool exports_programs = false;  ///< Those tasks turn a program into a graph.
   std::span<const ModeShare> modes = {};  ///< Those that `settings.modes` may hold.
   std::size_t cheap_modes = 0;            ///< So many of the first take no longer than the usual way.
   /// TVM can take 100 s over symbolic sizes, and finish.

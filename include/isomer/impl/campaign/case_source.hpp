@@ -75,7 +75,8 @@ class CaseSource {
     Random random(mix(stream, "guide"));
     const CaseKind kind = guide_->choose(random);
     if (kind != CaseKind::fresh) return derive(position, guide_->propose(kind, random), random);
-    if (random.chance(share_of_programs(*settings_, maker_->setup().compiler()) / 5))
+    const Compiler& compiler = maker_->setup().compiler();
+    if (random.chance(compiler.exports_programs() ? share_of_programs(*settings_, compiler) / 5 : 0))
       return derive(position, pure_form(stream), random);
     for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
       auto [seed, graph, features] = most_novel(mix(stream, attempt));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The cases of a campaign that are PyTorch programs.
+// The cases of a campaign that are programs.
 
 #include <algorithm>
 #include <cmath>
@@ -64,7 +64,8 @@ class ProgramTester {
     }
     const bool failed = screened.verdict && screened.verdict->failed();
     const std::optional<std::size_t> cause = failed ? investigate(screened) : std::nullopt;
-    count(program, screened.verdict.value_or(ProgramVerdict{.refusal = "Eager PyTorch failed on a program"}));
+    count(program,
+          screened.verdict.value_or(ProgramVerdict{.refusal = "A program failed without the compiler"}));
     count_triggers(state_->causes, program.kinds);
     state_->next_program = screened.position + 1;
     return cause;

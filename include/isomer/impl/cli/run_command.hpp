@@ -163,12 +163,13 @@ inline int run_program(const Invocation& call, CaseMaker& maker, const std::vect
   const Settings& settings = call.settings;
   Setup& setup = maker.setup();
   if (!exists(settings.model_path)) throw Error(cat("there is no file '", settings.model_path, "'"));
-  const ProgramVerdict verdict =
-      judge_program(setup.compiler(), settings.model_path, setup.examiner().mode());
+  ProgramVerdict verdict = judge_program(setup.compiler(), settings.model_path, setup.examiner().mode());
+  if (verdict.killed_worker())
+    verdict.script = script_of_death(setup.compiler(), settings.model_path, setup.examiner().mode());
   clear_results(Root(settings.results_dir), earlier);
   CampaignState state = record_program(verdict, setup);
   const ProgramKind kind = kind_of_programs(state.backend);
-  const bool wants_graph = setup.compiler().draws_programs() && (settings.rewrite || settings.pieces != 0);
+  const bool wants_graph = setup.compiler().exports_programs() && (settings.rewrite || settings.pieces != 0);
   if (std::optional<Trial> graph = wants_graph ? graph_of_program(call, setup.compiler()) : std::nullopt) {
     print("As a graph in Isomer's operators:\n");
     Tester tester(setup, state, settings.results_dir);

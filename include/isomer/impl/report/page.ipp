@@ -103,7 +103,8 @@ inline Html coverage_section(Coverage coverage) {
       R"(<h2 id="coverage">Coverage <small>Uses in the graphs that ran; bars are logarithmic.</small></h2>{}{}{}{})",
       {uses(coverage.dtypes, "Dtypes", true), uses(coverage.operators, "Operators", false),
        uses(coverage.rules, "Rules", false),
-       coverage.aten_operators.empty() ? Html{} : uses(coverage.aten_operators, "ATen operators", false)});
+       coverage.aten_operators.empty() ? Html{}
+                                       : uses(coverage.aten_operators, "Operators in programs", false)});
 }
 
 inline Html passes_section(const CampaignState& state) {

@@ -96,7 +96,7 @@ inline constexpr Key setting_keys[] = {
   key<&Settings::exclude>("mgen.exclude", "Never these operators.", KeyRole::defining),
   key<&Settings::vulops>("mgen.vulops", "Use operators with a restricted domain, such as log and pow.", KeyRole::defining),
   key<&Settings::motifs>("mgen.motifs", "The share of graphs that hold a pattern that optimisers or rules look for.", KeyRole::defining),
-  key<&Settings::programs>("mgen.programs", "The share of a campaign's cases that are PyTorch programs. Left out: 0.875 on pt2, unless the generator is limited.", KeyRole::defining),
+  key<&Settings::programs>("mgen.programs", "The share of a campaign's cases that are generated programs. Left out: 0.875 on pt2 and TensorFlow, unless the generator is limited.", KeyRole::defining),
   key<&Settings::solver_timeout_ms>("mgen.timeout_ms", "The solver's time for one graph, under the methods that use Z3."),
   key<&Settings::grad_check>("mgen.grad_check", "Test gradients as well.", KeyRole::defining),
   key<&Settings::ad_type>("ad.type", "Whose gradients. Left out: the backend's own framework.", KeyRole::defining, "torch, tensorflow, jax"),

@@ -18,7 +18,7 @@ struct GeneratedProgram {
   std::vector<std::string> kinds;  ///< Of its statements: sorted, each once.
   std::string key;                 ///< Shared by the reduced programs of one bug.
   int statements = 0;
-  std::vector<std::string> operators = {};  ///< ATen's.
+  std::vector<std::string> operators = {};  ///< The framework's own.
   std::vector<std::string> modes = {};      ///< Those that were drawn with it.
   std::string step = {};                    ///< The change that made it from a larger program.
   std::string removed = {};                 ///< The kind of statement that the step took out, if any.
@@ -36,7 +36,7 @@ struct ProgramTrial {
   Mode mode;
 };
 
-/// Nothing if eager PyTorch fails on the program, which its noisy runs can bring about.
+/// Nothing if the eager run fails on the program, which its noisy runs can bring about.
 inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, const ProgramTrial& trial) {
   const auto saved = [&] {
     return answer_in(compiler.work_on_program("save", trial.program.text, trial.mode.baseline()))
@@ -44,9 +44,8 @@ inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, con
   };
   try {
     ProgramVerdict verdict = judge_program(compiler, saved(), trial.mode);
-    // The file went with the worker.
-    if (verdict.failed() && (verdict.worst().kind == "crash" || verdict.worst().kind == "hang"))
-      verdict.script = script_of_death(compiler, saved(), trial.mode);
+    // It is saved again, since the file went with the worker.
+    if (verdict.killed_worker()) verdict.script = script_of_death(compiler, saved(), trial.mode);
     return verdict;
   } catch (const Error&) {
     return std::nullopt;
@@ -57,7 +56,7 @@ inline std::optional<ProgramVerdict> judge_on_stock_path(Compiler& compiler, con
 inline std::vector<std::optional<ProgramVerdict>> judge_together(Compiler& compiler,
                                                                  std::span<const ProgramTrial> trials) {
   std::vector<std::optional<ProgramVerdict>> verdicts;
-  while (verdicts.size() < trials.size()) {
+  while (compiler.batch_size() > 1 && verdicts.size() < trials.size()) {
     for (const ProgramTrial& trial : trials.subspan(verdicts.size()))
       compiler.work_on_program("enqueue", trial.program.text, trial.mode);
     if (!compiler.work_on_program("lower", "", {.patience = Seconds::max()}).ok()) break;

@@ -59,12 +59,17 @@ class ProgramInvestigation {
     }
     if (const auto known = find_by_key()) return adopt_key(*known);
     std::string pass = guilty_pass();
-    const std::vector<std::string> keys = keys_with(pass);
-    if (const auto known = find_by_keys(keys)) return adopt_key(*known);
-    if (!confirm(trial_) && (trial_.program.text == first.program.text || !confirm(first))) {
-      compiler_->note_leftover(verdict_.worst().text);
-      return std::nullopt;
+    if (const auto known = find_by_keys(keys_with(pass))) return adopt_key(*known);
+    if (!confirm(trial_)) {
+      if (trial_.program.text == first.program.text || !confirm(first)) {
+        compiler_->note_leftover(verdict_.worst().text);
+        return std::nullopt;
+      }
+      is_reduced_ = false;
+      pass.clear();
     }
+    const std::vector<std::string> keys = keys_with(pass);
+    if (const auto known = find_by_keys(keys)) return known;
     Cause cause =
         cause_of_program(verdict_.worst(), keys.front(), cat("a program with ", join(program().kinds)));
     cause.keys = keys;

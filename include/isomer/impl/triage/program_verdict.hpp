@@ -42,6 +42,7 @@ struct ProgramVerdict {
 
   bool failed() const { return !differences.empty(); }
   const ProgramDifference& worst() const { return differences.front(); }
+  bool killed_worker() const { return failed() && (worst().kind == "crash" || worst().kind == "hang"); }
 
   bool fails_like(const ProgramVerdict& other) const {
     return failed() && worst().kind == other.worst().kind && worst().aspect == other.worst().aspect &&
@@ -110,7 +111,6 @@ inline ProgramVerdict judge_program(Compiler& compiler, const std::string& path,
   if (!compiled.ok()) {
     const std::string kind = compiled.status == Outcome::Status::hang ? "hang" : "crash";
     verdict.differences.push_back({kind, kind, compiled.message});
-    verdict.script = script_of_death(compiler, path, mode);
   }
   return verdict;
 }

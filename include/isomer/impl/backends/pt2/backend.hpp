@@ -33,7 +33,8 @@ inline constexpr Framework framework{.type = "pt2",
                                      .threads = true,
                                      .gradients = true,
                                      .programs = true,
-                                     .draws_programs = true,
+                                     .share_of_programs = 0.875,
+                                     .exports_programs = true,
                                      .modes = modes,
                                      .cheap_modes = 4};
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 _MOST_ELEMENTS = 20_000
 _HEADER = """\
@@ -145,6 +145,20 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
             raise Undefined("its bounds are not sorted")
 
 
+def _check_dtypes(operator: Any, args: Any, kwargs: dict[str, Any]) -> None:
+    """Given an empty tensor, many kernels return before they look at its dtype."""
+    if all(x.numel() for x in tree_leaves(args) if isinstance(x, Tensor)):
+        return
+    args, kwargs = tree_map_only(
+        Tensor, lambda x: x.new_zeros([size or 1 for size in x.shape]), (args, kwargs)
+    )
+    try:
+        operator(*args, **kwargs)
+    except Exception as error:
+        if "not implemented for" in str(error):
+            raise Undefined("eager takes this dtype only when there are no elements") from None
+
+
 class _Rules(TorchDispatchMode):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
@@ -160,6 +174,7 @@ class _Rules(TorchDispatchMode):  # type: ignore[misc]
         if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
             raise Undefined("it would be left to eager")
         _check_arguments(name, args, kwargs)
+        _check_dtypes(operator, args, kwargs)
         if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
             self.written += filter(torch.is_tensor, args[3:5])
         if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:

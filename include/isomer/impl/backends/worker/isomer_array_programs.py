@@ -115,11 +115,12 @@ class Verdict:
     checked: int = 0
     largest_error: float = 0
     allowed_error: float = 0
-    differences: list[dict[str, str]] = dataclasses.field(default_factory=list)
+    differences: list[dict[str, Any]] = dataclasses.field(default_factory=list)
     refusal: str = ""
 
-    def differ(self, aspect: str, text: str, kind: str = "wrong-result") -> None:
-        self.differences.append({"kind": kind, "aspect": aspect, "text": text})
+    def differ(self, aspect: str, text: str, kind: str = "wrong-result", **place: Any) -> None:
+        """`place` is for a short script."""
+        self.differences.append({"kind": kind, "aspect": aspect, "text": text, **place})
 
 
 class Judge:
@@ -179,7 +180,9 @@ class Judge:
         for name in {**self.eager, **actual}:
             eager, got = self.eager.get(name), actual.get(name)
             if described(got) != described(eager):
-                verdict.differ("type", f"{name} is {described(got)}, where eager gives {described(eager)}")
+                verdict.differ(
+                    "type", f"{name} is {described(got)}, where eager gives {described(eager)}", name=name
+                )
             elif self.eager[name].size:
                 runs = [run.get(name) for run in noisy]
                 self.compare(verdict, name, got, runs, wide.get(name), noises[0].met_16_bits)
@@ -222,6 +225,9 @@ class Judge:
                 f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
                 f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
+                name=name,
+                at=at[: eager.ndim],
+                allowed=float(allowed[at]),
             )
 
 

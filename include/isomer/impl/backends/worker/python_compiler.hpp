@@ -100,7 +100,8 @@ class PythonCompiler final : public WorkerCompiler {
     }
   }
 
-  bool draws_programs() const override { return framework_.draws_programs; }
+  double usual_share_of_programs() const override { return framework_.share_of_programs; }
+  bool exports_programs() const override { return framework_.exports_programs; }
 
   Outcome work_on_program(std::string_view task, const std::string& subject, const Mode& mode) override {
     if (!framework_.programs) return Compiler::work_on_program(task, subject, mode);

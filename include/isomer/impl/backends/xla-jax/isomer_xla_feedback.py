@@ -25,9 +25,10 @@ def options(every_pass: bool = False) -> dict[str, object]:
     return {"xla_dump_to": str(_folder()), "xla_dump_hlo_pass_re": ".+" if every_pass else ".*"}
 
 
-def trace_everything() -> None:
+def trace_functions_named(name: str) -> None:
     """Before the first compilation. The user's own flags come last, and so win."""
-    flags = [f'--{name}="{value}"' for name, value in options(every_pass=True).items()]
+    chosen = options(every_pass=True) | {"xla_dump_hlo_module_re": name}
+    flags = [f'--{option}="{value}"' for option, value in chosen.items()]
     os.environ["XLA_FLAGS"] = " ".join([*flags, os.environ.get("XLA_FLAGS", "")])
 
 

@@ -20,6 +20,7 @@ inline constexpr Framework framework{
     .slow = true,
     .reruns = 5,
     .gradients = true,
-    .programs = true};
+    .programs = true,
+    .share_of_programs = 0.875};
 
 }  // namespace isomer::detail::backends::xla_tensorflow

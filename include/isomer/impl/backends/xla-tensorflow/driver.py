@@ -16,16 +16,17 @@ from isomer_script import Script
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")  # Read on import.
 import tensorflow as tf
-from isomer_array_programs import tasks_for
-from isomer_tensorflow_programs import TENSORFLOW
+from isomer_tensorflow_tasks import TASKS
 
 Model = Callable[..., Sequence[Any]]
 
 VERSION = tf.__version__
 KNOWN_PASSES: list[str] = []
-PROGRAM_TASKS = tasks_for(TENSORFLOW)
+PROGRAM_TASKS = TASKS
 
 fired = feedback.fired
+
+_TRACED = "traced_model"
 
 # TensorFlow has no one exception for an operator, dtype or attribute that it or XLA lacks.
 _REFUSAL = re.compile(
@@ -37,7 +38,7 @@ _REFUSAL = re.compile(
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
-    feedback.trace_everything()  # A tf.function takes no options for XLA.
+    feedback.trace_functions_named(_TRACED)  # A tf.function takes no options for XLA.
     tf.get_logger().setLevel("ERROR")
     tf.config.threading.set_intra_op_parallelism_threads(3)  # It cannot be changed for one graph.
     tf.config.threading.set_inter_op_parallelism_threads(1)
@@ -48,7 +49,7 @@ def start(target: str) -> None:
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     else:
         tf.config.set_visible_devices([], "GPU")
-    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target))
+    run(lambda x: (tf.sin(x) + 1,), {"x": np.ones(20, np.float32)}, Settings(target, traced=True))
     KNOWN_PASSES.extend(feedback.known_passes())
 
 
@@ -59,6 +60,8 @@ def _gist(error: Exception) -> str:
 
 @kept_for_reruns
 def build(model: Model, settings: Settings) -> Any:
+    if settings.traced:
+        model.__name__ = _TRACED
     return tf.function(model, jit_compile=True, autograph=False) if settings.optimise else model
 
 

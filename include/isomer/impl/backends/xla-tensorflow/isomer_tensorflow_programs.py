@@ -11,7 +11,7 @@ from unittest import mock
 
 import numpy as np
 import tensorflow as tf
-from isomer_array_programs import BadProgram, Framework, Noise, check_with
+from isomer_array_programs import BadProgram, Framework, Noise, check_with, rounding_of
 
 # Their errors grow with the magnitudes of their terms, whatever cancels.
 _SUM_NAMES = """
@@ -26,6 +26,19 @@ SelectV2 Sign Slice Split SplitV Squeeze StopGradient StridedSlice Tile TopKV2 T
 Bitcast
 """
 _EXACT = set(_EXACT_NAMES.split())
+# These take many steps, and are right only for operands that differ by rounding. The gradients among them
+# read a result that the tape kept before it got its noise.
+_COMPOSED_NAMES = """
+AdjustContrastv2 AdjustHue AdjustSaturation Betainc Cholesky Cross CumulativeLogsumexp Digamma EluGrad Erfinv
+FusedBatchNormV3 FusedBatchNormGradV3 HSVToRGB Igamma Igammac LRN LRNGrad Lgamma LinSpace LogMatrixDeterminant
+LogSoftmax MatrixDeterminant MatrixInverse MatrixSolve MatrixTriangularSolve Ndtri Polygamma RGBToHSV
+ResizeBilinear SelfAdjointEigV2 SeluGrad SigmoidGrad Softmax SoftmaxCrossEntropyWithLogits
+SparseSoftmaxCrossEntropyWithLogits Svd TanhGrad TridiagonalMatMul TridiagonalSolve Zeta
+"""
+_COMPOSED = set(_COMPOSED_NAMES.split())
+# XLA's Jacobi iterations stop at about float32's precision, whatever the dtype.
+_ITERATED = {"SelfAdjointEigV2", "Svd"}
+_QUANTISERS = ("FakeQuant", "QuantizeAndDequantize", "Dequantize")
 
 
 def _is_float(x: Any) -> bool:
@@ -64,7 +77,19 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     drawn = []
     busy = threading.Lock()  # Making noise takes operations too.
 
+    def moved(values: Any, masses: Any, kind: str) -> Any:
+        def each(y: Any, mass: Any) -> Any:
+            if not noise or not _is_float(y):
+                return y
+            excess = max(1, 2**-24 / rounding_of(y.numpy().dtype)) if kind in _ITERATED else 1
+            return y + noise.error_for(y.numpy(), excess * mass.numpy())
+
+        return tf.nest.map_structure(each, values, masses)
+
     def noisily(kind: str, run: Any, operands: Any) -> Any:
+        if kind in _COMPOSED or kind.startswith(_QUANTISERS):
+            with busy:
+                operands = moved(operands, operands, kind)
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
@@ -76,11 +101,10 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
             masses = results
             if kind in _SUMS:
                 masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
-            return tf.nest.map_structure(
-                lambda y, mass: y + noise.error_for(y.numpy(), mass.numpy()) if _is_float(y) else y,
-                results,
-                masses,
-            )
+            elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
+                range_ = max(np.abs(x).max(initial=0) for x in operands if _is_float(x) or type(x) is float)
+                masses = tf.nest.map_structure(lambda y: tf.abs(y) + range_, results)
+            return moved(results, masses, kind)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
         return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)

@@ -1,0 +1,57 @@
+"""Generated programs, against the installed TensorFlow. tests/cli/test_xla_programs.py runs it."""
+
+import tempfile
+import unittest
+from pathlib import Path
+from random import Random
+
+from isomer_protocol import Settings
+from isomer_templates import Filler, Unfit, Value
+from isomer_tensorflow_calls import CALLS
+from isomer_tensorflow_generator import Plan, _Draft, _names_in, draw_program, steps
+from isomer_tensorflow_programs import check
+
+
+def outputs_of(plan):
+    names = _names_in(plan.text())
+    return names["model"](*names["inputs"])
+
+
+class Templates(unittest.TestCase):
+    def test_eager_tensorflow_takes_every_template(self):
+        never = [each for each in CALLS if not any(_Draft(Random(i), False).add(each) for i in range(8))]
+        self.assertEqual(never, [])
+
+    def test_a_given_value_sets_the_sizes_and_the_dtype_of_the_other_operands(self):
+        operands, given = {}, Value("v0", "int16", (2, 7, 9))
+        call = Filler(Random(0), operands, given, False).fill("f(x[..., n], x[n, ...], n + 1)")
+        self.assertEqual(call, "f(v0, x0, 9 + 1)")
+        self.assertRegex(operands["x0"], r"\[9, 2, 7\]\), tf.int16")
+        for template in ("f(x[n, m])", "f(x[..., n, n])", "f(unit[...])"):
+            with self.subTest(template), self.assertRaises(Unfit):
+                Filler(Random(0), {}, given, False).fill(template)
+
+
+class Programs(unittest.TestCase):
+    def test_a_seed_gives_one_program_and_its_smaller_forms_run(self):
+        plans = [draw_program(seed) for seed in range(60)]
+        self.assertEqual(plans[:10], [draw_program(seed) for seed in range(10)])
+        self.assertEqual({len(plan.calls) for plan in plans}, {1, 2, 3})
+        self.assertTrue(any(plan.gradient for plan in plans))
+        for plan in plans:
+            for _, smaller in steps(plan):
+                self.assertLess(len(smaller.calls) + smaller.gradient, len(plan.calls) + plan.gradient)
+                self.assertIsNotNone(outputs_of(smaller))
+
+    def test_rounding_inside_an_operation_is_no_finding(self):
+        for call, values, gradient in (
+            ("tf.math.tanh(x0)", "np.linspace(2.5, 4, 200, dtype='f')", True),
+            ("tf.quantization.fake_quant_with_min_max_args(x0, -0.8125, 3.5, 4)", "np.float32(0)", False),
+            ("tf.linalg.eigvalsh(x0)", "1 / np.add.outer(range(1, 5), range(4)) + np.eye(4)", True),
+        ):
+            operands = {"x0": f"tf.constant({values})", "weights": "None"}
+            with self.subTest(call), tempfile.TemporaryDirectory() as folder:
+                (path := Path(folder, "program.py")).write_text(Plan(operands, {"v0": call}, gradient).text())
+                verdict = check(path, False, Settings())
+                self.assertEqual((verdict.differences, verdict.refusal), ([], ""))
+                self.assertGreater(verdict.elements, 0)
