@@ -122,6 +122,11 @@ class Modes(unittest.TestCase):
             self.run_in("aot", "libtorch")
         native.assert_called_once()
 
+    def test_a_package_may_return_none(self):
+        settings, x = Settings(modes=("aot", "libtorch")), torch.ones(3)
+        y, nothing = isomer_programs.compile_program(lambda x: (x + 1, None), settings)(x)
+        self.assertEqual((y.tolist(), nothing), ([2, 2, 2], None))
+
     def test_a_reproducer_holds_the_modes_that_it_needs_and_no_others(self):
         for modes in ((), ("freezing", "caches"), ("aot", "libtorch")):
             scope = {"__name__": "__main__"}
@@ -220,6 +225,7 @@ class Generator(unittest.TestCase):
             ["v0 = x0.view(2, 3).topk(2, sorted=False)[0]"],
             ["v0 = x0.long().index_add(0, torch.arange(6), x0.long(), alpha=0.5)"],
             ["v0 = x0[:0].repeat(-2)"],
+            ["v0 = F.pixel_unshuffle(x0[:0].view(0, 1, 2, 2), 2)"],
             ["v0 = x0[:0].int().softmax(0)"],
             ["v0 = x0[:1].clone().expand(2)", "F.batch_norm(x0.view(3, 2), v0, x0[:2] + 1, training=True)"],
             ["v0 = torch.native_group_norm(x0.view(1, 2, 3), None, None, 1, 2, 2, 1, 0.1)[0]"],
@@ -266,6 +272,12 @@ class Verdicts(unittest.TestCase):
         eager = "nn.functional.interpolate(x, 2, mode='linear')"
         self.assertEqual(self.kinds(eager, "x + 0 * x.flip(2)", "[[[nan, 1]]]"), [])
         self.assertEqual(self.kinds(eager, "x + 0.1 * x.flip(2)", "[[[2.0, 1]]]"), ["wrong-result"])
+
+    def test_the_bits_of_a_running_mean_are_rounded(self):
+        mean = "(m := x[0] * 0, native_batch_norm(x, None, None, m, m + 1, True, 0.3, 0.1))[0]"
+        bits = f"{mean}.view(int32)"
+        self.assertEqual(self.kinds(bits, f"{bits} + 1", "[[1.0], [0.7]]"), [])
+        self.assertEqual(self.kinds(mean, f"{mean} * 1.001", "[[1.0], [0.7]]"), ["wrong-result"])
 
     def test_a_nan_that_should_not_be_read_is_no_excuse(self):
         self.assertEqual(self.kinds("x[1:] + 1", "x[1:] + 1 + 0 * x[0]", "[nan, 1]"), ["wrong-result"])

@@ -276,6 +276,8 @@ TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
   using detail::gist_of;
   CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==
         gist_of("Op (Add) of {7} in 'y0' (/Fusion/_token_0)"));
+  CHECK(gist_of("Bad: stride 2 at 1; stride 1 at 2") == gist_of("Bad: stride 8 at 0"));
+  CHECK(gist_of("Bad: stride 2 at 1; size 1 at 2") != gist_of("Bad: stride 8 at 0"));
   CHECK(gist_of("Input (v0) of (Add) is bad") == gist_of("Input (y12) of (Add) is bad"));
   CHECK(gist_of("opset1::Add y0 (x1[0]:f32[2]) fails") == gist_of("opset1::Add v12 (c3[0]:i8[7]) fails"));
   CHECK(gist_of("Conv2 fails") != gist_of("Con2 fails"));

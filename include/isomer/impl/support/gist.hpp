@@ -31,11 +31,17 @@ inline bool starts_short_name(std::string_view line, std::size_t at) {
   return (at == 0 || std::isalnum(letter(at - 1)) == 0) && std::isdigit(letter(at + 1)) != 0;
 }
 
-/// A message without what changes from case to case: numbers, names, shapes, dtypes and later lines.
+/// A message without what changes from case to case: numbers, names, shapes, dtypes, later lines, and
+/// how often a clause is repeated.
 inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
   char closer = 0;
+  std::size_t clause = 0;  // Where the last one starts in the gist.
+  const auto end_clause = [&] {
+    if (gist.substr(0, clause).ends_with(gist.substr(clause))) gist.resize(clause);
+    clause = gist.size();
+  };
   const std::string_view line = message.substr(0, message.find('\n'));
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];
@@ -47,11 +53,14 @@ inline std::string gist_of(std::string_view message) {
       if (letter == closer) closer = 0;
     } else if (letter == '\'' || letter == '"' || letter == '{' || opens_name) {
       closer = opens_name ? ')' : letter == '{' ? '}' : letter;
+    } else if (letter == ';') {
+      end_clause();
     } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && !starts_short_name(line, i) &&
                gist.size() < longest) {
       gist += letter;
     }
   }
+  end_clause();
   for (const std::string_view dtype :
        {"tensorbfloat", "tensorfloat", "tensordouble", "tensoruint", "tensorint", "tensorbool"}) {
     for (std::size_t at = gist.find(dtype); at != std::string::npos; at = gist.find(dtype))

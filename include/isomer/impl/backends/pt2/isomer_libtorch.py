@@ -25,8 +25,10 @@ int main(int, char** argv) {
   std::vector<at::Tensor> inputs;
   for (const c10::IValue& x : given.toListRef()) inputs.push_back(x.toTensor());
   torch::inductor::AOTIModelPackageLoader package(argv[1]);
-  std::vector<at::Tensor> outputs = package.run(inputs);
-  for (at::Tensor& y : outputs) y = y.clone();  // A storage is saved in one dtype, which a bit view lacks.
+  c10::List<std::optional<at::Tensor>> outputs;
+  // A storage is saved in one dtype, which a bit view lacks. Python's None comes as an undefined tensor.
+  for (const at::Tensor& y : package.run(inputs))
+    outputs.push_back(y.defined() ? std::optional(y.clone()) : std::nullopt);
   const std::vector<char> bytes = torch::jit::pickle_save(std::tuple(inputs, outputs));
   std::ofstream(argv[2], std::ios::binary).write(bytes.data(), bytes.size());
 }

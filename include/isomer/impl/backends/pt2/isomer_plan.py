@@ -137,6 +137,8 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
         raise Undefined("eager does not check the sizes that it is told")
     if name == "repeat" and min(args[1], default=0) < 0:
         raise Undefined("eager overlooks a negative count if the result is empty")
+    if name == "pixel_unshuffle" and not args[0].numel():
+        raise Undefined("eager gives an empty tensor back in its old shape")
     if name == "topk" and args[4:] == (False,):
         raise Undefined("its results come in any order")
     if name in ("searchsorted", "bucketize"):

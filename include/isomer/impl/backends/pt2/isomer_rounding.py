@@ -95,6 +95,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             self._add_noise(operator, name, before, results)
         elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
+        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
+            for average in _tensors(args[3:5]):
+                average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
         elif results and not results[0].is_floating_point() and results[0].dtype.is_signed:
