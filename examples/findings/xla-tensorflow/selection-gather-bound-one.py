@@ -35,6 +35,10 @@ if "child" not in sys.argv:  # It may die, or never end.
         status = "none after 200 s"
     print("exit status:", status)
     sys.exit(status if status in (0, 2) else 1)
-expected, actual = ((output.dtype, output.numpy().shape) for output in (model(*inputs), tf.function(model, jit_compile=True)(*inputs)))
+try:
+    expected, actual = ((output.dtype, output.numpy().shape) for output in (model(*inputs), tf.function(model, jit_compile=True)(*inputs)))
+except tf.errors.OpError:  # The garbage sizes may overflow, or be too large to allocate.
+    traceback.print_exc()
+    sys.exit(1)
 print("eager:   ", expected, "\ncompiled:", actual)
 sys.exit(0 if actual == expected else 1)
