@@ -8693,7 +8693,7 @@ inline constexpr Operator scatter_add{
     .evaluate = [](Operands x, const Call& call) { return detail::scattered(x, call, true); },
     .domain = detail::index_domain,
     .work = detail::scatter_work,
-    .traits = {.role = OperatorRole::indexed},
+    .traits = {.role = OperatorRole::indexed, .kernel = "scatter"},
 };
 
 }  // namespace isomer::ops
@@ -28428,11 +28428,17 @@ inline bool starts_short_name(std::string_view line, std::size_t at) {
   return (at == 0 || std::isalnum(letter(at - 1)) == 0) && std::isdigit(letter(at + 1)) != 0;
 }
 
-/// A message without what changes from case to case: numbers, names, shapes, dtypes and later lines.
+/// A message without what changes from case to case: numbers, names, shapes, dtypes, later lines, and
+/// how often a clause is repeated.
 inline std::string gist_of(std::string_view message) {
   constexpr std::size_t longest = 240;
   std::string gist;
   char closer = 0;
+  std::size_t clause = 0;  // Where the last one starts in the gist.
+  const auto end_clause = [&] {
+    if (gist.substr(0, clause).ends_with(gist.substr(clause))) gist.resize(clause);
+    clause = gist.size();
+  };
   const std::string_view line = message.substr(0, message.find('\n'));
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];
@@ -28444,11 +28450,14 @@ inline std::string gist_of(std::string_view message) {
       if (letter == closer) closer = 0;
     } else if (letter == '\'' || letter == '"' || letter == '{' || opens_name) {
       closer = opens_name ? ')' : letter == '{' ? '}' : letter;
+    } else if (letter == ';') {
+      end_clause();
     } else if (std::isalpha(static_cast<unsigned char>(letter)) != 0 && !starts_short_name(line, i) &&
                gist.size() < longest) {
       gist += letter;
     }
   }
+  end_clause();
   for (const std::string_view dtype :
        {"tensorbfloat", "tensorfloat", "tensordouble", "tensoruint", "tensorint", "tensorbool"}) {
     for (std::size_t at = gist.find(dtype); at != std::string::npos; at = gist.find(dtype))
@@ -35087,8 +35096,10 @@ int main(int, char** argv) {
   std::vector<at::Tensor> inputs;
   for (const c10::IValue& x : given.toListRef()) inputs.push_back(x.toTensor());
   torch::inductor::AOTIModelPackageLoader package(argv[1]);
-  std::vector<at::Tensor> outputs = package.run(inputs);
-  for (at::Tensor& y : outputs) y = y.clone();  // A storage is saved in one dtype, which a bit view lacks.
+  c10::List<std::optional<at::Tensor>> outputs;
+  // A storage is saved in one dtype, which a bit view lacks. Python's None comes as an undefined tensor.
+  for (const at::Tensor& y : package.run(inputs))
+    outputs.push_back(y.defined() ? std::optional(y.clone()) : std::nullopt);
   const std::vector<char> bytes = torch::jit::pickle_save(std::tuple(inputs, outputs));
   std::ofstream(argv[2], std::ios::binary).write(bytes.data(), bytes.size());
 }
@@ -35130,7 +35141,7 @@ def loaded_natively(package: str, nesting: Any) -> Callable[..., Any]:
         return tree_unflatten(outputs, nesting)
 
     return call
-)isomer_python", 3136)},
+)isomer_python", 3253)},
 std::pair<std::string_view, std::string_view>{"isomer_modes.py", std::string_view(R"isomer_python("""The ways to run Inductor: its modes, and the switches that turn one optimisation off."""
 
 from __future__ import annotations
@@ -35513,6 +35524,8 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
         raise Undefined("eager does not check the sizes that it is told")
     if name == "repeat" and min(args[1], default=0) < 0:
         raise Undefined("eager overlooks a negative count if the result is empty")
+    if name == "pixel_unshuffle" and not args[0].numel():
+        raise Undefined("eager gives an empty tensor back in its old shape")
     if name == "topk" and args[4:] == (False,):
         raise Undefined("its results come in any order")
     if name in ("searchsorted", "bucketize"):
@@ -35608,7 +35621,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 11141)},
+)isomer_python", 11276)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -36159,6 +36172,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             self._add_noise(operator, name, before, results)
         elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
+        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
+            for average in _tensors(args[3:5]):
+                average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
         elif results and not results[0].is_floating_point() and results[0].dtype.is_signed:
@@ -36277,7 +36293,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10186)},
+)isomer_python", 10423)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -38926,6 +38942,7 @@ axis, flag, ...  the words of `Filler.word`, drawn anew each time
 from __future__ import annotations
 
 import ast
+import re
 from random import Random
 from typing import Any, NamedTuple
 
@@ -39004,6 +39021,8 @@ class Filler(ast.NodeTransformer):
         self.rank: int | None = None  # Of the first operand.
 
     def fill(self, template: str) -> str:
+        if self.given and (first := re.search(r"\bx\[(.*?)\]", template)):
+            self.take_sizes(first[1].split(", "), self.given.shape)
         filled = self.visit(ast.parse(template, mode="eval"))
         if self.given:
             raise Unfit
@@ -39055,8 +39074,6 @@ class Filler(ast.NodeTransformer):
             return self.generic_visit(node)
         axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         given = self.given if kind == "x" else None
-        if given:
-            self.take_sizes(axes, given.shape)
         parts = [self.batch if size is ... else (size,) for size in map(self.value_of, axes)]
         shape = sum(parts, ())
         self.rank = len(shape) if self.rank is None else self.rank
@@ -39068,8 +39085,7 @@ class Filler(ast.NodeTransformer):
         self.given = None
         return ast.Name(given.name)
 
-    def take_sizes(self, axes: list[ast.expr], shape: tuple[int, ...]) -> None:
-        names = list(map(ast.unparse, axes))
+    def take_sizes(self, names: list[str], shape: tuple[int, ...]) -> None:
         if "..." in names:
             start = names.index("...")
             self.batch = shape[start : start + len(shape) - len(names) + 1]
@@ -39094,7 +39110,7 @@ class Filler(ast.NodeTransformer):
         name = f"x{len(self.operands)}"
         self.operands[name] = f"tf.cast({values}, tf.{dtype})"
         return name
-)isomer_python", 7510)},
+)isomer_python", 7549)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
@@ -39323,8 +39339,7 @@ tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=Tru
 tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
 tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
 tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]
-tf.raw_ops.NonMaxSuppressionV4(boxes=unit[n, 4], scores=unit[n], max_output_size=between(1, n),
-    iou_threshold=fraction, score_threshold=0.0 | fraction, pad_to_max_output_size=True)[0 | 1]
+tf.image.non_max_suppression(unit[n, 4], unit[n], between(1, n), fraction, 0.0 | fraction)
 tf.signal.rfft(x[..., n], None | [size])
 tf.signal.rfft2d(x[..., n, m], None | [size, size])
 tf.signal.irfft(tf.signal.rfft(x[..., n], [2 * m]), [2 * m] | [2 * m + 1])
@@ -39375,7 +39390,7 @@ def _templates(*texts: str) -> list[str]:
 SELECTIONS = _templates(_SELECTIONS)
 CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
 CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
-)isomer_python", 15969)},
+)isomer_python", 15868)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
 
 from __future__ import annotations
@@ -39713,8 +39728,12 @@ def _script(path: str, difference: dict[str, Any]) -> str:
     if path not in _generated:
         return ""
     name, aspect = difference.get("name"), difference["aspect"]
-    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(aspect):
-        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, status, _PATIENCE)}"
+    if aspect == "error":
+        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, protocol.ERROR, _PATIENCE)}"
+    elif aspect == "crash":  # Damaged memory may give a wrong shape instead.
+        probe = "[y.numpy().shape for y in tf.nest.flatten(output)]"
+        comparison = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")
+        ending = failing(comparison, protocol.CRASH, _PATIENCE)
     elif aspect == "type":
         probe = f"({name}.dtype, {name}.numpy().shape)"
         ending = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")
@@ -39768,7 +39787,7 @@ def smaller(request: str, *_: Any) -> Answer:
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = _FOR_ANY_PROGRAM | {
     task.__name__: task for task in (check, script_of_death, save, read_samples, draw, smaller)
 }
-)isomer_python", 3635)},
+)isomer_python", 3900)},
 };
 
 }  // namespace isomer::detail::embedded
@@ -46831,8 +46850,8 @@ std::array<std::string_view, 3>{{{"iree/dynamic-cast", 17}, {"iree", 4}, {"error
 std::array<std::string_view, 3>{{{"iree/int32-neg", 14}, {"iree", 4}, {"integers through floats elementwise", 35}}},
 std::array<std::string_view, 3>{{{"iree/int32-neg", 14}, {"iree", 4}, {"wrong-result 2 kernel neg integer", 33}}},
 std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash 0 kernel reduce_l2 float", 30}}},
-std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter_add integer", 69}}},
-std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter_add narrow integer", 76}}},
+std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter integer", 65}}},
+std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter narrow integer", 72}}},
 std::array<std::string_view, 3>{{{"iree/softmax-second-output", 26}, {"iree", 4}, {"error RuntimeErroropwriteaffectingoperationsonglobalresourcesarerestrictedtoworkgroupdistributedcontexts", 104}}},
 std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel div narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
@@ -47072,6 +47091,7 @@ std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel cast+dequantize+if_else+quantize float", 60}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel if_else+neg+reshape float", 47}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 4 kernel if_else+matmul+sub+transpose float", 56}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result kernel if_else", 27}}},
 std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
 std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/lrn-bias", 17}, {"openvino", 8}, {"wrong-result 2 kernel local_response_norm float", 47}}},
@@ -47082,6 +47102,8 @@ std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wr
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+reduce_max narrow integer", 51}}},
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool_indices integer", 46}}},
+std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang 0 kernel affine_loop float", 31}}},
+std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang loop", 9}}},
 std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
 std::array<std::string_view, 3>{{{"openvino/reshape-sum-keepdims", 29}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+reshape float", 49}}},
 std::array<std::string_view, 3>{{{"openvino/resize-cast-bool", 25}, {"openvino", 8}, {"error RuntimeErrorbadcombination", 32}}},
@@ -47111,7 +47133,11 @@ std::array<std::string_view, 3>{{{"pt2/bool-add-alpha", 18}, {"pt2", 3}, {"progr
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error RuntimeErrorInductoratvecCPUCAPABILITYVecMaskintatvecCPUCAPABILITYVecMaskfloat", 84}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileoperandstohavedifferenttypesatvecCPUCAPABILITYVecMaskandatvecCPUCAPABILITYVecMask", 114}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error vectorisation logical_and", 31}}},
+std::array<std::string_view, 3>{{{"pt2/cond-operand-strides", 24}, {"pt2", 3}, {"error AssertionErrorexpectedsizestrideatdimexpectedsizestrideatdim", 66}}},
+std::array<std::string_view, 3>{{{"pt2/cond-operand-strides", 24}, {"pt2", 3}, {"error AssertionErrorexpectedsizestrideatdimexpectedsizestrideatdimexpectedsizestrideatdim", 89}}},
 std::array<std::string_view, 3>{{{"pt2/cov-dynamic", 15}, {"pt2", 3}, {"error RuntimeErrorinrunnodeCannotcallnumelontensorwithsymbolicsizesstrides", 74}}},
+std::array<std::string_view, 3>{{{"pt2/equal-mask-types", 20}, {"pt2", 3}, {"error RuntimeErrorThegeneratedCdoesnotcompilenomatchforoperator", 63}}},
+std::array<std::string_view, 3>{{{"pt2/equal-mask-types", 20}, {"pt2", 3}, {"error cpp.enable_loop_tail_vec less", 35}}},
 std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error PendingUnbackedSymbolNotFoundincomputeunbackedbindingsPendingunbackedsymbolsnotinreturnedoutputsFakeTensorsize", 116}}},
 std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error RuntimeErrorinunwrapforgradresultlevelhasvalueINTERNALASSERTFAILEDatpleasereportabugtoPyTorch", 99}}},
 std::array<std::string_view, 3>{{{"pt2/floor-divide-quotient", 25}, {"pt2", 3}, {"program values floor_divide", 27}}},
@@ -47120,6 +47146,7 @@ std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values foreach update", 29}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error BackendCompilerFailedbackendraised", 40}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by fusions", 27}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by remove_split_with_size_one_pass", 51}}},
 std::array<std::string_view, 3>{{{"pt2/half-accumulator-twice", 26}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileconflictingdeclarationautoatHalftmpaccvec", 74}}},
@@ -47142,10 +47169,12 @@ std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing stack", 22}}},
 std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"program values stack+update", 27}}},
 std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+transpose empty", 60}}},
+std::array<std::string_view, 3>{{{"pt2/norm-negative-axis", 22}, {"pt2", 3}, {"error RuntimeErrorincheckwithlinalgvectornormcannotcomputethenormonthedimensionbecausethisdimensionisemptyandtheoperationdoesnothaveanidentity", 142}}},
 std::array<std::string_view, 3>{{{"pt2/out-takes-strides", 21}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasChardifferentelementsizesbutgot", 84}}},
 std::array<std::string_view, 3>{{{"pt2/pad-gradient-strides", 24}, {"pt2", 3}, {"error AssertionErrorinasserttensormetadataexpectedsizestrideatdimexpectedsizestrideatdimexpectedsizestrideatdim", 111}}},
 std::array<std::string_view, 3>{{{"pt2/polygamma-in-place", 22}, {"pt2", 3}, {"error RuntimeErrorintorchdispatchFoundacustomnonATenoperatorwhoseoutputhasaliasannotationsatenpolygammaTensoraselfintnTensoraWeonlysupportfunctionalizingoperatorswhoseoutputsdonothavealiasannotationsegisaTensorwithanaliasannotationwhereasisaTenso", 246}}},
 std::array<std::string_view, 3>{{{"pt2/pow-symbolic-size", 21}, {"pt2", 3}, {"error RuntimeErrorincallatenpowExpectedavalueoftypeforargumentbutinsteadfoundtype", 81}}},
+std::array<std::string_view, 3>{{{"pt2/quantize-no-clamp", 21}, {"pt2", 3}, {"wrong-result 2 optimiser quantize float", 39}}},
 std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+split float", 56}}},
 std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2", 3}, {"wrong-result 2 optimiser dynamic_update float", 45}}},
 std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2", 3}, {"wrong-result 2 optimiser slice_update float", 43}}},
@@ -47155,9 +47184,11 @@ std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"p
 std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values update", 21}}},
 std::array<std::string_view, 3>{{{"pt2/select-cat-extra", 20}, {"pt2", 3}, {"error IndexErrorinmergeselectcatatentupleindexoutofrange", 56}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"program type by split_cat_to_slices_pass", 40}}},
+std::array<std::string_view, 3>{{{"pt2/split-cat-nested", 20}, {"pt2", 3}, {"error RuntimeErrorincheckwithSizesoftensorsmustmatchexceptindimensionExpectedindimensionbutgotfortensornumberinthelist", 118}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-slice", 19}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-slice", 19}, {"pt2", 3}, {"wrong-result pattern_matcher shape", 34}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
+std::array<std::string_view, 3>{{{"pt2/split-stack-axes", 20}, {"pt2", 3}, {"program values by split_stack_to_cats_pass", 42}}},
 std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
 std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincatmetalistassignmentindexoutofrange", 54}}},
 std::array<std::string_view, 3>{{{"pt2/strided-argmax", 18}, {"pt2", 3}, {"program values argmin+lerp", 26}}},
@@ -47259,12 +47290,38 @@ std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result 2 optimiser reduce_prod+variance float", 51}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result algsimp reduction float", 36}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result fired algsimp algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:multiply+kernel:parameter+kernel:reduce+kernel:subtract+library_fusion+reshape-decomposer+reshape-mover float", 290}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/euclidean-norm-no-axes", 37}, {"xla", 3}, {"program values reduce_euclidean_norm", 36}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/nms-float16", 26}, {"xla", 3}, {"error InternalErrorduringcontextUnknownSeenfloatingpointtypesofdifferentprecisionsinNonMaxSuppressionVaddNonMaxSuppressionVNonMaxSuppressionVmetadatabutmixedprecisionisdisallowed", 178}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/resize-gradient-float64", 38}, {"xla", 3}, {"program values ResizeBilinear+gradient", 38}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+matmul", 31}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+solve", 30}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-diag-part", 34}, {"xla", 3}, {"program type selection+diag_part", 32}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-diag", 29}, {"xla", 3}, {"program type selection+diag", 27}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-dynamic-partition", 42}, {"xla", 3}, {"program type selection+dynamic_partition", 40}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-exclusive-cumsum", 41}, {"xla", 3}, {"program type selection+cumsum", 29}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-gather-bound-one", 41}, {"xla", 3}, {"program type selection+gather", 29}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program crash selection+pad", 27}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program type selection+pad", 26}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-negative-index", 39}, {"xla", 3}, {"program values selection+strided_slice", 38}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-resize", 31}, {"xla", 3}, {"program values selection+resize", 31}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-reverse-sequence", 41}, {"xla", 3}, {"program type selection+reverse_sequence", 39}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+bias_add+roll", 36}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+fftshift", 31}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+ifftshift", 32}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+roll", 27}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-searchsorted-bound-one", 47}, {"xla", 3}, {"error InternalErrorRETCHECKfailureexternalxlaxlahlobuilderxlabuilderccoperandshapedimensionsioperandshapeisstaticdimensioniAnexplicitbroadcastsequencerequiresthebroadcasteddimensionstobetrivialoperandshapeoutputshapepred", 220}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-tensor-diag", 36}, {"xla", 3}, {"program type selection+tensor_diag", 34}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-unique", 31}, {"xla", 3}, {"program type selection+repeat+unique", 36}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-unique", 31}, {"xla", 3}, {"program type selection+unique", 29}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-where", 30}, {"xla", 3}, {"program values selection+where", 30}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/where-bound-zero", 31}, {"xla", 3}, {"program crash argsort+where", 27}}},
 std::array<std::string_view, 3>{{{"iree/acosh-overflow", 19}, {"iree", 4}, {"wrong-result 2 kernel acosh float", 33}}},
 std::array<std::string_view, 3>{{{"iree/flip-sum", 13}, {"iree", 4}, {"error RuntimeErroropexceededstackallocationlimitofbytesforfunctionGotbytes", 74}}},
 std::array<std::string_view, 3>{{{"iree/logsumexp-underflow", 24}, {"iree", 4}, {"wrong-result 2 kernel reduce_logsumexp float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+layer_norm+matmul+mul+reshape+softmax+sub+transpose+unsqueeze float", 100}}},
 std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result AttentionFusion product float", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result fired AttentionFusion AttentionFusion+ConstantSharing+LayerNormFusionL2+kernel:Add+kernel:Attention+kernel:Cast+kernel:LayerNormalization+kernel:MatMul+removed:Add+removed:Div+removed:MatMul+removed:Mul+removed:Pow+removed:ReduceMean+removed:Reshape+removed:Softmax+removed:Sqrt+removed:Sub+removed:Transpose+removed:Unsqueeze float", 345}}},
+std::array<std::string_view, 3>{{{"onnxruntime/dft-accuracy", 24}, {"onnxruntime", 11}, {"wrong-result 2 kernel fourier float", 35}}},
 std::array<std::string_view, 3>{{{"onnxruntime/half-softplus", 25}, {"onnxruntime", 11}, {"misread softplus half opset-18", 30}}},
 std::array<std::string_view, 3>{{{"onnxruntime/half-softplus", 25}, {"onnxruntime", 11}, {"wrong-result 2 kernel softplus half", 35}}},
 std::array<std::string_view, 3>{{{"onnxruntime/int64-sum", 21}, {"onnxruntime", 11}, {"integers through floats reduction", 33}}},
@@ -47282,7 +47339,6 @@ std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel matmul integer", 36}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel reduce_sum integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel relu integer", 34}}},
-std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang 0 kernel affine_loop float", 31}}},
 std::array<std::string_view, 3>{{{"pt2/hardsigmoid-gradient", 24}, {"pt2", 3}, {"program values hardsigmoid.gradient", 35}}},
 std::array<std::string_view, 3>{{{"pt2/pixel-unshuffle-empty", 25}, {"pt2", 3}, {"program type pixel_unshuffle", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
@@ -47300,6 +47356,8 @@ std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong
 std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest float", 42}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshape", 71}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshapef", 72}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/nms-padding", 26}, {"xla", 3}, {"program values NonMaxSuppressionV4", 34}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-cross-entropy-broadcast", 48}, {"xla", 3}, {"program values selection+tanh+softmax_cross_entropy_with_logits", 63}}},
 };
 
 }  // namespace isomer::detail::embedded
@@ -47497,6 +47555,12 @@ namespace isomer::detail {
 inline std::string message_key(std::string_view message) { return cat("error ", gist_of(message)); }
 inline std::string message_key(const Verdict& verdict) { return message_key(verdict.outcome.message); }
 
+/// What a compiler said as it aborted on purpose; empty for any other crash.
+inline std::string last_words_in(std::string_view message) {
+  const std::size_t start = std::min(message.find("LLVM ERROR:"), message.find("Check failed:"));
+  return start == std::string_view::npos ? "" : gist_of(message.substr(start));
+}
+
 /// Whether a smaller trial's failure can be the same bug.
 inline bool is_alike(const Verdict& a, const Verdict& b) {
   if (a.fault != b.fault || a.outcome.changed_input != b.outcome.changed_input) return false;
@@ -47545,6 +47609,12 @@ struct Signature {
   Spellings spellings = {};  ///< Those that the failure needs.
 };
 
+/// A hang is too slow to reduce far. In a graph with a loop, that is the likeliest place.
+inline const Node* endless_loop(const Graph& graph, Fault fault) {
+  const auto loop = std::ranges::find(graph.nodes(), &ops::affine_loop, &Node::op);
+  return fault == Fault::hang && loop != graph.nodes().end() ? &*loop : nullptr;
+}
+
 inline std::vector<std::string> keys_of(const Signature& signature) {
   const Graph& graph = signature.graph;
   const Fault fault = signature.verdict.fault;
@@ -47567,10 +47637,16 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   }
   const std::string_view family = family_of(graph, signature.suspect);
   std::vector<std::string> keys;
+  if (endless_loop(graph, fault) != nullptr) keys.emplace_back("hang loop");
+  if (const std::string words = last_words_in(signature.verdict.outcome.message); !words.empty())
+    keys.push_back(cat(name_of(fault), ' ', words));
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
   // A misread operator may get a wrong shape, which the next one turns into wrong values.
   if (fault == Fault::wrong_result && signature.baseline_fails && !signature.spellings.empty())
     keys.push_back(cat("misread ", first_kernel(graph), ' ', family, ' ', join(signature.spellings, "+")));
+  // A branch that is wrong without optimisation is wrong whatever it holds.
+  if (fault == Fault::wrong_result && signature.baseline_fails && names.contains("if_else"))
+    keys.emplace_back("wrong-result kernel if_else");
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
     // Without an anchor, shapes are inferred alike for every operator and dtype.
@@ -60819,6 +60895,10 @@ NewFinding Investigation::describe(const Suspect& suspect, const std::string& pa
       {std::move(finding), {}, {}, baseline_fails_}, trial_, std::move(expected), verdict_, suspect, stock()};
   found.set_keys(keys_of(signature));
   found.baseline_ran = baseline_ran_;
+  if (const Node* loop = endless_loop(trial_.graph, verdict_.fault)) {
+    const std::string kind = kind_of(trial_.graph, *loop);
+    found.cause.triggers.push_back({{kind}, kind});
+  }
   if (!trigger_.kinds.empty()) found.cause.triggers.push_back(trigger_);
   return found;
 }

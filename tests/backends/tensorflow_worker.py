@@ -24,8 +24,8 @@ class Templates(unittest.TestCase):
 
     def test_a_given_value_sets_the_sizes_and_the_dtype_of_the_other_operands(self):
         operands, given = {}, Value("v0", "int16", (2, 7, 9))
-        call = Filler(Random(0), operands, given, False).fill("f(x[..., n], x[n, ...], n + 1)")
-        self.assertEqual(call, "f(v0, x0, 9 + 1)")
+        call = Filler(Random(0), operands, given, False).fill("f(positive[n, ...], x[..., n], n + 1)")
+        self.assertEqual(call, "f(x0, v0, 9 + 1)")
         self.assertRegex(operands["x0"], r"\[9, 2, 7\]\), tf.int16")
         for template in ("f(x[n, m])", "f(x[..., n, n])", "f(unit[...])"):
             with self.subTest(template), self.assertRaises(Unfit):

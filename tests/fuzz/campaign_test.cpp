@@ -272,6 +272,31 @@ TEST_CASE("an operator that is misread in one spelling is one finding, whether o
   CHECK(key(ops::relu, false, {}) != key(ops::relu, true, {}));
 }
 
+TEST_CASE("a hang in a loop and a misread branch are each one finding, whatever is around them") {
+  const auto key = [](const Operator& before, const Operator& control, detail::Fault fault) {
+    Graph graph;
+    const NodeId x = graph.add(before, {graph.input({DType::f32, {2}})});
+    const NodeId y = &control == &ops::if_else ? graph.add(control, {x, x, graph.input({DType::boolean, {}})})
+                                               : graph.add(control, {x, x, x, graph.input({DType::i64, {}})});
+    return detail::keys_of({graph, {.fault = fault}, y, true}).front();
+  };
+  using enum detail::Fault;
+  CHECK(key(ops::relu, ops::affine_loop, hang) == key(ops::neg, ops::affine_loop, hang));
+  CHECK(key(ops::relu, ops::if_else, wrong_result) == key(ops::neg, ops::if_else, wrong_result));
+  CHECK(key(ops::relu, ops::if_else, hang) != key(ops::neg, ops::if_else, hang));
+}
+
+TEST_CASE("crashes are one finding if one check aborted them, but not if they only share a signal") {
+  const auto key = [](const Operator& op, const std::string& words) {
+    Graph graph;
+    const NodeId y = graph.add(op, {graph.input({DType::f32, {2}})});
+    const detail::Verdict verdict{.fault = detail::Fault::crash, .outcome = {.message = "it died\n" + words}};
+    return detail::keys_of({graph, verdict, y, true}).front();
+  };
+  CHECK(key(ops::relu, "LLVM ERROR: no block 1") == key(ops::neg, "LLVM ERROR: no block 2"));
+  CHECK(key(ops::relu, "free(): invalid size") != key(ops::neg, "free(): invalid size"));
+}
+
 TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
   using detail::gist_of;
   CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==

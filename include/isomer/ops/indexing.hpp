@@ -217,7 +217,7 @@ inline constexpr Operator scatter_add{
     .evaluate = [](Operands x, const Call& call) { return detail::scattered(x, call, true); },
     .domain = detail::index_domain,
     .work = detail::scatter_work,
-    .traits = {.role = OperatorRole::indexed},
+    .traits = {.role = OperatorRole::indexed, .kernel = "scatter"},
 };
 
 }  // namespace isomer::ops

@@ -19,6 +19,12 @@ namespace isomer::detail {
 inline std::string message_key(std::string_view message) { return cat("error ", gist_of(message)); }
 inline std::string message_key(const Verdict& verdict) { return message_key(verdict.outcome.message); }
 
+/// What a compiler said as it aborted on purpose; empty for any other crash.
+inline std::string last_words_in(std::string_view message) {
+  const std::size_t start = std::min(message.find("LLVM ERROR:"), message.find("Check failed:"));
+  return start == std::string_view::npos ? "" : gist_of(message.substr(start));
+}
+
 /// Whether a smaller trial's failure can be the same bug.
 inline bool is_alike(const Verdict& a, const Verdict& b) {
   if (a.fault != b.fault || a.outcome.changed_input != b.outcome.changed_input) return false;
@@ -67,6 +73,12 @@ struct Signature {
   Spellings spellings = {};  ///< Those that the failure needs.
 };
 
+/// A hang is too slow to reduce far. In a graph with a loop, that is the likeliest place.
+inline const Node* endless_loop(const Graph& graph, Fault fault) {
+  const auto loop = std::ranges::find(graph.nodes(), &ops::affine_loop, &Node::op);
+  return fault == Fault::hang && loop != graph.nodes().end() ? &*loop : nullptr;
+}
+
 inline std::vector<std::string> keys_of(const Signature& signature) {
   const Graph& graph = signature.graph;
   const Fault fault = signature.verdict.fault;
@@ -89,10 +101,16 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   }
   const std::string_view family = family_of(graph, signature.suspect);
   std::vector<std::string> keys;
+  if (endless_loop(graph, fault) != nullptr) keys.emplace_back("hang loop");
+  if (const std::string words = last_words_in(signature.verdict.outcome.message); !words.empty())
+    keys.push_back(cat(name_of(fault), ' ', words));
   if (signature.rounded) keys.push_back(cat("integers through floats ", class_of(graph)));
   // A misread operator may get a wrong shape, which the next one turns into wrong values.
   if (fault == Fault::wrong_result && signature.baseline_fails && !signature.spellings.empty())
     keys.push_back(cat("misread ", first_kernel(graph), ' ', family, ' ', join(signature.spellings, "+")));
+  // A branch that is wrong without optimisation is wrong whatever it holds.
+  if (fault == Fault::wrong_result && signature.baseline_fails && names.contains("if_else"))
+    keys.emplace_back("wrong-result kernel if_else");
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
     // Without an anchor, shapes are inferred alike for every operator and dtype.

@@ -170,6 +170,10 @@ NewFinding Investigation::describe(const Suspect& suspect, const std::string& pa
       {std::move(finding), {}, {}, baseline_fails_}, trial_, std::move(expected), verdict_, suspect, stock()};
   found.set_keys(keys_of(signature));
   found.baseline_ran = baseline_ran_;
+  if (const Node* loop = endless_loop(trial_.graph, verdict_.fault)) {
+    const std::string kind = kind_of(trial_.graph, *loop);
+    found.cause.triggers.push_back({{kind}, kind});
+  }
   if (!trigger_.kinds.empty()) found.cause.triggers.push_back(trigger_);
   return found;
 }

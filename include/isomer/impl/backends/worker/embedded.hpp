@@ -1263,8 +1263,10 @@ int main(int, char** argv) {
   std::vector<at::Tensor> inputs;
   for (const c10::IValue& x : given.toListRef()) inputs.push_back(x.toTensor());
   torch::inductor::AOTIModelPackageLoader package(argv[1]);
-  std::vector<at::Tensor> outputs = package.run(inputs);
-  for (at::Tensor& y : outputs) y = y.clone();  // A storage is saved in one dtype, which a bit view lacks.
+  c10::List<std::optional<at::Tensor>> outputs;
+  // A storage is saved in one dtype, which a bit view lacks. Python's None comes as an undefined tensor.
+  for (const at::Tensor& y : package.run(inputs))
+    outputs.push_back(y.defined() ? std::optional(y.clone()) : std::nullopt);
   const std::vector<char> bytes = torch::jit::pickle_save(std::tuple(inputs, outputs));
   std::ofstream(argv[2], std::ios::binary).write(bytes.data(), bytes.size());
 }
@@ -1306,7 +1308,7 @@ def loaded_natively(package: str, nesting: Any) -> Callable[..., Any]:
         return tree_unflatten(outputs, nesting)
 
     return call
-)isomer_python", 3136)},
+)isomer_python", 3253)},
 std::pair<std::string_view, std::string_view>{"isomer_modes.py", std::string_view(R"isomer_python("""The ways to run Inductor: its modes, and the switches that turn one optimisation off."""
 
 from __future__ import annotations
@@ -1689,6 +1691,8 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
         raise Undefined("eager does not check the sizes that it is told")
     if name == "repeat" and min(args[1], default=0) < 0:
         raise Undefined("eager overlooks a negative count if the result is empty")
+    if name == "pixel_unshuffle" and not args[0].numel():
+        raise Undefined("eager gives an empty tensor back in its old shape")
     if name == "topk" and args[4:] == (False,):
         raise Undefined("its results come in any order")
     if name in ("searchsorted", "bucketize"):
@@ -1784,7 +1788,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 11141)},
+)isomer_python", 11276)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -2335,6 +2339,9 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             self._add_noise(operator, name, before, results)
         elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
+        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
+            for average in _tensors(args[3:5]):
+                average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
         elif results and not results[0].is_floating_point() and results[0].dtype.is_signed:
@@ -2453,7 +2460,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10186)},
+)isomer_python", 10423)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -5102,6 +5109,7 @@ axis, flag, ...  the words of `Filler.word`, drawn anew each time
 from __future__ import annotations
 
 import ast
+import re
 from random import Random
 from typing import Any, NamedTuple
 
@@ -5180,6 +5188,8 @@ class Filler(ast.NodeTransformer):
         self.rank: int | None = None  # Of the first operand.
 
     def fill(self, template: str) -> str:
+        if self.given and (first := re.search(r"\bx\[(.*?)\]", template)):
+            self.take_sizes(first[1].split(", "), self.given.shape)
         filled = self.visit(ast.parse(template, mode="eval"))
         if self.given:
             raise Unfit
@@ -5231,8 +5241,6 @@ class Filler(ast.NodeTransformer):
             return self.generic_visit(node)
         axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         given = self.given if kind == "x" else None
-        if given:
-            self.take_sizes(axes, given.shape)
         parts = [self.batch if size is ... else (size,) for size in map(self.value_of, axes)]
         shape = sum(parts, ())
         self.rank = len(shape) if self.rank is None else self.rank
@@ -5244,8 +5252,7 @@ class Filler(ast.NodeTransformer):
         self.given = None
         return ast.Name(given.name)
 
-    def take_sizes(self, axes: list[ast.expr], shape: tuple[int, ...]) -> None:
-        names = list(map(ast.unparse, axes))
+    def take_sizes(self, names: list[str], shape: tuple[int, ...]) -> None:
         if "..." in names:
             start = names.index("...")
             self.batch = shape[start : start + len(shape) - len(names) + 1]
@@ -5270,7 +5277,7 @@ class Filler(ast.NodeTransformer):
         name = f"x{len(self.operands)}"
         self.operands[name] = f"tf.cast({values}, tf.{dtype})"
         return name
-)isomer_python", 7510)},
+)isomer_python", 7549)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
@@ -5499,8 +5506,7 @@ tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=Tru
 tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
 tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
 tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]
-tf.raw_ops.NonMaxSuppressionV4(boxes=unit[n, 4], scores=unit[n], max_output_size=between(1, n),
-    iou_threshold=fraction, score_threshold=0.0 | fraction, pad_to_max_output_size=True)[0 | 1]
+tf.image.non_max_suppression(unit[n, 4], unit[n], between(1, n), fraction, 0.0 | fraction)
 tf.signal.rfft(x[..., n], None | [size])
 tf.signal.rfft2d(x[..., n, m], None | [size, size])
 tf.signal.irfft(tf.signal.rfft(x[..., n], [2 * m]), [2 * m] | [2 * m + 1])
@@ -5551,7 +5557,7 @@ def _templates(*texts: str) -> list[str]:
 SELECTIONS = _templates(_SELECTIONS)
 CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
 CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
-)isomer_python", 15969)},
+)isomer_python", 15868)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
 
 from __future__ import annotations
@@ -5889,8 +5895,12 @@ def _script(path: str, difference: dict[str, Any]) -> str:
     if path not in _generated:
         return ""
     name, aspect = difference.get("name"), difference["aspect"]
-    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(aspect):
-        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, status, _PATIENCE)}"
+    if aspect == "error":
+        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, protocol.ERROR, _PATIENCE)}"
+    elif aspect == "crash":  # Damaged memory may give a wrong shape instead.
+        probe = "[y.numpy().shape for y in tf.nest.flatten(output)]"
+        comparison = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")
+        ending = failing(comparison, protocol.CRASH, _PATIENCE)
     elif aspect == "type":
         probe = f"({name}.dtype, {name}.numpy().shape)"
         ending = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")
@@ -5944,7 +5954,7 @@ def smaller(request: str, *_: Any) -> Answer:
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = _FOR_ANY_PROGRAM | {
     task.__name__: task for task in (check, script_of_death, save, read_samples, draw, smaller)
 }
-)isomer_python", 3635)},
+)isomer_python", 3900)},
 };
 
 }  // namespace isomer::detail::embedded

@@ -11,6 +11,7 @@ axis, flag, ...  the words of `Filler.word`, drawn anew each time
 from __future__ import annotations
 
 import ast
+import re
 from random import Random
 from typing import Any, NamedTuple
 
@@ -89,6 +90,8 @@ class Filler(ast.NodeTransformer):
         self.rank: int | None = None  # Of the first operand.
 
     def fill(self, template: str) -> str:
+        if self.given and (first := re.search(r"\bx\[(.*?)\]", template)):
+            self.take_sizes(first[1].split(", "), self.given.shape)
         filled = self.visit(ast.parse(template, mode="eval"))
         if self.given:
             raise Unfit
@@ -140,8 +143,6 @@ class Filler(ast.NodeTransformer):
             return self.generic_visit(node)
         axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         given = self.given if kind == "x" else None
-        if given:
-            self.take_sizes(axes, given.shape)
         parts = [self.batch if size is ... else (size,) for size in map(self.value_of, axes)]
         shape = sum(parts, ())
         self.rank = len(shape) if self.rank is None else self.rank
@@ -153,8 +154,7 @@ class Filler(ast.NodeTransformer):
         self.given = None
         return ast.Name(given.name)
 
-    def take_sizes(self, axes: list[ast.expr], shape: tuple[int, ...]) -> None:
-        names = list(map(ast.unparse, axes))
+    def take_sizes(self, names: list[str], shape: tuple[int, ...]) -> None:
         if "..." in names:
             start = names.index("...")
             self.batch = shape[start : start + len(shape) - len(names) + 1]

@@ -226,8 +226,7 @@ tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=Tru
 tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
 tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
 tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]
-tf.raw_ops.NonMaxSuppressionV4(boxes=unit[n, 4], scores=unit[n], max_output_size=between(1, n),
-    iou_threshold=fraction, score_threshold=0.0 | fraction, pad_to_max_output_size=True)[0 | 1]
+tf.image.non_max_suppression(unit[n, 4], unit[n], between(1, n), fraction, 0.0 | fraction)
 tf.signal.rfft(x[..., n], None | [size])
 tf.signal.rfft2d(x[..., n, m], None | [size, size])
 tf.signal.irfft(tf.signal.rfft(x[..., n], [2 * m]), [2 * m] | [2 * m + 1])

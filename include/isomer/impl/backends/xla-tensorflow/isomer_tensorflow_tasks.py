@@ -37,8 +37,12 @@ def _script(path: str, difference: dict[str, Any]) -> str:
     if path not in _generated:
         return ""
     name, aspect = difference.get("name"), difference["aspect"]
-    if status := {"error": protocol.ERROR, "crash": protocol.CRASH}.get(aspect):
-        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, status, _PATIENCE)}"
+    if aspect == "error":
+        ending = f"model(*inputs)  # In eager, it runs.\n{failing(_COMPILED, protocol.ERROR, _PATIENCE)}"
+    elif aspect == "crash":  # Damaged memory may give a wrong shape instead.
+        probe = "[y.numpy().shape for y in tf.nest.flatten(output)]"
+        comparison = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")
+        ending = failing(comparison, protocol.CRASH, _PATIENCE)
     elif aspect == "type":
         probe = f"({name}.dtype, {name}.numpy().shape)"
         ending = _COMPARE.format(probe=probe, compiled=_COMPILED, is_right="actual == expected")

@@ -1,7 +1,8 @@
 """
 Bug: A Loop with a trip count of -1 never ends
 Kind: hang
-Cause: OpenVINO's Loop takes -1 for no limit, and ONNX does not discuss negative counts
+Cause: The ONNX importer passes the count to OpenVINO's Loop, for which -1 means no limit; ONNX's pseudocode and
+    its reference implementation run no iteration
 Source: fresh graph
 Report: none found
 """
