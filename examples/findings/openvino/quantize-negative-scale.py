@@ -1,8 +1,8 @@
 """
 Bug: QuantizeLinear with a negative scale gives 0
 Kind: wrong result
-Cause: The FakeQuantize JIT kernel is wrong when `input_low` exceeds `input_high`; the reference kernel is
-    right
+Cause: The ONNX importer makes a FakeQuantize whose `input_low` exceeds `input_high`, for which the JIT kernel
+    is wrong, and the reference kernel saturates at the wrong end
 Source: fresh graph
 Report: https://github.com/openvinotoolkit/openvino/pull/31084
 """

@@ -1,0 +1,58 @@
+"""
+Bug: In a quantised model, a Split of a dequantised constant with a zero point gives zeros
+Kind: wrong result
+Cause: The low-precision passes fold it to zeros; we infer that SplitTransformation takes the constant data
+    for the zero point, as `getConstantInput` tries the first operand first
+Source: variant
+Report: none found
+"""
+# Seen with openvino 2026.5.1, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import onnx
+import importlib
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (float[1,1] x0) => (float[1,1] y0) 
+   <float c0 =  {0.05}, int8 c1 =  {-117}, float c3 =  {0.025}, int8 c4 =  {-128}, int8[1,1] c2 =  {1}, int64[2] c5 =  {1,0}>
+{
+   v0 = QuantizeLinear (x0, c0, c1)
+   v1 = DequantizeLinear (v0, c0, c1)
+   v2 = DequantizeLinear (c2, c3, c4)
+   v3, v4 = Split <axis: int = 1> (v2, c5)
+   y0 = Add (v1, v3)
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': np.array([[1.0]], np.float32),
+}
+
+def import_openvino():
+    sys.modules['openvino.tools.ovc'] = None
+    return importlib.import_module('openvino')
+ov = import_openvino()
+core = ov.Core()
+
+config: dict[str, object] = {'EXECUTION_MODE_HINT': 'ACCURACY', 'INFERENCE_PRECISION_HINT': 'f32', 'INFERENCE_NUM_THREADS': 1, 'ENABLE_CPU_PINNING': False}
+graph = core.read_model(model)
+count = len(graph.outputs)
+built = core.compile_model(graph, 'CPU', config)
+request, count = (built.create_infer_request(), count)
+for port in request.model_inputs:
+    name, = port.names & inputs.keys()
+    tensor = request.get_tensor(port)
+    if port.get_partial_shape().is_dynamic:
+        tensor.shape = list(inputs[name].shape)
+    tensor.data[...] = inputs[name].view(tensor.data.dtype)
+request.infer()
+outputs = request.output_tensors[:count]
+outputs = [y.data.copy() for y in outputs]
+
+actual = outputs[0]
+expected = np.array([[4.225]], np.float32)
+print("expected:", expected, "\nactual:  ", actual)
+sys.exit(0 if np.allclose(actual, expected, 0, 3.7e-06, equal_nan=True) else 1)
