@@ -55,3 +55,14 @@ class Programs(unittest.TestCase):
                 verdict = check(path, False, Settings())
                 self.assertEqual((verdict.differences, verdict.refusal), ([], ""))
                 self.assertGreater(verdict.elements, 0)
+
+    def test_a_cast_to_an_integer_is_judged_only_where_it_is_defined(self):
+        for values, checked in (([1, 2, 3], 0), ([0.1, 0.5, -0.9], 3)):
+            plan = Plan(
+                {"x0": f"tf.constant({values}, 'float32')"},
+                {"v0": "tf.cast(tf.minimum(tf.asin(x0), 0.8), 'int32')"},
+            )
+            with self.subTest(values), tempfile.TemporaryDirectory() as folder:
+                (path := Path(folder, "program.py")).write_text(plan.text())
+                verdict = check(path, False, Settings())
+                self.assertEqual((verdict.differences, verdict.checked), ([], checked))
