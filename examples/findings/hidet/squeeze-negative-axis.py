@@ -3,7 +3,7 @@ Bug: Squeeze keeps a negative axis, and then does not compile when fused
 Kind: error
 Cause: `ops.squeeze` does not normalise its axes, as `ops.unsqueeze` does, so `SqueezeTask` removes none but
     still inserts an index
-Source: variant
+Source: fresh graph
 Report: none found
 """
 # Seen with hidet 0.6.1, Python 3.13.16 and NumPy 2.4.6.
@@ -18,19 +18,16 @@ from hidet.graph.impl import dlpack
 
 model = onnx.parser.parse_model("""
 <ir_version: 8, opset_import: ["" : 17]>
-model (float[3,2] x0) => (uint8[3] y0)
-   <int64[1] c0 =  {-1}, int64[1] c1 =  {3}>
+model (float[1] x0) => (float y0) 
+   <int64[1] c0 =  {-1}>
 {
-   v0 = ArgMax <axis: int = -1, keepdims: int = 1> (x0)
-   v1 = Squeeze (v0, c0)
-   v2 = Cast <to: int = 2> (v1)
-   v3 = Reshape (v2, c1)
-   y0 = BitShift <direction: string = "RIGHT"> (v3, v3)
+   v0 = Squeeze (x0, c0)
+   y0 = Add (v0, v0)
 }
 """).SerializeToString()
 
 inputs = {
-    'x0': np.array([[1.0, 2.0], [4.0, 3.0], [5.0, 6.0]], np.float32),
+    'x0': np.array([1.0], np.float32),
 }
 
 def optimised(graph):
