@@ -4732,7 +4732,9 @@ class Number {
   static Number dot(DType dtype, std::span<const Number> a, std::span<const Number> b) {
     Number sum = of(dtype, 0);
     if (sum.is_float()) {
-      const Number quick = sum.plus_products(a, b);
+      Number quick = sum.plus_products(a, b);
+      // As in `*`: exact products round if a later factor is applied first.
+      if (quick.is_exact() && quick.mass_ != 0) ++quick.terms_;
       if (quick.mass_ <= detail::facts(dtype).largest) return quick.with_headroom();
     }
     for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
@@ -39610,6 +39612,13 @@ def _magnitude(x: Any) -> Any:
     return tf.cast(tf.abs(x), x.dtype) if is_real else x
 
 
+def _doubted_cast(x: Any, y: Any, noise: Noise) -> Any:
+    """A NaN, or a float out of range, may become any integer."""
+    whole = np.trunc(np.real(x.numpy()).astype(np.float64))
+    fits = (y.dtype.min <= whole) & (whole < y.dtype.max + 1)
+    return tf.constant(np.where(fits, y.numpy(), noise.sign > 0), y.dtype)
+
+
 @contextlib.contextmanager
 def _eagerly(noise: Noise | None) -> Iterator[None]:
     """Every operation passes one of two places, which are private API."""
@@ -39636,6 +39645,9 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
+        if noise and kind == "Cast" and ys[0].dtype.is_integer and _is_float(tf.nest.flatten(operands)[0]):
+            y = _doubted_cast(tf.nest.flatten(operands)[0], ys[0], noise)
+            return tf.nest.pack_sequence_as(results, [y])
         if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
             return results
         if kind == "Cast" and ys[0].dtype.size > 2:
@@ -39688,7 +39700,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 6189)},
+)isomer_python", 6750)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about generated programs; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations
@@ -42382,6 +42394,7 @@ It writes the reproducers, and stands in for the native worker when `backend.pyt
 
 from __future__ import annotations
 
+import os
 import sys
 import warnings
 from typing import Any
@@ -42396,6 +42409,9 @@ PASSES = ["oneDNN fuser"]
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
+    os.environ.setdefault(
+        "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0"
+    )  # It confuses the kernels of different graphs.
     if target == "cuda" and not torch.cuda.is_available():
         sys.exit("the target cuda needs a GPU and a CUDA build of PyTorch, and torch.cuda finds none")
 
@@ -42433,7 +42449,7 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
 
 
 script = Script(execute)
-)isomer_python", 2113)),
+)isomer_python", 2251)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations
@@ -46838,24 +46854,37 @@ std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"misread
 std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"wrong-result 4 kernel max_pool float", 36}}},
 std::array<std::string_view, 3>{{{"hidet/avg-pool-padding", 22}, {"hidet", 5}, {"wrong-result 2 kernel avg_pool float", 36}}},
 std::array<std::string_view, 3>{{{"hidet/cast-through-bool", 23}, {"hidet", 5}, {"wrong-result 2 optimiser cast bool", 34}}},
+std::array<std::string_view, 3>{{{"hidet/fold-division-by-zero", 27}, {"hidet", 5}, {"error ZeroDivisionErrorfloatdivisionbyzero", 42}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel gemm float", 32}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel linear float", 34}}},
+std::array<std::string_view, 3>{{{"hidet/gemm-broadcast", 20}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedwithdindices", 46}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-broadcast", 20}, {"hidet", 5}, {"wrong-result 2 optimiser gemm float", 35}}},
 std::array<std::string_view, 3>{{{"hidet/identity-transpose", 24}, {"hidet", 5}, {"wrong-result 4 kernel transpose float", 37}}},
+std::array<std::string_view, 3>{{{"hidet/sigmoid-nan", 17}, {"hidet", 5}, {"wrong-result 2 kernel sigmoid float", 35}}},
+std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedxwithdindices", 47}}},
+std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedywithdindices", 47}}},
 std::array<std::string_view, 3>{{{"hidet/times-zero", 16}, {"hidet", 5}, {"error AssertionError", 20}}},
 std::array<std::string_view, 3>{{{"hidet/vector-matmul", 19}, {"hidet", 5}, {"wrong-result 4 kernel matmul float", 34}}},
 std::array<std::string_view, 3>{{{"hidet/where-constants", 21}, {"hidet", 5}, {"error ValueErrorUnsupportedscalartypeclass", 42}}},
+std::array<std::string_view, 3>{{{"iree/depth-to-space-crd", 23}, {"iree", 4}, {"wrong-result 2 kernel depth_to_space float", 42}}},
 std::array<std::string_view, 3>{{{"iree/dynamic-cast", 17}, {"iree", 4}, {"error RuntimeErrorfailedtolegalizeoperationthatwasexplicitlymarkedillegaltensorxxftensorxxxxf", 93}}},
 std::array<std::string_view, 3>{{{"iree/dynamic-cast", 17}, {"iree", 4}, {"error RuntimeErrorfailedtolegalizeoperationthatwasexplicitlymarkedillegaltensorxxxxftensorxxxxf", 95}}},
 std::array<std::string_view, 3>{{{"iree/int32-neg", 14}, {"iree", 4}, {"integers through floats elementwise", 35}}},
 std::array<std::string_view, 3>{{{"iree/int32-neg", 14}, {"iree", 4}, {"wrong-result 2 kernel neg integer", 33}}},
+std::array<std::string_view, 3>{{{"iree/int8-einsum", 16}, {"iree", 4}, {"crash 0 kernel cast+matmul narrow integer", 41}}},
 std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash 0 kernel reduce_l2 float", 30}}},
+std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash 0 kernel reduce_logsumexp+sub float", 41}}},
+std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash LLVMERRORdialectconversionattemptedtoreplacearootoperationthathasnoparentblockthepassmustensureitstargetopisnestedinablock", 128}}},
+std::array<std::string_view, 3>{{{"iree/scan-one-row", 17}, {"iree", 4}, {"wrong-result 2 kernel argmax+map_rows+reduce_sum float", 54}}},
+std::array<std::string_view, 3>{{{"iree/scan-one-row", 17}, {"iree", 4}, {"wrong-result 2 kernel map_rows float", 36}}},
 std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter integer", 65}}},
 std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter narrow integer", 72}}},
+std::array<std::string_view, 3>{{{"iree/sign-constant", 18}, {"iree", 4}, {"wrong-result 2 kernel sign float", 32}}},
 std::array<std::string_view, 3>{{{"iree/softmax-second-output", 26}, {"iree", 4}, {"error RuntimeErroropwriteaffectingoperationsonglobalresourcesarerestrictedtoworkgroupdistributedcontexts", 104}}},
 std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel div narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
 std::array<std::string_view, 3>{{{"iree/uint8-div", 14}, {"iree", 4}, {"wrong-result 2 kernel sort integer", 34}}},
+std::array<std::string_view, 3>{{{"iree/unknown-rank", 17}, {"iree", 4}, {"crash 0 kernel clip+conv_transpose+expand+mod+reshape+transpose float", 69}}},
 std::array<std::string_view, 3>{{{"onnxruntime/attention-scores-output", 35}, {"onnxruntime", 11}, {"error AttentionFusion product", 29}}},
 std::array<std::string_view, 3>{{{"onnxruntime/attention-scores-output", 35}, {"onnxruntime", 11}, {"error RuntimeErrorFailedtofindnodeoutputoraconstantinitializerproducingoutput", 77}}},
 std::array<std::string_view, 3>{{{"onnxruntime/bias-skip-layer-norm", 32}, {"onnxruntime", 11}, {"error BiasSkipLayerNormFusion product", 37}}},
@@ -46871,6 +46900,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorLayerNormalizationinnodeisinvalid", 138}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL1 reduction", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL2 reduction", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningAddnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelContext", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error NoopElimination cast", 26}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error ClipQuantRewrite dequantize", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerqdqtransformerclipquantizelinearccboolonnxruntimeGetQConstantLowerUpperconstGraphconstNodefloatfloatUnexpecteddatatypeforQuantizeLinearinputyzeropoin", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser clip+dequantize+quantize float", 55}}},
@@ -46933,6 +46964,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {"onnxruntime", 11}, {"error MatMulIntegerToFloatFusion product", 40}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel conv_integer empty", 40}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel matmul_integer empty", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul_integer+mul float", 47}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash MatMulIntegerToFloatFusion", 32}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result 4 optimiser cast+matmul_integer+mul float", 54}}},
@@ -47076,6 +47108,8 @@ std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 
 std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 8}, {"wrong-result 4 optimiser clip+conv_bias float", 45}}},
 std::array<std::string_view, 3>{{{"openvino/concat-abs", 19}, {"openvino", 8}, {"wrong-result 2 kernel abs+concat float", 38}}},
 std::array<std::string_view, 3>{{{"openvino/conv-tile", 18}, {"openvino", 8}, {"wrong-result 2 optimiser avg_pool+conv+tile float", 49}}},
+std::array<std::string_view, 3>{{{"openvino/dequantize-clip", 24}, {"openvino", 8}, {"wrong-result 2 optimiser clip+dequantize+quantize float", 55}}},
+std::array<std::string_view, 3>{{{"openvino/dequantize-clip", 24}, {"openvino", 8}, {"wrong-result snippets clip float", 32}}},
 std::array<std::string_view, 3>{{{"openvino/dft-axis", 17}, {"openvino", 8}, {"wrong-result 2 kernel fourier float", 35}}},
 std::array<std::string_view, 3>{{{"openvino/einsum-split", 21}, {"openvino", 8}, {"error RuntimeErrorEinsumDecompositionENDnodeopsetEinsumvopsetVariadicSplitvfCALLBACKHASTHROWNCheckfailedatsrccoresrcgraphutilcpp", 128}}},
 std::array<std::string_view, 3>{{{"openvino/empty-transpose", 24}, {"openvino", 8}, {"error RuntimeErrorEliminateReshapeENDnodeopsetReshapevopsetReshapevfopsetConstantConstantifCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludereshapeshapeinferencehppWhilevalidatingnodewithfriendlynameShapeinferenceinputshapesRequestedoutp", 246}}},
@@ -47088,8 +47122,10 @@ std::array<std::string_view, 3>{{{"openvino/hard-sigmoid", 21}, {"openvino", 8},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"unreduced 17255891580374255737", 30}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+batch_norm+if_else float", 50}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+cast+dequantize+if_else+quantize float", 64}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+if_else float", 39}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel cast+dequantize+if_else+quantize float", 60}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel if_else+neg+reshape float", 47}}},
+std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 optimiser cast+dequantize+if_else+quantize float", 63}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 4 kernel if_else+matmul+sub+transpose float", 56}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result kernel if_else", 27}}},
 std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
@@ -47104,9 +47140,12 @@ std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino",
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool_indices integer", 46}}},
 std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang 0 kernel affine_loop float", 31}}},
 std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang loop", 9}}},
+std::array<std::string_view, 3>{{{"openvino/pad-shared-zero-point", 30}, {"openvino", 8}, {"wrong-result 4 optimiser dequantize+pad+quantize+transpose narrow integer", 73}}},
 std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
+std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result 2 optimiser conv_transpose+dequantize+hard_swish+quantize float", 76}}},
 std::array<std::string_view, 3>{{{"openvino/reshape-sum-keepdims", 29}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+reshape float", 49}}},
 std::array<std::string_view, 3>{{{"openvino/resize-cast-bool", 25}, {"openvino", 8}, {"error RuntimeErrorbadcombination", 32}}},
+std::array<std::string_view, 3>{{{"openvino/rms-wide-scale", 23}, {"openvino", 8}, {"wrong-result 2 kernel add+div+mul+pow+reduce_mean+sqrt float", 60}}},
 std::array<std::string_view, 3>{{{"openvino/scale-grouped-conv", 27}, {"openvino", 8}, {"wrong-result 2 optimiser conv+mul float", 39}}},
 std::array<std::string_view, 3>{{{"openvino/shift-scalar", 21}, {"openvino", 8}, {"wrong-result 4 kernel shift_right integer", 41}}},
 std::array<std::string_view, 3>{{{"openvino/shift-scalar", 21}, {"openvino", 8}, {"wrong-result 4 kernel shift_right narrow integer", 48}}},
@@ -47114,6 +47153,7 @@ std::array<std::string_view, 3>{{{"openvino/slice-gather", 21}, {"openvino", 8},
 std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoresrcnodecppWhilevalidatingnodewithfriendlynameDefaultoutputnotsupported", 108}}},
 std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 8}, {"misread split float implied-values", 34}}},
 std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 8}, {"wrong-result 2 kernel cast+split float", 38}}},
+std::array<std::string_view, 3>{{{"openvino/split-dequantized-constant", 35}, {"openvino", 8}, {"wrong-result 2 optimiser add+dequantize+quantize+split float", 60}}},
 std::array<std::string_view, 3>{{{"openvino/sum-batch-norm", 23}, {"openvino", 8}, {"wrong-result 2 optimiser batch_norm+reduce_sum float", 52}}},
 std::array<std::string_view, 3>{{{"openvino/sum-prelu", 18}, {"openvino", 8}, {"wrong-result 2 optimiser prelu+reduce_sum float", 47}}},
 std::array<std::string_view, 3>{{{"openvino/transpose-pad-rank", 27}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoreshapeinferenceincludepadshapeinferencehppWhilevalidatingnodewithfriendlynamelengthofpadsbeginmismatcheswithrankofinputexpectbutgot", 168}}},
@@ -47218,6 +47258,7 @@ std::array<std::string_view, 3>{{{"torchjit/conv-add-overwrites", 28}, {"torchji
 std::array<std::string_view, 3>{{{"torchjit/conv-add-overwrites", 28}, {"torchjit", 8}, {"wrong-result oneDNN fuser window float", 38}}},
 std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser gemm empty", 35}}},
 std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul empty", 37}}},
+std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result oneDNN fuser product empty", 39}}},
 std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error ", 6}}},
 std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error oneDNN fuser expand", 25}}},
@@ -47261,13 +47302,18 @@ std::array<std::string_view, 3>{{{"tvm/argmax-lowest", 17}, {"tvm", 3}, {"wrong-
 std::array<std::string_view, 3>{{{"tvm/constant-matmul", 19}, {"tvm", 3}, {"error CombineParallelMatmul product", 35}}},
 std::array<std::string_view, 3>{{{"tvm/constant-matmul", 19}, {"tvm", 3}, {"error TypeErrorCannottreattypeirGenericConstastypeirVar", 55}}},
 std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-result 2 kernel mod+neg+reduce_sum+round+sin+slice_update+variance empty", 78}}},
+std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"tvm/lrn-even-size", 17}, {"tvm", 3}, {"wrong-result 4 kernel local_response_norm float", 47}}},
+std::array<std::string_view, 3>{{{"tvm/range-size-fusion", 21}, {"tvm", 3}, {"error InternalErrorCheckfailedVarRemapGetsourcenullptrisfalse", 61}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"misread avg_pool float implied-values", 37}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"wrong-result 2 kernel avg_pool+reduce_sum float", 47}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter float", 35}}},
+std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter_add float", 39}}},
+std::array<std::string_view, 3>{{{"tvm/symbolic-if", 15}, {"tvm", 3}, {"error InternalErrorCodeGenVMcannotemitthisRelaxoperatordirectlyRuntheappropriateloweringpassorroutetheoperatortoanexternalcodegenbeforeVMcodegen", 144}}},
 std::array<std::string_view, 3>{{{"tvm/symbolic-pool-fusion", 24}, {"tvm", 3}, {"error FuseOps window", 20}}},
 std::array<std::string_view, 3>{{{"tvm/symbolic-pool-fusion", 24}, {"tvm", 3}, {"error InternalErrorCheckfailedopmapinfertycountopisfalseCannotfindtheFInferTypeattributeregisteredtoopprimifthenelse", 116}}},
 std::array<std::string_view, 3>{{{"tvm/symbolic-split-fusion", 25}, {"tvm", 3}, {"error FuseOps split", 19}}},
+std::array<std::string_view, 3>{{{"tvm/symbolic-split-fusion", 25}, {"tvm", 3}, {"error InternalErrorCheckfailedffiStructuralEqualitsecondtypenewbuftypeisfalseInconsistentbuffersTconcatandAmappedtothesamerelaxvarlv", 132}}},
 std::array<std::string_view, 3>{{{"tvm/symbolic-split-fusion", 25}, {"tvm", 3}, {"error InternalErrorCheckfailedffiStructuralEqualitsecondtypenewbuftypeisfalseInconsistentbufferscomputeandAmappedtothesamerelaxvarlv", 132}}},
 std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error AttributeErrorobjecthasnoattribute", 40}}},
 std::array<std::string_view, 3>{{{"tvm/transpose-matmul", 20}, {"tvm", 3}, {"error FuseTransposeMatmul attention", 35}}},
@@ -47316,6 +47362,7 @@ std::array<std::string_view, 3>{{{"xla-tensorflow/selection-unique", 31}, {"xla"
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-where", 30}, {"xla", 3}, {"program values selection+where", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/where-bound-zero", 31}, {"xla", 3}, {"program crash argsort+where", 27}}},
 std::array<std::string_view, 3>{{{"iree/acosh-overflow", 19}, {"iree", 4}, {"wrong-result 2 kernel acosh float", 33}}},
+std::array<std::string_view, 3>{{{"iree/dynamic-broadcast", 22}, {"iree", 4}, {"wrong-result 2 kernel add+dynamic_slice float", 45}}},
 std::array<std::string_view, 3>{{{"iree/flip-sum", 13}, {"iree", 4}, {"error RuntimeErroropexceededstackallocationlimitofbytesforfunctionGotbytes", 74}}},
 std::array<std::string_view, 3>{{{"iree/logsumexp-underflow", 24}, {"iree", 4}, {"wrong-result 2 kernel reduce_logsumexp float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/attention-mask-values", 33}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+layer_norm+matmul+mul+reshape+softmax+sub+transpose+unsqueeze float", 100}}},
@@ -47332,8 +47379,10 @@ std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onn
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result fired CastElimination CastElimination+Level1_RuleBasedTransformer+QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:Cast+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 212}}},
 std::array<std::string_view, 3>{{{"onnxruntime/resize-infinity", 27}, {"onnxruntime", 11}, {"wrong-result 2 kernel resize_linear float", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-zero-scale", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+transpose float", 51}}},
+std::array<std::string_view, 3>{{{"openvino/avg-pool-overhang", 26}, {"openvino", 8}, {"wrong-result 2 kernel avg_pool float", 36}}},
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast narrow integer", 41}}},
+std::array<std::string_view, 3>{{{"openvino/int16-quantize", 23}, {"openvino", 8}, {"wrong-result 2 optimiser add+dequantize+quantize narrow integer", 63}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats elementwise", 35}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats reduction", 33}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel matmul integer", 36}}},
@@ -47350,6 +47399,7 @@ std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {
 std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser window", 25}}},
 std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result 2 optimiser add+log float", 38}}},
 std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result oneDNN fuser log float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/rank-7-concat", 22}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheconcatprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 147}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error couldnotsetattributetotheop", 33}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error oneDNN fuser transpose", 28}}},
 std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest double", 43}}},
@@ -47647,6 +47697,10 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   // A branch that is wrong without optimisation is wrong whatever it holds.
   if (fault == Fault::wrong_result && signature.baseline_fails && names.contains("if_else"))
     keys.emplace_back("wrong-result kernel if_else");
+  // A kernel that has nothing to add up leaves its result unwritten, whichever fusion led to it.
+  if (signature.verdict.agreement.difference == Difference::value && family == "empty" && !anchor.empty() &&
+      signature.pass.empty())
+    keys.emplace_back("wrong-result empty sum");
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
     // Without an anchor, shapes are inferred alike for every operator and dtype.

@@ -236,6 +236,18 @@ TEST_CASE("an exact product, regrouped with a factor that rounds") {
       5e-7);
 }
 
+TEST_CASE("an exact matrix product, with a factor that rounds folded into its weight") {
+  check_kernel(
+      [](Trial& t) {
+        const auto a = static_cast<double>(t.random.between(3, 15));
+        const auto b = static_cast<double>(t.random.between(3, 15));
+        const double c = detail::round_to(t.dtype, 1 + t.random.fraction());
+        const NodeId exact = t.graph.add(ops::matmul, {t.input({a}), t.input({b})});
+        return Outcome{t.graph.add(ops::mul, {exact, t.input({c})}), t.machine.mul(a, t.machine.mul(b, c))};
+      },
+      5e-7);
+}
+
 TEST_CASE("a variance, by two passes, by Welford's updates or from the raw moments") {
   check_kernel(
       [](Trial& t) {

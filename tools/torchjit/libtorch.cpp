@@ -19,6 +19,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <string_view>
 
@@ -134,12 +135,14 @@ std::string start(const std::string& target) {
     at::globalContext().setAllowTF32CuBLAS(false);
     at::globalContext().setUserEnabledCuDNN(false);  // It may choose Winograd or FFT convolutions.
   }
+  // oneDNN's cache confuses the kernels of different graphs, so a result would depend on those before it.
+  ::setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0", 0);
   at::addThreadLocalCallback(at::RecordFunctionCallback(watch_for_fused_kernels));
   return TORCH_VERSION;
 }
 
 Result run(const Task& task) {
-  // The executor profiles the first run and fuses for the second. The third finds the kernels cached.
+  // The executor profiles the first run and fuses for the second. The third finds the kernels compiled.
   constexpr int runs_before = 2;
   try {
     at::set_num_threads(task.threads);

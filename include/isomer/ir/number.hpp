@@ -122,7 +122,9 @@ class Number {
   static Number dot(DType dtype, std::span<const Number> a, std::span<const Number> b) {
     Number sum = of(dtype, 0);
     if (sum.is_float()) {
-      const Number quick = sum.plus_products(a, b);
+      Number quick = sum.plus_products(a, b);
+      // As in `*`: exact products round if a later factor is applied first.
+      if (quick.is_exact() && quick.mass_ != 0) ++quick.terms_;
       if (quick.mass_ <= detail::facts(dtype).largest) return quick.with_headroom();
     }
     for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];

@@ -601,6 +601,7 @@ It writes the reproducers, and stands in for the native worker when `backend.pyt
 
 from __future__ import annotations
 
+import os
 import sys
 import warnings
 from typing import Any
@@ -615,6 +616,9 @@ PASSES = ["oneDNN fuser"]
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
+    os.environ.setdefault(
+        "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0"
+    )  # It confuses the kernels of different graphs.
     if target == "cuda" and not torch.cuda.is_available():
         sys.exit("the target cuda needs a GPU and a CUDA build of PyTorch, and torch.cuda finds none")
 
@@ -652,7 +656,7 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
 
 
 script = Script(execute)
-)isomer_python", 2113)),
+)isomer_python", 2251)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations

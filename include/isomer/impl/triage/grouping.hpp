@@ -111,6 +111,10 @@ inline std::vector<std::string> keys_of(const Signature& signature) {
   // A branch that is wrong without optimisation is wrong whatever it holds.
   if (fault == Fault::wrong_result && signature.baseline_fails && names.contains("if_else"))
     keys.emplace_back("wrong-result kernel if_else");
+  // A kernel that has nothing to add up leaves its result unwritten, whichever fusion led to it.
+  if (signature.verdict.agreement.difference == Difference::value && family == "empty" && !anchor.empty() &&
+      signature.pass.empty())
+    keys.emplace_back("wrong-result empty sum");
   // A crash does not say which operator it came from.
   if (!signature.pass.empty()) {
     // Without an anchor, shapes are inferred alike for every operator and dtype.

@@ -5,6 +5,7 @@ It writes the reproducers, and stands in for the native worker when `backend.pyt
 
 from __future__ import annotations
 
+import os
 import sys
 import warnings
 from typing import Any
@@ -19,6 +20,9 @@ PASSES = ["oneDNN fuser"]
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
+    os.environ.setdefault(
+        "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0"
+    )  # It confuses the kernels of different graphs.
     if target == "cuda" and not torch.cuda.is_available():
         sys.exit("the target cuda needs a GPU and a CUDA build of PyTorch, and torch.cuda finds none")
 

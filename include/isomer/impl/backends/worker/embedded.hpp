@@ -5777,6 +5777,13 @@ def _magnitude(x: Any) -> Any:
     return tf.cast(tf.abs(x), x.dtype) if is_real else x
 
 
+def _doubted_cast(x: Any, y: Any, noise: Noise) -> Any:
+    """A NaN, or a float out of range, may become any integer."""
+    whole = np.trunc(np.real(x.numpy()).astype(np.float64))
+    fits = (y.dtype.min <= whole) & (whole < y.dtype.max + 1)
+    return tf.constant(np.where(fits, y.numpy(), noise.sign > 0), y.dtype)
+
+
 @contextlib.contextmanager
 def _eagerly(noise: Noise | None) -> Iterator[None]:
     """Every operation passes one of two places, which are private API."""
@@ -5803,6 +5810,9 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
+        if noise and kind == "Cast" and ys[0].dtype.is_integer and _is_float(tf.nest.flatten(operands)[0]):
+            y = _doubted_cast(tf.nest.flatten(operands)[0], ys[0], noise)
+            return tf.nest.pack_sequence_as(results, [y])
         if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
             return results
         if kind == "Cast" and ys[0].dtype.size > 2:
@@ -5855,7 +5865,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 6189)},
+)isomer_python", 6750)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about generated programs; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations
