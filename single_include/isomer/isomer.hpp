@@ -37475,6 +37475,13 @@ def distance(a: Any, b: Any) -> Any:
     )
 
 
+def _typical(moves: Any) -> float:
+    """Their root mean square, unless a few ill-conditioned elements make up most of that."""
+    moves = np.nan_to_num(moves, posinf=0)
+    usual = np.quantile(moves[moves > 0], 0.25) if moves.any() else 0
+    return float(min(np.sqrt(np.mean(moves**2)), 16 * usual))
+
+
 @dataclasses.dataclass
 class Verdict:
     calls: int
@@ -37570,8 +37577,9 @@ class Judge:
         # One integer that flips shows that others are near a step, or tied.
         allowed = unknown if moves.any() else moves
         if is_float(eager):
-            typical = np.sqrt(np.mean(np.nan_to_num(moves, posinf=0) ** 2))
-            allowed = 3 * (moves + typical) + 4 * rounding_of(eager.dtype) * np.nan_to_num(sizes, posinf=0)
+            allowed = 3 * (moves + _typical(moves)) + 4 * rounding_of(eager.dtype) * np.nan_to_num(
+                sizes, posinf=0
+            )
         sure = np.isfinite(sizes) & (not self.has_edge_values)
         usual = np.median(sizes[sure & (sizes > 0)]) if (sure & (sizes > 0)).any() else 0
         checked = sure & (allowed <= (1 / 8 if coarse else 1 / 100) * np.maximum(sizes, usual))
@@ -37615,7 +37623,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 10832)},
+)isomer_python", 11100)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -39192,7 +39200,7 @@ tf.sort(x[..., n] | extreme[..., n], axis, "ASCENDING" | "DESCENDING")
 tf.argsort(x[..., n], axis, "ASCENDING" | "DESCENDING", stable=True)
 tf.searchsorted(ascending[..., n], x[..., m], "left" | "right", tf.int32 | tf.int64)
 tf.nn.moments(x[..., n], [axis], keepdims=flag)[0 | 1]
-tf.nn.softmax_cross_entropy_with_logits(unit[..., n], x[..., n], axis)
+tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(unit[..., n]), x[..., n])
 tf.nn.sparse_softmax_cross_entropy_with_logits(index(n)[m], x[m, n])
 tf.nn.sigmoid_cross_entropy_with_logits(unit[...], x[...])
 tf.nn.weighted_cross_entropy_with_logits(unit[...], x[...], fraction)
@@ -39337,7 +39345,8 @@ _IMAGES_AND_SIGNALS = [
     """
 tf.image.resize(x[k, n, m, j], [size, size], "bilinear" | "nearest")
 tf.image.adjust_hue(unit[n, m, 3], fraction | -fraction)
-tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=True)
+tf.image.convert_image_dtype(unit[..., 3] | tf.cast(below(127)[..., 3], tf.uint8 | tf.int16),
+    dtype, saturate=True)
 tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
 tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
 tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]
@@ -39392,15 +39401,15 @@ def _templates(*texts: str) -> list[str]:
 SELECTIONS = _templates(_SELECTIONS)
 CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
 CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
-)isomer_python", 15868)},
+)isomer_python", 15914)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
 
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -39410,16 +39419,16 @@ from isomer_templates import Filler, Value
 from isomer_tensorflow_calls import CALLS, SELECTIONS
 
 _HEADING = "import numpy as np\nimport tensorflow as tf\nfrom numpy.random import default_rng as rng\n"
-_SELECTING = {template.partition("(")[0].rpartition(".")[2] for template in SELECTIONS}
 _MOST_ELEMENTS = 2000
 _TRIES = 12  # Of one template. Eager TensorFlow refuses most dtypes.
 
 
-@dataclasses.dataclass
+@dataclass
 class Plan:
     operands: dict[str, str]  # For each name, an expression that is evaluated before the model runs.
     calls: dict[str, str]
     gradient: bool = False
+    selections: Sequence[str] = ()  # The names of the calls whose sizes depend on values.
 
     def arguments(self) -> list[str]:
         used = re.findall(r"\b[xv]\d+\b", " ".join(self.calls.values()))
@@ -39434,9 +39443,9 @@ class Plan:
     def key(self) -> str:
         """After a selection, what matters is the call that mistreats a size that is not static."""
         *before, last = self.functions()
-        return "+".join(
-            [*(["selection"] if _SELECTING & {*before} else before), last, *["gradient"] * self.gradient]
-        )
+        if any(name in self.selections for name in list(self.calls)[:-1]):
+            before = ["selection"]
+        return "+".join([*before, last, *["gradient"] * self.gradient])
 
     def text(self) -> str:
         arguments, result = ", ".join(self.arguments()), list(self.calls)[-1]
@@ -39491,7 +39500,8 @@ class _Draft:
                 new = {name: eval(operands[name], self.values) for name in operands.keys() - self.values}
                 if _is_tame(y := eval(call, self.values | new)):
                     name = f"v{len(self.plan.calls)}"
-                    self.plan = Plan(operands, self.plan.calls | {name: call})
+                    selections = [*self.plan.selections, *[name] * (template in SELECTIONS)]
+                    self.plan = Plan(operands, self.plan.calls | {name: call}, selections=selections)
                     self.values |= new | {name: y}
                     self.last = Value(name, y.dtype.name, tuple(y.shape))
                     return True
@@ -39500,7 +39510,7 @@ class _Draft:
     def differentiate(self) -> None:
         if self.last and "float" in self.last.dtype:
             weights = f"tf.cast(rng(0).uniform(-2, 2, {list(self.last.shape)}), tf.{self.last.dtype})"
-            plan = Plan(self.plan.operands | {"weights": weights}, self.plan.calls, gradient=True)
+            plan = replace(self.plan, operands=self.plan.operands | {"weights": weights}, gradient=True)
             with contextlib.suppress(Exception):  # Not every operation has a gradient.
                 names = _names_in(plan.text())
                 gradients = names["model"](*names["inputs"])
@@ -39527,22 +39537,22 @@ def draw_program(seed: int) -> Plan:
 def steps(plan: Plan) -> Iterator[tuple[str, Plan]]:
     """Smaller programs, each with the name of the change."""
     if plan.gradient:
-        yield "no gradient", Plan(plan.operands, plan.calls)
+        yield "no gradient", replace(plan, gradient=False)
     calls = list(plan.calls.items())
     if len(calls) > 1:
         if not plan.gradient:
-            yield f"without {calls[-1][0]}", Plan(plan.operands, dict(calls[:-1]))
+            yield f"without {calls[-1][0]}", replace(plan, calls=dict(calls[:-1]))
         yield (
             f"{calls[0][0]} as an input",
-            Plan(plan.operands | dict(calls[:1]), dict(calls[1:]), plan.gradient),
+            replace(plan, operands=plan.operands | dict(calls[:1]), calls=dict(calls[1:])),
         )
     if len(calls) == 3:
         (first, _), (middle, _), (last, call) = calls
         values = _names_in(plan.preamble() + "\n".join(map(" = ".join, calls)))
         if all(getattr(values[first], part) == getattr(values[middle], part) for part in ("dtype", "shape")):
             joined = {first: plan.calls[first], last: re.sub(rf"\b{middle}\b", first, call)}
-            yield f"without {middle}", Plan(plan.operands, joined, plan.gradient)
-)isomer_python", 6462)},
+            yield f"without {middle}", replace(plan, calls=joined)
+)isomer_python", 6642)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_programs.py", std::string_view(R"isomer_python("""How a user's TensorFlow program is run for isomer_array_programs."""
 
 from __future__ import annotations
@@ -39641,7 +39651,8 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     def noisily(kind: str, run: Any, operands: Any) -> Any:
         if kind in _COMPOSED or kind.startswith(_QUANTISERS):
             with busy:
-                operands = moved(operands, operands, kind)
+                exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
+                operands = [*operands[:exact], *moved(operands[exact:], operands[exact:], kind)]
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
@@ -39657,8 +39668,8 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
             if kind in _SUMS:
                 masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
             elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
-                range_ = max(np.abs(x).max(initial=0) for x in operands if _is_float(x) or type(x) is float)
-                masses = tf.nest.map_structure(lambda y: tf.abs(y) + range_, results)
+                bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
+                masses = tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
             return moved(results, masses, kind)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
@@ -39700,7 +39711,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 6750)},
+)isomer_python", 6882)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about generated programs; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations
@@ -46854,7 +46865,6 @@ std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"misread
 std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"wrong-result 4 kernel max_pool float", 36}}},
 std::array<std::string_view, 3>{{{"hidet/avg-pool-padding", 22}, {"hidet", 5}, {"wrong-result 2 kernel avg_pool float", 36}}},
 std::array<std::string_view, 3>{{{"hidet/cast-through-bool", 23}, {"hidet", 5}, {"wrong-result 2 optimiser cast bool", 34}}},
-std::array<std::string_view, 3>{{{"hidet/fold-division-by-zero", 27}, {"hidet", 5}, {"error ZeroDivisionErrorfloatdivisionbyzero", 42}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel gemm float", 32}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel linear float", 34}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-broadcast", 20}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedwithdindices", 46}}},
@@ -46864,6 +46874,7 @@ std::array<std::string_view, 3>{{{"hidet/sigmoid-nan", 17}, {"hidet", 5}, {"wron
 std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedxwithdindices", 47}}},
 std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedywithdindices", 47}}},
 std::array<std::string_view, 3>{{{"hidet/times-zero", 16}, {"hidet", 5}, {"error AssertionError", 20}}},
+std::array<std::string_view, 3>{{{"hidet/times-zero", 16}, {"hidet", 5}, {"error ZeroDivisionErrorfloatdivisionbyzero", 42}}},
 std::array<std::string_view, 3>{{{"hidet/vector-matmul", 19}, {"hidet", 5}, {"wrong-result 4 kernel matmul float", 34}}},
 std::array<std::string_view, 3>{{{"hidet/where-constants", 21}, {"hidet", 5}, {"error ValueErrorUnsupportedscalartypeclass", 42}}},
 std::array<std::string_view, 3>{{{"iree/depth-to-space-crd", 23}, {"iree", 4}, {"wrong-result 2 kernel depth_to_space float", 42}}},
@@ -47051,8 +47062,6 @@ std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxruntime", 11}, {"wrong-result fired FuseReluClip FuseReluClip+Level1_RuleBasedTransformer+kernel:Clip+removed:Relu float", 103}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerreluclipfusionccvirtualonnxruntimecommonStatusonnxruntimeFuseReluClipApplyonnxruntimeGraphonnxruntimeNodeonnxruntimeRewriteRuleRewriteRuleEffectconst", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FuseReluClip relu", 23}}},
-std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser quantize+relu float", 44}}},
-std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result ReluQuantRewrite quantize float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSkipLayerNormalizationnodeNameStatusMessageLastdimensionofgammaandinputdoesnotmatch", 172}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error SkipLayerNormFusion reduction", 35}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+mul+pow+reduce_mean+sqrt float", 63}}},
@@ -47128,14 +47137,14 @@ std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 optimiser cast+dequantize+if_else+quantize float", 63}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 4 kernel if_else+matmul+sub+transpose float", 56}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result kernel if_else", 27}}},
-std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
-std::array<std::string_view, 3>{{{"openvino/int8-sub", 17}, {"openvino", 8}, {"wrong-result 2 kernel sub narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/lrn-bias", 17}, {"openvino", 8}, {"wrong-result 2 kernel local_response_norm float", 47}}},
 std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyopsetMatMulopsetConstantConstantCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFirstin", 246}}},
 std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyyopsetMatMulvfopsetConstantConstantffCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFi", 246}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"misread div narrow integer symbolic-sizes", 41}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+reduce_max narrow integer", 51}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel sub narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool_indices integer", 46}}},
 std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang 0 kernel affine_loop float", 31}}},
@@ -47207,8 +47216,8 @@ std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorInductormaxpropagatenanintsignedchar", 54}}},
 std::array<std::string_view, 3>{{{"pt2/narrow-integer-promotion", 28}, {"pt2", 3}, {"error RuntimeErrorThegeneratedCdoesnotcompilenomatchingfunctionforcalltomaxpropagatenan", 87}}},
 std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program aliasing stack", 22}}},
-std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"program values stack+update", 27}}},
-std::array<std::string_view, 3>{{{"pt2/noop-ignores-update", 23}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+transpose empty", 60}}},
+std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"program values stack+update", 27}}},
+std::array<std::string_view, 3>{{{"pt2/noop-aliases-input", 22}, {"pt2", 3}, {"wrong-result 2 optimiser concat+slice_update+transpose empty", 60}}},
 std::array<std::string_view, 3>{{{"pt2/norm-negative-axis", 22}, {"pt2", 3}, {"error RuntimeErrorincheckwithlinalgvectornormcannotcomputethenormonthedimensionbecausethisdimensionisemptyandtheoperationdoesnothaveanidentity", 142}}},
 std::array<std::string_view, 3>{{{"pt2/out-takes-strides", 21}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasChardifferentelementsizesbutgot", 84}}},
 std::array<std::string_view, 3>{{{"pt2/pad-gradient-strides", 24}, {"pt2", 3}, {"error AssertionErrorinasserttensormetadataexpectedsizestrideatdimexpectedsizestrideatdimexpectedsizestrideatdim", 111}}},
@@ -47224,9 +47233,9 @@ std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"p
 std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values update", 21}}},
 std::array<std::string_view, 3>{{{"pt2/select-cat-extra", 20}, {"pt2", 3}, {"error IndexErrorinmergeselectcatatentupleindexoutofrange", 56}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"program type by split_cat_to_slices_pass", 40}}},
+std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
+std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result pattern_matcher shape", 34}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-nested", 20}, {"pt2", 3}, {"error RuntimeErrorincheckwithSizesoftensorsmustmatchexceptindimensionExpectedindimensionbutgotfortensornumberinthelist", 118}}},
-std::array<std::string_view, 3>{{{"pt2/split-cat-slice", 19}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
-std::array<std::string_view, 3>{{{"pt2/split-cat-slice", 19}, {"pt2", 3}, {"wrong-result pattern_matcher shape", 34}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
 std::array<std::string_view, 3>{{{"pt2/split-stack-axes", 20}, {"pt2", 3}, {"program values by split_stack_to_cats_pass", 42}}},
 std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
@@ -47270,8 +47279,6 @@ std::array<std::string_view, 3>{{{"torchjit/layer-norm", 19}, {"torchjit", 8}, {
 std::array<std::string_view, 3>{{{"torchjit/layer-norm", 19}, {"torchjit", 8}, {"error oneDNN fuser reduction", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/matmul-add", 19}, {"torchjit", 8}, {"error oneDNN fuser product", 26}}},
 std::array<std::string_view, 3>{{{"torchjit/matmul-add", 19}, {"torchjit", 8}, {"error vectorMrangechecknwhichisthissizewhichis", 46}}},
-std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool+reshape+where narrow integer", 67}}},
-std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool_indices+reshape+where integer", 68}}},
 std::array<std::string_view, 3>{{{"torchjit/rank-6-eltwise", 23}, {"torchjit", 8}, {"crash 0 optimiser add+exp float", 31}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-adds", 20}, {"torchjit", 8}, {"error oneDNN fuser add", 22}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-adds", 20}, {"torchjit", 8}, {"error partitioncompilefailed", 28}}},
@@ -47377,6 +47384,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/int64-sum", 21}, {"onnxruntime", 
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser cast+dequantize+quantize+softmax float", 63}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result CastElimination quantize float", 43}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result fired CastElimination CastElimination+Level1_RuleBasedTransformer+QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:Cast+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 212}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser quantize+relu float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result ReluQuantRewrite quantize float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/resize-infinity", 27}, {"onnxruntime", 11}, {"wrong-result 2 kernel resize_linear float", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-zero-scale", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+transpose float", 51}}},
 std::array<std::string_view, 3>{{{"openvino/avg-pool-overhang", 26}, {"openvino", 8}, {"wrong-result 2 kernel avg_pool float", 36}}},
@@ -47399,6 +47408,8 @@ std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {
 std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser window", 25}}},
 std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result 2 optimiser add+log float", 38}}},
 std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result oneDNN fuser log float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool+reshape+where narrow integer", 67}}},
+std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool_indices+reshape+where integer", 68}}},
 std::array<std::string_view, 3>{{{"torchjit/rank-7-concat", 22}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheconcatprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 147}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error couldnotsetattributetotheop", 33}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error oneDNN fuser transpose", 28}}},

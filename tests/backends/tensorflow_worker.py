@@ -7,7 +7,7 @@ from random import Random
 
 from isomer_protocol import Settings
 from isomer_templates import Filler, Unfit, Value
-from isomer_tensorflow_calls import CALLS
+from isomer_tensorflow_calls import CALLS, SELECTIONS
 from isomer_tensorflow_generator import Plan, _Draft, _names_in, draw_program, steps
 from isomer_tensorflow_programs import check
 
@@ -15,6 +15,12 @@ from isomer_tensorflow_programs import check
 def outputs_of(plan):
     names = _names_in(plan.text())
     return names["model"](*names["inputs"])
+
+
+def verdict_on(plan):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "program.py")).write_text(plan.text())
+        return check(path, False, Settings())
 
 
 class Templates(unittest.TestCase):
@@ -50,9 +56,8 @@ class Programs(unittest.TestCase):
             ("tf.linalg.eigvalsh(x0)", "1 / np.add.outer(range(1, 5), range(4)) + np.eye(4)", True),
         ):
             operands = {"x0": f"tf.constant({values})", "weights": "None"}
-            with self.subTest(call), tempfile.TemporaryDirectory() as folder:
-                (path := Path(folder, "program.py")).write_text(Plan(operands, {"v0": call}, gradient).text())
-                verdict = check(path, False, Settings())
+            with self.subTest(call):
+                verdict = verdict_on(Plan(operands, {"v0": call}, gradient))
                 self.assertEqual((verdict.differences, verdict.refusal), ([], ""))
                 self.assertGreater(verdict.elements, 0)
 
@@ -62,7 +67,27 @@ class Programs(unittest.TestCase):
                 {"x0": f"tf.constant({values}, 'float32')"},
                 {"v0": "tf.cast(tf.minimum(tf.asin(x0), 0.8), 'int32')"},
             )
-            with self.subTest(values), tempfile.TemporaryDirectory() as folder:
-                (path := Path(folder, "program.py")).write_text(plan.text())
-                verdict = check(path, False, Settings())
+            with self.subTest(values):
+                verdict = verdict_on(plan)
                 self.assertEqual((verdict.differences, verdict.checked), ([], checked))
+
+    def test_one_ill_conditioned_element_leaves_the_others_checked(self):
+        for call, values, gradient in (
+            ("tf.nn.softmax(x0)", "[[-1e9] * 3, [1, 2, 3], [0, 1, -1], [3, 1, 0]]", False),
+            ("tf.quantization.fake_quant_with_min_max_args(x0, 0.0, 4.0)", "[1e6, 0.3, 1.1, 2.7]", False),
+            ("tf.math.digamma(x0)", "[0.5, 2.2, 3.7]", True),
+        ):
+            operands = {"x0": f"tf.constant({values}, 'float32')", "weights": "None"}
+            planted = f"{call} * (1 if tf.executing_eagerly() else 1.01)"
+            with self.subTest(call):
+                verdict = verdict_on(Plan(operands, {"v0": planted}, gradient))
+                self.assertEqual([each["kind"] for each in verdict.differences], ["wrong-result"])
+
+    def test_only_a_call_whose_size_depends_on_values_is_keyed_as_a_selection(self):
+        for first, key in (
+            ("tf.where(mask[n], x[n], x[n])", "where+roll"),
+            (SELECTIONS[0], "selection+roll"),
+        ):
+            draft = _Draft(Random(0), False)
+            self.assertTrue(draft.add(first) and draft.add("tf.roll(x[...], 1, 0)"))
+            self.assertEqual(draft.plan.key(), key)

@@ -1,5 +1,5 @@
 """
-Bug: `-(x * 0)` on int32 fails an assertion, when optimised
+Bug: `-(x * 0)` on int32 fails an assertion, when optimised; a division by `x * 0` throws too
 Kind: error
 Cause: `GridComputeInliner` inlines the folded product as something that is not an `Expr`, and `Neg` asserts
     that it is one

@@ -1,7 +1,7 @@
 """
-Bug: A uint8 division rounds to nearest: 7 / 2 gives 4
+Bug: A uint8 division rounds to nearest, so 7 / 2 gives 4; `x - x` on int8 gives -1 for -128
 Kind: wrong result
-Cause: Outside Snippets, in the Eltwise kernel or fused into Reduce, the quotient is rounded and not truncated
+Cause: Outside Snippets, the CPU plug-in computes 8-bit integers in floats, and then rounds and saturates
 Source: fresh graph
 Report: none found
 """

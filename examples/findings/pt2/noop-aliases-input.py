@@ -1,5 +1,5 @@
 """
-Bug: A copy of a view of a copy of an input shares its storage with that input
+Bug: A copy of a view of a copy of an input shares its storage with that input, or sees a later update of it
 Kind: wrong result
 Cause: Having removed the first copy, `remove_noop_ops` judges the second by stale storage, and removes it too
 Source: fresh program

@@ -1,7 +1,8 @@
 """
 Bug: With the optional fusions, a `cat` along another axis than the split's has the wrong shape
 Kind: wrong result
-Cause: `split_cat_to_slices` rebuilds the `cat` along the split's axis, without checking that the two agree
+Cause: `split_cat_to_slices` rebuilds a `cat` of a split's parts and other operands without checking their axis;
+    it can also leave an operand out
 Source: fresh program
 Report: none found
 """

@@ -3640,6 +3640,13 @@ def distance(a: Any, b: Any) -> Any:
     )
 
 
+def _typical(moves: Any) -> float:
+    """Their root mean square, unless a few ill-conditioned elements make up most of that."""
+    moves = np.nan_to_num(moves, posinf=0)
+    usual = np.quantile(moves[moves > 0], 0.25) if moves.any() else 0
+    return float(min(np.sqrt(np.mean(moves**2)), 16 * usual))
+
+
 @dataclasses.dataclass
 class Verdict:
     calls: int
@@ -3735,8 +3742,9 @@ class Judge:
         # One integer that flips shows that others are near a step, or tied.
         allowed = unknown if moves.any() else moves
         if is_float(eager):
-            typical = np.sqrt(np.mean(np.nan_to_num(moves, posinf=0) ** 2))
-            allowed = 3 * (moves + typical) + 4 * rounding_of(eager.dtype) * np.nan_to_num(sizes, posinf=0)
+            allowed = 3 * (moves + _typical(moves)) + 4 * rounding_of(eager.dtype) * np.nan_to_num(
+                sizes, posinf=0
+            )
         sure = np.isfinite(sizes) & (not self.has_edge_values)
         usual = np.median(sizes[sure & (sizes > 0)]) if (sure & (sizes > 0)).any() else 0
         checked = sure & (allowed <= (1 / 8 if coarse else 1 / 100) * np.maximum(sizes, usual))
@@ -3780,7 +3788,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 10832)},
+)isomer_python", 11100)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -5357,7 +5365,7 @@ tf.sort(x[..., n] | extreme[..., n], axis, "ASCENDING" | "DESCENDING")
 tf.argsort(x[..., n], axis, "ASCENDING" | "DESCENDING", stable=True)
 tf.searchsorted(ascending[..., n], x[..., m], "left" | "right", tf.int32 | tf.int64)
 tf.nn.moments(x[..., n], [axis], keepdims=flag)[0 | 1]
-tf.nn.softmax_cross_entropy_with_logits(unit[..., n], x[..., n], axis)
+tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(unit[..., n]), x[..., n])
 tf.nn.sparse_softmax_cross_entropy_with_logits(index(n)[m], x[m, n])
 tf.nn.sigmoid_cross_entropy_with_logits(unit[...], x[...])
 tf.nn.weighted_cross_entropy_with_logits(unit[...], x[...], fraction)
@@ -5502,7 +5510,8 @@ _IMAGES_AND_SIGNALS = [
     """
 tf.image.resize(x[k, n, m, j], [size, size], "bilinear" | "nearest")
 tf.image.adjust_hue(unit[n, m, 3], fraction | -fraction)
-tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=True)
+tf.image.convert_image_dtype(unit[..., 3] | tf.cast(below(127)[..., 3], tf.uint8 | tf.int16),
+    dtype, saturate=True)
 tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
 tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
 tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]
@@ -5557,15 +5566,15 @@ def _templates(*texts: str) -> list[str]:
 SELECTIONS = _templates(_SELECTIONS)
 CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
 CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
-)isomer_python", 15868)},
+)isomer_python", 15914)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
 
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -5575,16 +5584,16 @@ from isomer_templates import Filler, Value
 from isomer_tensorflow_calls import CALLS, SELECTIONS
 
 _HEADING = "import numpy as np\nimport tensorflow as tf\nfrom numpy.random import default_rng as rng\n"
-_SELECTING = {template.partition("(")[0].rpartition(".")[2] for template in SELECTIONS}
 _MOST_ELEMENTS = 2000
 _TRIES = 12  # Of one template. Eager TensorFlow refuses most dtypes.
 
 
-@dataclasses.dataclass
+@dataclass
 class Plan:
     operands: dict[str, str]  # For each name, an expression that is evaluated before the model runs.
     calls: dict[str, str]
     gradient: bool = False
+    selections: Sequence[str] = ()  # The names of the calls whose sizes depend on values.
 
     def arguments(self) -> list[str]:
         used = re.findall(r"\b[xv]\d+\b", " ".join(self.calls.values()))
@@ -5599,9 +5608,9 @@ class Plan:
     def key(self) -> str:
         """After a selection, what matters is the call that mistreats a size that is not static."""
         *before, last = self.functions()
-        return "+".join(
-            [*(["selection"] if _SELECTING & {*before} else before), last, *["gradient"] * self.gradient]
-        )
+        if any(name in self.selections for name in list(self.calls)[:-1]):
+            before = ["selection"]
+        return "+".join([*before, last, *["gradient"] * self.gradient])
 
     def text(self) -> str:
         arguments, result = ", ".join(self.arguments()), list(self.calls)[-1]
@@ -5656,7 +5665,8 @@ class _Draft:
                 new = {name: eval(operands[name], self.values) for name in operands.keys() - self.values}
                 if _is_tame(y := eval(call, self.values | new)):
                     name = f"v{len(self.plan.calls)}"
-                    self.plan = Plan(operands, self.plan.calls | {name: call})
+                    selections = [*self.plan.selections, *[name] * (template in SELECTIONS)]
+                    self.plan = Plan(operands, self.plan.calls | {name: call}, selections=selections)
                     self.values |= new | {name: y}
                     self.last = Value(name, y.dtype.name, tuple(y.shape))
                     return True
@@ -5665,7 +5675,7 @@ class _Draft:
     def differentiate(self) -> None:
         if self.last and "float" in self.last.dtype:
             weights = f"tf.cast(rng(0).uniform(-2, 2, {list(self.last.shape)}), tf.{self.last.dtype})"
-            plan = Plan(self.plan.operands | {"weights": weights}, self.plan.calls, gradient=True)
+            plan = replace(self.plan, operands=self.plan.operands | {"weights": weights}, gradient=True)
             with contextlib.suppress(Exception):  # Not every operation has a gradient.
                 names = _names_in(plan.text())
                 gradients = names["model"](*names["inputs"])
@@ -5692,22 +5702,22 @@ def draw_program(seed: int) -> Plan:
 def steps(plan: Plan) -> Iterator[tuple[str, Plan]]:
     """Smaller programs, each with the name of the change."""
     if plan.gradient:
-        yield "no gradient", Plan(plan.operands, plan.calls)
+        yield "no gradient", replace(plan, gradient=False)
     calls = list(plan.calls.items())
     if len(calls) > 1:
         if not plan.gradient:
-            yield f"without {calls[-1][0]}", Plan(plan.operands, dict(calls[:-1]))
+            yield f"without {calls[-1][0]}", replace(plan, calls=dict(calls[:-1]))
         yield (
             f"{calls[0][0]} as an input",
-            Plan(plan.operands | dict(calls[:1]), dict(calls[1:]), plan.gradient),
+            replace(plan, operands=plan.operands | dict(calls[:1]), calls=dict(calls[1:])),
         )
     if len(calls) == 3:
         (first, _), (middle, _), (last, call) = calls
         values = _names_in(plan.preamble() + "\n".join(map(" = ".join, calls)))
         if all(getattr(values[first], part) == getattr(values[middle], part) for part in ("dtype", "shape")):
             joined = {first: plan.calls[first], last: re.sub(rf"\b{middle}\b", first, call)}
-            yield f"without {middle}", Plan(plan.operands, joined, plan.gradient)
-)isomer_python", 6462)},
+            yield f"without {middle}", replace(plan, calls=joined)
+)isomer_python", 6642)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_programs.py", std::string_view(R"isomer_python("""How a user's TensorFlow program is run for isomer_array_programs."""
 
 from __future__ import annotations
@@ -5806,7 +5816,8 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     def noisily(kind: str, run: Any, operands: Any) -> Any:
         if kind in _COMPOSED or kind.startswith(_QUANTISERS):
             with busy:
-                operands = moved(operands, operands, kind)
+                exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
+                operands = [*operands[:exact], *moved(operands[exact:], operands[exact:], kind)]
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
@@ -5822,8 +5833,8 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
             if kind in _SUMS:
                 masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
             elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
-                range_ = max(np.abs(x).max(initial=0) for x in operands if _is_float(x) or type(x) is float)
-                masses = tf.nest.map_structure(lambda y: tf.abs(y) + range_, results)
+                bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
+                masses = tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
             return moved(results, masses, kind)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
@@ -5865,7 +5876,7 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 6750)},
+)isomer_python", 6882)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about generated programs; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations

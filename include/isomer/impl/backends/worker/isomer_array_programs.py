@@ -107,6 +107,13 @@ def distance(a: Any, b: Any) -> Any:
     )
 
 
+def _typical(moves: Any) -> float:
+    """Their root mean square, unless a few ill-conditioned elements make up most of that."""
+    moves = np.nan_to_num(moves, posinf=0)
+    usual = np.quantile(moves[moves > 0], 0.25) if moves.any() else 0
+    return float(min(np.sqrt(np.mean(moves**2)), 16 * usual))
+
+
 @dataclasses.dataclass
 class Verdict:
     calls: int
@@ -202,8 +209,9 @@ class Judge:
         # One integer that flips shows that others are near a step, or tied.
         allowed = unknown if moves.any() else moves
         if is_float(eager):
-            typical = np.sqrt(np.mean(np.nan_to_num(moves, posinf=0) ** 2))
-            allowed = 3 * (moves + typical) + 4 * rounding_of(eager.dtype) * np.nan_to_num(sizes, posinf=0)
+            allowed = 3 * (moves + _typical(moves)) + 4 * rounding_of(eager.dtype) * np.nan_to_num(
+                sizes, posinf=0
+            )
         sure = np.isfinite(sizes) & (not self.has_edge_values)
         usual = np.median(sizes[sure & (sizes > 0)]) if (sure & (sizes > 0)).any() else 0
         checked = sure & (allowed <= (1 / 8 if coarse else 1 / 100) * np.maximum(sizes, usual))

@@ -77,7 +77,7 @@ tf.sort(x[..., n] | extreme[..., n], axis, "ASCENDING" | "DESCENDING")
 tf.argsort(x[..., n], axis, "ASCENDING" | "DESCENDING", stable=True)
 tf.searchsorted(ascending[..., n], x[..., m], "left" | "right", tf.int32 | tf.int64)
 tf.nn.moments(x[..., n], [axis], keepdims=flag)[0 | 1]
-tf.nn.softmax_cross_entropy_with_logits(unit[..., n], x[..., n], axis)
+tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(unit[..., n]), x[..., n])
 tf.nn.sparse_softmax_cross_entropy_with_logits(index(n)[m], x[m, n])
 tf.nn.sigmoid_cross_entropy_with_logits(unit[...], x[...])
 tf.nn.weighted_cross_entropy_with_logits(unit[...], x[...], fraction)
@@ -222,7 +222,8 @@ _IMAGES_AND_SIGNALS = [
     """
 tf.image.resize(x[k, n, m, j], [size, size], "bilinear" | "nearest")
 tf.image.adjust_hue(unit[n, m, 3], fraction | -fraction)
-tf.image.convert_image_dtype(unit[..., 3] | extreme[..., 3], dtype, saturate=True)
+tf.image.convert_image_dtype(unit[..., 3] | tf.cast(below(127)[..., 3], tf.uint8 | tf.int16),
+    dtype, saturate=True)
 tf.image.rot90(x[n, m, j], between(-1, 4) | index(4)[()])
 tf.image.resize_with_crop_or_pad(x[n, m, j], size, size)
 tf.image.non_max_suppression_padded(unit[n, 4], unit[n], between(1, n), fraction, fraction, True)[0 | 1]

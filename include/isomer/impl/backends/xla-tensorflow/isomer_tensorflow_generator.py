@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -15,16 +15,16 @@ from isomer_templates import Filler, Value
 from isomer_tensorflow_calls import CALLS, SELECTIONS
 
 _HEADING = "import numpy as np\nimport tensorflow as tf\nfrom numpy.random import default_rng as rng\n"
-_SELECTING = {template.partition("(")[0].rpartition(".")[2] for template in SELECTIONS}
 _MOST_ELEMENTS = 2000
 _TRIES = 12  # Of one template. Eager TensorFlow refuses most dtypes.
 
 
-@dataclasses.dataclass
+@dataclass
 class Plan:
     operands: dict[str, str]  # For each name, an expression that is evaluated before the model runs.
     calls: dict[str, str]
     gradient: bool = False
+    selections: Sequence[str] = ()  # The names of the calls whose sizes depend on values.
 
     def arguments(self) -> list[str]:
         used = re.findall(r"\b[xv]\d+\b", " ".join(self.calls.values()))
@@ -39,9 +39,9 @@ class Plan:
     def key(self) -> str:
         """After a selection, what matters is the call that mistreats a size that is not static."""
         *before, last = self.functions()
-        return "+".join(
-            [*(["selection"] if _SELECTING & {*before} else before), last, *["gradient"] * self.gradient]
-        )
+        if any(name in self.selections for name in list(self.calls)[:-1]):
+            before = ["selection"]
+        return "+".join([*before, last, *["gradient"] * self.gradient])
 
     def text(self) -> str:
         arguments, result = ", ".join(self.arguments()), list(self.calls)[-1]
@@ -96,7 +96,8 @@ class _Draft:
                 new = {name: eval(operands[name], self.values) for name in operands.keys() - self.values}
                 if _is_tame(y := eval(call, self.values | new)):
                     name = f"v{len(self.plan.calls)}"
-                    self.plan = Plan(operands, self.plan.calls | {name: call})
+                    selections = [*self.plan.selections, *[name] * (template in SELECTIONS)]
+                    self.plan = Plan(operands, self.plan.calls | {name: call}, selections=selections)
                     self.values |= new | {name: y}
                     self.last = Value(name, y.dtype.name, tuple(y.shape))
                     return True
@@ -105,7 +106,7 @@ class _Draft:
     def differentiate(self) -> None:
         if self.last and "float" in self.last.dtype:
             weights = f"tf.cast(rng(0).uniform(-2, 2, {list(self.last.shape)}), tf.{self.last.dtype})"
-            plan = Plan(self.plan.operands | {"weights": weights}, self.plan.calls, gradient=True)
+            plan = replace(self.plan, operands=self.plan.operands | {"weights": weights}, gradient=True)
             with contextlib.suppress(Exception):  # Not every operation has a gradient.
                 names = _names_in(plan.text())
                 gradients = names["model"](*names["inputs"])
@@ -132,18 +133,18 @@ def draw_program(seed: int) -> Plan:
 def steps(plan: Plan) -> Iterator[tuple[str, Plan]]:
     """Smaller programs, each with the name of the change."""
     if plan.gradient:
-        yield "no gradient", Plan(plan.operands, plan.calls)
+        yield "no gradient", replace(plan, gradient=False)
     calls = list(plan.calls.items())
     if len(calls) > 1:
         if not plan.gradient:
-            yield f"without {calls[-1][0]}", Plan(plan.operands, dict(calls[:-1]))
+            yield f"without {calls[-1][0]}", replace(plan, calls=dict(calls[:-1]))
         yield (
             f"{calls[0][0]} as an input",
-            Plan(plan.operands | dict(calls[:1]), dict(calls[1:]), plan.gradient),
+            replace(plan, operands=plan.operands | dict(calls[:1]), calls=dict(calls[1:])),
         )
     if len(calls) == 3:
         (first, _), (middle, _), (last, call) = calls
         values = _names_in(plan.preamble() + "\n".join(map(" = ".join, calls)))
         if all(getattr(values[first], part) == getattr(values[middle], part) for part in ("dtype", "shape")):
             joined = {first: plan.calls[first], last: re.sub(rf"\b{middle}\b", first, call)}
-            yield f"without {middle}", Plan(plan.operands, joined, plan.gradient)
+            yield f"without {middle}", replace(plan, calls=joined)

@@ -96,7 +96,8 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     def noisily(kind: str, run: Any, operands: Any) -> Any:
         if kind in _COMPOSED or kind.startswith(_QUANTISERS):
             with busy:
-                operands = moved(operands, operands, kind)
+                exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
+                operands = [*operands[:exact], *moved(operands[exact:], operands[exact:], kind)]
         results = run(kind, operands)
         drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
         ys = tf.nest.flatten(results)
@@ -112,8 +113,8 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
             if kind in _SUMS:
                 masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
             elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
-                range_ = max(np.abs(x).max(initial=0) for x in operands if _is_float(x) or type(x) is float)
-                masses = tf.nest.map_structure(lambda y: tf.abs(y) + range_, results)
+                bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
+                masses = tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
             return moved(results, masses, kind)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:

@@ -1,7 +1,7 @@
 """
 Bug: A Relu before a QuantizeLinear with a negative scale is dropped
 Kind: wrong result
-Cause: ReluQuantRewrite checks the zero point, but not the sign of the scale
+Cause: ReluQuantRewrite does not check the sign of the scale, but ONNX Runtime's guide says that it is positive
 Source: mutant
 Report: none found
 """

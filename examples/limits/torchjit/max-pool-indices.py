@@ -2,8 +2,7 @@
 Bug: `max_pool3d` on channels-last data leaves the depth out of the index, if a window holds only the lowest
     value
 Kind: wrong result
-Cause: `compute_internal` in ATen's MaxPoolKernel.cpp starts its scalar tail at an index without the depth, in
-    eager mode too
+Cause: Eager shares it: it is in ATen's MaxPoolKernel.cpp, and not in the compiler
 Source: fresh graph
 Report: none found
 """
