@@ -276,8 +276,9 @@ TEST_CASE("a hang in a loop and a misread branch are each one finding, whatever 
   const auto key = [](const Operator& before, const Operator& control, detail::Fault fault) {
     Graph graph;
     const NodeId x = graph.add(before, {graph.input({DType::f32, {2}})});
-    const NodeId y = &control == &ops::if_else ? graph.add(control, {x, x, graph.input({DType::boolean, {}})})
-                                               : graph.add(control, {x, x, x, graph.input({DType::i64, {}})});
+    const NodeId y = &control == &ops::if_else
+                         ? graph.add(control, {x, x, graph.input({DType::boolean, {}})})
+                         : graph.add(control, {x, x, x, graph.input({DType::i64, {}})}, {false});
     return detail::keys_of({graph, {.fault = fault}, y, true}).front();
   };
   using enum detail::Fault;
