@@ -1,0 +1,457 @@
+"""
+Bug: A Scan over a symbolic number of rows gives only one row
+Kind: wrong result
+Cause: torch-mlir's lowering of Scan allocates the result from the sizes of its type, in which an unknown size
+    is -1; that tensor ends up with one row
+Source: fresh graph
+Report: none found
+"""
+# Seen with iree 3.14.0, Python 3.13.16 and NumPy 2.4.6.
+# Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.
+import os, sys, traceback
+sys.excepthook = lambda *error: (sys.stdout.flush(), traceback.print_exception(*error), os._exit(2))
+import numpy as np
+import base64, io
+import onnx
+from typing import Any
+from iree import runtime
+from iree.compiler import ir
+from iree.compiler.api import Output
+from iree.compiler.api import Session
+from iree.compiler.api import Source
+from iree.compiler.extras import onnx_importer
+
+archive = np.load(io.BytesIO(base64.b64decode("""
+UEsDBC0AAAAIAAAAIQDs46Ak//////////8KABQAaW5wdXQwLm5weQEAEADwOgAAAAAAAPYjAAAA
+AAAAnduJ/2dT/QfwY19jQpKta8k6Scg6y032dUJC4g5mqBQ/pL2OUlmjqCjLrZAsJSLLfGcuIWvW
+okg3hEqoJJX4PV+/P+E387iPez9neZ/3eZ/38nqfc75n7PaeXWfsO185tnxq7UNmHX3wUWtv2aw9
+ZfYma09u1p59xFHHHDXzIwcecdQhs1K+3czDj56l/OjDZh45y+91NprcbLzZJpObd6w7uflM8//5
+t3gZfjivlH3aUk6dXrrV2lJfP5T2C9PL8N95Zbh1Xql/nV7KnGml33Iow+D3Jm0ZDhhKOWdqqddo
+Uz0rqjsEjRm+V1aHRv9OtBbSdyu/Dx5KPdT3O5W/xe8VtH233w9OL3Wb6aX9iu/dhtLsrs/SbWkf
+Vb6hdquiZ/wOvcH45TK8rqH9m3xPwtOMoXQbtGVcty3dEvjeTf+D55UOnXE9fSYr+/H0Mi7s+2a0
+NlK/t/63ePDe/hq9+71XUH+muaFTpuJ1H+Xro7mp/ov5vaPxtve9sPrTJ0pZ0+9755b2xnml31n9
+G/G8uPfd00tv/s0bfF+E3sfQ/qW5rZ5x0ezmltp6vwetXdvSrGTch811JfK+GK0l8N2QERmUh6aV
+spZ+38TrbOPtrt/PppX2fWg/Oq+MB5r7+/G4kboltJmp7fzeb0bzx+rf5R257oP+at7f87zm+936
+7GX87/h9xZzS4KUMc8vwVfRXxd/6+D4C38srXxy96+eVhkx6/cqF6n6n3ZH6H4b+j7TbBD+ney+m
+/ifm8U/rNRNve/lNh9rnlVm/urLx/oL+H/Hwgu9/orOOtqugZa3bF7X7krG20+80slgRn1vTtQt8
+76HsI9ZvfjxtTtZXojFV+y/j70toLKPevOspxltc/Re1/T1e/2SMd6nbZ2rpCnoLkhE9qbOmlyY8
+robed/F0BBqzhjLSz7IimmvGBvQ9SLuD9W8nyriO+mloTIuO4GkHbf6t/u3oLIPm8nj9hTG/rYx8
+69Yeutdbn2FDfS6bWhprN2yj/du0fRr9z84t5a6J0kw3buawjjWf5vtB/O+P1318k2c51Lw+7/0z
+vNKX8oJ26DQHtqVHq/yFXuBjZBfDKvQq8l5S+a+0u3JaGZ6KnRnvb9NK3VT5F5RPnlZGNtWeTY47
+xnaV/RD96ca1rs0Wxj5VH3Mct4gdmdtdfpNpu5k5pP4Dnt+Yw2HKj8MDnWv4gnLX3NK/Ax12V+fp
+PwVv29KhnfG7se/5jPfCnDJ8U788a8avoLufvg+g9yCe3+r70amlPZcs2NiYvmgMz5jLIfj5Dzls
+5rFu7arKnzOPQ413srVchAzWJGM6XJfzvhEPixqTztes8VuMeYZvNIa36f9bdHaZay21OWFqKW/A
+yxa+z1e2q7H3RufD1rzVd0tyiq/YwPf70DjfeMuaK30d2EBjPeo70f2Wcv6kvk7bA7z/xxh/UIZe
+/YF+/GYbf/Np9Bb0bGLexbyjh9aj4zf7tTxv0HcXOvkKnp+ZW8bDjPMQWjdPlLoH2ajv+aV6IZrW
+ZLhOu0O1eVKbxvNda75BdEf9rz37+96cXk7WpmUr2+Nhf+sVfVnU+Kvjj08Y2Fh5T3yk99vp9FvV
+3ztRus28nzH2tsb5nOd71n1bZa/HS+zpDmOw64J+2c84yrr4r+WMcWh8OL+ZWLEnnteO3ZD/7eYn
+/pRXo9ueb5CT+FEmjP9l8ovvWi6+y/d7lf1cffwx225/Z23jE+/0Ns6wnn7jlNKsr+wT1sy618Pp
+s3UeV/V9NT7D2+bkfTFfLiaUhyNHvB0+t3T0v3kzmbKT8eD4C2s5V/1fzPW9xvsXWVifgbyGp/Cz
+oDE217dHbxE8hdeLyfEg817bOoqtdZIxJmt7K1riUr+HusjzWX2286yDj/v0m2ut3qP9DWJYaF7B
+HvmboVe3TfyD5/fa8CntQmiwl0oXR2tWTsTft33vbUy+oFlX2RrGWsC8+aeW7xv4o4HsymA8cXCc
+mTiAr63iJz0/sTZnmE98HL9e1plaRvGvi47xK+XbeL3XOuzu4adb61XJr2VzdZL+Z+v/b+tzjnHe
+j7fDrZPYWqxhyzf31ru8OTJTLmYO58Qe1dGFwm8PJ+hH9g1bL2eau/hYEot3JY+dY2/Kl8fDy7F7
+ujUrczTnlfVZJG3Z0YNTSy/eDl+0TvSjvhsf0c99jSUetu/1e3vr+aIndH6tDz0pt9Bj8aX9AXr6
+lJf5gaW9n8d3o39HpuReb9cPVinfsA4v6f8ffH5Q/8OyhuIof9WIFQ3/V45UL0aXt+pzIn7m0+8F
+uOnOyAr/Bb278LSdceltZZf1Cr+vVb+n7w97jvX7zNgF+ouSz298wxXlEM+mnseDBaIjvvm6Msv7
+ZHN6CC9iXgPTDT+JH/fwSeUw4y6Jj0XJsfLBMMYYe9zZukTus7UzXr0lGNDY8eNLaf/M1DIEf31p
+WunoRNltWmnglHozmvfCYuJqnzX4O93fxbzW1hYWq3xqx3+WW/xeLD5pjjiEB/Y2wGsDvzXy3+VS
+dOG5PrI92riwQ2Vf3d6xT3Wxz/vM63SxfFHf81sX2KHw7XUtdA/QNvPSp31d8CF/w0c38+sfDLJA
+YhWa8EJZD4/BkMcYh253b/S9kbK3mA8fX/9srYL9Ev+Cg/jeOqFMPCsbxn+HN31fVj+S46fx8Hll
+mwVP+oYDyo+8S7CHGLIQurBsuYjOsL+GvOsi6vmuSlbDyXiGAQZ6UD+g7Dxt19IP7umzto8oM+dK
+/+tOfu/rDYuXK4wZnxD7fXii9HS0vdz8jidT7TpzaROP/2L+/Fb19CuxVz6jPOvZgFzh+fI9OvwQ
++fFLdQfz4m8G+Lfen7W1XmP0AJ3EwviV+N/ZeBPXyvXmfyZb+ZQxybvehO5wQ2l3UXd84prn53RU
+TB7MpSyYWMynvAn9YIr10Iab6yWe2EyJTrAhfrD83Rqb6xC7maQ+vqTHz0nqZ5kH/NHsE1xuXHGn
+nGusX5CvHKNluzX6G/04y7xnGO8Z4yW3sB6lnygt+Tb7a/sP7WDJAn9WMbPfz9zW0OZmOjTVODep
+l6sMY+yTLX/PHOlKybqx35KYa+7tr/QXB3s2P9yjrurHz9SltYnubK3Pu8hODC8/1edGdmPdW7rd
+JkeCHzprOIpPXWzx59YHDmrIalwp9Vk/dHYgb+taY/MfZIcba39wsIk+c9T9lBzkRYMYMopDhW72
+4mX5ER3Hf3mZb0j8iZ7LNwq+28vNi1zar+H5t3RhOeUw8PBQbEb9HHMX++ur+p+PL/hzCEb6EVp4
+7eC6Cv/XT8bHkB+7HZY1fnzSE/j5PP8qTg2h+zI+LkUzcZGODnKB9lz9XsKnuFB2wMc5xmXPvVg2
+8JeD+FB2CvZTlz7PkkX8ipha78ZvcqYlgmHU0f9mKzKDn5r47o/zuV9JfLPmsGeVS5Qd8L1+4pFx
+2UAXO5uHj1Hd/uz0k96PWfP0W0D5bdotoM19+LrH9y/M6bPewdxZk5YvpWdtbJ4uVb6mZE6TrAd7
+6meHN99vQtP/jj9qr1PPP7X4LfxtYZuDHK2hq621bMT8eozx8DmSdfM6NJLbBO/MVB7/9H3vlYIl
+xGo+uMjnh+DZvdgZey6xmeAveUlp+fDkuvckjsS3mcMVeHpR3L5KvVhTP2QNxMgBPm6Tk8DRvXjW
+86ktDFUO0q8Ti9hf+UNsfSs5irVNXvFdvHxNWQunyn8a+KdG52P3VyvbJnFTPdsor1iTxLlfJwci
+72WNv5Pvj3kfhQ/YpCTHeJKu/FBZfPqK+PyPPsFGz1u/V/B4B37pWAMDt5PweGnWRJvkCsYa5N91
+ujahtRQ/x5ZHejXsTobqa/TqRuNO0Glxf8i8TvMtzyy7JGaZw+rBQ5k3OrFTttOSeV03OIx8kusa
+o0w2Bvpd9h0uoTNsoMJNNXse7yBz7fp9fSeH+4DyxPXEtxWTs3kHB8+hy3z6QH7lvKwZ2cAgwzX4
+pvejtiVxd9nsHWibvZQNyGWR4Af1bHQgk/pw4jk/mZwq/u4sa5R4sad1EWdGsXOU0w/G6JMDnEOe
+TxgDXh8ewTv8NMjrKz/esusucS/4I/TpbXMAHRaPWr64nGb8uXhdNbEjuErZ5WQo9rfaN4nvyRe+
+Q9/+JK7J1TvYuiXjXuxt6cxIV9pns7fjnTxhpB/8z2j8yhfX7wTnJW7geym/5dT1A2hm3yL6McB9
+0TnrMq4ZW5OrJI/ni8bEdzioJMfptL2N3826vo1uvGau3yeDyG9f65tcWOwcg1UP83xGe/Kp1+It
+Oekh5pC1EuvbxIF76M47zFkuWZckH/Goh2GLHK+JPYrxZRV9Y8tygeFeMuXfhrO8zaOsQObJp8Wy
+Vh5ZttC+Tin1Deg9YIzowGLG+YL1sQ5j4s5p6MHK5UI5fPKki2NDftOzIfs6d4oJMHVvnVv8VLF7
+XD85gG8xr55m7CXojvYdWx8zz/Pox+bZi4mMjP97dL5pPvL/js7Wx+LXjbO8dYhPFg8a2L8hk0EM
+LSexU+V1Aby9GrvDu1y4kfsXuUCbfaY92N9f1V1P3vx0n7xZPCyrJ/edIl80z7/7vR9a2QfaS7nY
+XLZmA/LXsgMa2dfJmg/ax5bute6LoxWMf4o50N1yLH38o/a7krNcssof2mAbcWagp0N8JrpDsMwK
+2m+h/mLtr1F+pfnFhweX0s8BDiw/IOdguNgvva/x+0dqlxxna33/bw/QOOJHWVnb7AdmP1N+P/wL
+zUH7HbXhm1v+oKwHV8Qm+PSaPUhxajD+cKN6+jHwVX3i+9H6yp1KYvI/lMdXyJcaeLyNrz3IOA+q
+/5RHftVYu5HvGJOn3p3YwOfCAXVRdOXSPd/fHaivPLGyo2q9SvZi/skm6XjLj1a+d8h+23FkuF70
+H93ML3ud2Rv4LFpPaxP7+Lp1so4NOZRXkk8HP6EhRjaJM8kd49uyFwlTFDrdwgojTD1MSe6g/fbk
+nD7LkGfWK3YSrEhX2/P14au75CfvJMP5gqm1Dx48Rwx6jg622VPW54/azq/NL+lYdGiOemszyhEb
+9MpByoN55St1c+Nmn2V35fslfltX/qjLfGODj6mfz0OvKwzawqZ98u+i/27ZKzUuOZZHEmfVJ1dY
+1LzoYbmOrj6efVPjmHf5KfvZyfsZfAefnExOM5MDGN9TziVn+K2JLuyD3sh2E4eyz7pd4iQ61xsj
++PYFOhB88kTWzxjJCaJfuyXfQgNWHheMrw2WtUZ8aRdMfaw+fzJ+8rMnxfvVU4+P2OJe8Y1+Z4/o
+Q2gat4OdyoJ0Zyt8JHYtrP9t/DGsNKpr2GHdmGyz53svXzHN/Nllz54GuK1N/hMfPVXfu8njNr93
+4jdh4X4NbXLOsIbxNuSj142/tEaTEmeVPc6Gg01uxufCZA1L10/7vaLxxN0huHnIPrfv7Ol9Gd3Y
+zq/I1JiD9R3ldG3WNjqR/dH52Vvi2FPBDhOlgQ265Cd/Ege06/n7PpjVetS/kAm/V+eS6xTte5iJ
+fnbRd3Gtz57nN8lGjO8TE8WHKpa3t9P5tOnxc6Q5Bz9NDlbF08mJjcqzTxc8bk0GOXDNnsZz1iG+
+Cf/l/cY7kpyjZ1dpD+ONfHeffHuy+m8p2wjvC5Hh5cmd4kvQTCw5m9yDq76BHpnW7DPKr3v+t8JE
+PRsa4kunsYPZZASvF366lbsMYlU5dW7p5AID2m3GyDnI4uh90Zh70GHr1myp3HzKR/E+ObZgXPKo
+2U99LmuM5lutRfaa+KyGPdWV8XeGdlODI7TBTw+nDXS6bKUt/1CzFynnKr9Bl4zb7IHvTH7JobUt
+p5PnGmgEb97APqbRwQWDodG8Gu+/Y0PHW5vs/WffM3s/OYe60/eaxrhav+OnljZ+4UjyCdYMpmDn
+7X3qYfBStypDcpuJxDwyyd6fWDEGD97gnTOyTelRZJr9jY3xB0MWeUKzR3KU7Kl6X4XP5dEgr4qX
+Bs7vs0aRzSfxbtwuepp9CLbUT0+MUb+Rsf9L1uJxSSwx/yFrIHdvL6IHyW/+qH71+ITYkmdDdU+h
+c6I5/T37UL4fEX/ofCtXGOfPmQTekxv+Q5tn9TFWm3wquCG51o7B2+pe5C/jt8iqhQOHL+gX3HsQ
+G4FXClsYxJxx//h7c4Atavo+pF2nfm+0L0HnKPzRxbqRuuz1W9c22GEXfOX8ZU78mNh9EX0LhoVD
+G7n6KP4Mq2orV23lUYPctMJxdTXyjUyW5JfoRU9H6zLq46efF3+yR7cCX7GsMcXCXgxpxYOW3Jr9
+sw8YDG8ceWL5PRnlbOZb6pKLbhtsgtbdflvfjg/u6X/5+EQZ5O5D9vvg+C56zzcMyQkuo4vy0OEB
+9MSBsha5xIfw9e2h+N3TeHuTgz6V3Bt5Sw2OoKf91uoPxWcwzEp4zV760mSefWG+feRXh8TWd6IF
+2wznKYOb6lLGmEFG8afZm/wzvxhcAL+OOe/L3tOJ+gVnjHNKy7cUOWIPJ9S/Zb/VOD8yD+vZrmWe
+MExDP0sTeyKT49CHA4bs+82kN8G3HVwlxvVi+5Czvktij3jO+OTaZj9vpDPxu3KGeqXx+Zwyw+/s
+6+WsIbHqi+hPws9OxngXOeVc9gfKt6FXM4MD9M3ey4bkegg/s3BiFPk9yk/nXO0E/V6hA/BCk5zo
+NvR+Zi7WuYc9qxjHIXDT6h6gg2JNs745xE9lnz45wDz0F9SHHbZ4HMTP8hI6Of9KDMweSDdHLqDd
+tebUsVO6OCTnDa3k14fxyzlLiCySqz+LP/GvT6xcQfudknMYWxxpkiMeTR6wQ7nAGub8eCG/5Wpj
+bP3rZJT8k+6UX8QfJcaKe+JIF5x8m/roEnk1bKjfPXv9eM8+QPJ5OeK4Wny79rvHX6vjE9uMBTd2
+2Tvjo1r+sXwkZ85o7YfnYNmtjUcXu2Cml8hkseBFczodf9lf5OsKLDEkJp2afdDoLNo75lyeLsEu
+Nfaecx2yqAdqfzu/GHnPmCgtvFJybjnPmoSP6B7sWHelPznrg6HHnLns4Xsq/d3SPJZDJ/tV0735
+0MoX9JHZPtZimvGOil37vYE+HyXj5fW/js+/y9rR1xaurmJFDw/34sLIp445U/hr9rjxBPd0/Nbw
+df1fTTxTlzNkOlnlKeUmcsh5a/ZZ2WGfPO0q/MaHz/aIyzV3Ex4kN/SbyPXQ7G35jq+JPr2o7+s9
+/El7qfbso2aP2hp22bNN/nIbv3Kv93/o+nHef+QD2WhDni076ulHx/bqp7LHmDzO+2w0c6YSu/sw
+mqPy+NbMfVLkb17Bmf+2zrBXk7PK+Lz4WTGwjw0lBmR+N1pjeV0rRg3B+vgsvzWn4Nar+efd4zOU
+f177FZIP0KHYv/y4iNf1ce1jg8mDyw2l8t2VH25ydiM/L8d4LsdHcOt5uUtgPdhRA8PUl+PTzQMf
+zfx+r+Ob/TcZJ3ubOTfdRdnjyZWMdbx535HciKyyhy0/aKx10a/mXOXPfP938R47OZjs4jMTd65L
+boLmt/Tlu8s52u7mkUuXk9DMPqc+5RrtYrOwaseuhuDB5JHifc2+prxsjL3sQAet1Zh4czybT/72
+V7otvtYt0Q2O7/BPt+vTOdOJrRnr99nPjo+kA/R9SO4hh2uvNS4cOCT2/kt/+XLZHDYRj1vxoUO/
+ja8noy749tbIjJxyLiImd8E1Z1orNlDjt8TC8kHxIGtzATpZHz6zvcHvNel/zhXMZeBXOzbVateK
+CSXnMz8mWzGgFxN79cNFdAPGGrOPFv4XInMxo4N/h5wtZH88drWLOjnkkLPe5C74Ldezq/nxlXOD
+gp4cdIR9qpxtCE7eC+3kJ9kbuUL8fw1vVybvF7vlMI3cqC5g7Nnez6ObM7P4ADGhTw4bHPc1vAZH
+tdq/W9l08sge8kU5SycjWLPciea34POD4o/QFmtasbENxkuuc6I50/m6Q/ZVlZ+evWLl1+qzZvY1
+tL/fWMGzN/ExwQhLaBubP5euGLeNzcG0LV/W5D5BzhWm4j1nVKfjm4yGDbKH6/cVxkru+2NjDfhf
+K/HK/K1Bk/OTRbSHj3q+dxQHKjm0uWPBJzTRkZztvlv/+Pc9jZvYvDaab4jv8o6e6NPnzkd4fjt6
+OYeBl1p8tTPiE8nqi+mDxj+zbxDsEd1BL/J+e3wzPTqLrlcy+6D6N6nPuV/sKXdhLuC73kjGyUU2
+9PsKbVfSJ+e+K0dvzCH4LHuNTxv3gdwbQps/6mYlN47dJI/w3je6T1/ehtdT8fMJdJb0bKeeb24v
+RCuYKXeL8FhunVa63BOIPLLH8g99z8iesTHYSPvnxJL4BuNH9leiG9v/YfbB9OenhtwryJlK7v+c
+Yk65P2CtyqP8CAxV1mPjodGI8+Jo2Zb8cz4rn+nQqBdnTdA5Td2mxj9lotSPo3mH72M9OV9KTtd7
+4kfgqZYcBvlECyd2qxqPfrZ4K+vq95o5Zc/lMrJmy+2JOR83/t/oL788JAdKLlO1i7+cEZuOvNFJ
+HDvB+HBRK16VnFH81jxy5yV7w9n3n6Jf7r7Iz7qcp+Ts9yo+ecPwpP0AbzxPfom9e1kDcbY8Ko5H
+B4O3l8HHhZ4DtU28zRnd/foGA8DGXbA57N3+lNwiny3Uw0ItPNeKo21sd+vse5LZuspzZnIBG+PH
+htB7Sb/s8Ym/ffZzbjZOfCPdH3MfLOdV6XM/G2RL5THzy9qx0Sq3LLmXktzpVfabtrnr9nHrwK5b
+tl9fh1bObH4qxgZvfD33BshsivLsWfdTSpuz683ZdNrLY+rPleeuR/LMQ/2mT7Uz3wPM4zlt5UY1
+8T77zTl7kh8PORdcNbmQ8sTa3OPgN7v4jf/yy/xwE9wp3tQ3+WaDhd60Sxozd1r2RzNnL5/EH7w0
+ZE/4D3T7cvIJRv+A+cXnWafhsswRb9cbM2dEyWHfqwwO7HOesKe2ORPPuZY8pF9HWez8Pdqcae65
+L8WHtrnTuZ1yOcjAT9fsReY8Gu3hruRdxjiM7dCdIfhbXKrZb849j8Su3NU7jY3mfEge1GbMmcHn
++Age347u8VsNDFq+l/iq7BR+5TvWEuas2Qf4mu9gen6m2dw42YfO/a34w+Rw55t/7n3xFW3OFjPf
+9yfvx4sx6yrmIV5V+lk/llilzaZ4IaMqdx+i2+ywyZ5p7mHthm5i9mHmcby+fOXg3eVMTX5Q5VsV
+dq9b0W34dUheIF6XP7CZLbInrEye1D5MxsHi/EC3jXH45TF+/G518XewS7nG/MWFmr1lc22Tb7GD
+9kK/rccAV1fj9rkH+u3gOzwtjV7OX+ElxlnKLWwld21zzzB7EbH54Lx5dCp72x/RL+eL+8f+lX09
+awuXhPfkffGx2f/L/u5H2E7uQMQP8PdD7rzmPCRntaeqy14Q/NGHx2/EXyWOKPumeC6+9/Bbs2R8
+MfknfuXO3H/1TfxJzAu+y12U7NM9zIe8Nfdvk78kf9U+OKnPGaq1Yjv1ydzh0lZeW/aj9zPYaM5m
+vuw7ZwkbZx+H/HOXIvf/cq/jGnPMPSY2XyaMsWnki7dguZy9ZA865+jRjQ951tUvd3/WzR5x9kF9
+x07ggCHn9LBj3TY+QrvE9sPxsjGd4ffbxFK6Vk7gI7MfFL+bHIqPruLfmPPHJ/Ccs5LIIdh3Ln1+
+zfsRc3gMrzm/DAb9oP7H5e5P8ij83We87M/kXhYdGJ7MfpF2q5N17GU99TtF3tnrRDt84ndcJmfD
+2sKAbc7t2UjNXaAjEovpW/I0/qLlS/ucFbOHEY2WPyt3TS0DHR2yH7qvR7wcYPwma558lu6PyYuD
+Y+h2/Zwx3pg7m/rn/D92sCQ7gJO6YPXcA4J1O1iuLqxt4tfJwUvkNS/nl9qg3W2bfT3fK6LxJ+1y
+3pjcLPeaF8f7cspnsPPs48G5xbh1gew3BANpnzw5OO52fn0vPpEv6ePblvT703RgtvnC1fVT+rXk
+LAcsX9EuZ4owx/AfehY8tYU+B5Bv8vmTsjdn/GP0ie+LH5ydvXPz9d1mr4t9jVnbjXNHzjt5Xc7c
+t4zP1j5nE0sET/u9CnpiWbeW8uxhftX6547iTdEx7+zJnJe46f2E+eS+DRvv/+9uKJp8aZ+yj9Mf
+WJuC02f9kpcm7nzf2sNEQ863zkL7OTIOjg3+PcAYsGAPEzaTg7Vy5ueddRHjKp9S3heblBfIOwf0
+G7F13CH3htE4m97ET4jpZYrxs5exsu+CZu495axrXzzkjlFi9Jbmcb41iGxW0N68erY6XJo738Gy
+xr3HuM9mT02dXK88lBzWfOhxOwu97A/EVz+ROJtzTDaXM+XcUYLLyjrm+G9zpK9j8or4vtyRCTY6
+CzbLnlv2zfj/wsbqIeRj7brcqZDnj1nbZ7T5MTr3oJM1mYanPYyVO5y/ZbfxAfE/wS3BfokLcH99
+s7LfZP9U2aSJ0vEpY/bac58vex05P1lcXMw+yXX0PH/38KC55Qwmd4tPi77GPoy/Ary8WfCD8typ
+yz04+jPMTo4wp7TwZJd98Ju0jUyzj3k83uD+IXemcx6yQTA8mrlDk7Puq5JTav8hMssZcmTPPtrc
+Rf6w8kvZaM5Ic3Z0Pzu4wLoEY/2LLNaOb8enfKeH3Vq63wXvbhLcby3ksU3OMbLPydf0eO2y7/Vz
+fZ/O/R3tXp1rrfiX5EnXRE+2KmPuXfArdQXyrd7BGrBLhb1qYgwb7iLPZ/BjPetH9XsBzR3U83Xl
+KbTl3h3c2OV+7rT4bf0uEZfgwfJ9/a7PeipfK/sdxrMe7WPpi5/cFZiD3iVkBgeOsY3dzcX8SvZs
+4ldy5/lWsmXDXfY/YYmyq7IDsz4e8a+LvmU/MX/bspGxcmY4DW/5e4hgv7PQz9nkZPP8mXVhs+Mq
+eInPlt8NOedYzbj8Wyv+1SODZz1y1PJZ9bk7vjda/0Nfoz+hlbPpnCHsjmbyv+CE3CDKvdKa/Un9
+36h98qDIMGcPyXdz9yHnljnzzbly9jVyT+DFqfxjYrS6x+mNuXXZN/gqWQaXtlPKmPsgySdu9/t1
+6NfI2JM7TMuY70nGDU652xvGKC+R/3Jpd4M8CO2c2edvUY5If3w/7Bs2qUv5fVD+RsIccj8z8Tt5
+cjBOzuw2RC939nLWFDu8wFjx7eJhu1P2VHPWlXiiLufesEiP15ZNlcb6PjlRGno+Zu1+4PdP2PZU
+/V7KfqAxk8cGm+TvHB43lhhXP4q/rEly8RXJLve3std1h/r8zULu8eR8U05QzqBLuWtC3l3+duMq
+7+jQNuoOUccmutyJfiRnQ0NuKdLh3KczRjA7naj5ewA+r4tfv9e8klNkr+zz8EDuZV6bvDWyNFcY
+oyTHzx2Y/fO3G9Z/L+PDDB2cV+XCJT7gLWgE6+T+mNxhyB2h3IvES7d4cG3iqDXK2bW2hX6V+TyX
+k0v+JiHnKvFbhb9+GS2YeZiUcwA02X4b//CT/C2XvvDzEJxkveqqycU8cHiTe4VFvs9GuuSwOZN/
+F37h/fJZMSR+Y3L2XRM/k4N78rcuwcO5/yjulSMnSpu7eDkTzB3lla3BQcEQaAVjJn5kv2hlj1jT
+ZE98c/JKLJfftmJD/RzZk1kN1lhc/38qEysr/W2SL6+P32Dip9l6/NJx0Tt5x7Wep9SJyW32Yc1h
+oGttcrjl9eWT6+rWhC7U/F2aObcwcpGrt9kbyv2H/G2CXGu4SPnv8DXMKeUTfueuwNXaw7ljsCif
+UHO3O3xuqM/p8szGHOL/sxeX/YiL4TG+oU2OkLPrrbI3EByi/YriT/LqYHj5c9mS7twee/H9bfg+
+58eHJ4f15G5RZPqgtc3fCZ3gzZd3/ET5FRt5kMz3Idv44cTku+hN9shm05fE3tCaLM/I35AdrD7y
+2Mh41nuEf7vUZw8yf18D+7a5I5l7hHdYh2AWsaQm9z4AjeSos8k9f1uRtfq0drBhyT5k9ilP9L29
+Mf6Gv+Q08v32Tu1yJyl3hA70HewxqI9Pzd/LwLtNbK6Q9TF4Zns1mDh3ePO3KcG/r8hrxfNyOH+w
+E5ln/3y+/P1PfI95kHsVX7vkmrmfl79bkDfUCbTeTh5ZX/G6XVp98uX4zp8lN1EWHTyGPMi+Hp87
+x36zn7IN3cvfb22PRv4eIn/HkL9vyl5c9jZuZhO5f5y9u+x3noP3/C3cL7R7W/wEfsSt4e/GyDnA
+WmJLzsyyp5o7ImvSr6PM5wx1iZmfMdY5nj1yx0p97o8fi05kw0+V5KUvkG1wmrynfc03P9KSRZ/2
+8FmTswJYssjjW/F/JI9yGdnJI0r063Rrx+6qGNwlR4UFh+yZL2UuudvMz435W7pT6FXu+jUTZcw9
+JLiiyf3H1YyX+9GL4WvFnJfjLT6Q7Jrcv/sl3vdp/xdQSwMELQAAAAgAAAAhAMINId3/////////
+/woAFABpbnB1dDEubnB5AQAQAPA6AAAAAAAAAiQAAAAAAACd24n/b1PVB/BtyHjJHEV9M9wrZLim
+izucJG6mkOkaDxl7PCXU45FqVypCFMrsVIqkkiTlDlsaVCpKpqRTNEeUpAw9709/wnPv67zO+Z6z
+99prr72Gz1p7/y7Yc7899pq3WHlHeee0o44++U0nTdt+Mm3mMVtN22Qy7Zi3nnTKSUe85fC3nnTU
+0Xm/8xEnnHy09ycfd8SJR/u94fRNJltuu9Umk61ftcnkXZP/z7/lynhgV+rHF5V6UCt1i0Vl3K6V
+sltXhr1b6c6ZU8r+s0tZcWHp1uhKt4tvx80pw5L6fNS3W2aX+j+LSllmYSltfhmP60qZOad0a7cy
+7uh5J21e1ZV+1VaGjdBbF43N0bhzVikv6kq7alHpjm2lXaCPdmXXRaV9ybVgTqmfwhMeJit63y8o
+k/XwpE13g2/H+nYh2j8y9jMLS10ZzVl+d/NLM5/uXO/Xx/PP3C9cUOpU/C7r/a3abOzdwWgt10pv
+HuUS83sPmmu7/oSPI/H5C+2e8f4ObfFdn1xUhuWNcffC0rbS557ZpdtCu9novtb1bn3X8X4b/B6j
+/QlkdIjfS80p7XY0FkPvIOM/6nkTsvqB+xPzS1kN72TVLjfnTr+jtP+Jb3uis6r2v/Pc5pTJUl0Z
+dzLe0dp8AK0z0X91VyZzyHYFst3FWP9G9x0LyzhFuzl4vQPty/SfT8Y7ezcPTXMuJWuCzm6e/6A9
+vid7WYtHjb2aMXcwn+n6nbawTLbU5ifkuLr1XNwYN5nnNnk3p/TT/f4QGX3RWhzumXzrTOPsj1dj
+lZXQPNRlvSYb+v2gOX5Y//S7a2Zpr9H+CL9f5r66d683/uN4u9fYJ1qz/YyBRr1Zm3+Zw9nePx1d
+dD/EOi307gfa07Pub37/Ke/NZ2tzW5ZMzLE7zhpbz3Ki7yu5/8YYW5vv3vgiuxZe3ofGHQtKGYz5
+v9aZfnZ4qMug/4zrZfp9Ae2Pkm9swPr365HlMnRoM23Jt23j2dViFzv4FnksN7u036O9ovtN+m9q
+HtcY/wXXr1x7onWUdieaExl0frc/zymjde0OxDdbqt/UZxn6QT71ac9Zp6+ay8bGpV/1zeh/Ba0n
+fdsouorHg9EIz7fRVTIZrV25XJ+Xu08zr8WM+Ttjfsu6HoL2GfpOQ29HMtvZPN7k+YPavRztVdPe
+xQ901qFfU9/Tvf+jq+r3nLF/bf50o7vM8+t9v5JuboUumuUo8gu9RdrfqP0Svp9J1gdob30m22XO
++v8S73/Q5p3G+bc+O/n+Uv0vnV16elXW9/716PzF/cv4OQp9ulzZVP2KvvSgw1NbS5tvGCd2diD9
+PwntY63XS7zPOm/q/kff/jW7TPiAemtkpv0RaF3h+1re7ePdY/za0uS4vnE+7f0TeDpMm1nkub37
+UmTFX3ZojOQ54QMafWiv8zzLvPib/sVosZ9J1ulFaDxK5rfhJ/yuO7uMs63xarGbRWXySuMc71oN
+7fdr+w5z3FG7Ba77/F6CLK7Xn3+qK6PxOX3w0H1Hu5egsaQ2i3v+LDmYS7MGjYyK9a3b6fM938/l
+s+6LDrlejH/rM2ETlW72a2q7vTmvYA6P+R7fXWeVcR/3PVzvNu/9tTmeHPjDtqH1eRH+V/Zt+sIy
+sPduktjg96nGOsq77clgirnTj/ou/Iz4fhbfdKNYw8n6dI1fqtf6lpiDr/Jyc9ycHbKDtom+8dXH
+4Gcq+vH1f/X9re5zvcvcsqbrRhe9p8dd793pxjswvgfNUyMfPP9Lm8975mM6Y3WvMwf/h/i3FV1P
+4ndqfOMOpd/X92/jNbFuJXSvnlWquQ3bop3Y9E/+rODN3Cb8XZnL56DXPY/+l9F/BH98yIQtVfMr
+8/D6dbbDV4yxH7owbuGORuEHymztbzFf61k+YbwTySb++ynvE7++7xvdnGTN5pK7+FDfgJdDzWsd
+7R5G4yP4+pi2v1/AdrQjOw6yNPGum+H5LdaWnyorkW38Nd4mkR/by7+2mbWgv+UM4//Nu1eje752
+X9P/g8b/h7GOSKzD+47xFdbW3BtZTdhDv3R8DLtOnOX/6/fxw9bq7frzsxPyqGeTw+u830S/c9Hs
+jDfF71e4X2MsutHoaS/eD8ewq43QYRf94mj/kF9jw2VwfwM6l7iO1G4NdO8yxhOu4Jdj0eUzS+xq
+W7JKbD4stqTvr83tXeZ2lb4raAM/NLGzRq/F8XIO2X0dD/f49gF+Z0l8Huzb//j9UfJjmz3/0tPr
+csus0r4b7IH2D93fZvz4+Ge1+zX/xy46Pr09aKxgkTPxfZh3I1rf5Hc/Ks5k3vGLD/h2zuwy0ImJ
+q4uPLOT9GbQjgx+hcbjnq9ngDDxNDY7wbgf88yHtp7FX13XRO7p6kfua1kkMaXzPSBZDfNHmxlrd
+9VVzhCvqZmQde/+7sdCpbzWH2Oub6R/5l2+I/zOC3VzBbo9rZ73LPfh9v290pqPv5UC6GT7QKtf7
+tpLf4lo9HA9Zn/ca62Zj8ouVH6nb+B4fdbQ2NXiIL5yn72fZERtp+vRieAn/011/ie+kW8FCc+HG
+DTI/fdl6EzPqAehGP8WCMp/Pj3/YKjYc20KH7U2mmQPZVv690e/JxP1T5ituTfiJ7gZ9ThGno2Nr
+GutZfV+M5u/MYVNtjdfR5+J5hEnGYJ34ifOCV603LFUX8aPiWZlrncyti41/nDxG9NqC0oIp+OkW
+293bM1zXfmkN6OaYWLdbdM/1EL7iF+h3+SI9FPN7ttfx83Vp/V6Jp8W0F0fqwa7g2H2tcd5dZv4n
+m8vO3uO1h0XLWWS0u+upxHDf4JO6nntifPz1d+hsxn9sIazk9wCXkskIQxVyLRfHH+CVn+k+aa6R
+w6PWCgYqp+BzGRdfOSTGfst8xIwODuh2xVcw3uHazSCH6/GwE5mym1Gc7GYmfmf9yfdh8/6050+a
+r7ygft6asZdxY5f+7T/xAn06PrwoOB7vbH6MfYqTQ3zcUfry6YWttB+jdZH1vML9l+b3XjzCVe1D
+5kCnyobmA7v0u/NffGr5Fr16H53eNfLCo1hQ4dYOb4Pxq3mP8pTJ0plT4pxYSj7db9D/RPCH32JW
+uZhc+PUevqzotMj/NLxei0fvyu70jf+ra5jfG337Fp+0NV4u0lceUOhTR4e6rMtATnzYZDl8R65w
+TCOP8tCs0sOXfdb78+a2qfETX/+zrt6dHf2zHvvhAb1iHm0/fMvpytXWwVq3xPU3G5s8ypqz+FG/
+V/ItcnsETfGyYzd1X3c6WrbFLwzaPRy/GyyhHX46a1aP9Pwn8TP0dyQH4/biUpcYcjHdv4s+3Wgt
+evyz+5I4enXwOzqfcM2Hxcy3+4I50oteLjeBhSt8P+6hvbl07HHc3LvgoW2M8Vt8vAMNmGIyy/vH
+vIeJGjxQF/de7lg6OWP81SniYHDKBYmP5gxrTmCAFh/xEbKBT+spvl2NLlxa5ADlV2SxuLVchf4l
+jiXevxRtWGFyULAY/38efvnJIbgaZmviZftj1tw81wtWJPPEPTG4T+4qryrsr+eLihjS3Rf7wyuf
+VO52v9/avx9vfPyQ+DWVX5QHFjJu/zD2HtED38m3HEie9yae+v5t63UMnl/m92uMFby5BX7Qq/LE
+yt+XpYOryfq44EH0+NnSiRXJdeCZ9ll87Yo+jN/J2cpLxSPxrlxHXuuQ/TrBFH5/17j0v4pNI3sf
+5Z0TPqPuYpzgNL6ve2lwm7mLD+VcchRrq/x/5CM76zCwufI5dB+07vFpMxKT8M1n9NHv+/mwt+FR
+jCyHaRe/Gpmj0b2APswykSu3p4PP8Qw79KsE65FDfFXwffA4nDOIweV7aNxkPmQ1Jne/MvIwVuLM
+utaTLUze4HdyrE3QTv71TbJb3m9rVN4aG0kdwvgXGp9dln/Sd5i8kxeMyfX4sn5u4gPe41/K/NLB
+bT0c15K/vECXkjevie7iwdy+ke9Id7rExa3QPDm+PFgVTfG6XEp24sgk2HzCRvmLTiyucuiOndYj
+8EqnOus7WoPux3xzcsroovhWL8D3GdrJXes7ozfGMdcmTratU4sJnrU2D/kWTH8dumRW4n/42rKO
+Z5iy0rmyofmK6Z2YWeboczQ+xZMGn/YwdNV2Iv8t69NZYxc5axUzKn3rMobcptxmHWCNMg0NGKDb
+AD3+rdLnJqaW1fQV08sJ2iwzC2b07QFjRL4vduczJta5/nfyIr56CzzfgRZ8Mcl6Hu+C+4fkVfBp
+i3+GsRrc36Incv9uueCJ5DLsWhzuUwcJVpPLToIN6FqDtwZxoAv+vtF6WuM+MTu4IzWG1cxHflBS
+uziSXfBR9bfkAauOwUAbJ26KRcGf8GL5FJsJvjjQdT6Meaf7eeYq7jQ4vExHJznRd81lqrnsjR5c
+2vNFdU98BdcE69G/Zq7tee0e0n9tc91AvwvQhw0rrNnLm8tlfvOPnby1YzN1D+PRq8In1OTte4Wu
+fvVWeav7VGu7QnyuMbMmycXPNM7u8QPo0tk+uH5MLNX/C+zsNnzR/wl76tIWru0u0Tb5+TXa3E53
+97Te+/vGV/TWv4vfOwZv8sbCtzcyHIPv5ZL1quCIjIdHcaRLbGSD5Yveb28NUrdInnR5sFvsYSYs
+rl3kvRc68Ep70BokrnwAb8sEc/Dn4klbNXMVhxITPiEWyJmHLfVLriZmln3wuW9yTDKW61TYuaNH
+JXWJ2L+crxwQnSRztlrW9hy6sOEk+YPn8hvzfcGai+GV/g/8Uy9ul1XxD09X47XkP2JV+ZXxlsSH
+eNTHf5dZpZNrTMTTgb+o8WWrx+bE+cM8/9a40anEu70iO+uVeiCf2OhttzWaF5HRWomRvu8ePALL
+paZDp7r4pTfhI3njqcFFnlMDumF+GeVmZQ+/P4b/ddGI/vzSc1nAjjwfZI6JZeL/kLwv8TdYNLnr
+LqmpxWf6Jk8pPzGvI+mGuXfreP+h5GJkGGy2Cpp0te5srM2s4cvNVWwtX/P+++mD4tPW0fuypndi
+Qds29oT3XYz5V3R8b98gM3o/ztRuTz5gH9/Xje35PcHHK1IjQgdGLL83/jlknrpjatXf8Zx6rjXu
+4+P5xj5xIrlrPxN2wd+l5gtTDmJh/Zk+bQdxX3/9utRWbgk2J8cVoytofR2vqTdtaP1SdybXxh92
+7HFYCt0n0fg8ueK78bdD8v8F3gWnJQ7S88YWKh6qfEOSLpZqI3fpyafd6Nt7XI/g1Xr0ydnlQd3X
+yDB19TcFu8rp5XVd4pEY1vMpHWzQ2PkIC/TidgcblQ+nfokXWLI8p0/05Cm4943xP65L0f1Y6t9o
+Bk/FLpf0LjWS91ujYNrEDDbZ8akT+LOTexf9htR9+c2yg/ZX0kOxv/K5HVxRX+H74mgmFyTzdj7e
+klvPQ5esK59azWUM/oXXBrnMZJtgZG0yz/R9AN1Peha3Bj6qvChY13h34fPIxB992UGLTacGv39i
+MvvnS8bUcWC8ga+p/6QbyZWiL+yxhIdFbNHaT44yBzwX+Xvd2Bx2T80Qb2/BL/9elnAdR27mXg6S
+w5PRIMcqS2i/hnbPm1vWxJrW/+CrmWIVnUyd40JYK/WCy93NvaaGsZO7HLFPHWAV6wt3Vfpb5QNj
+9PL32vM3nfy+ux2d4IrNgxmNCyN3z3meSS6JF7DzaP2rOFiutcZ8aT3R/H7O364en+T5IGsoBlbY
+Ycyeyt/5K/o6ir8Ta93zLV1i0k9SWzB26NP3ch+7hseKmFIuhKP4t0nqvEfjiR4PwU+ppiU3hP1K
+5pS8m4z7XaJ/3p1BxmjV5ATJ+U9gZ3LDJo9r2Qfi81py6KzVaeZrLSZ0rczzbank2q7kO7vhYbo5
+xU/dCz/KKeqK5GGODZavz7iMPYhlA5tsl7GjxJtVvD8n+m4ucEG92O/Y5jP0/3HjPeb5/cGOvp+G
+rrjdw3+Fr+ngj/qq1MOTS5nHAeHXnM1lSL75Id9Sb79C39cFe7rmuDZFR641WULb6Wg8rt0vvI8/
+/BrdpNMjOdYt8QJbtdQNKz8UDPRjtO7XP3nUg4nf8OOS1gqeKk/Mgg/N7Xr9g8myhxV/+CP2LYaV
+lyTX0G/55Iva8XtNfjeK9WP8Y/YfxIk+erGS9uJUzR6A9ap0rt7OzoI/L7M2yXvgjZ4Ntqxb/LyY
+1cMrgxxqwkd3cHgnRnb5LpcosaGH2Ekw5SX6vtFv+WT9a3whPeWXOnJt8roym67O9x4mGsWpIfWn
+7DkEh4gjxZq37MXtzt6CWcPX2vTMupc7jbu8OTyDzxvN6SP6iZdjsMPa5Jea2J7sik3U5Jl34zG5
+/VLBwcnt0aavk6xdmVkaHFyS49KNkj211NVf411iR3KivI/evRZdWG4MDvkOmb9brI3eP5ragvv3
+jPEHPG2QGiY69G8InojNvZDadLBQ9IYuZQ+CHpT3ZK+JbPDfrkVHPlTOyZ7qrWTEbv/m9+fMMfXG
+zj11YPGpvl3b2I8437JHIC71qVedRUYwa/d98z/MGLBgTa1mwub5lBbs9DBaKxtzXd+z38DXFjnA
+GP8qL+ljW3xupWd99Gsb/PCF5VZrkboKv9a/ITU1esCHdanXhK4crA++PMsafCY2I3fZEU90uYrJ
+XfbNkl/8HY9wwoTd90fgVZ/OOnXZH7nDnK1vmZs6H9nIXQpsNJnivhb62TP8Dd5+l9jrvqt5B4fD
+AoW+1Z34lyOTkxk3tZ9Xuhbg5yOpr5vHPdpN4cteHz+B7+wRLrOgtOxT8ktD9vhSC7o38T2136w/
+X/Fmc7+crM9jI9MTs8krfS7Q7ll8ZO/KfCapCRxqjPiHt3ifWuQH9NmZ7Lf3jk9rqbmtgQexv62E
+D/FgXCb7ft5nv2Z7/bIG9KmcHXzp3d/4DThqzF70PWwse2Y3mJM8oTsGDXraJ/eTE5dDfUu95S65
+VPT3W4kjaEZXUpucQv7JBbOHmn3I/b3fO/6FTcrThvit/eOT0dqX3iS+wApdvMJntL3eJX8qGy6A
+fcwhexb30WlYYGINJnxNn9gn5pbUPh6ITpPPJ9BOfeunZJncduXsm6ENy5b3wnTZQ73beoYnsW9C
+9jU1eDG2fNpcb8Ef/1vZTne/9X/Et23RDb64Be3X4I8cR/fhWDwES/wcneSgbKecRIbw+GidJ8mf
+xM5C/pNgxuw1xLd8zDj8Up1izbJ/uj57Dh5Gv+ws/lwVfcPDBtnb5AuSi/KvdRvyTY50rTzP9w6G
+GOMz6O2YPCR543/h9eP6x+88R6fmyk0edc8+6rNkejMa9LPyT2NiIPubiIvVXGpiyxTzN7eR7vbx
+z8lTnzIeTFsX6f+EdQ2Ohl1K6kLmPfLTbbFgdTxdGl1x52cG+LHe4w47dee6w2CTnKXYLvXjyErb
+YNMDgrXYwa/I5G2esyfxdm3IpXzPmn/dO/Gxk4OWD4pbqdtdwy+mtjbXu5/hOZiN3tR1Ux+MXpDx
+cfBQ+BRDmhhf4IUaOabO8A995KJNzBnkn+UEtpK8ZS/y4pf6Tc1/jezBe3elnCj51kbW9mvBAJ5H
+sfQJGCz7z2Q7ymfb2nkv71nV/b/Di3HgsWGL+BbvtstcjZkaCt/ZfSXfk9caL7WYoxNnyWG3+J3E
+NLwnpv/Yc2pDwU5763tXasvap/6ROLqdeWUPxjiFzypfMjd4o0tMgDX7w7XLnjm8Wpf1XS5dxOLW
+yP98Y5NBlz0I+cBozcb49BlobcUvZH/33uQq5K7NsC35Zm98nnfWtmXPKDg153SWp0t5fok57ea3
+2F7fqd0fcw7F+z+Zm/ykPZD6V+j7fiU+3hiciA69asnj1kutzu/E6+CPw3JWxDP6RXwtfGfd03u+
+sKX+JA+YxGenBtnj+Xnj8DcDvzEcljUxhvjcJzZGH1PX/wu5GG+UfzT4ofk2ETdr4lzw9V7oJOfS
+r+Z8zVX06Sq6KG6P+G3w1rgaetmPSJ6QPWUyr9mTSG3js/Jq+lPl2o0t1eO1+XlsN/hCv5wHOFL7
+xB5+pk+NIfWo6MSb0E4ulvzlG8E02gSnZC9QvOmjw6dbu5ynOCo880upSSzte/YPLkAn+c4MbTKX
+58j5Ja6zjZc1jr/eiUyzB4NGuyjnj+Kvgru1yR5UclQ6Pwbf7p0aJvmwq5azD4nrqW3cIqbRz449
+dgP6C43XgmO0+Sr/exE+zvR8J9nBH8WajbOMsYfxdsoYaGxOHjBUF7klB0j9fy47i95/2DrCEZ2c
+qbDf7ofuHVq/tTapeae+sJ93W2q7lziUvaPdIydtkmtPxXP2Zq8Wyw40Dmw45CwQvNkFdx2CjyP8
+PoDsEw/OmVW61L9ONhf+qvyY3sb+HzaX5HaJCamVi0vtrPgn884e1q7afdj9mvgwuijWlvfiIfHu
+VanLkAs80skJWmp61rrSq/ZTfb6iL2w3xqZSO0jtcOns2Rl3tt9855j99Hm+N+0f1z41ltT85BW9
+ObbUjD9HJod7f1nkYRyYahKffJtv8GgNZkht83K+DKZqP8I/rNP0H+QgQ/By9sL4+wo/lLfkfBee
+kwvKYVowIp1t2bNPbvtg9sq1W8Pv7M3FpjYzTnzHIehZn45MGtla9FKnZR8gZ5PQP8F7saRmH3Ev
+PD0jvvAjdRlyCO6Jj4l938UXxw/Jj8oWqdOj+UX95vnNTzU4eBLboNtjsAh7rod5/k+89Tv7Z9m/
+4hfHnDOBGcoJbPhj+KAfQ+ptb6Rf8b2JD09ru1YwjfldT2fmaPcp31NL2pD/S3zLuY+l6Gdy3eRq
+cPOYc3r0f+D3W/YBL0Un2Cb+fqnoB3ryx7Irndgg+RF6wSFypwGvXfaMU0s9Pxgsubb5R7efWFDG
+1OuuMVaHTt6zuyEyOd53eK/kzF30DaasK8UPsQP+Z8weRuJHzlhah0H7IXsD2T+JTtL9cq25Wacm
+1+hz9m9tfOS8JN5HcavIuRu/OsJ+hZ/rjTEkN0+9Ud8ebui3S41am+xt3UwnPshWxIAuNevI4R5r
+n72F+JDU4b9Lr5b1nh60YKfEvEPYzUN4Wi65qm8Hpc7j/mVy/nj4JLfsjcqJOxi/rmNOV7vDZWP2
+edl/Y1/lM+hkn+oqepV9smnmOsm+HRrJDz+eOOaZD2q3e95HOxiqTjVe/NIN9C1xNLXk9xnzKbxu
+bC7xy3Bcl73z5Kg5qyUmN7F3YM8tdWR2UZ5OTiXXuyaYR5v/9e4X3v0bvs05kOeN/U5jyoOG7Lcm
+31yBXHOuKPU+8y/7uf8FFjk4ficxWnu60wXTPxFd8v4mMt7HuKnxhb/kT18Rb9CcWLcxsXIG2QRv
+HqHPqfDf+ew+8vhJYiQ5LeW+OfmGr+09j+YTPnJ+czT3S9hJ/C1sUre21vP03YycUktN/kBPytoL
++Sb373qfswWpUeWsxfxZZRS7x8iRfdb4orwP1n2eTHO+ImdQ5MQtMe3b5pP9Uzo7pk6Qs0YP4PGV
+xs5+/YbZ19N/Bl0KdoGdhtTFU59KXn5ockO0kwPmDM5dZG7d6z/pQs6kyY3q5vrknHBs73SySm6R
+OpAY3a+on1yhZj8ntvSLYEd8xh/IpzrxsftCzqf4Plefo3PWivyTU16XtdfuQLrzMJ75pC64Vx5S
+4YIuNfz4quyr5szjm61lahJ/XlD61ONyHvVx4/0X+Yv55TN4J/ca+16N3K1z/RxakX9yz+xbwQKN
+TY053zg/cUh76zdmjyP1+D+jAZ8UudrIZ/XxqcGCNXV4fD/p22+S1+FPLtYHO5xJR8S28rrsiWmT
+vVB4pcovOcrS4IOOfo1w5ETs7ulYn7USh+ri1jEYKLZ6OZ36cOrDaG6CHtzQso8YP3YUHlMvkRO2
+P7EBOKblnGNy8SfIjg5Mcnbz58aGcyrfOsDzk8hz/9QK9E/+1Kduq1/y01eI88kDfy8fgA1b9nzI
+aJI6d7OGqZ8ltmU/IzX3Y7QLrjrY8zL43dv8UyOIPr/BPOhzkzu1I1O7Ny5s1mUf637xIHtzOR+b
+WuHXyY9+N3JtsbMl/d6EzeXs753J26Of5H0dnCV+DNGjZ4PJtd0y9S3tHsNb9vWT963nGR6o2R+N
+3z7QepxJlnxZHxyxc86s6EcHhtQxU8PK2RH5Xgn97OH8lT3CbIN2/Qy855zT9GCcxAJ8B/PnXNq/
+vWP3XfZeXubdbeY1J3UOtBJb7zOPnCOZS45i27Bs9gvRerF30c3UHcqt8L57zjnlbGn2IyNrmKVL
+jpyzH2Jxgw1bzhjmHMuRZJGzOdknWQsd61xWio2TS2LfGbPKwB8O8RmpqR7k3cXkeirflV2hrP2x
+3mcv+A40cybt+3wHvehTf+fHOnpV7iczeUSLT3/IGuScV3T5j8Y63vcP0AFzGbPXBN+NOROSvdof
+0Ksd6XXoB+duk1qCOa7gObz+Nvm/b4/Qq9hK/NON1iVnsnO2NvW8T/q2h7FgjJI8dUNzE+fLp/Fx
+e2rK2j2n3U7WFg+T4LyfW7f8fcJXcyYj/ODrLH2+yAc/hdbyrtWSK+RcRPwqusEa60Tv+UQ2UONb
+gyev0C7nOqOzMEPNXpT8vPzLOv87+bZ+iSHfFGOyj7GQ3WX/brKAL9RuCG71+zn8PoJuzsxnj57P
+qGJszfnonI/PPlPOdfChI4xa+Y0ityhiZHkpvs+JX7CW2XvMGa3z55d2kzVLHv0s2r9zZX/tYH3o
+YEkeNOq3wBynZj/dPXU/fm+k/0Oww53yDWs2zEtdT5vEAvZRxPo6BU/5Ow/xpI+/ic+Prz4+Mc/c
+k0Nk/jkjDUf0+fuKnKvP2YvUUWKXd7A5fnrwvaUe+4ecn0In6x9eIoPkdDlDm/Msd2vzdjL5Tmrl
+6AV35bzgKjlLiQ67qKlNZU84tdtL+AV4u/TzS8e3dVODu70/Y0EZ+JwutfJglJwxzdly8h9id71+
+qaVlL/AF/ci2ZW8uZ5wm5BpsH/3LWdnU/XLOFD4pvyZP86ynJRawId9Gc5vk3Ke4WeD0SbB74tC+
+fj9HJ9bCU/DEUtqnZp64sXLqO+jC731wpVxuWB+NVxvHWMMU7V5LPpeTz3nWOH9D8lN6lfMT8/nN
+K/O3FvrFJ2/lfepHwV+FDpxP5qfER7OjnDmYlfOk2q4av49XPqaLnHPWOLXQ+7U37iTnZLOfSKbt
+k/jwu+Yd+65L5LyPvnziEFzKv5S/k0XqwnfyF99IrJpdGlm3z2vrfZ/zHGy5uyP7sOgFfx6TMxzB
+2fhM/NqXbec8QvLc2EbO2dLhPuc/8jc3ic2Je39GO7Xr7MUEBybHTBxbNpgvNTCy0rZl3+Bf+EqO
+BjeU2PVJ2S8M5taHfXeZV2jFp5FzC16P3S6Lh+uzp0p2WUNyLzfxn+xogAlr8MT3fBPHy4nBfzNL
+kdOOOXeUGsNN8Mrd/E1yvddYT3NtZyTWzyzdAdkf815cKNHbR+jz9GANNINHXp945dup8pPI/Ep+
+LXue0aFbswegLX9Tp6fGQj6p7chdas6mrMmmpkZXPV9NlrHTnDuaiYfIJ/XB+PLU41MDzXnxw1zX
+5awH/smi8Z+TyPR8csZnS865q/axlejez/I3Kr7js5JZjR+2Vl3q1stHz7zL2QlxsKYWL/+pqR3U
+HUrNuZDbjRV8l7p6dGZHa0IPB/pZL7fucucu9pa/+dmKDsBUXWwvtffFfYeTavz3hfjMGcvUZOSB
+LTXbnF+6gj59mS7lHHDqCzlvmXNK9wfPaPfPYFr0+dUh+0A5j5oYmv2JjehB1mxzMSO450vk+SX9
+3uE+Qx6dvYToQjDMmfEP7vn7HGvZz9N/H2MnLzlPDJRHjjkTcrLfH/F+JTgvZ1diH9nfhOe6nAnM
+OZhF6L9bzErtPXuX2c+6GU9na7NszgXkrE3ibHIvd1hggGf7bXMG1hh8WH3YuuQcZ6OPhR/ImVx5
+c6M7XfKc1DE+7Xf0RFxsyVv3RetcMvmq76fhk88eV8/fQ5lLcLmY1/HxjaxH+K+sQicu1pb9N1is
+iy/9GT3nS8oXzDl71z81RmpPmcfN2Xtwl293yY8f8y1/E3MhefzFGnk/po5/LPqJV/eS5RlkSe9G
+tljl8+Xl2s5ILdl8c+bwVHM9VLuNo5vmnxrc6eb0Ke16cz/b3PnKgsdyQ2rI5playgH6bRQ/h8YV
+OUuAXmpOOQeZGjoM19PDlvOs+fvEvdhdzjReCwNY24q/IXu68a9/4+fQ7IK/g21XJqer2Jg4N8SX
+5W/lsj8cbDAlOR1++JUB7i3srBOry5P4TCyxRt178QP31dRL9tLmdDaRv4lK7EgsTC06uOLd+uUs
+JzxX36Nf7A+uLse5btL3Od/PggPz91b0s4kbZTHfntD+JN/gnXGb/O1L9hC8X5zO8a1d/HRys1n4
+Sb6yuzVNbN0/mNLvt2v74Jz/A1BLAwQtAAAACAAAACEAJmCxNf//////////CgAUAGlucHV0Mi5u
+cHkBABAACBIAAAAAAABHCgAAAAAAAJ3Yid/X0xIH8FOSIuvNvj3WLCFkb3m4luwhO1co4lpS2cOR
+rWu7yZ6QPXu6SWh5uEl2smXPnmxJEsJ9f/wJ9/d6zWvmzJkzZ86cOTPz/V291/57dj+4WTmtnN2u
+V+/+R/drt21Du07HdGzXvqHdMSf3G9DvyJOOOLlfr97h73zkCf174/fvc2Tf3sbrbb5Vx/YNm7dv
+2HT99g3nNPw/v0VLuWJSKYs0lXJM11Jndy1NpbHU5/HGTyqNi6Af7lrK18ajQA/0kM6lXAt/bnxC
+l1LeRZ+N/g1ch36CnhGTSl2sqdSXjXvjXwj647eifTE6z8f/gcyL8CPmetHTCn0m3iS4x8RShsHD
+zL0PXwDWADvinww/CVYHvchPoPdP9DPgFTC0S6nBZ9A5mvwAuMLPxnb4TbgV/Iu1N6C72qORzMV4
+g9BD+YCdpY3xZ+b7mjsaf0n7XGvNILyx5rrD7+FfAm5FN5BrC1pb2894NP6pYD2yE7vwamMph1r/
+ibkxeBugx6EXgL3p/gk+EWwIphrfmbX0bQu/Rb4BjJrAH/Dd5ifGV+Z2JT8Yb2X038DP+GPx3oTj
+96tzJ3wyOP42XtP4AXjuxNLY3F3MRA+yfnn8L9FPo0fC+9mDr+rt6NOt/RFeFLzKhtvgB8z9C+5i
+3TUTS30XnfPcbv168GnWvIP3kL3fh+/Eq9uVsjC8mrlX41uyq8Hn5W7JiaX6AZhj3FL8/GHd/tFh
+PIrsouy92vgF8FPOiz+dj8bD5xh3BsugRXGJfy5Gz8NLTJ1nHLuHgJz7UvjBzOHPhQ8gsxK41Fn4
+sPzBnmvYck949hgBN8FLif/j0QNz3gml5h3Mxd9X3LC5rGP8emKC3s/J3YDeCFwMHjMeZ/1U6z7K
++dGJwV/N3ed8fcBxeU+5s6xhQ3QOZ9Nr9H3FnsTbKmC6e7iX3L7opk6lvA1/B5bAaybWvkK3mFSa
+Frb+YfRa8XnukI4r2BqZZnhTjKfDQ2Jr51JfIjMWdAArgXNiHzgKvQLYA70b3MeZX7L2v+jNwRds
+/AAe5UzznGMLch2c8wu8BnL3wo+DhezbOL6ULfFuNk6uWQjcTP5C61aEbwPiqS5Mlv76eMZ8MRpu
+tM8s8htb/2HObr/X0N53rYkTMIWeGfYQn/VKMiPQv6PltPJ73jGZ7eD/wMPzNvnodbS3WZPDOpJb
+OvrRyS0bGm+beEefgv4HXYONXzDe0vhTeBrYBV8ubVqUvm/xr+Sj/fEHsOcgd9ECfx/jpay9iGzu
+7z4ym5HtkXxlvCR6mDM+Sub33Ff0iVc5oUxIvNP1DdzT/c/gX2+h3p635e4Sa2/Rk1xyWJfS1Dy+
+5p+extfhLw4/FZ/TLRbrZej54J9dS2MbuTl2r0LmENAPf1kw0zrnrP+2T3LVCsbec73F3EHuRD4v
+U9krxurHeJuSOZX8pfDabGjG/uT8q8xdAPi8fhkfWHO/cfS86kw3TCiNC9n/jMSS+cHO15LuG8k/
+h9ea/8ROvcPcfHeWuULm+5zd/T7Arm5gabJ3gNSWbnkD5Lrjr0/PDOML0YuYGwnYW+/Ce8D+g/np
+SjbNxJ8FZ91sczuRcbdNGZ9rroGcN1KTV3c0T2e9HHhPVZ2sb4CJ9nra3EPgDXk29SRnfhp0Mjc1
+bwl9JngWfaA1N8H3wDnX3ew5itw75rcGd7JHPi8D8eTdRrW1fGR8QPyZeMRXt2r8OwYcaU1y2i3w
+Nc471j2lnrYMxDf8l7ywAH0ZHvvLNHLJD2+x4TP4YHz1u56f9yO/uMeyQ3IEuYPY9y44ybg/+fhp
+D3s8Rf5CvL2N28Cb5g3krt3TWWi66texCS23lpzvWDzxXdpb+weI/afj/0r/Yanv4NbYAKcHkbtK
+akdr0J3MNvi/oZcD7fnpO3gqG7/P3Sc2Oonb2Ed2BbBV3gK5vNldrRU/NfV7pLeU+IrPWuEnBhus
+2x49Bj0Z/Rm9w8C0+AeMRovr6t7KUJDfJ/xwH/mm8eoe3elh+Lo25c2i+4CO7Jifu01OM04MJib+
+YNeD+B3EDH9X77T8ib8X3AgPgFem8ybQ3H1cYvwdWXmyfmI++e8x9qQOTBWnL8NT4i/0IvEBuNze
+va1PvlsgDlrzfWohHzbKT7WV8TfJMc72Q+6bTfd5e+HPYu+n8au97zb/o/nn4k97pkafET/iD3Hf
+k+FvyD5pTi2rPyRf2FfNaMxb0XfW6+NjskeY2ya1BCT3573sDi+Ov0biGfR0hh7w/blnOO80b2w+
+/ji4E32xq6N9dzb+K3+SOR7dDoxnuxpcU2sfcqbYnbwZf/dKPgZzQ/OnHF5T79dNvYUn8kfiaqh1
+2WuH7DuhNPFdlZ/KcHAu3hKgLUiP+Ao8GZ7CnhbWp5YdBt9CR3qXD9FzQPqZE+zzVx4Gf0enR9F3
+10fhnehoBtA19/mMu8jdexflTrpHOv9A95jYTZ0e5Zzurb4NUtduIdPJPmeZG5x4APslVvi9HV76
+m7WNZ1jnHpuyJu9ffSrdkm/g9nSkT9yKDenFT0ntgO8CJzjPE3mP9k8PMh19Ut6CNbO9Ke+/xg/j
+2HCVu89b705P+sEXk2vMJ7d8bLwnODBv9slSNoGLvJ4ebqS1G8ELgd3p9l1SXouvQF+8L+y1gB3Z
+uyf8TPqB5IvEOZye/KbUf/Or0HUGmfSFHY1fdu70Hi/ivwEflviL7epp+uFljbuRTz+V+p/4T5/T
+FZ3+YxWyA629nv5fcpe+m1qm5tmzCU8fUO/Gn0W+M3gL6M9reqxj4eTC9NaF3M/mlodvNE5dzdhb
+L23tP4MsfSW90NpAnSlHw8krhyeH2i/9ZgdwaGxj1yCwOfqy1LDcjVhZCk+eLt5eZUtNHdGLVndT
+vPOiT6vpi4sz5QyNal/8PVO8+D4s6elzHr1brfAn5GbSq4csyf075/74lC9r4uM0dx7/L0V+nvH8
+3A9Ztb6m3veldxPj7vC35jcDqRHbg73wB4CJ6a3ZMCY9Gz1yXFErygh7TwZ7pvcwnps+JfGQeeB7
+rRyTs+AnjxZ1bDZ5fV3N+/SO6i85N4jP28It2J463QZOrjmcbL7zdosf2Dsv70qsp7Y/l/oBj+HT
+9DKXw8PhEc5yMvyr8Rx6LqfnOLLJE/mui41dYo8zjTCf79k1zSef7kJ/+pcZbB1nLnGzAZ5cWqek
+1plLLn6e7ouSs9H5nl4f35svzzvfMug3zG8ND4l+eOHEbe4c1ruW7eh6BN4RrIdOP7SPuSesb7T3
+FnhzjH2L1dSv3M00c18l/uDm9o4d76dvsIf615R71keW9xKH+Dn3Ytbne1I/WNP/z0mPnL408UTm
+O9CUGBIX+S9gVfPpUY+w9nZzPcG6sRleMb5L3ci5Evt0bG3d5Lyx3BNe+kPfrDXfBKltqYuz4vv4
+tLNvXmdJ7V3d+K9vA7F7InwIiD+Wg9eCS2f9prPMYNvGeC/nmyKxje5gzdPsaY5eJ7U43ymJGbhv
+Ytn8Z+zK/wm/5O7M9QHj6Vg1PsGfpzdOTWiD7tTlf1BLAQItAy0AAAAIAAAAIQDs46Ak9iMAAPA6
+AAAKAAAAAAAAAAAAAACAAQAAAABpbnB1dDAubnB5UEsBAi0DLQAAAAgAAAAhAMINId0CJAAA8DoA
+AAoAAAAAAAAAAAAAAIABMiQAAGlucHV0MS5ucHlQSwECLQMtAAAACAAAACEAJmCxNUcKAAAIEgAA
+CgAAAAAAAAAAAAAAgAFwSAAAaW5wdXQyLm5weVBLBQYAAAAAAwADAKgAAADzUgAAAAA=
+""")))
+
+model = onnx.parser.parse_model("""
+<ir_version: 9, opset_import: ["" : 20]>
+model (float[n2,n374,n5] x0, float[n2,n374,n5] x1, float[n374,n3,1] x2) => (float[?,?,?] y0) {
+   v0 = Mul (x0, x0)
+   v1 = Div (x1, v0)
+   v2 = ConvTranspose <kernel_shape: ints = [1], strides: ints = [1], pads: ints = [0, 0], group: int = 1, output_padding: ints = [0]> (v1, x2)
+   y0 = Scan (v2) <num_scan_inputs: int = 1, body: graph = body (float[3,5] v3) => (float[3,5] v4) {
+      v4 = Identity (v3)
+   }>
+}
+""").SerializeToString()
+
+inputs = {
+    'x0': archive["input0"],
+    'x1': archive["input1"],
+    'x2': archive["input2"],
+}
+
+CPU_FLAGS = ['--iree-hal-target-device=local', '--iree-hal-local-target-device-backends=llvm-cpu', '--iree-llvmcpu-target-cpu=host']
+def hal_driver(target):
+    return 'cuda' if target == 'cuda' else 'local-sync'
+def to_mlir(proto):
+    info = onnx_importer.ModelInfo(onnx.shape_inference.infer_shapes(proto))
+    module = info.create_module(context=ir.Context()).operation
+    onnx_importer.NodeImporter.define_function(info.main_graph, module).import_all()
+    return str(module).encode()
+def build(proto):
+    session = Session()
+    session.set_flags(*CPU_FLAGS, '--iree-input-demote-f64-to-f32=false', '--iree-opt-level=O3')
+    session.context.enable_multithreading(False)
+    errors: list[str] = []
+
+    def note(diagnostic: Any) -> bool:
+        if diagnostic.severity.name == 'ERROR':
+            errors.append(diagnostic.message)
+        return True
+    mlir, invocation, output = (to_mlir(proto), session.invocation(), Output.open_membuffer())
+    with session.context.attach_diagnostic_handler(note):
+        if not (invocation.parse_source(Source.wrap_buffer(session, mlir)) and invocation.execute()):
+            raise RuntimeError('\n'.join(errors))
+    invocation.output_vm_bytecode(output)
+    return runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver=hal_driver('cpu'))
+
+proto = onnx.load_from_string(model)
+module = build(proto)
+arrays = list(inputs.values())
+results = module[proto.graph.name](*arrays)
+outputs = [np.array(y.to_host()) for y in (results if len(proto.graph.output) > 1 else [results])]
+unsigned = [y.type.tensor_type.elem_type == onnx.TensorProto.UINT8 for y in proto.graph.output]
+outputs = [y.view(np.uint8) if fix and y.dtype == np.int8 else y for y, fix in zip(outputs, unsigned)]
+
+actual = outputs[0].dtype.name, outputs[0].shape
+expected = 'float32', (2, 3, 5)
+print("expected:", expected, "\nactual:  ", actual)
+sys.exit(0 if actual == expected else 1)
