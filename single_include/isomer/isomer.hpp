@@ -42420,9 +42420,6 @@ PASSES = ["oneDNN fuser"]
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
-    os.environ.setdefault(
-        "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0"
-    )  # It confuses the kernels of different graphs.
     if target == "cuda" and not torch.cuda.is_available():
         sys.exit("the target cuda needs a GPU and a CUDA build of PyTorch, and torch.cuda finds none")
 
@@ -42440,6 +42437,8 @@ def execute(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Ar
         torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     if settings.optimise:
+        # oneDNN's cache confuses the kernels of different graphs.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
         torch.jit.enable_onednn_fusion("oneDNN fuser" not in settings.disabled_passes)
         model = torch.jit.script(model)
         for _ in range(2):  # The executor profiles a run before it fuses.
@@ -42460,7 +42459,7 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
 
 
 script = Script(execute)
-)isomer_python", 2251)),
+)isomer_python", 2260)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations
@@ -46873,6 +46872,8 @@ std::array<std::string_view, 3>{{{"hidet/identity-transpose", 24}, {"hidet", 5},
 std::array<std::string_view, 3>{{{"hidet/sigmoid-nan", 17}, {"hidet", 5}, {"wrong-result 2 kernel sigmoid float", 35}}},
 std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedxwithdindices", 47}}},
 std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedywithdindices", 47}}},
+std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"misread squeeze float negative-axes", 35}}},
+std::array<std::string_view, 3>{{{"hidet/squeeze-negative-axis", 27}, {"hidet", 5}, {"wrong-result 4 kernel squeeze float", 35}}},
 std::array<std::string_view, 3>{{{"hidet/times-zero", 16}, {"hidet", 5}, {"error AssertionError", 20}}},
 std::array<std::string_view, 3>{{{"hidet/times-zero", 16}, {"hidet", 5}, {"error ZeroDivisionErrorfloatdivisionbyzero", 42}}},
 std::array<std::string_view, 3>{{{"hidet/vector-matmul", 19}, {"hidet", 5}, {"wrong-result 4 kernel matmul float", 34}}},
@@ -46888,6 +46889,8 @@ std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash
 std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash LLVMERRORdialectconversionattemptedtoreplacearootoperationthathasnoparentblockthepassmustensureitstargetopisnestedinablock", 128}}},
 std::array<std::string_view, 3>{{{"iree/scan-one-row", 17}, {"iree", 4}, {"wrong-result 2 kernel argmax+map_rows+reduce_sum float", 54}}},
 std::array<std::string_view, 3>{{{"iree/scan-one-row", 17}, {"iree", 4}, {"wrong-result 2 kernel map_rows float", 36}}},
+std::array<std::string_view, 3>{{{"iree/scan-symbolic-length", 25}, {"iree", 4}, {"unreduced 4372010795995839922", 29}}},
+std::array<std::string_view, 3>{{{"iree/scan-symbolic-length", 25}, {"iree", 4}, {"wrong-result 4 kernel conv_transpose+div+map_rows+mul float", 59}}},
 std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter integer", 65}}},
 std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter narrow integer", 72}}},
 std::array<std::string_view, 3>{{{"iree/sign-constant", 18}, {"iree", 4}, {"wrong-result 2 kernel sign float", 32}}},
@@ -46967,6 +46970,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+div+mul+pow+reduce_mean+sqrt+sub float", 67}}},
 std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result LayerNormFusionL1 reduction float", 46}}},
 std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-sign", 27}, {"onnxruntime", 11}, {"wrong-result fired LayerNormFusionL1 ConstantSharing+LayerNormFusionL1+kernel:LayerNormalization+removed:Add+removed:Div+removed:Mul+removed:Pow+removed:ReduceMean+removed:Sqrt+removed:Sub float", 194}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-vector", 29}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningLayerNormalizationnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntime", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-vector", 29}, {"onnxruntime", 11}, {"error LayerNormFusionL1 reduction", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error MatMul_BatchNormalization_Fusion matmul", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error MatMul_BatchNormalization_Fusion product", 46}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-batch-norm", 29}, {"onnxruntime", 11}, {"error RuntimeErrorFailedtofindnodeoutputoraconstantinitializerproducingoutput", 77}}},
@@ -47062,6 +47067,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxruntime", 11}, {"wrong-result fired FuseReluClip FuseReluClip+Level1_RuleBasedTransformer+kernel:Clip+removed:Relu float", 103}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerreluclipfusionccvirtualonnxruntimecommonStatusonnxruntimeFuseReluClipApplyonnxruntimeGraphonnxruntimeNodeonnxruntimeRewriteRuleRewriteRuleEffectconst", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FuseReluClip relu", 23}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-quantize-type", 30}, {"onnxruntime", 11}, {"wrong-result 2 optimiser quantize+relu float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-quantize-type", 30}, {"onnxruntime", 11}, {"wrong-result ReluQuantRewrite quantize float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSkipLayerNormalizationnodeNameStatusMessageLastdimensionofgammaandinputdoesnotmatch", 172}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error SkipLayerNormFusion reduction", 35}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+mul+pow+reduce_mean+sqrt float", 63}}},
@@ -47111,8 +47118,10 @@ std::array<std::string_view, 3>{{{"openvino/attention-crash", 24}, {"openvino", 
 std::array<std::string_view, 3>{{{"openvino/attention-snippets", 27}, {"openvino", 8}, {"error RuntimeErrorLayoutrankcan", 31}}},
 std::array<std::string_view, 3>{{{"openvino/attention-snippets", 27}, {"openvino", 8}, {"error snippets attention", 24}}},
 std::array<std::string_view, 3>{{{"openvino/attention-snippets", 27}, {"openvino", 8}, {"error snippets product", 22}}},
+std::array<std::string_view, 3>{{{"openvino/batched-weight-scales", 30}, {"openvino", 8}, {"wrong-result 2 optimiser dequantize+matmul+quantize float", 57}}},
 std::array<std::string_view, 3>{{{"openvino/bool-where", 19}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoresrcopselectcppWhilevalidatingnodewithfriendlynameArgumentandelementtypesmustmatch", 119}}},
 std::array<std::string_view, 3>{{{"openvino/cast-to-bool", 21}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
+std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoreshapeinferenceincludesplitshapeinferencehppWhilevalidatingnodewithfriendlynameDimensionofdatainputshapealongmustbeevenlydivisiblebyattributevalue", 183}}},
 std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 8}, {"wrong-result 4 optimiser clip+conv float", 40}}},
 std::array<std::string_view, 3>{{{"openvino/clip-conv-shape", 24}, {"openvino", 8}, {"wrong-result 4 optimiser clip+conv_bias float", 45}}},
 std::array<std::string_view, 3>{{{"openvino/concat-abs", 19}, {"openvino", 8}, {"wrong-result 2 kernel abs+concat float", 38}}},
@@ -47145,6 +47154,8 @@ std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wr
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+reduce_max narrow integer", 51}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel sub narrow integer", 40}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 optimiser sub narrow integer", 43}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result snippets sub narrow integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool narrow integer", 45}}},
 std::array<std::string_view, 3>{{{"openvino/max-pool-indices", 25}, {"openvino", 8}, {"wrong-result 2 kernel max_pool_indices integer", 46}}},
 std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvino", 8}, {"hang 0 kernel affine_loop float", 31}}},
@@ -47165,9 +47176,11 @@ std::array<std::string_view, 3>{{{"openvino/split-cast-bool", 24}, {"openvino", 
 std::array<std::string_view, 3>{{{"openvino/split-dequantized-constant", 35}, {"openvino", 8}, {"wrong-result 2 optimiser add+dequantize+quantize+split float", 60}}},
 std::array<std::string_view, 3>{{{"openvino/sum-batch-norm", 23}, {"openvino", 8}, {"wrong-result 2 optimiser batch_norm+reduce_sum float", 52}}},
 std::array<std::string_view, 3>{{{"openvino/sum-prelu", 18}, {"openvino", 8}, {"wrong-result 2 optimiser prelu+reduce_sum float", 47}}},
+std::array<std::string_view, 3>{{{"openvino/symbolic-matmul-bias", 29}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrcpluginsintelcpusrcdnnlpostopscomposercppdatasizeOC", 84}}},
 std::array<std::string_view, 3>{{{"openvino/transpose-pad-rank", 27}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoreshapeinferenceincludepadshapeinferencehppWhilevalidatingnodewithfriendlynamelengthofpadsbeginmismatcheswithrankofinputexpectbutgot", 168}}},
 std::array<std::string_view, 3>{{{"openvino/uint8-conv-zero-point", 30}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrcpluginsintelcpusrcnodesexecutorsexecutorfactoryhppNosuitableimplementationsThismayindicatethattheprovidedmemorydescriptorsarenotcompatiblewithanyimplementation", 193}}},
 std::array<std::string_view, 3>{{{"openvino/unsqueeze-sum", 22}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+unsqueeze float", 51}}},
+std::array<std::string_view, 3>{{{"pt2/addr-dtype", 14}, {"pt2", 3}, {"program type addr", 17}}},
 std::array<std::string_view, 3>{{{"pt2/amin-gradient", 17}, {"pt2", 3}, {"program values linalg.matrix_norm.gradient", 42}}},
 std::array<std::string_view, 3>{{{"pt2/amin-gradient", 17}, {"pt2", 3}, {"wrong-result 2 optimiser gradient+reduce_max+sub half", 53}}},
 std::array<std::string_view, 3>{{{"pt2/angle-out-dynamic", 21}, {"pt2", 3}, {"error RuntimeErrorinmetaangleouthomecondafeedstockrootbuildartifactslibtorchworkbuildatensrcATenRegisterMetacppSymIntArrayRefexpectedtocontainonlyconcreteintegers", 162}}},
@@ -47175,6 +47188,8 @@ std::array<std::string_view, 3>{{{"pt2/any-uint8", 13}, {"pt2", 3}, {"program ty
 std::array<std::string_view, 3>{{{"pt2/attention-dtype", 19}, {"pt2", 3}, {"wrong-result 3 optimiser cast+div+matmul+softmax+transpose half", 63}}},
 std::array<std::string_view, 3>{{{"pt2/attention-dtype", 19}, {"pt2", 3}, {"wrong-result pattern_matcher product half", 41}}},
 std::array<std::string_view, 3>{{{"pt2/attention-mask", 18}, {"pt2", 3}, {"unreduced 10336467639656250923", 30}}},
+std::array<std::string_view, 3>{{{"pt2/attention-mask", 18}, {"pt2", 3}, {"wrong-result 2 optimiser div+equal+expand+matmul+reshape+softmax+transpose+where float", 86}}},
+std::array<std::string_view, 3>{{{"pt2/avg-pool-gradient-padding", 29}, {"pt2", 3}, {"error AssertionErrorinavgpooldbackwardexpectedlenpadding", 56}}},
 std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by batch_relu", 28}}},
 std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by unbind_stack_pass, split_cat_pass, batch_relu", 63}}},
 std::array<std::string_view, 3>{{{"pt2/batch-sub-alpha", 19}, {"pt2", 3}, {"program values by batch_aten_sub", 32}}},
@@ -47182,6 +47197,7 @@ std::array<std::string_view, 3>{{{"pt2/bool-add-alpha", 18}, {"pt2", 3}, {"progr
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error RuntimeErrorInductoratvecCPUCAPABILITYVecMaskintatvecCPUCAPABILITYVecMaskfloat", 84}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileoperandstohavedifferenttypesatvecCPUCAPABILITYVecMaskandatvecCPUCAPABILITYVecMask", 114}}},
 std::array<std::string_view, 3>{{{"pt2/bool-mask-types", 19}, {"pt2", 3}, {"error vectorisation logical_and", 31}}},
+std::array<std::string_view, 3>{{{"pt2/cond-operand-strides", 24}, {"pt2", 3}, {"error AssertionErrorexpectedsizestrideatdim", 43}}},
 std::array<std::string_view, 3>{{{"pt2/cond-operand-strides", 24}, {"pt2", 3}, {"error AssertionErrorexpectedsizestrideatdimexpectedsizestrideatdim", 66}}},
 std::array<std::string_view, 3>{{{"pt2/cond-operand-strides", 24}, {"pt2", 3}, {"error AssertionErrorexpectedsizestrideatdimexpectedsizestrideatdimexpectedsizestrideatdim", 89}}},
 std::array<std::string_view, 3>{{{"pt2/cov-dynamic", 15}, {"pt2", 3}, {"error RuntimeErrorinrunnodeCannotcallnumelontensorwithsymbolicsizesstrides", 74}}},
@@ -47196,6 +47212,7 @@ std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error BackendCompilerFailedbackendraised", 40}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-view-dtype", 23}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasShortdifferentelementsizesbutgot", 85}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by fusions", 27}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by remove_split_with_size_one_pass", 51}}},
 std::array<std::string_view, 3>{{{"pt2/half-accumulator-twice", 26}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileconflictingdeclarationautoatHalftmpaccvec", 74}}},
@@ -47238,6 +47255,7 @@ std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong
 std::array<std::string_view, 3>{{{"pt2/split-cat-nested", 20}, {"pt2", 3}, {"error RuntimeErrorincheckwithSizesoftensorsmustmatchexceptindimensionExpectedindimensionbutgotfortensornumberinthelist", 118}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
 std::array<std::string_view, 3>{{{"pt2/split-stack-axes", 20}, {"pt2", 3}, {"program values by split_stack_to_cats_pass", 42}}},
+std::array<std::string_view, 3>{{{"pt2/split-uneven", 16}, {"pt2", 3}, {"error ValueErrorincheckwithSplitsizesadduptobutgotthetensor", 59}}},
 std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
 std::array<std::string_view, 3>{{{"pt2/stack-last-axis", 19}, {"pt2", 3}, {"error IndexErrorincatmetalistassignmentindexoutofrange", 54}}},
 std::array<std::string_view, 3>{{{"pt2/strided-argmax", 18}, {"pt2", 3}, {"program values argmin+lerp", 26}}},
@@ -47255,6 +47273,7 @@ std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"p
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass", 45}}},
 std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"program values by move_view_after_cat_aten_pass", 47}}},
 std::array<std::string_view, 3>{{{"pt2/view-copy-strides", 21}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
+std::array<std::string_view, 3>{{{"pt2/view-dtype-output", 21}, {"pt2", 3}, {"program type view+view.dtype", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error IValueisnotaScalar", 24}}},
 std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error oneDNN fuser clip", 23}}},
 std::array<std::string_view, 3>{{{"torchjit/constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser arange float", 30}}},
@@ -47312,9 +47331,11 @@ std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-resu
 std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"tvm/lrn-even-size", 17}, {"tvm", 3}, {"wrong-result 4 kernel local_response_norm float", 47}}},
 std::array<std::string_view, 3>{{{"tvm/range-size-fusion", 21}, {"tvm", 3}, {"error InternalErrorCheckfailedVarRemapGetsourcenullptrisfalse", 61}}},
+std::array<std::string_view, 3>{{{"tvm/range-size-order", 20}, {"tvm", 3}, {"error InternalErrorCheckfailedslotvaluecomputedisfalsePrimExprTintrangeleninfunctionIGlobalVarhasnotbeencomputed", 112}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"misread avg_pool float implied-values", 37}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"wrong-result 2 kernel avg_pool+reduce_sum float", 47}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter float", 35}}},
+std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter integer", 37}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter_add float", 39}}},
 std::array<std::string_view, 3>{{{"tvm/symbolic-if", 15}, {"tvm", 3}, {"error InternalErrorCodeGenVMcannotemitthisRelaxoperatordirectlyRuntheappropriateloweringpassorroutetheoperatortoanexternalcodegenbeforeVMcodegen", 144}}},
 std::array<std::string_view, 3>{{{"tvm/symbolic-pool-fusion", 24}, {"tvm", 3}, {"error FuseOps window", 20}}},
@@ -47343,19 +47364,25 @@ std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result 2 optimiser reduce_prod+variance float", 51}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result algsimp reduction float", 36}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result fired algsimp algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:multiply+kernel:parameter+kernel:reduce+kernel:subtract+library_fusion+reshape-decomposer+reshape-mover float", 290}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/eigvalsh-complex", 31}, {"xla", 3}, {"program values eigvalsh", 23}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/euclidean-norm-no-axes", 37}, {"xla", 3}, {"program values reduce_euclidean_norm", 36}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/nms-float16", 26}, {"xla", 3}, {"error InternalErrorduringcontextUnknownSeenfloatingpointtypesofdifferentprecisionsinNonMaxSuppressionVaddNonMaxSuppressionVNonMaxSuppressionVmetadatabutmixedprecisionisdisallowed", 178}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/resize-gradient-float64", 38}, {"xla", 3}, {"program values ResizeBilinear+gradient", 38}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+matmul", 31}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+solve", 30}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-to-space", 39}, {"xla", 3}, {"program type selection+pool", 27}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-diag-part", 34}, {"xla", 3}, {"program type selection+diag_part", 32}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-diag", 29}, {"xla", 3}, {"program type selection+diag", 27}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-dynamic-partition", 42}, {"xla", 3}, {"program type selection+dynamic_partition", 40}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-exclusive-cumsum", 41}, {"xla", 3}, {"program type selection+cumprod", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-exclusive-cumsum", 41}, {"xla", 3}, {"program type selection+cumsum", 29}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-gather-bound-one", 41}, {"xla", 3}, {"program crash selection+gather", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-gather-bound-one", 41}, {"xla", 3}, {"program type selection+gather", 29}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program crash selection+pad", 27}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program type selection+pad", 26}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program values selection+pad", 28}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-negative-index", 39}, {"xla", 3}, {"program values selection+strided_slice", 38}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-reshape", 32}, {"xla", 3}, {"program type selection+reshape", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-resize", 31}, {"xla", 3}, {"program values selection+resize", 31}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-reverse-sequence", 41}, {"xla", 3}, {"program type selection+reverse_sequence", 39}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+bias_add+roll", 36}}},
@@ -47392,11 +47419,14 @@ std::array<std::string_view, 3>{{{"openvino/avg-pool-overhang", 26}, {"openvino"
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast narrow integer", 41}}},
 std::array<std::string_view, 3>{{{"openvino/int16-quantize", 23}, {"openvino", 8}, {"wrong-result 2 optimiser add+dequantize+quantize narrow integer", 63}}},
+std::array<std::string_view, 3>{{{"openvino/int16-quantize", 23}, {"openvino", 8}, {"wrong-result 2 optimiser dequantize+quantize+where bool", 55}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats elementwise", 35}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats reduction", 33}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel matmul integer", 36}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel reduce_sum integer", 40}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel relu integer", 34}}},
+std::array<std::string_view, 3>{{{"openvino/quantize-tie", 21}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
+std::array<std::string_view, 3>{{{"pt2/addmv-empty", 15}, {"pt2", 3}, {"program type addmv", 18}}},
 std::array<std::string_view, 3>{{{"pt2/hardsigmoid-gradient", 24}, {"pt2", 3}, {"program values hardsigmoid.gradient", 35}}},
 std::array<std::string_view, 3>{{{"pt2/pixel-unshuffle-empty", 25}, {"pt2", 3}, {"program type pixel_unshuffle", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
@@ -47418,6 +47448,7 @@ std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshape", 71}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshapef", 72}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/nms-padding", 26}, {"xla", 3}, {"program values NonMaxSuppressionV4", 34}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-conv-explicit-padding", 46}, {"xla", 3}, {"error InternalErrorRETCHECKfailuretensorflowcompilertfxlakernelsconvophelpersccattrspaddingVALIDattrspaddingSAMEDynamicconvolutiononlysupportsvalidandsamepadding", 161}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-cross-entropy-broadcast", 48}, {"xla", 3}, {"program values selection+tanh+softmax_cross_entropy_with_logits", 63}}},
 };
 

@@ -1,8 +1,8 @@
 """
 Bug: After a selection, a symmetric `pad` has too many rows, or corrupts the heap
 Kind: crash
-Cause: `DynamicDimensionInferenceVisitor::HandleSlice` ignores the limit of a slice, so the dynamic size can
-    exceed the buffer
+Cause: `MirrorPad` slices at offsets that it takes from the bound, and the dynamic size of such a slice can exceed
+    the buffer
 Source: fresh program
 Report: probably https://github.com/tensorflow/tensorflow/issues/110789
 """

@@ -616,9 +616,6 @@ PASSES = ["oneDNN fuser"]
 
 def start(target: str) -> None:
     warnings.simplefilter("ignore")
-    os.environ.setdefault(
-        "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0"
-    )  # It confuses the kernels of different graphs.
     if target == "cuda" and not torch.cuda.is_available():
         sys.exit("the target cuda needs a GPU and a CUDA build of PyTorch, and torch.cuda finds none")
 
@@ -636,6 +633,8 @@ def execute(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Ar
         torch.backends.cudnn.enabled = False  # It may choose Winograd or FFT convolutions.
     torch.set_num_threads(3 if settings.threaded else 1)
     if settings.optimise:
+        # oneDNN's cache confuses the kernels of different graphs.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
         torch.jit.enable_onednn_fusion("oneDNN fuser" not in settings.disabled_passes)
         model = torch.jit.script(model)
         for _ in range(2):  # The executor profiles a run before it fuses.
@@ -656,7 +655,7 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
 
 
 script = Script(execute)
-)isomer_python", 2251)),
+)isomer_python", 2260)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations
