@@ -18,10 +18,11 @@ import torch
 import torch.nn.functional as F
 from isomer_generator import Draft, draw_program, long_program
 from isomer_modes import SWITCHES
-from isomer_plan import Plan, Statement, Undefined, trace
+from isomer_plan import Plan, Statement
 from isomer_protocol import Settings
 from isomer_samples import from_sample
 from isomer_smaller import valid_steps
+from isomer_validity import Undefined, trace
 from torch._dynamo.utils import counters
 from torch._inductor.graph import GraphLowering
 

@@ -93,7 +93,7 @@ class CaseSource {
   /// Of the program at the same position, which is judged against eager alone.
   std::optional<Proposal> pure_form(std::uint64_t stream) const {
     Compiler& compiler = maker_->setup().compiler();
-    read_samples(compiler);
+    prepare_for_programs(compiler);
     std::optional<Graph> graph = pure_form_of(compiler, seed_of_program(stream), *operators_);
     if (!graph) return std::nullopt;
     return Proposal{std::move(*graph), {.kind = CaseKind::program}};

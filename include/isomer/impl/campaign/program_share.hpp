@@ -29,11 +29,11 @@ inline double share_of_programs(const Settings& settings, const Compiler& compil
 
 inline std::uint64_t seed_of_program(std::uint64_t stream) { return mix(stream, "program"); }
 
-/// The first time for a version of PyTorch, this takes longer than some campaigns do.
-inline void read_samples(Compiler& compiler) {
+/// Reading PyTorch's samples, once for each version, takes longer than some campaigns do.
+inline void prepare_for_programs(Compiler& compiler) {
   const TimeLimit none = TimeLimit::lifted();
   const Outcome outcome =
-      compiler.work_on_program("read_samples", "", {.optimise = false, .patience = Seconds::max()});
+      compiler.work_on_program("prepare", "", {.optimise = false, .patience = Seconds::max()});
   if (!outcome.ok()) throw Error(cat(outcome.message, "\nmgen.programs=0 tests graphs alone."));
 }
 

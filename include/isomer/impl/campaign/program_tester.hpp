@@ -43,7 +43,7 @@ class ProgramTester {
   }
 
   std::vector<Screened> screen(std::int64_t count) {
-    read_samples(compiler());
+    prepare_for_programs(compiler());
     std::vector<Screened> batch;
     std::vector<ProgramTrial> trials;
     for (std::uint64_t position = state_->next_program; std::ssize(batch) < count; ++position) {

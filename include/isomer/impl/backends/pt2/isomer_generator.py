@@ -12,9 +12,10 @@ import isomer_values
 import torch
 from isomer_branches import branches, foreach
 from isomer_catalogue import name_of
-from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
+from isomer_plan import Plan, Statement, names_in
 from isomer_rehearsal import looks_doubtful
 from isomer_samples import from_sample
+from isomer_validity import Trace, Undefined, trace
 from torch import Tensor
 
 # Around the widths of vectors, and past the size up to which reductions are unrolled.

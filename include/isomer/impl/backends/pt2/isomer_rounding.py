@@ -47,6 +47,11 @@ def _tensors(tree: Any) -> list[Tensor]:
     ]
 
 
+def undeclared_writes(name: str, args: Any) -> list[Tensor]:
+    """In training, batch norm updates its running averages, though its schema does not say so."""
+    return _tensors(args[3:5]) if name == "native_batch_norm" and args[5] else []
+
+
 def _widened(x: Any) -> Any:
     """A copy, since the operator may change it."""
     if isinstance(x, torch.dtype):
@@ -95,9 +100,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             self._add_noise(operator, name, before, results)
         elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
-        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
-            for average in _tensors(args[3:5]):
-                average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
+        for average in undeclared_writes(name, args):
+            average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
         elif results and not results[0].is_floating_point() and results[0].dtype.is_signed:

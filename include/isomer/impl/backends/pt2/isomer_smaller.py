@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import isomer_values
 from isomer_catalogue import name_of
-from isomer_plan import Plan, Statement, names_in, trace
+from isomer_plan import Plan, Statement, names_in
+from isomer_validity import trace
 from torch import Tensor
 
 _MOST_LITERALS = 100

@@ -7,11 +7,8 @@ JSON can hold, and with arrays.
 from __future__ import annotations
 
 import contextlib
-import dataclasses
-import hashlib
 import itertools
 import json
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -22,16 +19,16 @@ import isomer_programs
 import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
+from isomer_generated import Answer, saved, summary_of, worst_of
 from isomer_generator import draw_program, long_program
 from isomer_modes import Model, optional_fusions
 from isomer_observation import load
-from isomer_plan import Plan, trace
+from isomer_plan import Plan
 from isomer_program_script import script_for
 from isomer_programs import Expectation, compilations, compile_program, verdict_on
-from isomer_protocol import Array, Settings
+from isomer_protocol import Settings
 from isomer_smaller import key_of, valid_steps
-
-Answer = tuple[Any, list[Array]]
+from isomer_validity import trace
 
 
 class Lowered(NamedTuple):
@@ -46,16 +43,8 @@ _queue: list[tuple[Path, Settings]] = []
 _batch: list[Lowered | None] = []
 
 
-def _saved(text: str) -> Path:
-    path = Path(tempfile.gettempdir(), f"program_{hashlib.sha1(text.encode()).hexdigest()}.py")
-    path.write_text(text)
-    return path
-
-
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
-    parts = json.dumps(dataclasses.asdict(plan))
-    summary = {"kinds": plan.kinds(), "key": key_of(plan), "statements": len(plan.statements)}
-    return {"plan": parts, "text": plan.text(), **summary, **more}
+    return summary_of(plan, key_of(plan), len(plan.statements)) | more
 
 
 def _modes_for(plan: Plan, random: Random) -> list[str]:
@@ -90,7 +79,7 @@ def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
 def check(path: str, gradients: bool, settings: Settings) -> Answer:
     program = Path(path).absolute()
     verdict = isomer_programs.check(program, gradients, settings)
-    worst = min(verdict.differences, key=lambda each: each["kind"] == "disputed", default=None)
+    worst = worst_of(verdict.differences)
     return {
         **vars(verdict),
         "fusions": _optional_fusions_that_fired(),
@@ -104,10 +93,10 @@ def script_of_death(path: str, gradients: bool, settings: Settings) -> Answer:
 
 
 def save(text: str, *_: Any) -> Answer:
-    return str(_saved(text)), []
+    return str(saved(text)), []
 
 
-def read_samples(*_: Any) -> Answer:
+def prepare(*_: Any) -> Answer:
     return len(catalogue()), []
 
 
@@ -124,7 +113,7 @@ def smaller(request: str, *_: Any) -> Answer:
 
 
 def enqueue(text: str, _: bool, settings: Settings) -> Answer:
-    _queue.append((_saved(text), settings))
+    _queue.append((saved(text), settings))
     return None, []
 
 
@@ -165,11 +154,11 @@ def export(path: str, *_: Any) -> Answer:
 
 def pure_form(seed: str, *_: Any) -> Answer:
     torch.set_num_threads(1)
-    return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
+    return export(str(saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
 _FOR_ANY_PROGRAM = (run_eagerly, check, script_of_death, export)
-_FOR_GENERATED_ONES = (save, read_samples, draw, smaller, enqueue, lower, next_verdict, pure_form)
+_FOR_GENERATED_ONES = (save, prepare, draw, smaller, enqueue, lower, next_verdict, pure_form)
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
     task.__name__: task for task in (*_FOR_ANY_PROGRAM, *_FOR_GENERATED_ONES)
 }

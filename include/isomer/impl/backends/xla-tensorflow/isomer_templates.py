@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple
 
@@ -102,20 +103,21 @@ class Filler(ast.NodeTransformer):
 
     def word(self, name: str) -> str | None:
         random, rank = self.random, self.rank or 1
-        return {
-            "axis": str(random.randrange(-rank, rank)),
-            "axes": str(random.choice((None, random.sample(range(rank), random.randint(0, rank))))),
-            "flag": random.choice(("True", "False")),
-            "number": str(random.randint(-10, 10) / 4),
-            "fraction": str(random.randint(1, 15) / 16),
-            "size": str(random.randint(1, 12)),
-            "window": str(random.randint(1, 4)),
-            "stride": str(random.randint(1, 3)),
-            "padding": random.choice(("'SAME'", "'VALID'")),
-            "paddings": str([[0, 0], *([random.randint(0, 3), random.randint(0, 3)] for _ in "hw"), [0, 0]]),
-            "alignment": f"'{random.choice(('LEFT', 'RIGHT'))}_{random.choice(('LEFT', 'RIGHT'))}'",
-            "dtype": f"tf.{self.any_dtype()}",
-        }.get(name)
+        draws: dict[str, Callable[[], object]] = {
+            "axis": lambda: random.randrange(-rank, rank),
+            "axes": lambda: random.choice((None, random.sample(range(rank), random.randint(0, rank)))),
+            "flag": lambda: random.choice((True, False)),
+            "number": lambda: random.randint(-10, 10) / 4,
+            "fraction": lambda: random.randint(1, 15) / 16,
+            "size": lambda: random.randint(1, 12),
+            "window": lambda: random.randint(1, 4),
+            "stride": lambda: random.randint(1, 3),
+            "padding": lambda: random.choice(("'SAME'", "'VALID'")),
+            "paddings": lambda: [[0, 0], *(random.choices(range(4), k=2) for _ in "hw"), [0, 0]],
+            "alignment": lambda: repr("_".join(random.choices(("LEFT", "RIGHT"), k=2))),
+            "dtype": lambda: f"tf.{self.any_dtype()}",
+        }
+        return str(draws[name]()) if name in draws else None
 
     def value_of(self, node: ast.expr) -> Any:
         return eval(ast.unparse(self.visit(node)), {})

@@ -5,13 +5,15 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
 import numpy as np
 import tensorflow as tf
 from isomer_array_programs import BadProgram, Framework, Noise, check_with, rounding_of
+
+Operation = Callable[[str, Any], Any]  # Takes its kind and its operands.
 
 # Their errors grow with the magnitudes of their terms, whatever cancels.
 _SUM_NAMES = """
@@ -74,6 +76,35 @@ def _doubted_cast(x: Any, y: Any, noise: Noise) -> Any:
     return tf.constant(np.where(fits, y.numpy(), noise.sign > 0), y.dtype)
 
 
+def _masses(kind: str, run: Operation, operands: Any, results: Any) -> Any:
+    """What the rounding error of each result is in proportion to."""
+    if kind in _SUMS:
+        return run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
+    if kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
+        bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
+        return tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
+    return results
+
+
+def _noisily(kind: str, run: Operation, operands: Any, noise: Noise) -> Any:
+    def moved(y: Any, mass: Any) -> Any:
+        if not _is_float(y):
+            return y
+        excess = max(1, 2**-24 / rounding_of(y.numpy().dtype)) if kind in _ITERATED else 1
+        return y + noise.error_for(y.numpy(), excess * mass.numpy())
+
+    if kind in _COMPOSED or kind.startswith(_QUANTISERS):
+        exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
+        operands = [*operands[:exact], *tf.nest.map_structure(lambda x: moved(x, x), operands[exact:])]
+    results = run(kind, operands)
+    ys = tf.nest.flatten(results)
+    if kind == "Cast" and ys[0].dtype.is_integer and _is_float(x := tf.nest.flatten(operands)[0]):
+        return tf.nest.pack_sequence_as(results, [_doubted_cast(x, ys[0], noise)])
+    if kind in _EXACT or not any(map(_is_float, ys)) or (kind == "Cast" and ys[0].dtype.size > 2):
+        return results
+    return tf.nest.map_structure(moved, results, _masses(kind, run, operands, results))
+
+
 @contextlib.contextmanager
 def _eagerly(noise: Noise | None) -> Iterator[None]:
     """Every operation passes one of two places, which are private API."""
@@ -84,44 +115,19 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     drawn = []
     busy = threading.Lock()  # Making noise takes operations too.
 
-    def moved(values: Any, masses: Any, kind: str) -> Any:
-        def each(y: Any, mass: Any) -> Any:
-            if not noise or not _is_float(y):
-                return y
-            excess = max(1, 2**-24 / rounding_of(y.numpy().dtype)) if kind in _ITERATED else 1
-            return y + noise.error_for(y.numpy(), excess * mass.numpy())
-
-        return tf.nest.map_structure(each, values, masses)
-
-    def noisily(kind: str, run: Any, operands: Any) -> Any:
-        if kind in _COMPOSED or kind.startswith(_QUANTISERS):
-            with busy:
-                exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
-                operands = [*operands[:exact], *moved(operands[exact:], operands[exact:], kind)]
-        results = run(kind, operands)
-        drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
-        ys = tf.nest.flatten(results)
-        if noise and kind == "Cast" and ys[0].dtype.is_integer and _is_float(tf.nest.flatten(operands)[0]):
-            y = _doubted_cast(tf.nest.flatten(operands)[0], ys[0], noise)
-            return tf.nest.pack_sequence_as(results, [y])
-        if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
-            return results
-        if kind == "Cast" and ys[0].dtype.size > 2:
-            return results
+    def intercept(kind: str, run: Operation, operands: Any) -> Any:
+        if "Random" in kind or "TruncatedNormal" in kind:
+            drawn.append(kind)
+        if not noise or busy.locked():
+            return run(kind, operands)
         with busy:
-            masses = results
-            if kind in _SUMS:
-                masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
-            elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
-                bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
-                masses = tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
-            return moved(results, masses, kind)
+            return _noisily(kind, run, operands, noise)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
-        return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
+        return intercept(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
 
     def slow(kind: Any, num_outputs: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
-        return noisily(
+        return intercept(
             tf.compat.as_str(kind), lambda op, xs: slowly(op, num_outputs, xs, attrs, ctx, name), inputs
         )
 

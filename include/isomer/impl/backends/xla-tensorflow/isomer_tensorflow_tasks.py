@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import dataclasses
-import hashlib
 import json
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import isomer_protocol as protocol
 import tensorflow as tf
 from isomer_array_programs import tasks_for
-from isomer_protocol import Array, Settings
+from isomer_generated import Answer, saved, summary_of, worst_of
+from isomer_protocol import Settings
 from isomer_source import failing, short_script, split_imports
-from isomer_tensorflow_calls import CALLS
 from isomer_tensorflow_generator import Plan, draw_program, steps
 from isomer_tensorflow_programs import TENSORFLOW
-
-Answer = tuple[Any, list[Array]]
 
 _FOR_ANY_PROGRAM = tasks_for(TENSORFLOW)
 _PATIENCE = 200  # Seconds.
@@ -57,13 +51,12 @@ def _script(path: str, difference: dict[str, Any]) -> str:
 
 
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
-    summary = {"kinds": plan.kinds(), "key": plan.key(), "statements": len(plan.calls) + plan.gradient}
-    return {"plan": json.dumps(dataclasses.asdict(plan)), "text": plan.text(), **summary, **more}
+    return summary_of(plan, plan.key(), len(plan.calls) + plan.gradient) | more
 
 
 def check(path: str, gradients: bool, settings: Settings) -> Answer:
     verdict, _ = _FOR_ANY_PROGRAM["check"](path, gradients, settings)
-    worst = min(verdict["differences"], key=lambda each: each["kind"] == "disputed", default=None)
+    worst = worst_of(verdict["differences"])
     return verdict | {"script": _script(path, worst) if worst else ""}, []
 
 
@@ -72,15 +65,15 @@ def script_of_death(path: str, *_: Any) -> Answer:
 
 
 def save(text: str, *_: Any) -> Answer:
-    path = Path(tempfile.gettempdir(), f"program_{hashlib.sha1(text.encode()).hexdigest()}.py")
-    path.write_text(text)
+    path = str(saved(text))
     _generated.clear()
-    _generated[str(path)] = text
-    return str(path), []
+    _generated[path] = text
+    return path, []
 
 
-def read_samples(*_: Any) -> Answer:
-    return len(CALLS), []
+def prepare(*_: Any) -> Answer:
+    """The templates are ready once they are imported."""
+    return None, []
 
 
 def draw(seed: str, *_: Any) -> Answer:
@@ -94,5 +87,5 @@ def smaller(request: str, *_: Any) -> Answer:
 
 
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = _FOR_ANY_PROGRAM | {
-    task.__name__: task for task in (check, script_of_death, save, read_samples, draw, smaller)
+    task.__name__: task for task in (check, script_of_death, save, prepare, draw, smaller)
 }
