@@ -28401,6 +28401,7 @@ Dump load_dump(const std::string& path) {
 
 // A compiler's messages, made short or made comparable.
 
+#include <algorithm>
 #include <cctype>
 #include <string>
 #include <string_view>
@@ -28441,6 +28442,7 @@ inline std::string gist_of(std::string_view message) {
     if (gist.substr(0, clause).ends_with(gist.substr(clause))) gist.resize(clause);
     clause = gist.size();
   };
+  message.remove_prefix(std::min(message.find_first_not_of('\n'), message.size()));
   const std::string_view line = message.substr(0, message.find('\n'));
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];
@@ -34616,9 +34618,10 @@ import isomer_values
 import torch
 from isomer_branches import branches, foreach
 from isomer_catalogue import name_of
-from isomer_plan import Plan, Statement, Trace, Undefined, names_in, trace
+from isomer_plan import Plan, Statement, names_in
 from isomer_rehearsal import looks_doubtful
 from isomer_samples import from_sample
+from isomer_validity import Trace, Undefined, trace
 from torch import Tensor
 
 # Around the widths of vectors, and past the size up to which reductions are unrolled.
@@ -34809,7 +34812,7 @@ def draw_program(seed: int) -> Plan:
         (long_program, _among_neighbours, _doubtful_sample, _branches_alone), (1, 10, 6, 3)
     )
     return kind(random)
-)isomer_python", 9568)},
+)isomer_python", 9595)},
 std::pair<std::string_view, std::string_view>{"isomer_headers.py", std::string_view(R"isomer_python("""Keeps what Inductor builds on its first use for later workers. A precompiled header takes 10 to 30 s."""
 
 from __future__ import annotations
@@ -35387,21 +35390,17 @@ def observe(model: Any, calls: list[Call], run: Callable[..., Any], gradients: b
                 record.aliases.add((name + when, owner))
     return record
 )isomer_python", 5496)},
-std::pair<std::string_view, std::string_view>{"isomer_plan.py", std::string_view(R"isomer_python("""A generated program in parts, its text, and the rules that make its result well defined."""
+std::pair<std::string_view, std::string_view>{"isomer_plan.py", std::string_view(R"isomer_python("""A generated program in parts, and its text."""
 
 from __future__ import annotations
 
 import dataclasses
-import math
 import re
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map_only
 
-_MOST_ELEMENTS = 20_000
 _HEADER = """\
 import torch
 import torch.nn.functional as F
@@ -35476,127 +35475,6 @@ class Plan:
         return "\n".join([_HEADER, *lines, "]\n"])
 
 
-class Undefined(Exception):
-    """PyTorch promises no one result, or the program would test nothing."""
-
-
-def _storage(x: Tensor) -> int:
-    return int(x.untyped_storage().data_ptr())
-
-
-def _bytes_of(x: Tensor) -> Tensor:
-    """A mask over its storage."""
-    mask, size = torch.zeros(x.untyped_storage().nbytes(), dtype=torch.bool), x.element_size()
-    strides = [stride * size for stride in x.stride()]
-    mask.as_strided((*x.shape, size), (*strides, 1), x.storage_offset() * size).fill_(True)
-    return mask
-
-
-def _overlaps_itself(x: Tensor) -> bool:
-    return not x.is_contiguous() and int(_bytes_of(x).sum()) < x.numel() * x.element_size()
-
-
-def _writes_twice(name: str, args: Any) -> bool:
-    counts = torch.zeros(args[0].shape)
-    if name == "scatter":
-        counts.scatter_add_(args[1], args[2].long(), torch.ones(args[2].shape))
-    elif name == "index_put":
-        torch.ops.aten.index_put_(counts, args[1], torch.ones(()), True)
-    elif name == "index_copy":
-        counts = args[2].flatten().bincount()
-    else:
-        counts.put_(args[1], torch.ones(args[1].shape), True)
-    return bool((counts > 1).any())
-
-
-def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
-    """Raises Undefined for those that eager takes, but with no one result or at too great a cost."""
-    if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
-        raise Undefined("a value along the way is huge")
-    if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
-        raise Undefined("it takes a step for each degree")
-    accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
-    overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
-    if overwrites and _writes_twice(name, args):
-        raise Undefined("the order of its writes matters")
-    has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
-    if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
-        raise Undefined("integers must have whole factors")
-    if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
-        raise Undefined("eager does not check the sizes that it is told")
-    if name == "repeat" and min(args[1], default=0) < 0:
-        raise Undefined("eager overlooks a negative count if the result is empty")
-    if name == "pixel_unshuffle" and not args[0].numel():
-        raise Undefined("eager gives an empty tensor back in its old shape")
-    if name == "topk" and args[4:] == (False,):
-        raise Undefined("its results come in any order")
-    if name in ("searchsorted", "bucketize"):
-        bounds = args[name == "bucketize"]
-        if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
-            raise Undefined("its bounds are not sorted")
-
-
-def _check_dtypes(operator: Any, args: Any, kwargs: dict[str, Any]) -> None:
-    """Given an empty tensor, many kernels return before they look at its dtype."""
-    if all(x.numel() for x in tree_leaves(args) if isinstance(x, Tensor)):
-        return
-    args, kwargs = tree_map_only(
-        Tensor, lambda x: x.new_zeros([size or 1 for size in x.shape]), (args, kwargs)
-    )
-    try:
-        operator(*args, **kwargs)
-    except Exception as error:
-        if "not implemented for" in str(error):
-            raise Undefined("eager takes this dtype only when there are no elements") from None
-
-
-class _Rules(TorchDispatchMode):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.operators: set[str] = set()
-        self.written: list[Tensor] = []  # Kept, so that no other tensor gets the address.
-
-    def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs, name = kwargs or {}, operator.overloadpacket.__name__
-        self.operators.add(name)
-        name = name.rstrip("_")
-        if torch.Tag.nondeterministic_seeded in operator.tags and "attention" not in name:
-            raise Undefined("it draws numbers")
-        if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
-            raise Undefined("it would be left to eager")
-        _check_arguments(name, args, kwargs)
-        _check_dtypes(operator, args, kwargs)
-        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
-            self.written += filter(torch.is_tensor, args[3:5])
-        if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
-            for target in tree_leaves(kwargs.get("out", args[0])):
-                self._check_write(target, tree_leaves((args, kwargs)), operator)
-        outs = [kwargs[each.name] for each in operator._schema.arguments if each.is_out]
-        shapes = [x.shape for x in tree_leaves(outs)]
-        result = operator(*args, **kwargs)
-        if name == "resize" or shapes != [x.shape for x in tree_leaves(outs)]:
-            raise Undefined("it resizes an `out`, which is deprecated")
-        return result
-
-    def _check_write(self, target: Any, operands: list[Any], operator: Any) -> None:
-        if not isinstance(target, Tensor):
-            return
-        self.written.append(target)
-        others = [x for x in operands if isinstance(x, Tensor) and _storage(x) == _storage(target)]
-        others.pop(next(i for i, x in enumerate(others) if x is target))
-        for x in others:
-            # `x[1:] += 1` ends by copying the slice onto itself.
-            is_elementwise = torch.Tag.pointwise in operator.tags or operator is torch.ops.aten.copy_.default
-            is_harmless = is_elementwise and x.dtype == target.dtype and x.is_set_to(target)
-            if not is_harmless and (_bytes_of(x) & _bytes_of(target)).any():
-                raise Undefined("it reads what it writes")
-
-
-class Trace(NamedTuple):
-    values: list[dict[str, Tensor]]  # For each call, as they are at its end.
-    operators: set[str]  # ATen's.
-
-
 def values_in(plan: Plan, mode: Any) -> tuple[list[dict[str, Tensor]], list[Tensor]]:
     """Runs it in eager, under a dispatch mode. The values of each call, and the tensors that it holds."""
     names = [name for name in plan.arguments if name[0] == "x"]
@@ -35607,23 +35485,7 @@ def values_in(plan: Plan, mode: Any) -> tuple[list[dict[str, Tensor]], list[Tens
     with torch.no_grad(), mode:
         calls = [dict(zip(names, scope["model"](*arguments))) for arguments in scope["inputs"]]
     return calls, list(scope["model"].state_dict().values()) if plan.held else []
-
-
-def trace(plan: Plan) -> Trace:
-    """Raises Undefined, or what the program raises."""
-    rules = _Rules()
-    calls, held = values_in(plan, rules)
-    values = [x for call in calls for x in call.values()]
-    if not all(isinstance(x, Tensor) and x.numel() <= _MOST_ELEMENTS for x in values):
-        raise Undefined("a value is large or no tensor")
-    written = {_storage(x) for x in rules.written if x.numel()}
-    if not written.isdisjoint(map(_storage, [*held, *filter(_overlaps_itself, values)])):
-        raise Undefined("it writes to a parameter, or where elements share their memory")
-    truths = {_storage(x) for x in values if x.dtype == torch.bool}
-    if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
-        raise Undefined("it may leave a bool that is neither true nor false")
-    return Trace(calls, rules.operators)
-)isomer_python", 11276)},
+)isomer_python", 4115)},
 std::pair<std::string_view, std::string_view>{"isomer_program_script.py", std::string_view(R"isomer_python("""The short script of a finding in a program: the program, and a look at the one thing that differs."""
 
 from __future__ import annotations
@@ -36126,6 +35988,11 @@ def _tensors(tree: Any) -> list[Tensor]:
     ]
 
 
+def undeclared_writes(name: str, args: Any) -> list[Tensor]:
+    """In training, batch norm updates its running averages, though its schema does not say so."""
+    return _tensors(args[3:5]) if name == "native_batch_norm" and args[5] else []
+
+
 def _widened(x: Any) -> Any:
     """A copy, since the operator may change it."""
     if isinstance(x, torch.dtype):
@@ -36174,9 +36041,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             self._add_noise(operator, name, before, results)
         elif _INTERPOLATES.search(name):  # Of integers, in fixed point.
             results[0] += self._sign > 0
-        if name == "native_batch_norm" and args[5]:  # Its schema does not say that it updates them.
-            for average in _tensors(args[3:5]):
-                average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
+        for average in undeclared_writes(name, args):
+            average.mul_(1 + 4 * rounding_of(average.dtype) * self._draws(average))
         if name in _CONTESTS:
             self._break_ties(operator, before, results)
         elif results and not results[0].is_floating_point() and results[0].dtype.is_signed:
@@ -36295,7 +36161,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10423)},
+)isomer_python", 10568)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -36501,7 +36367,8 @@ from typing import NamedTuple
 
 import isomer_values
 from isomer_catalogue import name_of
-from isomer_plan import Plan, Statement, names_in, trace
+from isomer_plan import Plan, Statement, names_in
+from isomer_validity import trace
 from torch import Tensor
 
 _MOST_LITERALS = 100
@@ -36608,7 +36475,7 @@ def key_of(plan: Plan) -> str:
         parts = parts or {each.role if each.role == "view" else each.kind for each in statements}
     takes_numbers = any(name[0] == "n" for name in plan.arguments)
     return "numbers between calls" if takes_numbers and plan.calls > 2 else "+".join(sorted(parts))
-)isomer_python", 5528)},
+)isomer_python", 5555)},
 std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::string_view(R"isomer_python("""The everyday statements of a generated program. Any of them may be invalid, or raise while it is drawn."""
 
 from __future__ import annotations
@@ -36813,11 +36680,8 @@ JSON can hold, and with arrays.
 from __future__ import annotations
 
 import contextlib
-import dataclasses
-import hashlib
 import itertools
 import json
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -36828,16 +36692,16 @@ import isomer_programs
 import torch
 from isomer_catalogue import catalogue
 from isomer_export import graph_of
+from isomer_generated import Answer, saved, summary_of, worst_of
 from isomer_generator import draw_program, long_program
 from isomer_modes import Model, optional_fusions
 from isomer_observation import load
-from isomer_plan import Plan, trace
+from isomer_plan import Plan
 from isomer_program_script import script_for
 from isomer_programs import Expectation, compilations, compile_program, verdict_on
-from isomer_protocol import Array, Settings
+from isomer_protocol import Settings
 from isomer_smaller import key_of, valid_steps
-
-Answer = tuple[Any, list[Array]]
+from isomer_validity import trace
 
 
 class Lowered(NamedTuple):
@@ -36852,16 +36716,8 @@ _queue: list[tuple[Path, Settings]] = []
 _batch: list[Lowered | None] = []
 
 
-def _saved(text: str) -> Path:
-    path = Path(tempfile.gettempdir(), f"program_{hashlib.sha1(text.encode()).hexdigest()}.py")
-    path.write_text(text)
-    return path
-
-
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
-    parts = json.dumps(dataclasses.asdict(plan))
-    summary = {"kinds": plan.kinds(), "key": key_of(plan), "statements": len(plan.statements)}
-    return {"plan": parts, "text": plan.text(), **summary, **more}
+    return summary_of(plan, key_of(plan), len(plan.statements)) | more
 
 
 def _modes_for(plan: Plan, random: Random) -> list[str]:
@@ -36896,7 +36752,7 @@ def run_eagerly(path: str, gradients: bool, _: Settings) -> Answer:
 def check(path: str, gradients: bool, settings: Settings) -> Answer:
     program = Path(path).absolute()
     verdict = isomer_programs.check(program, gradients, settings)
-    worst = min(verdict.differences, key=lambda each: each["kind"] == "disputed", default=None)
+    worst = worst_of(verdict.differences)
     return {
         **vars(verdict),
         "fusions": _optional_fusions_that_fired(),
@@ -36910,10 +36766,10 @@ def script_of_death(path: str, gradients: bool, settings: Settings) -> Answer:
 
 
 def save(text: str, *_: Any) -> Answer:
-    return str(_saved(text)), []
+    return str(saved(text)), []
 
 
-def read_samples(*_: Any) -> Answer:
+def prepare(*_: Any) -> Answer:
     return len(catalogue()), []
 
 
@@ -36930,7 +36786,7 @@ def smaller(request: str, *_: Any) -> Answer:
 
 
 def enqueue(text: str, _: bool, settings: Settings) -> Answer:
-    _queue.append((_saved(text), settings))
+    _queue.append((saved(text), settings))
     return None, []
 
 
@@ -36971,15 +36827,15 @@ def export(path: str, *_: Any) -> Answer:
 
 def pure_form(seed: str, *_: Any) -> Answer:
     torch.set_num_threads(1)
-    return export(str(_saved(long_program(Random(int(seed))).text())))[0]["graph"], []
+    return export(str(saved(long_program(Random(int(seed))).text())))[0]["graph"], []
 
 
 _FOR_ANY_PROGRAM = (run_eagerly, check, script_of_death, export)
-_FOR_GENERATED_ONES = (save, read_samples, draw, smaller, enqueue, lower, next_verdict, pure_form)
+_FOR_GENERATED_ONES = (save, prepare, draw, smaller, enqueue, lower, next_verdict, pure_form)
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = {
     task.__name__: task for task in (*_FOR_ANY_PROGRAM, *_FOR_GENERATED_ONES)
 }
-)isomer_python", 6290)},
+)isomer_python", 5913)},
 std::pair<std::string_view, std::string_view>{"isomer_translation.py", std::string_view(R"isomer_python("""ATen's operators in Isomer's. Each function takes its arguments in the order of ATen's schema."""
 
 from __future__ import annotations
@@ -37287,6 +37143,158 @@ def translate(
         writer.nodes[node] |= {"name": name, "type": f"{name_of(result.dtype)}{writer.shape}"}
     return node
 )isomer_python", 12817)},
+std::pair<std::string_view, std::string_view>{"isomer_validity.py", std::string_view(R"isomer_python("""The rules that make a generated program's result well defined."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import torch
+from isomer_plan import Plan, values_in
+from isomer_rounding import undeclared_writes
+from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+_MOST_ELEMENTS = 20_000
+
+
+class Undefined(Exception):
+    """PyTorch promises no one result, or the program would test nothing."""
+
+
+def _storage(x: Tensor) -> int:
+    return int(x.untyped_storage().data_ptr())
+
+
+def _bytes_of(x: Tensor) -> Tensor:
+    """A mask over its storage."""
+    mask, size = torch.zeros(x.untyped_storage().nbytes(), dtype=torch.bool), x.element_size()
+    strides = [stride * size for stride in x.stride()]
+    mask.as_strided((*x.shape, size), (*strides, 1), x.storage_offset() * size).fill_(True)
+    return mask
+
+
+def _overlaps_itself(x: Tensor) -> bool:
+    return not x.is_contiguous() and int(_bytes_of(x).sum()) < x.numel() * x.element_size()
+
+
+def _writes_twice(name: str, args: Any) -> bool:
+    counts = torch.zeros(args[0].shape)
+    if name == "scatter":
+        counts.scatter_add_(args[1], args[2].long(), torch.ones(args[2].shape))
+    elif name == "index_put":
+        torch.ops.aten.index_put_(counts, args[1], torch.ones(()), True)
+    elif name == "index_copy":
+        counts = args[2].flatten().bincount()
+    else:
+        counts.put_(args[1], torch.ones(args[1].shape), True)
+    return bool((counts > 1).any())
+
+
+def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
+    """Raises Undefined for those that eager takes, but with no one result or at too great a cost."""
+    if any(x.numel() > 50 * _MOST_ELEMENTS for x in tree_leaves(args) if isinstance(x, Tensor)):
+        raise Undefined("a value along the way is huge")
+    if "polynomial" in name and not (torch.as_tensor(args[1]).double().abs() < 100).all():
+        raise Undefined("it takes a step for each degree")
+    accumulates = "reduce" in kwargs or ("put" in name and any(flag is True for flag in args[3:4]))
+    overwrites = name in ("scatter", "index_put", "index_copy", "put") and not accumulates
+    if overwrites and _writes_twice(name, args):
+        raise Undefined("the order of its writes matters")
+    has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
+    if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
+        raise Undefined("integers must have whole factors")
+    if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+        raise Undefined("eager does not check the sizes that it is told")
+    if name == "repeat" and min(args[1], default=0) < 0:
+        raise Undefined("eager overlooks a negative count if the result is empty")
+    if name == "pixel_unshuffle" and not args[0].numel():
+        raise Undefined("eager gives an empty tensor back in its old shape")
+    if name == "topk" and args[4:] == (False,):
+        raise Undefined("its results come in any order")
+    if name in ("searchsorted", "bucketize"):
+        bounds = args[name == "bucketize"]
+        if not bounds.sort().values.equal(bounds) or kwargs.get("sorter") is not None:
+            raise Undefined("its bounds are not sorted")
+
+
+def _check_dtypes(operator: Any, args: Any, kwargs: dict[str, Any]) -> None:
+    """Given an empty tensor, many kernels return before they look at its dtype."""
+    if all(x.numel() for x in tree_leaves(args) if isinstance(x, Tensor)):
+        return
+    args, kwargs = tree_map_only(
+        Tensor, lambda x: x.new_zeros([size or 1 for size in x.shape]), (args, kwargs)
+    )
+    try:
+        operator(*args, **kwargs)
+    except Exception as error:
+        if "not implemented for" in str(error):
+            raise Undefined("eager takes this dtype only when there are no elements") from None
+
+
+class _Rules(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.operators: set[str] = set()
+        self.written: list[Tensor] = []  # Kept, so that no other tensor gets the address.
+
+    def __torch_dispatch__(self, operator: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs, name = kwargs or {}, operator.overloadpacket.__name__
+        self.operators.add(name)
+        name = name.rstrip("_")
+        if torch.Tag.nondeterministic_seeded in operator.tags and "attention" not in name:
+            raise Undefined("it draws numbers")
+        if torch.Tag.dynamic_output_shape in operator.tags and name != "index":
+            raise Undefined("it would be left to eager")
+        _check_arguments(name, args, kwargs)
+        _check_dtypes(operator, args, kwargs)
+        self.written += undeclared_writes(name, args)
+        if operator._schema.is_mutable and torch.Tag.inplace_view not in operator.tags:
+            for target in tree_leaves(kwargs.get("out", args[0])):
+                self._check_write(target, tree_leaves((args, kwargs)), operator)
+        outs = [kwargs[each.name] for each in operator._schema.arguments if each.is_out]
+        shapes = [x.shape for x in tree_leaves(outs)]
+        result = operator(*args, **kwargs)
+        if name == "resize" or shapes != [x.shape for x in tree_leaves(outs)]:
+            raise Undefined("it resizes an `out`, which is deprecated")
+        return result
+
+    def _check_write(self, target: Any, operands: list[Any], operator: Any) -> None:
+        if not isinstance(target, Tensor):
+            return
+        self.written.append(target)
+        others = [x for x in operands if isinstance(x, Tensor) and _storage(x) == _storage(target)]
+        others.pop(next(i for i, x in enumerate(others) if x is target))
+        for x in others:
+            # `x[1:] += 1` ends by copying the slice onto itself.
+            is_elementwise = torch.Tag.pointwise in operator.tags or operator is torch.ops.aten.copy_.default
+            is_harmless = is_elementwise and x.dtype == target.dtype and x.is_set_to(target)
+            if not is_harmless and (_bytes_of(x) & _bytes_of(target)).any():
+                raise Undefined("it reads what it writes")
+
+
+class Trace(NamedTuple):
+    values: list[dict[str, Tensor]]  # For each call, as they are at its end.
+    operators: set[str]  # ATen's.
+
+
+def trace(plan: Plan) -> Trace:
+    """Raises Undefined, or what the program raises."""
+    rules = _Rules()
+    calls, held = values_in(plan, rules)
+    values = [x for call in calls for x in call.values()]
+    if not all(isinstance(x, Tensor) and x.numel() <= _MOST_ELEMENTS for x in values):
+        raise Undefined("a value is large or no tensor")
+    written = {_storage(x) for x in rules.written if x.numel()}
+    if not written.isdisjoint(map(_storage, [*held, *filter(_overlaps_itself, values)])):
+        raise Undefined("it writes to a parameter, or where elements share their memory")
+    truths = {_storage(x) for x in values if x.dtype == torch.bool}
+    if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
+        raise Undefined("it may leave a bool that is neither true nor false")
+    return Trace(calls, rules.operators)
+)isomer_python", 7273)},
 std::pair<std::string_view, std::string_view>{"isomer_values.py", std::string_view(R"isomer_python("""Source text for the tensors and numbers that a generated program is called with."""
 
 from __future__ import annotations
@@ -37624,6 +37632,37 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
 
     return {"run_eagerly": run_eagerly, "check": check}
 )isomer_python", 11100)},
+std::pair<std::string_view, std::string_view>{"isomer_generated.py", std::string_view(R"isomer_python("""What the frameworks' tasks on generated programs share; triage/generated_program.hpp is the other end."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from isomer_protocol import Array
+
+Answer = tuple[Any, list[Array]]
+
+
+def saved(text: str) -> Path:
+    path = Path(tempfile.gettempdir(), f"program_{hashlib.sha1(text.encode()).hexdigest()}.py")
+    path.write_text(text)
+    return path
+
+
+def summary_of(plan: Any, key: str, statements: int) -> dict[str, Any]:
+    """`plan` is a dataclass with the methods `text` and `kinds`."""
+    parts = json.dumps(dataclasses.asdict(plan))
+    return {"plan": parts, "text": plan.text(), "kinds": plan.kinds(), "key": key, "statements": statements}
+
+
+def worst_of(differences: list[dict[str, Any]]) -> dict[str, Any] | None:
+    return min(differences, key=lambda each: each["kind"] == "disputed", default=None)
+)isomer_python", 959)},
 std::pair<std::string_view, std::string_view>{"isomer_protocol.py", std::string_view(R"isomer_python("""The messages between Isomer and its worker. wire.hpp and python_compiler.hpp are the other end."""
 
 from __future__ import annotations
@@ -38953,6 +38992,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple
 
@@ -39043,20 +39083,21 @@ class Filler(ast.NodeTransformer):
 
     def word(self, name: str) -> str | None:
         random, rank = self.random, self.rank or 1
-        return {
-            "axis": str(random.randrange(-rank, rank)),
-            "axes": str(random.choice((None, random.sample(range(rank), random.randint(0, rank))))),
-            "flag": random.choice(("True", "False")),
-            "number": str(random.randint(-10, 10) / 4),
-            "fraction": str(random.randint(1, 15) / 16),
-            "size": str(random.randint(1, 12)),
-            "window": str(random.randint(1, 4)),
-            "stride": str(random.randint(1, 3)),
-            "padding": random.choice(("'SAME'", "'VALID'")),
-            "paddings": str([[0, 0], *([random.randint(0, 3), random.randint(0, 3)] for _ in "hw"), [0, 0]]),
-            "alignment": f"'{random.choice(('LEFT', 'RIGHT'))}_{random.choice(('LEFT', 'RIGHT'))}'",
-            "dtype": f"tf.{self.any_dtype()}",
-        }.get(name)
+        draws: dict[str, Callable[[], object]] = {
+            "axis": lambda: random.randrange(-rank, rank),
+            "axes": lambda: random.choice((None, random.sample(range(rank), random.randint(0, rank)))),
+            "flag": lambda: random.choice((True, False)),
+            "number": lambda: random.randint(-10, 10) / 4,
+            "fraction": lambda: random.randint(1, 15) / 16,
+            "size": lambda: random.randint(1, 12),
+            "window": lambda: random.randint(1, 4),
+            "stride": lambda: random.randint(1, 3),
+            "padding": lambda: random.choice(("'SAME'", "'VALID'")),
+            "paddings": lambda: [[0, 0], *(random.choices(range(4), k=2) for _ in "hw"), [0, 0]],
+            "alignment": lambda: repr("_".join(random.choices(("LEFT", "RIGHT"), k=2))),
+            "dtype": lambda: f"tf.{self.any_dtype()}",
+        }
+        return str(draws[name]()) if name in draws else None
 
     def value_of(self, node: ast.expr) -> Any:
         return eval(ast.unparse(self.visit(node)), {})
@@ -39120,7 +39161,7 @@ class Filler(ast.NodeTransformer):
         name = f"x{len(self.operands)}"
         self.operands[name] = f"tf.cast({values}, tf.{dtype})"
         return name
-)isomer_python", 7549)},
+)isomer_python", 7688)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
@@ -39560,13 +39601,15 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
 import numpy as np
 import tensorflow as tf
 from isomer_array_programs import BadProgram, Framework, Noise, check_with, rounding_of
+
+Operation = Callable[[str, Any], Any]  # Takes its kind and its operands.
 
 # Their errors grow with the magnitudes of their terms, whatever cancels.
 _SUM_NAMES = """
@@ -39629,6 +39672,35 @@ def _doubted_cast(x: Any, y: Any, noise: Noise) -> Any:
     return tf.constant(np.where(fits, y.numpy(), noise.sign > 0), y.dtype)
 
 
+def _masses(kind: str, run: Operation, operands: Any, results: Any) -> Any:
+    """What the rounding error of each result is in proportion to."""
+    if kind in _SUMS:
+        return run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
+    if kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
+        bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
+        return tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
+    return results
+
+
+def _noisily(kind: str, run: Operation, operands: Any, noise: Noise) -> Any:
+    def moved(y: Any, mass: Any) -> Any:
+        if not _is_float(y):
+            return y
+        excess = max(1, 2**-24 / rounding_of(y.numpy().dtype)) if kind in _ITERATED else 1
+        return y + noise.error_for(y.numpy(), excess * mass.numpy())
+
+    if kind in _COMPOSED or kind.startswith(_QUANTISERS):
+        exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
+        operands = [*operands[:exact], *tf.nest.map_structure(lambda x: moved(x, x), operands[exact:])]
+    results = run(kind, operands)
+    ys = tf.nest.flatten(results)
+    if kind == "Cast" and ys[0].dtype.is_integer and _is_float(x := tf.nest.flatten(operands)[0]):
+        return tf.nest.pack_sequence_as(results, [_doubted_cast(x, ys[0], noise)])
+    if kind in _EXACT or not any(map(_is_float, ys)) or (kind == "Cast" and ys[0].dtype.size > 2):
+        return results
+    return tf.nest.map_structure(moved, results, _masses(kind, run, operands, results))
+
+
 @contextlib.contextmanager
 def _eagerly(noise: Noise | None) -> Iterator[None]:
     """Every operation passes one of two places, which are private API."""
@@ -39639,44 +39711,19 @@ def _eagerly(noise: Noise | None) -> Iterator[None]:
     drawn = []
     busy = threading.Lock()  # Making noise takes operations too.
 
-    def moved(values: Any, masses: Any, kind: str) -> Any:
-        def each(y: Any, mass: Any) -> Any:
-            if not noise or not _is_float(y):
-                return y
-            excess = max(1, 2**-24 / rounding_of(y.numpy().dtype)) if kind in _ITERATED else 1
-            return y + noise.error_for(y.numpy(), excess * mass.numpy())
-
-        return tf.nest.map_structure(each, values, masses)
-
-    def noisily(kind: str, run: Any, operands: Any) -> Any:
-        if kind in _COMPOSED or kind.startswith(_QUANTISERS):
-            with busy:
-                exact = 1 if kind == "Polygamma" else 0  # Its order must stay whole.
-                operands = [*operands[:exact], *moved(operands[exact:], operands[exact:], kind)]
-        results = run(kind, operands)
-        drawn.extend([kind] if "Random" in kind or "TruncatedNormal" in kind else [])
-        ys = tf.nest.flatten(results)
-        if noise and kind == "Cast" and ys[0].dtype.is_integer and _is_float(tf.nest.flatten(operands)[0]):
-            y = _doubted_cast(tf.nest.flatten(operands)[0], ys[0], noise)
-            return tf.nest.pack_sequence_as(results, [y])
-        if not noise or busy.locked() or kind in _EXACT or not any(map(_is_float, ys)):
-            return results
-        if kind == "Cast" and ys[0].dtype.size > 2:
-            return results
+    def intercept(kind: str, run: Operation, operands: Any) -> Any:
+        if "Random" in kind or "TruncatedNormal" in kind:
+            drawn.append(kind)
+        if not noise or busy.locked():
+            return run(kind, operands)
         with busy:
-            masses = results
-            if kind in _SUMS:
-                masses = run("AddV2" if kind == "Sub" else kind, tf.nest.map_structure(_magnitude, operands))
-            elif kind.startswith(_QUANTISERS):  # They add an offset as large as their range.
-                bounds = [np.abs(x).max() for x in operands[1:] if _is_float(x) or type(x) is float]
-                masses = tf.nest.map_structure(lambda y: tf.abs(y) + max(bounds, default=0), results)
-            return moved(results, masses, kind)
+            return _noisily(kind, run, operands, noise)
 
     def quick(context: Any, kind: str, name: Any, *operands: Any) -> Any:
-        return noisily(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
+        return intercept(kind, lambda op, xs: quickly(context, op, name, *xs), operands)
 
     def slow(kind: Any, num_outputs: int, inputs: Any, attrs: Any, ctx: Any, name: Any = None) -> Any:
-        return noisily(
+        return intercept(
             tf.compat.as_str(kind), lambda op, xs: slowly(op, num_outputs, xs, attrs, ctx, name), inputs
         )
 
@@ -39711,29 +39758,23 @@ TENSORFLOW = Framework(
     _fresh,
 )
 check = functools.partial(check_with, TENSORFLOW)
-)isomer_python", 6882)},
+)isomer_python", 7010)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_tasks.py", std::string_view(R"isomer_python("""What Isomer asks of the worker about generated programs; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations
 
-import dataclasses
-import hashlib
 import json
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import isomer_protocol as protocol
 import tensorflow as tf
 from isomer_array_programs import tasks_for
-from isomer_protocol import Array, Settings
+from isomer_generated import Answer, saved, summary_of, worst_of
+from isomer_protocol import Settings
 from isomer_source import failing, short_script, split_imports
-from isomer_tensorflow_calls import CALLS
 from isomer_tensorflow_generator import Plan, draw_program, steps
 from isomer_tensorflow_programs import TENSORFLOW
-
-Answer = tuple[Any, list[Array]]
 
 _FOR_ANY_PROGRAM = tasks_for(TENSORFLOW)
 _PATIENCE = 200  # Seconds.
@@ -39771,13 +39812,12 @@ def _script(path: str, difference: dict[str, Any]) -> str:
 
 
 def _draft(plan: Plan, **more: Any) -> dict[str, Any]:
-    summary = {"kinds": plan.kinds(), "key": plan.key(), "statements": len(plan.calls) + plan.gradient}
-    return {"plan": json.dumps(dataclasses.asdict(plan)), "text": plan.text(), **summary, **more}
+    return summary_of(plan, plan.key(), len(plan.calls) + plan.gradient) | more
 
 
 def check(path: str, gradients: bool, settings: Settings) -> Answer:
     verdict, _ = _FOR_ANY_PROGRAM["check"](path, gradients, settings)
-    worst = min(verdict["differences"], key=lambda each: each["kind"] == "disputed", default=None)
+    worst = worst_of(verdict["differences"])
     return verdict | {"script": _script(path, worst) if worst else ""}, []
 
 
@@ -39786,15 +39826,15 @@ def script_of_death(path: str, *_: Any) -> Answer:
 
 
 def save(text: str, *_: Any) -> Answer:
-    path = Path(tempfile.gettempdir(), f"program_{hashlib.sha1(text.encode()).hexdigest()}.py")
-    path.write_text(text)
+    path = str(saved(text))
     _generated.clear()
-    _generated[str(path)] = text
-    return str(path), []
+    _generated[path] = text
+    return path, []
 
 
-def read_samples(*_: Any) -> Answer:
-    return len(CALLS), []
+def prepare(*_: Any) -> Answer:
+    """The templates are ready once they are imported."""
+    return None, []
 
 
 def draw(seed: str, *_: Any) -> Answer:
@@ -39808,9 +39848,9 @@ def smaller(request: str, *_: Any) -> Answer:
 
 
 TASKS: dict[str, Callable[[str, bool, Settings], Answer]] = _FOR_ANY_PROGRAM | {
-    task.__name__: task for task in (check, script_of_death, save, read_samples, draw, smaller)
+    task.__name__: task for task in (check, script_of_death, save, prepare, draw, smaller)
 }
-)isomer_python", 3900)},
+)isomer_python", 3569)},
 };
 
 }  // namespace isomer::detail::embedded
@@ -41946,7 +41986,9 @@ def build(proto: Any, settings: Settings) -> Any:
     mlir, invocation, output = to_mlir(proto), session.invocation(), Output.open_membuffer()
     with session.context.attach_diagnostic_handler(note):
         if not (invocation.parse_source(Source.wrap_buffer(session, mlir)) and invocation.execute()):
-            raise (RuntimeError if settings.optimise else NotImplementedError)("\n".join(errors))
+            message = "\n".join(errors)
+            is_refusal = not settings.optimise or "exceeded stack allocation limit" in message
+            raise (NotImplementedError if is_refusal else RuntimeError)(message)
     invocation.output_vm_bytecode(output)
     return runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver=hal_driver(settings.target))
 
@@ -41968,7 +42010,7 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 
 run = execute
 script = Script(execute)
-)isomer_python", 3328)),
+)isomer_python", 3446)),
 backends::onnxruntime::framework.in_folder("onnxruntime", std::string_view(R"isomer_python("""ONNX Runtime. The baseline is the same model with every graph optimisation off."""
 
 from __future__ import annotations
@@ -42406,6 +42448,7 @@ It writes the reproducers, and stands in for the native worker when `backend.pyt
 from __future__ import annotations
 
 import os
+import re
 import sys
 import warnings
 from typing import Any
@@ -42416,6 +42459,9 @@ from isomer_script import Script
 
 VERSION = torch.__version__
 PASSES = ["oneDNN fuser"]
+
+# The fuser has no fallback for what oneDNN declines. A reorder is the fuser's own, so failing there is a bug.
+_DECLINED = re.compile("could not (add op|set attribute|append|create a primitive descriptor(?!.*reorder)).*")
 
 
 def start(target: str) -> None:
@@ -42455,11 +42501,16 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
             torch.jit.script(model)  # Cached for the run.
         except RuntimeError as refusal:
             raise NotImplementedError(refusal) from None
-    return execute(model, inputs, settings)
+    try:
+        return execute(model, inputs, settings)
+    except RuntimeError as error:
+        if declined := _DECLINED.search(str(error)):
+            raise NotImplementedError(declined[0]) from None
+        raise
 
 
 script = Script(execute)
-)isomer_python", 2260)),
+)isomer_python", 2668)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations
@@ -46842,6 +46893,7 @@ inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, c
 // The bugs of docs/bugs.md. Each has the keys of all the findings that were traced to its cause.
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46850,7 +46902,7 @@ inline void draw(const std::vector<DotPanel>& panels, const std::string& stem, c
 #ifndef ISOMER_INCLUDED_IMPL_TRIAGE_EMBEDDED_HPP
 #define ISOMER_INCLUDED_IMPL_TRIAGE_EMBEDDED_HPP
 
-// Generated by tools/amalgamate from the keys.json files of examples/. Do not edit.
+// Generated by tools/amalgamate from examples/. Do not edit.
 // SPDX-License-Identifier: MIT
 
 #include <array>
@@ -47288,7 +47340,7 @@ std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, 
 std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul empty", 37}}},
 std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"torchjit/empty-addmm", 20}, {"torchjit", 8}, {"wrong-result oneDNN fuser product empty", 39}}},
-std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error ", 6}}},
+std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error SchemanotfoundfornodeFileabugreport", 41}}},
 std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error oneDNN fuser expand", 25}}},
 std::array<std::string_view, 3>{{{"torchjit/full-of-size", 21}, {"torchjit", 8}, {"error oneDNN fuser full_of_size", 31}}},
 std::array<std::string_view, 3>{{{"torchjit/full-width-conv", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser conv float", 35}}},
@@ -47452,20 +47504,62 @@ std::array<std::string_view, 3>{{{"xla-tensorflow/selection-conv-explicit-paddin
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-cross-entropy-broadcast", 48}, {"xla", 3}, {"program values selection+tanh+softmax_cross_entropy_with_logits", 63}}},
 };
 
+inline constexpr std::array listed_limits{
+std::array<std::string_view, 2>{{{"iree/acosh-overflow", 19}, {"A limit of range, at the very end of float32", 44}}},
+std::array<std::string_view, 2>{{{"iree/dynamic-broadcast", 22}, {"IREE assumes on purpose that a dynamic size is never broadcast (`torch.assume_strict_symbolic_shapes`)", 102}}},
+std::array<std::string_view, 2>{{{"iree/flip-sum", 13}, {"A deliberate check, whose limit `--iree-llvmcpu-stack-allocation-limit` sets", 76}}},
+std::array<std::string_view, 2>{{{"iree/logsumexp-underflow", 24}, {"So it is by ONNX's own expansion of the operator", 48}}},
+std::array<std::string_view, 2>{{{"onnxruntime/attention-mask-values", 33}, {"AttentionFusion is meant for masks of 0 and 1, and cannot see the values of an input", 84}}},
+std::array<std::string_view, 2>{{{"onnxruntime/dft-accuracy", 24}, {"A limit of accuracy, in the method for lengths that are no power of two", 71}}},
+std::array<std::string_view, 2>{{{"onnxruntime/half-softplus", 25}, {"ONNX defines Softplus as `log(exp(x) + 1)`, which overflows in float16", 70}}},
+std::array<std::string_view, 2>{{{"onnxruntime/int64-sum", 21}, {"ONNX Runtime reduces integers in float64 on purpose, and documents the loss", 75}}},
+std::array<std::string_view, 2>{{{"onnxruntime/qlinear-softmax-step", 32}, {"QLinearSoftmax is an approximation in integers, and one step is the error usually allowed to such kernels", 105}}},
+std::array<std::string_view, 2>{{{"onnxruntime/relu-negative-scale", 31}, {"ReluQuantRewrite does not check the sign of the scale, but ONNX Runtime's guide says that it is positive", 104}}},
+std::array<std::string_view, 2>{{{"onnxruntime/resize-infinity", 27}, {"The element has the weight 0, and ONNX does not say that such terms are left out", 80}}},
+std::array<std::string_view, 2>{{{"onnxruntime/transpose-zero-scale", 32}, {"TransposeOptimizer quantises again with that scale, but ONNX Runtime's guide says that a scale is positive", 106}}},
+std::array<std::string_view, 2>{{{"openvino/avg-pool-overhang", 26}, {"ONNX does not say whether that part counts: its reference implementation counts it, and ONNX Runtime does not", 109}}},
+std::array<std::string_view, 2>{{{"openvino/cast-chain", 19}, {"The CPU plug-in has no int16, and deliberately widens it to int32", 65}}},
+std::array<std::string_view, 2>{{{"openvino/int16-quantize", 23}, {"The CPU plug-in removes such 16-bit pairs on purpose, in FQStrippingTransformation", 82}}},
+std::array<std::string_view, 2>{{{"openvino/int32-sum", 18}, {"The CPU plug-in computes on int32 in float32 throughout, which seems to be by design", 84}}},
+std::array<std::string_view, 2>{{{"openvino/quantize-tie", 21}, {"A limit of accuracy, of one step and only at ties: the importer's FakeQuantize by its definition rounds after the zero point is added", 133}}},
+std::array<std::string_view, 2>{{{"pt2/addmv-empty", 15}, {"Eager is the wrong one: it does not broadcast the tensor to the documented size", 79}}},
+std::array<std::string_view, 2>{{{"pt2/hardsigmoid-gradient", 24}, {"Eager is the less exact: its 1/6 is a float32", 45}}},
+std::array<std::string_view, 2>{{{"pt2/pixel-unshuffle-empty", 25}, {"Eager is the wrong one: it returns a copy of its input", 54}}},
+std::array<std::string_view, 2>{{{"torchjit/bfloat16-round", 23}, {"Not supported: oneDNN checks that `round` is on float32, and the fuser has no fallback", 86}}},
+std::array<std::string_view, 2>{{{"torchjit/bool-concat", 20}, {"Not supported: the fuser has no oneDNN type for them, so oneDNN refuses the operator, and there is no fallback", 110}}},
+std::array<std::string_view, 2>{{{"torchjit/conv-clamp", 19}, {"Not supported: oneDNN checks that the bounds are in order, and the fuser has no fallback", 88}}},
+std::array<std::string_view, 2>{{{"torchjit/log", 12}, {"It is the accuracy of an approximation, not a miscompilation", 60}}},
+std::array<std::string_view, 2>{{{"torchjit/max-pool-indices", 25}, {"Eager shares it: it is in ATen's MaxPoolKernel.cpp, and not in the compiler", 75}}},
+std::array<std::string_view, 2>{{{"torchjit/rank-7-concat", 22}, {"Not supported: oneDNN finds no kernel for it, and the fuser has no fallback", 75}}},
+std::array<std::string_view, 2>{{{"torchjit/scalar-permute", 23}, {"Not supported: oneDNN refuses an empty permutation, and the fuser has no fallback", 81}}},
+std::array<std::string_view, 2>{{{"tvm/float64-resize", 18}, {"A limit of precision: `topi.image.resize` reads every pixel as float32", 70}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/euclidean-norm-int8", 34}, {"Eager is the less exact: its sum of squares overflows int8, while XLA sums in int32", 83}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"Not supported: a deliberate check refuses a scatter into an axis of size zero", 77}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/nms-padding", 26}, {"Unspecified: the documentation gives no value for the entries after `valid_outputs`", 83}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/selection-conv-explicit-padding", 46}, {"Not supported: a deliberate check allows only `VALID` and `SAME` padding where a spatial axis is dynamic", 104}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/selection-cross-entropy-broadcast", 48}, {"Outside the documented use: logits and labels are to have one shape, and XLA does not broadcast an axis whose size is 1 only at run time", 136}}},
+};
+
 }  // namespace isomer::detail::embedded
 
 #endif  // ISOMER_INCLUDED_IMPL_TRIAGE_EMBEDDED_HPP
 
 namespace isomer::detail {
 
-/// The one that has the most of those keys. Empty if there is none, or if two have as many.
-inline std::string listed_bug(std::span<const std::string> keys, std::string_view backend) {
+/// The one that has the most of those keys. Empty if there is none, or if two have as many. A `pass` often
+/// has several bugs, so the key of that pass and a place in the graph only decides between others.
+inline std::string listed_bug(std::span<const std::string> keys, std::string_view pass,
+                              std::string_view backend) {
   std::vector<std::string_view> matches;
+  std::set<std::string_view> candidates;
+  const std::string place = cat(pass, ' ');
   for (const auto& [name, type, key] : embedded::listed_bugs) {
-    if (type == backend && std::ranges::count(keys, key) > 0) matches.push_back(name);
+    if (type != backend || std::ranges::count(keys, key) == 0) continue;
+    matches.push_back(name);
+    if (!key.substr(key.find(' ') + 1).starts_with(place)) candidates.insert(name);
   }
   std::string_view best;
-  for (std::ptrdiff_t most = 0; const std::string_view name : matches) {
+  for (std::ptrdiff_t most = 0; const std::string_view name : candidates) {
     const std::ptrdiff_t count = std::ranges::count(matches, name);
     if (count > most || (count == most && name != best)) best = count > most ? name : "";
     most = std::max(most, count);
@@ -47474,9 +47568,18 @@ inline std::string listed_bug(std::span<const std::string> keys, std::string_vie
 }
 
 /// A further key, which joins findings whose symptoms differ though their cause is known to be one.
-inline std::string listed_key(std::span<const std::string> keys, std::string_view backend) {
-  const std::string name = listed_bug(keys, backend);
+inline std::string listed_key(std::span<const std::string> keys, std::string_view pass,
+                              std::string_view backend) {
+  const std::string name = listed_bug(keys, pass, backend);
   return name.empty() ? name : "listed " + name;
+}
+
+/// What a report says after the name of a listed bug.
+inline std::string remark_on_listed(std::string_view name) {
+  for (const auto& [limit, reason] : embedded::listed_limits) {
+    if (limit == name) return cat("which Isomer lists, but does not count as a bug. ", reason, '.');
+  }
+  return "which Isomer's list of bugs has already.";
 }
 
 }  // namespace isomer::detail
@@ -47548,11 +47651,9 @@ inline std::string issue_markdown(const Cause& cause, const CompilerIdentity& ba
   const auto section = [](std::string_view heading, const std::string& body) {
     return heading.empty() || body.empty() ? body : cat("### ", heading, "\n\n", body);
   };
-  const std::string listed = listed_bug(cause.keys, backend.type);
+  const std::string listed = listed_bug(cause.keys, cause.finding.pass, backend.type);
   return cat("# ", cause.finding.title, "\n\n",
-             listed.empty()
-                 ? ""
-                 : cat("This looks like `", listed, "`, which Isomer's list of bugs has already.\n\n"),
+             listed.empty() ? "" : cat("This looks like `", listed, "`, ", remark_on_listed(listed), "\n\n"),
              section(form.description, text.description), section(form.steps, text.steps),
              section(form.system, system_text(backend)), text.ending);
 }
@@ -49024,7 +49125,7 @@ inline Json finding_record(const Cause& cause, const Origin& origin) {
   json["seed"] = origin.seed ? Json(*origin.seed) : Json();
   json.update(encode(origin));
   json["keys"] = encode(cause.keys);
-  json["listed"] = listed_bug(cause.keys, origin.backend.type);
+  json["listed"] = listed_bug(cause.keys, cause.finding.pass, origin.backend.type);
   json["baseline_fails"] = cause.baseline_fails;
   return json;
 }
@@ -49802,11 +49903,11 @@ inline double share_of_programs(const Settings& settings, const Compiler& compil
 
 inline std::uint64_t seed_of_program(std::uint64_t stream) { return mix(stream, "program"); }
 
-/// The first time for a version of PyTorch, this takes longer than some campaigns do.
-inline void read_samples(Compiler& compiler) {
+/// Reading PyTorch's samples, once for each version, takes longer than some campaigns do.
+inline void prepare_for_programs(Compiler& compiler) {
   const TimeLimit none = TimeLimit::lifted();
   const Outcome outcome =
-      compiler.work_on_program("read_samples", "", {.optimise = false, .patience = Seconds::max()});
+      compiler.work_on_program("prepare", "", {.optimise = false, .patience = Seconds::max()});
   if (!outcome.ok()) throw Error(cat(outcome.message, "\nmgen.programs=0 tests graphs alone."));
 }
 
@@ -49992,7 +50093,7 @@ class CaseSource {
   /// Of the program at the same position, which is judged against eager alone.
   std::optional<Proposal> pure_form(std::uint64_t stream) const {
     Compiler& compiler = maker_->setup().compiler();
-    read_samples(compiler);
+    prepare_for_programs(compiler);
     std::optional<Graph> graph = pure_form_of(compiler, seed_of_program(stream), *operators_);
     if (!graph) return std::nullopt;
     return Proposal{std::move(*graph), {.kind = CaseKind::program}};
@@ -50252,7 +50353,7 @@ class ProgramInvestigation {
     const std::string by_pass = cat("program ", aspect, " by ", pass);
     if ((has(verdict_.fusions, pass) || (aspect == "aliasing" && !pass.empty())) && by_pass != key())
       keys.push_back(by_pass);
-    if (std::string listed = listed_key(keys, compiler_->identity().type); !listed.empty())
+    if (std::string listed = listed_key(keys, pass, compiler_->identity().type); !listed.empty())
       keys.push_back(std::move(listed));
     return keys;
   }
@@ -50400,7 +50501,7 @@ class ProgramTester {
   }
 
   std::vector<Screened> screen(std::int64_t count) {
-    read_samples(compiler());
+    prepare_for_programs(compiler());
     std::vector<Screened> batch;
     std::vector<ProgramTrial> trials;
     for (std::uint64_t position = state_->next_program; std::ssize(batch) < count; ++position) {
@@ -58148,8 +58249,8 @@ inline Html evidence(const Finding& finding, const Json& record) {
     items += applies ? html("<li>{}</li>", {sentence}) : Html{};
   };
   note(!text_at(record, "listed").empty(),
-       html("It looks like <code>{}</code>, which Isomer's list of bugs has already.",
-            {text_at(record, "listed")}));
+       html("It looks like <code>{}</code>, {}",
+            {text_at(record, "listed"), remark_on_listed(text_at(record, "listed"))}));
   note(!finding.suspect.empty(),
        html(R"(The suspect is <code class="bad">{}</code>, marked in the graph.)", {finding.suspect}));
   note(!finding.pass.empty(), html("Switching off <code>{}</code> cures it.", {finding.pass}));
@@ -60926,7 +61027,7 @@ Conclusion Investigation::locate(bool repeats) {
   // Nothing tells apart failures that never come again.
   if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
-  if (std::string key = listed_key(found.cause.keys, compiler.identity().type); !key.empty()) {
+  if (std::string key = listed_key(found.cause.keys, pass, compiler.identity().type); !key.empty()) {
     if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};
     found.cause.keys.push_back(std::move(key));
   }

@@ -121,6 +121,15 @@ class Backends(CommandLineTest):
         self.assertEqual(finding["pass"], "oneDNN fuser")
         self.assertTrue(self.reproduces(TORCH_PYTHON, self.folder / "c" / finding["dir"]))
 
+    def test_what_onednn_declines_is_unsupported(self) -> None:
+        campaign = ["fuzz", "backend.type=torchjit", "fuzz.seed=1", "fuzz.cases=10", "cache.topset=false"]
+        campaign += ["mgen.include=[concat]", "mgen.dtype_choices=[f16, f32]", "mgen.rank_choices=[4]"]
+        for root, more in {"native": [], "python": [f"backend.python={TORCH_PYTHON}"]}.items():
+            with self.subTest(root):
+                self.isomer(*campaign, f"fuzz.root={root}", *more)
+                self.assertEqual(self.summary(root)["findings"], [])
+                self.assertIn("could not add op", str(self.summary(root)))
+
     def test_a_missing_framework_says_how_to_get_it(self) -> None:
         campaign = ["fuzz", "fuzz.cases=1", "fuzz.root=c"]
         said = self.isomer(*campaign, "backend.type=torchjit", status=2, env={"ISOMER_TORCHJIT": "./none"})

@@ -287,6 +287,20 @@ TEST_CASE("a hang in a loop and a misread branch are each one finding, whatever 
   CHECK(key(ops::relu, ops::if_else, hang) != key(ops::neg, ops::if_else, hang));
 }
 
+TEST_CASE("empty sums that are left unwritten are one finding, unless a pass is to blame") {
+  const auto key = [](bool is_product, std::string_view pass) {
+    Graph graph;
+    const NodeId x = graph.input({DType::f32, {2, 0}});
+    const NodeId y = is_product ? graph.add(ops::matmul, {x, graph.input({DType::f32, {0, 2}})})
+                                : graph.add(ops::reduce_sum, {x}, {Ints{1}, false});
+    const detail::Verdict verdict{.fault = detail::Fault::wrong_result,
+                                  .agreement = {detail::Difference::value}};
+    return detail::keys_of({graph, verdict, y, false, pass}).front();
+  };
+  CHECK(key(true, "") == key(false, ""));
+  CHECK(key(true, "fuser") != key(false, "fuser"));
+}
+
 TEST_CASE("crashes are one finding if one check aborted them, but not if they only share a signal") {
   const auto key = [](const Operator& op, const std::string& words) {
     Graph graph;
@@ -300,6 +314,7 @@ TEST_CASE("crashes are one finding if one check aborted them, but not if they on
 
 TEST_CASE("the gist of an error leaves out sizes and the names of nodes") {
   using detail::gist_of;
+  CHECK(gist_of("\nNo schema.\nNode: %9") == "Noschema");
   CHECK(gist_of("Op (Add) of {2,3} in 'v1' (/Fusion/)") ==
         gist_of("Op (Add) of {7} in 'y0' (/Fusion/_token_0)"));
   CHECK(gist_of("Bad: stride 2 at 1; stride 1 at 2") == gist_of("Bad: stride 8 at 0"));
@@ -327,9 +342,23 @@ TEST_CASE("each key of a listed bug names it on its backend alone, unless anothe
     const auto has_it = [&](const auto& other) { return other[1] == backend && other[2] == key; };
     const bool is_shared = std::ranges::count_if(detail::embedded::listed_bugs, has_it) > 1;
     const std::vector<std::string> keys{"another key", std::string(key)};
-    CHECK(detail::listed_bug(keys, backend) == (is_shared ? "" : name));
-    CHECK(detail::listed_key(keys, "another backend").empty());
+    CHECK(detail::listed_bug(keys, "", backend) == (is_shared ? "" : name));
+    CHECK(detail::listed_key(keys, "", "another backend").empty());
   }
+}
+
+TEST_CASE("a pass and an anchor alone name no listed bug, since a pass often has several") {
+  const auto name = [](const std::string& message) {
+    const std::vector<std::string> keys{"error oneDNN fuser clip", detail::message_key(message)};
+    return detail::listed_bug(keys, "oneDNN fuser", "torchjit");
+  };
+  CHECK(name("IValue is not a Scalar") == "torchjit/clamp-tensor");
+  CHECK(name("Something else").empty());
+}
+
+TEST_CASE("a report says why a listed limit is no bug") {
+  CHECK(detail::remark_on_listed("onnxruntime/int64-sum").find("documents the loss") != std::string::npos);
+  CHECK(detail::remark_on_listed("onnxruntime/relu-clip") == "which Isomer's list of bugs has already.");
 }
 
 TEST_CASE("legal liberties give no finding") {

@@ -87,10 +87,12 @@ def _quoted(script: Path) -> str:
     return f'std::string_view(R"{_DELIMITER}({source}){_DELIMITER}", {len(source.encode())})'
 
 
-def _array_header(origin: str, includes: Sequence[str], name: str, elements: Sequence[str]) -> str:
+def _array_header(origin: str, includes: Sequence[str], **arrays: Sequence[str]) -> str:
     lines = ["#pragma once", "", "#include <array>", "", *(f"#include {header}" for header in includes), ""]
-    lines += ["namespace isomer::detail::embedded {", "", f"inline constexpr std::array {name}{{"]
-    lines += [*(f"{element}," for element in elements), "};", "", "}  // namespace isomer::detail::embedded"]
+    lines += ["namespace isomer::detail::embedded {", ""]
+    for name, elements in arrays.items():
+        lines += [f"inline constexpr std::array {name}{{", *(f"{element}," for element in elements), "};", ""]
+    lines += ["}  // namespace isomer::detail::embedded"]
     return _BANNER.format(origin) + "\n".join(lines) + "\n"
 
 
@@ -102,9 +104,7 @@ def _worker_files() -> Files:
         for script in sorted([folder / "worker.py", *BACKEND_FOLDERS.glob("*/isomer_*.py")])
         if script.exists()
     ]
-    header = _array_header(
-        "the Python files beside it", ["<string_view>", "<utility>"], "worker_files", files
-    )
+    header = _array_header("the Python files beside it", ["<string_view>", "<utility>"], worker_files=files)
     return {folder / "embedded.hpp": header} if files else {}
 
 
@@ -119,7 +119,7 @@ def _frameworks() -> Files:
         f'{_namespace(folder.name)}::framework.in_folder("{folder.name}", {_quoted(folder / "driver.py")})'
         for folder in folders
     ]
-    header = _array_header("the backends' folders", includes, "frameworks", frameworks)
+    header = _array_header("the backends' folders", includes, frameworks=frameworks)
     return {BACKEND_FOLDERS / "embedded.hpp": header} if folders else {}
 
 
@@ -127,17 +127,23 @@ def _conformance() -> Files:
     names = sorted(file.parent.name for file in BACKEND_FOLDERS.glob("*/conformance.hpp"))
     includes = [f'"isomer/impl/backends/{name}/conformance.hpp"' for name in names]
     entries = [f'std::pair{{std::string_view("{name}"), &{_namespace(name)}::conformance}}' for name in names]
-    header = _array_header("the backends' folders", includes, "conformance", entries)
+    header = _array_header("the backends' folders", includes, conformance=entries)
     return {ROOT / "tests/backends/embedded.hpp": header} if names else {}
 
 
+def _row(*texts: str) -> str:
+    parts = ", ".join(f"{{{json.dumps(text)}, {len(text.encode())}}}" for text in texts)
+    return f"std::array<std::string_view, {len(texts)}>{{{{{parts}}}}}"
+
+
 def _listed_bugs() -> Files:
-    entries = []
-    for bug in bug_list.listed_in(bug_list.BUGS, bug_list.LIMITS):
-        for key in bug_list.keys_beside(bug.script).get(bug.script.stem, ()):
-            parts = ", ".join(f"{{{json.dumps(x)}, {len(x)}}}" for x in (bug.name, bug.backend, key))
-            entries.append(f"std::array<std::string_view, 3>{{{{{parts}}}}}")
-    header = _array_header("the keys.json files of examples/", ["<string_view>"], "listed_bugs", entries)
+    entries = [
+        _row(bug.name, bug.backend, key)
+        for bug in bug_list.listed_in(bug_list.BUGS, bug_list.LIMITS)
+        for key in bug_list.keys_beside(bug.script).get(bug.script.stem, ())
+    ]
+    limits = [_row(limit.name, limit.cause) for limit in bug_list.listed_in(bug_list.LIMITS)]
+    header = _array_header("examples/", ["<string_view>"], listed_bugs=entries, listed_limits=limits)
     return {ROOT / "include/isomer/impl/triage/embedded.hpp": header} if entries else {}
 
 

@@ -124,6 +124,15 @@ std::string cause_of(const std::string& message) {
   return at == std::string::npos ? message : message.substr(at + mark.size());
 }
 
+/// The fuser has no fallback for what oneDNN declines. A reorder is the fuser's own, so failing there is a
+/// bug.
+bool is_declined_by_onednn(std::string_view cause) {
+  constexpr std::array openings{"could not add op", "could not set attribute", "could not append",
+                                "could not create a primitive descriptor"};
+  return std::ranges::any_of(openings, [&](const char* opening) { return cause.starts_with(opening); }) &&
+         cause.find("reorder") == std::string_view::npos;
+}
+
 }  // namespace
 
 std::string start(const std::string& target) {
@@ -158,8 +167,10 @@ Result run(const Task& task) {
     throw std::runtime_error(cause);
   } catch (const Refusal&) {
     throw;
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(cause_of(error.what()));
+  } catch (const std::exception& error) {
+    const std::string cause = cause_of(error.what());
+    if (is_declined_by_onednn(cause)) throw Refusal(cause);
+    throw std::runtime_error(cause);
   }
 }
 

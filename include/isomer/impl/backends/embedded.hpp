@@ -142,7 +142,9 @@ def build(proto: Any, settings: Settings) -> Any:
     mlir, invocation, output = to_mlir(proto), session.invocation(), Output.open_membuffer()
     with session.context.attach_diagnostic_handler(note):
         if not (invocation.parse_source(Source.wrap_buffer(session, mlir)) and invocation.execute()):
-            raise (RuntimeError if settings.optimise else NotImplementedError)("\n".join(errors))
+            message = "\n".join(errors)
+            is_refusal = not settings.optimise or "exceeded stack allocation limit" in message
+            raise (NotImplementedError if is_refusal else RuntimeError)(message)
     invocation.output_vm_bytecode(output)
     return runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver=hal_driver(settings.target))
 
@@ -164,7 +166,7 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 
 run = execute
 script = Script(execute)
-)isomer_python", 3328)),
+)isomer_python", 3446)),
 backends::onnxruntime::framework.in_folder("onnxruntime", std::string_view(R"isomer_python("""ONNX Runtime. The baseline is the same model with every graph optimisation off."""
 
 from __future__ import annotations
@@ -602,6 +604,7 @@ It writes the reproducers, and stands in for the native worker when `backend.pyt
 from __future__ import annotations
 
 import os
+import re
 import sys
 import warnings
 from typing import Any
@@ -612,6 +615,9 @@ from isomer_script import Script
 
 VERSION = torch.__version__
 PASSES = ["oneDNN fuser"]
+
+# The fuser has no fallback for what oneDNN declines. A reorder is the fuser's own, so failing there is a bug.
+_DECLINED = re.compile("could not (add op|set attribute|append|create a primitive descriptor(?!.*reorder)).*")
 
 
 def start(target: str) -> None:
@@ -651,11 +657,16 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
             torch.jit.script(model)  # Cached for the run.
         except RuntimeError as refusal:
             raise NotImplementedError(refusal) from None
-    return execute(model, inputs, settings)
+    try:
+        return execute(model, inputs, settings)
+    except RuntimeError as error:
+        if declined := _DECLINED.search(str(error)):
+            raise NotImplementedError(declined[0]) from None
+        raise
 
 
 script = Script(execute)
-)isomer_python", 2260)),
+)isomer_python", 2668)),
 backends::tvm::framework.in_folder("tvm", std::string_view(R"isomer_python("""TVM, from ONNX through Relax. The baseline is the plain build, which neither folds nor fuses."""
 
 from __future__ import annotations

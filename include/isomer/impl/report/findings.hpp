@@ -14,6 +14,7 @@
 #include "isomer/impl/storage/program_files.hpp"
 #include "isomer/impl/storage/root.hpp"
 #include "isomer/impl/support/sorting.hpp"
+#include "isomer/impl/triage/listed_bugs.hpp"
 
 namespace isomer::detail::page {
 
@@ -58,8 +59,8 @@ inline Html evidence(const Finding& finding, const Json& record) {
     items += applies ? html("<li>{}</li>", {sentence}) : Html{};
   };
   note(!text_at(record, "listed").empty(),
-       html("It looks like <code>{}</code>, which Isomer's list of bugs has already.",
-            {text_at(record, "listed")}));
+       html("It looks like <code>{}</code>, {}",
+            {text_at(record, "listed"), remark_on_listed(text_at(record, "listed"))}));
   note(!finding.suspect.empty(),
        html(R"(The suspect is <code class="bad">{}</code>, marked in the graph.)", {finding.suspect}));
   note(!finding.pass.empty(), html("Switching off <code>{}</code> cures it.", {finding.pass}));

@@ -119,7 +119,7 @@ inline Json finding_record(const Cause& cause, const Origin& origin) {
   json["seed"] = origin.seed ? Json(*origin.seed) : Json();
   json.update(encode(origin));
   json["keys"] = encode(cause.keys);
-  json["listed"] = listed_bug(cause.keys, origin.backend.type);
+  json["listed"] = listed_bug(cause.keys, cause.finding.pass, origin.backend.type);
   json["baseline_fails"] = cause.baseline_fails;
   return json;
 }

@@ -82,11 +82,9 @@ inline std::string issue_markdown(const Cause& cause, const CompilerIdentity& ba
   const auto section = [](std::string_view heading, const std::string& body) {
     return heading.empty() || body.empty() ? body : cat("### ", heading, "\n\n", body);
   };
-  const std::string listed = listed_bug(cause.keys, backend.type);
+  const std::string listed = listed_bug(cause.keys, cause.finding.pass, backend.type);
   return cat("# ", cause.finding.title, "\n\n",
-             listed.empty()
-                 ? ""
-                 : cat("This looks like `", listed, "`, which Isomer's list of bugs has already.\n\n"),
+             listed.empty() ? "" : cat("This looks like `", listed, "`, ", remark_on_listed(listed), "\n\n"),
              section(form.description, text.description), section(form.steps, text.steps),
              section(form.system, system_text(backend)), text.ending);
 }

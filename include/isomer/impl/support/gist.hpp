@@ -2,6 +2,7 @@
 
 // A compiler's messages, made short or made comparable.
 
+#include <algorithm>
 #include <cctype>
 #include <string>
 #include <string_view>
@@ -42,6 +43,7 @@ inline std::string gist_of(std::string_view message) {
     if (gist.substr(0, clause).ends_with(gist.substr(clause))) gist.resize(clause);
     clause = gist.size();
   };
+  message.remove_prefix(std::min(message.find_first_not_of('\n'), message.size()));
   const std::string_view line = message.substr(0, message.find('\n'));
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];

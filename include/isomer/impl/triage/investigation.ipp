@@ -105,7 +105,7 @@ Conclusion Investigation::locate(bool repeats) {
   // Nothing tells apart failures that never come again.
   if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
-  if (std::string key = listed_key(found.cause.keys, compiler.identity().type); !key.empty()) {
+  if (std::string key = listed_key(found.cause.keys, pass, compiler.identity().type); !key.empty()) {
     if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};
     found.cause.keys.push_back(std::move(key));
   }

@@ -105,7 +105,7 @@ class ProgramInvestigation {
     const std::string by_pass = cat("program ", aspect, " by ", pass);
     if ((has(verdict_.fusions, pass) || (aspect == "aliasing" && !pass.empty())) && by_pass != key())
       keys.push_back(by_pass);
-    if (std::string listed = listed_key(keys, compiler_->identity().type); !listed.empty())
+    if (std::string listed = listed_key(keys, pass, compiler_->identity().type); !listed.empty())
       keys.push_back(std::move(listed));
     return keys;
   }

@@ -6,6 +6,7 @@ It writes the reproducers, and stands in for the native worker when `backend.pyt
 from __future__ import annotations
 
 import os
+import re
 import sys
 import warnings
 from typing import Any
@@ -16,6 +17,9 @@ from isomer_script import Script
 
 VERSION = torch.__version__
 PASSES = ["oneDNN fuser"]
+
+# The fuser has no fallback for what oneDNN declines. A reorder is the fuser's own, so failing there is a bug.
+_DECLINED = re.compile("could not (add op|set attribute|append|create a primitive descriptor(?!.*reorder)).*")
 
 
 def start(target: str) -> None:
@@ -55,7 +59,12 @@ def run(model: Any, inputs: dict[str, Array], settings: Settings) -> list[Array]
             torch.jit.script(model)  # Cached for the run.
         except RuntimeError as refusal:
             raise NotImplementedError(refusal) from None
-    return execute(model, inputs, settings)
+    try:
+        return execute(model, inputs, settings)
+    except RuntimeError as error:
+        if declined := _DECLINED.search(str(error)):
+            raise NotImplementedError(declined[0]) from None
+        raise
 
 
 script = Script(execute)
