@@ -1,7 +1,7 @@
 """
-Bug: The scales of a MatMul's weight that is quantised by row are applied by column
+Bug: The scales of a MatMul's weight that is quantised by row are applied by column; Conv has the like fault
 Kind: wrong result
-Cause: The MatMul selector of QDQSelectorActionTransformer does not check the axis of the weight's
+Cause: The MatMul and Conv selectors of QDQSelectorActionTransformer do not check the axis of the weight's
     DequantizeLinear
 Source: mutant
 Report: none found
