@@ -36470,12 +36470,13 @@ def key_of(plan: Plan) -> str:
         parts = {_operator(statements[0])}
     elif any(statement.role == "update" for statement in statements):
         parts = {"update", *(each.kind for each in statements if each.role in ("other", "bit view"))}
+        parts |= {"unfold", "as_strided"}.intersection(plan.kinds())  # Each is undone by code of its own.
     else:
         parts = {each.kind for each in statements if each.role == "other"}
         parts = parts or {each.role if each.role == "view" else each.kind for each in statements}
     takes_numbers = any(name[0] == "n" for name in plan.arguments)
     return "numbers between calls" if takes_numbers and plan.calls > 2 else "+".join(sorted(parts))
-)isomer_python", 5555)},
+)isomer_python", 5662)},
 std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::string_view(R"isomer_python("""The everyday statements of a generated program. Any of them may be invalid, or raise while it is drawn."""
 
 from __future__ import annotations
@@ -39165,7 +39166,8 @@ class Filler(ast.NodeTransformer):
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
-range, and divisors are not zero. An indented line continues the one before it.
+range, and divisors are not zero. No difference equals a tolerance, where eager goes against its documentation.
+An indented line continues the one before it.
 """
 
 from __future__ import annotations
@@ -39204,7 +39206,7 @@ tf.clip_by_value(x[...], -positive[()] | 0, positive[...] | between(1, 3))
 tf.clip_by_norm(x[..., n], fraction, None | axis)
 tf.bitwise.invert(extreme[...])
 tf.raw_ops.PopulationCount(x=extreme[...])
-tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=fraction)
+tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=0.3 | 1.1)
 tf.raw_ops.Bucketize(input=x[...], boundaries=[-2.5, 0.0, fraction, 2.0] | [number] | [])
 tf.cast(positive[...], dtype)
 tf.dtypes.saturate_cast(extreme[...], dtype)
@@ -39442,7 +39444,7 @@ def _templates(*texts: str) -> list[str]:
 SELECTIONS = _templates(_SELECTIONS)
 CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
 CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
-)isomer_python", 15914)},
+)isomer_python", 15993)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
 
 from __future__ import annotations
@@ -42034,10 +42036,10 @@ VERSION = ort.__version__
 # gets the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
 _OPTIMISERS = """
 EmbedLayerNormFusion AttentionFusion BiasSkipLayerNormFusion SkipLayerNormFusion BiasGeluFusion
-EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
-PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
+EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
+PreShapeNodeElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
 NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion MatMul_BatchNormalization_Fusion
-ConstantSharing CommonSubexpressionElimination MatMulAddFusion ReshapeFusion GeluFusionL1 GeluFusionL2
+ConstantSharing CommonSubexpressionElimination ReshapeFusion GeluFusionL1 GeluFusionL2
 LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion
 GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion
 GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
@@ -42045,7 +42047,8 @@ MatMulScaleFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
 Avx2WeightS8ToU8Transformer DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer
 ReluQuantRewrite ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer
 WeightBiasQuantization MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
-FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer ConstantFolding
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
+MatMulAddFusion EliminateIdentity NoopElimination ConstantFolding
 """
 PASSES = [*_OPTIMISERS.split(), "layout level", "extended level"]
 KNOWN_PASSES: list[str] = []
@@ -46959,6 +46962,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/cast-chain", 22}, {"onnxruntime",
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error CastElimination cast", 26}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error NoopElimination add", 25}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error NoopElimination product", 29}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error EliminateIdentity reduction", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILTypeErrorTypeparameterTofOptypeLayerNormalizationboundtodifferenttypesandinnode", 109}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILTypeErrorTypeparameterTofOptypeLayerNormalizationboundtodifferenttypesandinnodeifthenbranchMulLayerNormFusion", 139}}},
@@ -46967,11 +46971,15 @@ std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL1 reduction", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL2 reduction", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningAddnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelContext", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningReduceMeannodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernel", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error NoopElimination cast", 26}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error NoopElimination reduction", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error ClipQuantRewrite dequantize", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoreoptimizerqdqtransformerclipquantizelinearccboolonnxruntimeGetQConstantLowerUpperconstGraphconstNodefloatfloatUnexpecteddatatypeforQuantizeLinearinputyzeropoin", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser clip+dequantize+quantize float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser clip+matmul+quantize float", 51}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+relu float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result ClipQuantRewrite product float", 43}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result ClipQuantRewrite quantize float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error DivMulFusion div", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpReshapeShapeInferenceErrorInvalidpositionof", 79}}},
@@ -46979,14 +46987,17 @@ std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result 4 optimiser div+mul float", 38}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result DivMulFusion shape", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result fired DivMulFusion DivMulFusion+Level1_RuleBasedTransformer+kernel:Div+removed:Mul float", 101}}},
+std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+if_else+quantize+reshape float", 66}}},
 std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize narrow integer", 59}}},
 std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result DoubleQDQPairsRemover dequantize narrow integer", 60}}},
+std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result EliminateIdentity quantize float", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime", 11}, {"wrong-result fired DoubleQDQPairsRemover ConstantSharing+DoubleQDQPairsRemover+kernel:DequantizeLinear+kernel:QuantizeLinear+removed:DequantizeLinear+removed:QuantizeLinear narrow integer", 187}}},
 std::array<std::string_view, 3>{{{"onnxruntime/embed-negative-index", 32}, {"onnxruntime", 11}, {"error EmbedLayerNormFusion product", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/embed-negative-index", 32}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningEmbedLayerNormalizationnodeNameStatusMessageinputindexoutofrange", 153}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination dynamic_update", 38}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination reshape", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination scatter", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearccvoidonnxruntimePrepareForQDQconstTensorShapeconstTensorconstTensorinttint", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningReshapenodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscputensorreshapehelperhonnxruntimeReshapeHelperReshapeHelperconstonnxruntimeTensorShapeonnxruntimeTensorShapeVect", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningScatterElementsnodeNameStatusMessageIndicesvsupdatesdimensionsdiffersatpositionvs", 170}}},
 std::array<std::string_view, 3>{{{"onnxruntime/fast-gelu-shared", 28}, {"onnxruntime", 11}, {"error FastGeluFusion product", 28}}},
@@ -47005,6 +47016,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/inline-if-shape", 27}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/int64-pow", 21}, {"onnxruntime", 11}, {"integers through floats elementwise", 35}}},
 std::array<std::string_view, 3>{{{"onnxruntime/int64-pow", 21}, {"onnxruntime", 11}, {"wrong-result 2 kernel pow integer", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"crash 0 optimiser div+mul integer", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"crash DivMulFusion", 18}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser DivMulFusion mul", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser affine_loop+div+expand+mul+neg integer", 63}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser div+mul integer", 40}}},
@@ -47032,7 +47045,10 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {"onnxruntime", 11}, {"error MatMulIntegerToFloatFusion product", 40}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel conv_integer empty", 40}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel matmul_integer empty", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+matmul empty", 48}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product empty", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result empty sum", 22}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul empty", 150}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul_integer+mul float", 47}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash MatMulIntegerToFloatFusion", 32}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result 4 optimiser cast+matmul_integer+mul float", 54}}},
@@ -47046,21 +47062,34 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion pad", 20}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion window", 23}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error Avx2WeightS8ToU8Transformer product", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
 std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error MatMulIntegerToFloatFusion product", 40}}},
 std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NhwcTransformer window", 28}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDFailedtofindkernelforQLinearMatMulnodeepOpwithnamedomainandtypeQLinearMatMulkernelisnotsupportedinCPUExecutionProviderEncounteredfollowingerrorsKernelfoundkernelinthesupportedversionrangenodeversi", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDFailedtofindkernelforcommicrosoftMatMulIntegerToFloatnodeepOpwithnamedomaincommicrosoftandtypeMatMulIntegerToFloatkernelisnotsupportedinCPUExecutionProviderEncounteredfollowingerrorsKernelfoundker", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDFailedtofindkernelforcommicrosoftQGemmnodeepOpwithnamedomaincommicrosoftandtypeQGemmkernelisnotsupportedinCPUExecutionProviderEncounteredfollowingerrorsKernelfoundkernelinthesupportedversionrangen", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/precise-int8-weights", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDFailedtofindkernelforcommicrosoftQLinearConvnodeepOpwithnametokendomaincommicrosoftandtypeQLinearConvkernelisnotsupportedinCPUExecutionProviderEncounteredfollowingerrorsKernelfoundkernelinthesuppo", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/precise-shared-weight", 33}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecoregraphgraphutilscconnxruntimeNodeArgonnxruntimegraphutilsAddInitializerWithOrtValueonnxruntimeGraphconstonnxTensorProtoonnxruntimeTensorONNXRuntimeErrorFAILgra", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/precise-shared-weight", 33}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer dequantize", 37}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-blocked-zero-point", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearccvoidonnxruntimePrepareForQDQconstTensorShapeconstTensorconstTensorinttint", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-blocked-zero-point", 34}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer quantize", 35}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-cleanup-subgraph", 32}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+if_else+quantize narrow integer", 60}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-cleanup-subgraph", 32}, {"onnxruntime", 11}, {"crash QDQFinalCleanupTransformer", 32}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-empty-weight", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILqdqactionsccTransposeDQWeightsForMatMulNBitsQDQblockwisequantizationshapeexceedstheMLASintindexrange", 130}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-empty-weight", 28}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer product", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-global-pool-scale", 33}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer reduction", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-global-pool-scale", 33}, {"onnxruntime", 11}, {"error RuntimeExceptionONNXRuntimeErrorRUNTIMEEXCEPTIONNonzerostatuscodereturnedwhilerunningQLinearGlobalAveragePoolnodeNameStatusMessageQLinearGlobalAveragePoolparameteroutofcomputationrange", 190}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-half-concat", 27}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorQLinearConcatinnodeisinvalid", 133}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-half-concat", 27}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer dequantize", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterQuantizeLineartokenoutofoperatorMaxPoolinnodeisinvalid", 149}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorMaxPoolinnodeisinvalid", 127}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error QDQPropagationTransformer window", 38}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningMatMulIntegerToFloatnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationdynamicquantizematmulcconnxruntimecommonStatusonnxruntimecontribMatMulIntegerToFloatBase", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearConvnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationqlinearconvccstaticstdvectorfloatonnxruntimeQLinearConvActTypeComputeOutputScaleonnxruntimeOpK", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer product", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer window", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer product", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+matmul float", 48}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product float", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul float", 150}}},
@@ -47071,9 +47100,11 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxrun
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecontribopscpuquantizationqlinearlookuptableccvoidonnxruntimecontribQlinearBuildLookupTableuinttconstonnxruntimeTensorconstonnxruntimeTensorconstonnxruntimeTensorc", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningMatMulIntegerToFloatnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationdynamicquantizematmulccvirtualonnxruntimecommonStatusonnxruntimecontribMatMulIntegerToFl", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearConvnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationqlinearconvccstaticvoidonnxruntimeQLinearConvActTypeComputeOffsetonnxruntimeOpKernelContextAct", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearGlobalAveragePoolnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationqlinearglobalaveragepoolccvirtualonnxruntimecommonStatusonnxruntimecontribQLinearGlo", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer product", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer window", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer dequantize", 45}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer reduction", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+softmax float", 58}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer quantize float", 56}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 168}}},
@@ -47088,13 +47119,20 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearcconnxruntimecommonStatusonnxruntimeDequantizeLinearTComputeonnxruntimeOpKe", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorQuantizeLinearinnodegemminputreshapeargqisinvalid", 154}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error NotImplementedONNXRuntimeErrorNOTIMPLEMENTEDCouldnotfindanimplementationforQuantizeLinearnodewithname", 107}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error QDQPropagationTransformer reshape", 39}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+dynamic_slice float", 55}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+group_norm float", 52}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+max_pool float", 50}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+reshape float", 49}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+slice float", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer dynamic_slice float", 58}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer group_norm float", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer reshape float", 52}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer slice float", 50}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer window float", 51}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer CommonSubexpressionElimination+ConstantSharing+QDQPropagationTransformer+kernel:Add+kernel:DequantizeLinear+kernel:InstanceNormalization+kernel:Mul+kernel:QuantizeLinear+kernel:Reshape+removed:Reshape float", 251}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantFolding+ConstantSharing+QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Slice+removed:Add+removed:Max+removed:Min+removed:Unsqueeze float", 221}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantSharing+QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Slice float", 151}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:MaxPool+kernel:QuantizeLinear float", 137}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Reshape float", 137}}},
@@ -47108,6 +47146,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onn
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer EnsureUniqueDQForNodeUnit+QDQSelectorActionTransformer+kernel:QLinearMul+removed:DequantizeLinear+removed:Mul+removed:QuantizeLinear float", 186}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-where-zero-point", 36}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+quantize+where float", 49}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-where-zero-point", 36}, {"onnxruntime", 11}, {"crash QDQSelectorActionTransformer", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpPadShapeInferenceErrorUnexpectedaxisvalueExpectedrange", 90}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"error GeluFusionL1 div", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+erf+mul float", 46}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser mul+sigmoid float", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result GeluFusionL1 shape", 31}}},
@@ -47265,6 +47305,7 @@ std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error BackendCompilerFailedbackendraised", 40}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-view-dtype", 23}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasShortdifferentelementsizesbutgot", 85}}},
+std::array<std::string_view, 3>{{{"pt2/frexp-float64", 17}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompilenomatchingfunctionforcalltoconvert", 67}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by fusions", 27}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by remove_split_with_size_one_pass", 51}}},
 std::array<std::string_view, 3>{{{"pt2/half-accumulator-twice", 26}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompileconflictingdeclarationautoatHalftmpaccvec", 74}}},
@@ -47299,7 +47340,6 @@ std::array<std::string_view, 3>{{{"pt2/reinplace-overwrites-result", 31}, {"pt2"
 std::array<std::string_view, 3>{{{"pt2/reinplaced-result-escapes", 29}, {"pt2", 3}, {"program aliasing branches", 25}}},
 std::array<std::string_view, 3>{{{"pt2/reinplaced-result-escapes", 29}, {"pt2", 3}, {"program aliasing update", 23}}},
 std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values remainder", 24}}},
-std::array<std::string_view, 3>{{{"pt2/remainder-infinity", 22}, {"pt2", 3}, {"program values update", 21}}},
 std::array<std::string_view, 3>{{{"pt2/select-cat-extra", 20}, {"pt2", 3}, {"error IndexErrorinmergeselectcatatentupleindexoutofrange", 56}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"program type by split_cat_to_slices_pass", 40}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
@@ -47323,6 +47363,7 @@ std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"p
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by batch_nan_to_num, split_cat_pass, unbind_stack_pass, unbind_stack_to_slices_pass", 98}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_cat_to_view_pass", 41}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass", 45}}},
+std::array<std::string_view, 3>{{{"pt2/unfold-update-zeroes", 24}, {"pt2", 3}, {"program values unfold+update", 28}}},
 std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"program values by move_view_after_cat_aten_pass", 47}}},
 std::array<std::string_view, 3>{{{"pt2/view-copy-strides", 21}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
 std::array<std::string_view, 3>{{{"pt2/view-dtype-output", 21}, {"pt2", 3}, {"program type view+view.dtype", 28}}},
@@ -47420,6 +47461,7 @@ std::array<std::string_view, 3>{{{"xla-tensorflow/eigvalsh-complex", 31}, {"xla"
 std::array<std::string_view, 3>{{{"xla-tensorflow/euclidean-norm-no-axes", 37}, {"xla", 3}, {"program values reduce_euclidean_norm", 36}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/nms-float16", 26}, {"xla", 3}, {"error InternalErrorduringcontextUnknownSeenfloatingpointtypesofdifferentprecisionsinNonMaxSuppressionVaddNonMaxSuppressionVNonMaxSuppressionVmetadatabutmixedprecisionisdisallowed", 178}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/resize-gradient-float64", 38}, {"xla", 3}, {"program values ResizeBilinear+gradient", 38}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+lstsq", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+matmul", 31}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-matmul", 37}, {"xla", 3}, {"program values selection+solve", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-batch-to-space", 39}, {"xla", 3}, {"program type selection+pool", 27}}},
@@ -47433,6 +47475,7 @@ std::array<std::string_view, 3>{{{"xla-tensorflow/selection-gather-bound-one", 4
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program crash selection+pad", 27}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program type selection+pad", 26}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-mirror-pad", 35}, {"xla", 3}, {"program values selection+pad", 28}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-negative-index", 39}, {"xla", 3}, {"program type selection+strided_slice", 36}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-negative-index", 39}, {"xla", 3}, {"program values selection+strided_slice", 38}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-reshape", 32}, {"xla", 3}, {"program type selection+reshape", 30}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-resize", 31}, {"xla", 3}, {"program values selection+resize", 31}}},
@@ -47479,6 +47522,7 @@ std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel relu integer", 34}}},
 std::array<std::string_view, 3>{{{"openvino/quantize-tie", 21}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
 std::array<std::string_view, 3>{{{"pt2/addmv-empty", 15}, {"pt2", 3}, {"program type addmv", 18}}},
+std::array<std::string_view, 3>{{{"pt2/embedding-bag-mixed-indices", 31}, {"pt2", 3}, {"error RuntimeErrorinasserttensormetadataexpecteddtypetorchintbutgottorchint", 75}}},
 std::array<std::string_view, 3>{{{"pt2/hardsigmoid-gradient", 24}, {"pt2", 3}, {"program values hardsigmoid.gradient", 35}}},
 std::array<std::string_view, 3>{{{"pt2/pixel-unshuffle-empty", 25}, {"pt2", 3}, {"program type pixel_unshuffle", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
@@ -47497,6 +47541,7 @@ std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8
 std::array<std::string_view, 3>{{{"torchjit/scalar-permute", 23}, {"torchjit", 8}, {"error oneDNN fuser transpose", 28}}},
 std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest double", 43}}},
 std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong-result 2 kernel resize_nearest float", 42}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/approximate-equal-tie", 36}, {"xla", 3}, {"program values ApproximateEqual", 31}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshape", 71}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshapef", 72}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/nms-padding", 26}, {"xla", 3}, {"program values NonMaxSuppressionV4", 34}}},
@@ -47523,8 +47568,10 @@ std::array<std::string_view, 2>{{{"openvino/int16-quantize", 23}, {"The CPU plug
 std::array<std::string_view, 2>{{{"openvino/int32-sum", 18}, {"The CPU plug-in computes on int32 in float32 throughout, which seems to be by design", 84}}},
 std::array<std::string_view, 2>{{{"openvino/quantize-tie", 21}, {"A limit of accuracy, of one step and only at ties: the importer's FakeQuantize by its definition rounds after the zero point is added", 133}}},
 std::array<std::string_view, 2>{{{"pt2/addmv-empty", 15}, {"Eager is the wrong one: it does not broadcast the tensor to the documented size", 79}}},
+std::array<std::string_view, 2>{{{"pt2/embedding-bag-mixed-indices", 31}, {"Outside the documented use: the two are to have one type, though eager promotes them and `meta_embedding_bag` does not", 118}}},
 std::array<std::string_view, 2>{{{"pt2/hardsigmoid-gradient", 24}, {"Eager is the less exact: its 1/6 is a float32", 45}}},
 std::array<std::string_view, 2>{{{"pt2/pixel-unshuffle-empty", 25}, {"Eager is the wrong one: it returns a copy of its input", 54}}},
+std::array<std::string_view, 2>{{{"pt2/threshold-fraction", 22}, {"Eager is the wrong one: it truncates the threshold to -1, though by the documentation every larger element is kept", 114}}},
 std::array<std::string_view, 2>{{{"torchjit/bfloat16-round", 23}, {"Not supported: oneDNN checks that `round` is on float32, and the fuser has no fallback", 86}}},
 std::array<std::string_view, 2>{{{"torchjit/bool-concat", 20}, {"Not supported: the fuser has no oneDNN type for them, so oneDNN refuses the operator, and there is no fallback", 110}}},
 std::array<std::string_view, 2>{{{"torchjit/conv-clamp", 19}, {"Not supported: oneDNN checks that the bounds are in order, and the fuser has no fallback", 88}}},
@@ -47533,6 +47580,7 @@ std::array<std::string_view, 2>{{{"torchjit/max-pool-indices", 25}, {"Eager shar
 std::array<std::string_view, 2>{{{"torchjit/rank-7-concat", 22}, {"Not supported: oneDNN finds no kernel for it, and the fuser has no fallback", 75}}},
 std::array<std::string_view, 2>{{{"torchjit/scalar-permute", 23}, {"Not supported: oneDNN refuses an empty permutation, and the fuser has no fallback", 81}}},
 std::array<std::string_view, 2>{{{"tvm/float64-resize", 18}, {"A limit of precision: `topi.image.resize` reads every pixel as float32", 70}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/approximate-equal-tie", 36}, {"Eager is the wrong one: it compares with `<=`, where the documentation and XLA have `<`", 87}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/euclidean-norm-int8", 34}, {"Eager is the less exact: its sum of squares overflows int8, while XLA sums in int32", 83}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"Not supported: a deliberate check refuses a scatter into an axis of size zero", 77}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/nms-padding", 26}, {"Unspecified: the documentation gives no value for the entries after `valid_outputs`", 83}}},
@@ -50298,6 +50346,7 @@ class ProgramInvestigation {
     const bool has_its_key = verdict_.worst().tells_cause() || program().statements == 1;
     if (const auto known = has_its_key ? find_by_key() : std::nullopt) return count_hit_of_trigger(*known);
     const ProgramTrial first = trial_;
+    ProgramVerdict first_verdict = verdict_;
     try {
       const TimeLimit limit(time);
       if (const auto known = reduce(runs)) return known;
@@ -50309,6 +50358,7 @@ class ProgramInvestigation {
     std::string pass = guilty_pass();
     if (const auto known = find_by_keys(keys_with(pass))) return adopt_key(*known);
     if (!confirm(trial_)) {
+      verdict_ = std::move(first_verdict);
       if (trial_.program.text == first.program.text || !confirm(first)) {
         compiler_->note_leftover(verdict_.worst().text);
         return std::nullopt;
@@ -50393,6 +50443,15 @@ class ProgramInvestigation {
     return true;
   }
 
+  /// The statements after a wrong shape or dtype may turn it into wrong values, each in a way of its own.
+  bool adopt_step(const ProgramTrial& step, std::optional<ProgramVerdict> verdict) {
+    const bool shows_origin = verdict && verdict->failed() && verdict->worst().aspect == "type" &&
+                              verdict_.worst().aspect == "values" && !is_minor(verdict_.worst().kind) &&
+                              step.program.statements < program().statements;
+    if (shows_origin) verdict_ = *verdict;
+    return adopt_if_alike(step, std::move(verdict));
+  }
+
   bool try_quickly(const ProgramTrial& candidate) {
     return adopt_if_alike(candidate, judge_together(*compiler_, {&candidate, 1}).front());
   }
@@ -50431,7 +50490,7 @@ class ProgramInvestigation {
       }
       for (std::size_t i = 0; auto& verdict : judge_together(*compiler_, candidates)) {
         const ProgramTrial& candidate = candidates[i++];
-        if (adopt_if_alike(candidate, std::move(verdict))) {
+        if (adopt_step(candidate, std::move(verdict))) {
           if (const auto known = program().statements == 1 ? find_by_key() : std::nullopt)
             return count_hit_of_trigger(*known);
           steps = smaller_than(*compiler_, program(), verdict_.worst());

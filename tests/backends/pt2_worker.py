@@ -21,7 +21,7 @@ from isomer_modes import SWITCHES
 from isomer_plan import Plan, Statement
 from isomer_protocol import Settings
 from isomer_samples import from_sample
-from isomer_smaller import valid_steps
+from isomer_smaller import key_of, valid_steps
 from isomer_validity import Undefined, trace
 from torch._dynamo.utils import counters
 from torch._inductor.graph import GraphLowering
@@ -210,6 +210,14 @@ class Generator(unittest.TestCase):
             plan = long_program(Random(seed))
             lengths = [len(step.plan.statements) for step in valid_steps(plan, "output")]
             self.assertLess(min(lengths), len(plan.statements))
+
+    def test_updates_through_views_share_a_key_unless_the_view_is_undone_by_its_own_code(self):
+        def key(view):
+            statements = [Statement("", view, "view"), Statement("", "add_", "update")]
+            return key_of(Plan(1, statements=statements))
+
+        self.assertEqual(key("transpose"), key("select"))
+        self.assertEqual(key("unfold"), "unfold+update")
 
     def test_programs_without_one_defined_result_are_refused(self):
         trace(plan_of("x0[1:] = x0[:-1].clone()", "x0[:3] += x0[3:]", "x0.mul_(x0)"))

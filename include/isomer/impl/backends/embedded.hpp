@@ -190,10 +190,10 @@ VERSION = ort.__version__
 # gets the blame, so a fusion comes before those whose results it takes in, and the broadest come last.
 _OPTIMISERS = """
 EmbedLayerNormFusion AttentionFusion BiasSkipLayerNormFusion SkipLayerNormFusion BiasGeluFusion
-EliminateIdentity EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
-PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
+EliminateSlice UnsqueezeElimination ExpandElimination CastElimination CastChainElimination
+PreShapeNodeElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion
 NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion MatMul_BatchNormalization_Fusion
-ConstantSharing CommonSubexpressionElimination MatMulAddFusion ReshapeFusion GeluFusionL1 GeluFusionL2
+ConstantSharing CommonSubexpressionElimination ReshapeFusion GeluFusionL1 GeluFusionL2
 LayerNormFusionL1 LayerNormFusionL2 SimplifiedLayerNormFusion
 GemmActivationFusion ConvActivationFusion ConvAddActivationFusion MatMulActivationFusion
 GatherSliceToSplitFusion GatherToSliceFusion SliceConcatToSpaceToDepthFusion MatmulTransposeFusion
@@ -201,7 +201,8 @@ MatMulScaleFusion FastGeluFusion QuickGeluFusion SwiGluFusion BiasSoftmaxFusion
 Avx2WeightS8ToU8Transformer DoubleQDQPairsRemover QDQPropagationTransformer QDQS8ToU8Transformer
 ReluQuantRewrite ClipQuantRewrite QDQSelectorActionTransformer QDQFinalCleanupTransformer
 WeightBiasQuantization MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
-FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer ConstantFolding
+FuseFp16InitializerToFp32NodeTransformer NchwcTransformer NhwcTransformer TransposeOptimizer
+MatMulAddFusion EliminateIdentity NoopElimination ConstantFolding
 """
 PASSES = [*_OPTIMISERS.split(), "layout level", "extended level"]
 KNOWN_PASSES: list[str] = []

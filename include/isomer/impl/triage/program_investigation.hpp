@@ -50,6 +50,7 @@ class ProgramInvestigation {
     const bool has_its_key = verdict_.worst().tells_cause() || program().statements == 1;
     if (const auto known = has_its_key ? find_by_key() : std::nullopt) return count_hit_of_trigger(*known);
     const ProgramTrial first = trial_;
+    ProgramVerdict first_verdict = verdict_;
     try {
       const TimeLimit limit(time);
       if (const auto known = reduce(runs)) return known;
@@ -61,6 +62,7 @@ class ProgramInvestigation {
     std::string pass = guilty_pass();
     if (const auto known = find_by_keys(keys_with(pass))) return adopt_key(*known);
     if (!confirm(trial_)) {
+      verdict_ = std::move(first_verdict);
       if (trial_.program.text == first.program.text || !confirm(first)) {
         compiler_->note_leftover(verdict_.worst().text);
         return std::nullopt;
@@ -145,6 +147,15 @@ class ProgramInvestigation {
     return true;
   }
 
+  /// The statements after a wrong shape or dtype may turn it into wrong values, each in a way of its own.
+  bool adopt_step(const ProgramTrial& step, std::optional<ProgramVerdict> verdict) {
+    const bool shows_origin = verdict && verdict->failed() && verdict->worst().aspect == "type" &&
+                              verdict_.worst().aspect == "values" && !is_minor(verdict_.worst().kind) &&
+                              step.program.statements < program().statements;
+    if (shows_origin) verdict_ = *verdict;
+    return adopt_if_alike(step, std::move(verdict));
+  }
+
   bool try_quickly(const ProgramTrial& candidate) {
     return adopt_if_alike(candidate, judge_together(*compiler_, {&candidate, 1}).front());
   }
@@ -183,7 +194,7 @@ class ProgramInvestigation {
       }
       for (std::size_t i = 0; auto& verdict : judge_together(*compiler_, candidates)) {
         const ProgramTrial& candidate = candidates[i++];
-        if (adopt_if_alike(candidate, std::move(verdict))) {
+        if (adopt_step(candidate, std::move(verdict))) {
           if (const auto known = program().statements == 1 ? find_by_key() : std::nullopt)
             return count_hit_of_trigger(*known);
           steps = smaller_than(*compiler_, program(), verdict_.worst());

@@ -113,6 +113,7 @@ def key_of(plan: Plan) -> str:
         parts = {_operator(statements[0])}
     elif any(statement.role == "update" for statement in statements):
         parts = {"update", *(each.kind for each in statements if each.role in ("other", "bit view"))}
+        parts |= {"unfold", "as_strided"}.intersection(plan.kinds())  # Each is undone by code of its own.
     else:
         parts = {each.kind for each in statements if each.role == "other"}
         parts = parts or {each.role if each.role == "view" else each.kind for each in statements}

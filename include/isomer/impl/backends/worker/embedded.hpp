@@ -2633,12 +2633,13 @@ def key_of(plan: Plan) -> str:
         parts = {_operator(statements[0])}
     elif any(statement.role == "update" for statement in statements):
         parts = {"update", *(each.kind for each in statements if each.role in ("other", "bit view"))}
+        parts |= {"unfold", "as_strided"}.intersection(plan.kinds())  # Each is undone by code of its own.
     else:
         parts = {each.kind for each in statements if each.role == "other"}
         parts = parts or {each.role if each.role == "view" else each.kind for each in statements}
     takes_numbers = any(name[0] == "n" for name in plan.arguments)
     return "numbers between calls" if takes_numbers and plan.calls > 2 else "+".join(sorted(parts))
-)isomer_python", 5555)},
+)isomer_python", 5662)},
 std::pair<std::string_view, std::string_view>{"isomer_statements.py", std::string_view(R"isomer_python("""The everyday statements of a generated program. Any of them may be invalid, or raise while it is drawn."""
 
 from __future__ import annotations
@@ -5328,7 +5329,8 @@ class Filler(ast.NodeTransformer):
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
-range, and divisors are not zero. An indented line continues the one before it.
+range, and divisors are not zero. No difference equals a tolerance, where eager goes against its documentation.
+An indented line continues the one before it.
 """
 
 from __future__ import annotations
@@ -5367,7 +5369,7 @@ tf.clip_by_value(x[...], -positive[()] | 0, positive[...] | between(1, 3))
 tf.clip_by_norm(x[..., n], fraction, None | axis)
 tf.bitwise.invert(extreme[...])
 tf.raw_ops.PopulationCount(x=extreme[...])
-tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=fraction)
+tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=0.3 | 1.1)
 tf.raw_ops.Bucketize(input=x[...], boundaries=[-2.5, 0.0, fraction, 2.0] | [number] | [])
 tf.cast(positive[...], dtype)
 tf.dtypes.saturate_cast(extreme[...], dtype)
@@ -5605,7 +5607,7 @@ def _templates(*texts: str) -> list[str]:
 SELECTIONS = _templates(_SELECTIONS)
 CALLS = _templates(*_ELEMENTWISE, *_REDUCTIONS, *_MOVEMENT, *_LINEAR_ALGEBRA, *_WINDOWS, *_IMAGES_AND_SIGNALS)
 CALLS += _templates(_QUANTISATION, _CONTROL, _SELECTIONS)
-)isomer_python", 15914)},
+)isomer_python", 15993)},
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_generator.py", std::string_view(R"isomer_python("""Draws TensorFlow programs, and makes them smaller. One is a short chain of calls, or a gradient of that."""
 
 from __future__ import annotations

@@ -1,7 +1,8 @@
 """The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
-range, and divisors are not zero. An indented line continues the one before it.
+range, and divisors are not zero. No difference equals a tolerance, where eager goes against its documentation.
+An indented line continues the one before it.
 """
 
 from __future__ import annotations
@@ -40,7 +41,7 @@ tf.clip_by_value(x[...], -positive[()] | 0, positive[...] | between(1, 3))
 tf.clip_by_norm(x[..., n], fraction, None | axis)
 tf.bitwise.invert(extreme[...])
 tf.raw_ops.PopulationCount(x=extreme[...])
-tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=fraction)
+tf.raw_ops.ApproximateEqual(x=x[...], y=x[...], tolerance=0.3 | 1.1)
 tf.raw_ops.Bucketize(input=x[...], boundaries=[-2.5, 0.0, fraction, 2.0] | [number] | [])
 tf.cast(positive[...], dtype)
 tf.dtypes.saturate_cast(extreme[...], dtype)
