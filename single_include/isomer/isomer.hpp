@@ -29493,7 +29493,10 @@ inline Number unless_quotient_overflows(const Number* x, const Number& y) {
   return by_way_of(y, x[0] / x[1]);
 }
 
-inline bool is_finite(const Number& x) { return std::isfinite(x.centre()); }
+/// A 16-bit float that overflows keeps a finite centre, since a compiler may hold it in float32.
+inline bool is_finite(const Number& x) {
+  return !x.is_float() || std::abs(x.centre()) <= facts(x.dtype()).largest;
+}
 
 /// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
 inline void dispute_spoilt_images(const EvaluatedNode& n) {
@@ -47423,10 +47426,13 @@ std::array<std::string_view, 3>{{{"tvm/constant-matmul", 19}, {"tvm", 3}, {"erro
 std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-result 2 kernel mod+neg+reduce_sum+round+sin+slice_update+variance empty", 78}}},
 std::array<std::string_view, 3>{{{"tvm/empty-sum", 13}, {"tvm", 3}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"tvm/lrn-even-size", 17}, {"tvm", 3}, {"wrong-result 4 kernel local_response_norm float", 47}}},
+std::array<std::string_view, 3>{{{"tvm/own-transpose-order", 23}, {"tvm", 3}, {"error AdjustMatmulOrder product", 31}}},
+std::array<std::string_view, 3>{{{"tvm/own-transpose-order", 23}, {"tvm", 3}, {"error ValueErrorCheckfaileddelayedbindingsemptyisfalseBindingscontaincirculardependency", 87}}},
 std::array<std::string_view, 3>{{{"tvm/range-size-fusion", 21}, {"tvm", 3}, {"error InternalErrorCheckfailedVarRemapGetsourcenullptrisfalse", 61}}},
 std::array<std::string_view, 3>{{{"tvm/range-size-order", 20}, {"tvm", 3}, {"error InternalErrorCheckfailedslotvaluecomputedisfalsePrimExprTintrangeleninfunctionIGlobalVarhasnotbeencomputed", 112}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"misread avg_pool float implied-values", 37}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"wrong-result 2 kernel avg_pool+reduce_sum float", 47}}},
+std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"unreduced 4222775081731629608", 29}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter float", 35}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter integer", 37}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter_add float", 39}}},

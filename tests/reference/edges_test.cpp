@@ -117,6 +117,20 @@ TEST_CASE("a flooring remainder from the quotient may be the truncating one, cor
   CHECK(rest.radius() < 1e-6);
 }
 
+TEST_CASE("in ONNX Runtime, a float16 that overflows spoils a linear resize as an infinity does") {
+  const detail::Profiles profiles = detail::find_profiles("onnxruntime", "onnx");
+  const detail::ProfileScope scope(profiles.own);
+  const auto trust_beside = [](float other) {
+    const Type type{DType::f32, {1, 2, 2}};
+    Graph graph;
+    const NodeId half = graph.add(ops::cast, {graph.input(type)}, {DType::f16});
+    graph.output(graph.add(ops::resize_linear, {half}, {Ints{1}, false}));
+    return evaluate(graph, {Tensor::of(type, {1.0F, 2.0F, 3.0F, other})}).outputs[0].data()[0].trust();
+  };
+  CHECK(trust_beside(500) == Trust::sure);
+  CHECK(trust_beside(5e8F) == Trust::disputed);
+}
+
 TEST_CASE("in oneDNN, exp may be flushed to zero just above the subnormals, and no higher") {
   CHECK(exp(Number::of(DType::f32, -87)).low() > 0);
   const detail::Profiles profiles = detail::find_profiles("torchjit", "torch");

@@ -24,7 +24,10 @@ inline Number unless_quotient_overflows(const Number* x, const Number& y) {
   return by_way_of(y, x[0] / x[1]);
 }
 
-inline bool is_finite(const Number& x) { return std::isfinite(x.centre()); }
+/// A 16-bit float that overflows keeps a finite centre, since a compiler may hold it in float32.
+inline bool is_finite(const Number& x) {
+  return !x.is_float() || std::abs(x.centre()) <= facts(x.dtype()).largest;
+}
 
 /// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
 inline void dispute_spoilt_images(const EvaluatedNode& n) {
