@@ -1,5 +1,5 @@
 """
-Bug: A quantised Mul whose result is far above the range gives 0, not 255
+Bug: A quantised Mul whose result is far above the range gives 0, not 255; Add has the like fault
 Kind: wrong result
 Cause: The QLinearMul kernel converts to int32 before it saturates, which overflows from 2^31
 Source: mutant
