@@ -46963,6 +46963,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/bias-skip-layer-norm", 32}, {"onn
 std::array<std::string_view, 3>{{{"onnxruntime/bias-skip-layer-norm", 32}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSkipLayerNormalizationnodeNameStatusMessagelasttwodimensionsofskipneedstobesameasinput", 175}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-chain", 22}, {"onnxruntime", 11}, {"wrong-result 2 kernel cast integer", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error CastElimination cast", 26}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error DivMulFusion add", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error NoopElimination add", 25}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-div-mul", 24}, {"onnxruntime", 11}, {"error NoopElimination product", 29}}},
@@ -46973,8 +46974,13 @@ std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorLayerNormalizationinnodeisinvalid", 138}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL1 reduction", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-layer-norm", 27}, {"onnxruntime", 11}, {"error LayerNormFusionL2 reduction", 33}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error EliminateIdentity cast", 28}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error ExpandElimination cast", 28}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningIfnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningIdentitynodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkortvaluehconstTOrtValueGetconstwithTonnxrunti", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningAddnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelContext", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningReduceMeannodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernel", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningSigmoidnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelCon", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningSlicenodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelConte", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error NoopElimination cast", 26}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error NoopElimination reduction", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/clip-int4", 21}, {"onnxruntime", 11}, {"error ClipQuantRewrite dequantize", 33}}},
@@ -46986,6 +46992,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnx
 std::array<std::string_view, 3>{{{"onnxruntime/clip-quantize-range", 31}, {"onnxruntime", 11}, {"wrong-result ClipQuantRewrite quantize float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error DivMulFusion div", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpReshapeShapeInferenceErrorInvalidpositionof", 79}}},
+std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpSliceShapeInferenceErrorUnexpectedaxisvalueExpectedrange", 92}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpUnsqueezeShapeInferenceErrorUnexpectedaxisvalueExpectedrange", 96}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result 4 optimiser div+mul float", 38}}},
 std::array<std::string_view, 3>{{{"onnxruntime/div-mul-rank", 24}, {"onnxruntime", 11}, {"wrong-result DivMulFusion shape", 31}}},
@@ -47024,8 +47031,11 @@ std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser DivMulFusion mul", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser affine_loop+div+expand+mul+neg integer", 63}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser div+mul integer", 40}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser div+mul+reshape integer", 48}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result DivMulFusion affine_loop integer", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result DivMulFusion mul integer", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result DivMulFusion reshape integer", 41}}},
+std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result fired DivMulFusion DivMulFusion+Level1_RuleBasedTransformer+kernel:Div+kernel:Reshape+removed:Mul integer", 118}}},
 std::array<std::string_view, 3>{{{"onnxruntime/integer-div-mul", 27}, {"onnxruntime", 11}, {"wrong-result fired DivMulFusion DivMulFusion+Level1_RuleBasedTransformer+kernel:Div+removed:Mul integer", 103}}},
 std::array<std::string_view, 3>{{{"onnxruntime/inverse-dft-scale", 29}, {"onnxruntime", 11}, {"wrong-result 2 kernel fourier double", 36}}},
 std::array<std::string_view, 3>{{{"onnxruntime/layer-norm-keepdims", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+reduce_mean+rms_norm+sub float", 59}}},
@@ -47052,6 +47062,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onn
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product empty", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul empty", 150}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result once", 17}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul_integer+mul float", 47}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash MatMulIntegerToFloatFusion", 32}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result 4 optimiser cast+matmul_integer+mul float", 54}}},
@@ -47062,6 +47073,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxrun
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxruntime", 11}, {"error MatMulScaleFusion product", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime", 11}, {"error MatMulScaleFusion product", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningConvnodeNameStatusMessagekernelshapeisnotcompatiblewithWshapekernelshapeWchannelslast", 152}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion pad", 20}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion window", 23}}},
@@ -47088,6 +47100,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-half-concat", 27}, {"onnxrunt
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterQuantizeLineartokenoutofoperatorMaxPoolinnodeisinvalid", 149}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorMaxPoolinnodeisinvalid", 127}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-int4", 20}, {"onnxruntime", 11}, {"error QDQPropagationTransformer window", 38}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningMatMulIntegerToFloatnodeNameStatusMessagematmulhelperhoperatorPercolumnquantizationparameterofbatchedmatrixshouldhavesamedimensionasthematrixanditssizebyKshouldbeequaltothematrix", 245}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningMatMulIntegerToFloatnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationdynamicquantizematmulcconnxruntimecommonStatusonnxruntimecontribMatMulIntegerToFloatBase", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearConvnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationqlinearconvccstaticstdvectorfloatonnxruntimeQLinearConvActTypeComputeOutputScaleonnxruntimeOpK", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer product", 34}}},
@@ -47100,14 +47113,19 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxrun
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodegemminputreshapeargqOpQuantizeLinearTypeInferenceErroroutputdtypeINTdoesnotmatchyzeropointtypeUINT", 132}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error QDQPropagationTransformer dequantize", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+quantize+where empty", 49}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"crash QDQSelectorActionTransformer", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILExceptionduringinitializationonnxruntimesrconnxruntimecontribopscpuquantizationqlinearlookuptableccvoidonnxruntimecontribQlinearBuildLookupTableuinttconstonnxruntimeTensorconstonnxruntimeTensorconstonnxruntimeTensorc", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpQLinearAveragePoolTypeInferenceErrorScaleandZeropointmustbeascalar", 102}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningMatMulIntegerToFloatnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationdynamicquantizematmulccvirtualonnxruntimecommonStatusonnxruntimecontribMatMulIntegerToFl", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearConvnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationqlinearconvccstaticvoidonnxruntimeQLinearConvActTypeComputeOffsetonnxruntimeOpKernelContextAct", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearGlobalAveragePoolnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationqlinearglobalaveragepoolccvirtualonnxruntimecommonStatusonnxruntimecontribQLinearGlo", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningQLinearSigmoidnodeNameStatusMessageonnxruntimesrconnxruntimecontribopscpuquantizationqlinearlookuptableccvoidonnxruntimecontribQlinearBuildLookupTableuinttconstonnxruntimeTensorco", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer product", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQS8ToU8Transformer window", 33}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer dequantize", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer reduction", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer window", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+softmax float", 58}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer quantize float", 56}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-per-axis-activation", 35}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 168}}},
@@ -47129,32 +47147,45 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onn
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+max_pool float", 50}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+reshape float", 49}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+slice float", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+transpose float", 51}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer dynamic_slice float", 58}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer group_norm float", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer reshape float", 52}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer slice float", 50}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer transpose float", 54}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer window float", 51}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer CommonSubexpressionElimination+ConstantSharing+QDQPropagationTransformer+kernel:Add+kernel:DequantizeLinear+kernel:InstanceNormalization+kernel:Mul+kernel:QuantizeLinear+kernel:Reshape+removed:Reshape float", 251}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantFolding+ConstantSharing+QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Slice+removed:Add+removed:Max+removed:Min+removed:Unsqueeze float", 221}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantSharing+QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Slice float", 151}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:MaxPool+kernel:QuantizeLinear float", 137}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Reshape float", 137}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer QDQPropagationTransformer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Transpose float", 139}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+gemm float", 46}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result MatMulAddFusion product float", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product float", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result fired MatMulAddFusion ConstantFolding+MatMulAddFusion+QDQPropagationTransformer+QDQSelectorActionTransformer+TransposeOptimizer+kernel:QGemm+kernel:Reshape+removed:Add+removed:DequantizeLinear+removed:MatMul+removed:Transpose float", 244}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qgemm-bias-scale", 28}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer ConstantSharing+QDQSelectorActionTransformer+kernel:QGemm+removed:DequantizeLinear+removed:Gemm float", 149}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-add-empty", 29}, {"onnxruntime", 11}, {"crash 0 optimiser add+dequantize+quantize empty", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-add-empty", 29}, {"onnxruntime", 11}, {"crash QDQS8ToU8Transformer", 26}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+dequantize+quantize narrow integer", 63}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+mul+quantize float", 54}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result QDQS8ToU8Transformer dequantize narrow integer", 59}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer quantize float", 56}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQS8ToU8Transformer EnsureUniqueDQForNodeUnit+QDQS8ToU8Transformer+QDQSelectorActionTransformer+kernel:DequantizeLinear+kernel:QLinearAdd+removed:Add+removed:DequantizeLinear+removed:QuantizeLinear narrow integer", 232}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-mul-overflow", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer EnsureUniqueDQForNodeUnit+QDQSelectorActionTransformer+kernel:QLinearMul+removed:DequantizeLinear+removed:Mul+removed:QuantizeLinear float", 186}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-pool-overhang", 33}, {"onnxruntime", 11}, {"wrong-result 2 optimiser avg_pool+dequantize+quantize float", 59}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-pool-overhang", 33}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer window float", 54}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qlinear-pool-overhang", 33}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:QLinearAveragePool+removed:AveragePool+removed:DequantizeLinear+removed:QuantizeLinear float", 176}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-where-zero-point", 36}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+quantize+where float", 49}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-where-zero-point", 36}, {"onnxruntime", 11}, {"crash QDQSelectorActionTransformer", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpPadShapeInferenceErrorUnexpectedaxisvalueExpectedrange", 90}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"error GeluFusionL1 div", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+erf+mul float", 46}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+erf+mul half", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result 4 optimiser mul+sigmoid float", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result GeluFusionL1 shape", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result QuickGeluFusion shape", 34}}},
+std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result fired GeluFusionL1 CastFloat16Transformer+GeluFusionL1+RemoveDuplicateCastTransformer+kernel:Cast+kernel:Div+kernel:Erf+kernel:Mul+kernel:Sqrt+kernel:Sum+removed:Add half", 183}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result fired GeluFusionL1 GeluFusionL1+kernel:Gelu+removed:Add+removed:Div+removed:Erf+removed:Mul float", 110}}},
 std::array<std::string_view, 3>{{{"onnxruntime/quick-gelu-rank", 27}, {"onnxruntime", 11}, {"wrong-result fired QuickGeluFusion QuickGeluFusion+kernel:QuickGelu+removed:Mul+removed:Sigmoid float", 101}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip-bound", 27}, {"onnxruntime", 11}, {"wrong-result 2 optimiser clip+relu float", 40}}},
@@ -47164,7 +47195,9 @@ std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 
 std::array<std::string_view, 3>{{{"onnxruntime/relu-clip", 21}, {"onnxruntime", 11}, {"error FuseReluClip relu", 23}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-quantize-type", 30}, {"onnxruntime", 11}, {"wrong-result 2 optimiser quantize+relu float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/relu-quantize-type", 30}, {"onnxruntime", 11}, {"wrong-result ReluQuantRewrite quantize float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSimplifiedLayerNormalizationnodeNameStatusMessageScaleandoptionalbiasmustmatchXshapeaxisorbeNumPybroadcastabletoitXshapescaleshapebiasshapeandaxis", 235}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningSkipLayerNormalizationnodeNameStatusMessageLastdimensionofgammaandinputdoesnotmatch", 172}}},
+std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error SimplifiedLayerNormFusion reduction", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"error SkipLayerNormFusion reduction", 35}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result 4 optimiser add+div+mul+pow+reduce_mean+sqrt float", 63}}},
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-broadcast", 30}, {"onnxruntime", 11}, {"wrong-result SimplifiedLayerNormFusion reduction float", 54}}},
@@ -47173,7 +47206,9 @@ std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-empty", 26}, {"onnxrunti
 std::array<std::string_view, 3>{{{"onnxruntime/rms-norm-empty", 26}, {"onnxruntime", 11}, {"error SimplifiedLayerNormFusion reduction", 41}}},
 std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"misread avg_pool float implied-values", 37}}},
 std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"misread max_pool float implied-values", 37}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"misread max_pool integer implied-values", 39}}},
 std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 2 kernel less+max_pool+reduce_sum+where float", 58}}},
+std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 2 kernel max_pool+slice integer", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 4 kernel avg_pool float", 36}}},
 std::array<std::string_view, 3>{{{"onnxruntime/same-pool-dilation", 30}, {"onnxruntime", 11}, {"wrong-result 4 kernel max_pool float", 36}}},
 std::array<std::string_view, 3>{{{"onnxruntime/scalar-fast-gelu", 28}, {"onnxruntime", 11}, {"error FastGeluFusion mul", 24}}},
@@ -47201,11 +47236,14 @@ std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxr
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningIfnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 237}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 239}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser attention+quantize+slice+transpose empty", 65}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser concat+dequantize+quantize+transpose float", 67}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+gather+quantize+transpose float", 67}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+split+transpose float", 66}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+transpose+where float", 66}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer product empty", 52}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result TransposeOptimizer concat float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantSharing+EnsureUniqueDQForNodeUnit+MatMulScaleFusion+MatmulTransposeFusion+QDQPropagationTransformer+QDQSelectorActionTransformer+TransposeOptimizer+kernel:DequantizeLinear+kernel:FusedMatMul+kernel:MatMul+kernel:QuantizeLinear+kernel:Slice+kernel:Softmax+kernel:Transpose+removed:MatMul+removed:Mul+removed:Transpose empty", 375}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired TransposeOptimizer EnsureUniqueDQForNodeUnit+TransposeOptimizer+kernel:Concat+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Transpose float", 165}}},
 std::array<std::string_view, 3>{{{"openvino/attention-broadcast", 28}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccommonsnippetssrcloweredpassreducedecompositioncppReduceDecompositionsupportsonlyReducebylastdimension", 136}}},
 std::array<std::string_view, 3>{{{"openvino/attention-broadcast", 28}, {"openvino", 8}, {"error snippets product", 22}}},
 std::array<std::string_view, 3>{{{"openvino/attention-crash", 24}, {"openvino", 8}, {"crash 0 optimiser add+matmul+softmax float", 42}}},
@@ -47258,6 +47296,7 @@ std::array<std::string_view, 3>{{{"openvino/negative-trip-count", 28}, {"openvin
 std::array<std::string_view, 3>{{{"openvino/pad-shared-zero-point", 30}, {"openvino", 8}, {"wrong-result 4 optimiser dequantize+pad+quantize+transpose narrow integer", 73}}},
 std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
 std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result 2 optimiser conv_transpose+dequantize+hard_swish+quantize float", 76}}},
+std::array<std::string_view, 3>{{{"openvino/quantize-negative-scale", 32}, {"openvino", 8}, {"wrong-result scale not positive", 31}}},
 std::array<std::string_view, 3>{{{"openvino/reshape-sum-keepdims", 29}, {"openvino", 8}, {"wrong-result 4 optimiser reduce_sum+reshape float", 49}}},
 std::array<std::string_view, 3>{{{"openvino/resize-cast-bool", 25}, {"openvino", 8}, {"error RuntimeErrorbadcombination", 32}}},
 std::array<std::string_view, 3>{{{"openvino/rms-wide-scale", 23}, {"openvino", 8}, {"wrong-result 2 kernel add+div+mul+pow+reduce_mean+sqrt float", 60}}},
@@ -47299,6 +47338,7 @@ std::array<std::string_view, 3>{{{"pt2/cov-dynamic", 15}, {"pt2", 3}, {"error Ru
 std::array<std::string_view, 3>{{{"pt2/equal-mask-types", 20}, {"pt2", 3}, {"error RuntimeErrorThegeneratedCdoesnotcompilenomatchforoperator", 63}}},
 std::array<std::string_view, 3>{{{"pt2/equal-mask-types", 20}, {"pt2", 3}, {"error cpp.enable_loop_tail_vec less", 35}}},
 std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error PendingUnbackedSymbolNotFoundincomputeunbackedbindingsPendingunbackedsymbolsnotinreturnedoutputsFakeTensorsize", 116}}},
+std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error RuntimeErrorinissametensorCannotaccessdatapointerofTensoregFakeTensorFunctionalTensorIfyou", 96}}},
 std::array<std::string_view, 3>{{{"pt2/export-grad", 15}, {"pt2", 3}, {"error RuntimeErrorinunwrapforgradresultlevelhasvalueINTERNALASSERTFAILEDatpleasereportabugtoPyTorch", 99}}},
 std::array<std::string_view, 3>{{{"pt2/floor-divide-quotient", 25}, {"pt2", 3}, {"program values floor_divide", 27}}},
 std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values _foreach_addcmul", 31}}},
@@ -47307,6 +47347,10 @@ std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error BackendCompilerFailedbackendraised", 40}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErrormkldnnpointwisebinaryinput", 44}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error pattern_matcher window", 28}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-separates-view", 27}, {"pt2", 3}, {"program aliasing Conv2d", 23}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-separates-view", 27}, {"pt2", 3}, {"program aliasing by layout_optimization", 39}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-view-dtype", 23}, {"pt2", 3}, {"error RuntimeErrorincallselfstridemustbetoviewFloatasShortdifferentelementsizesbutgot", 85}}},
 std::array<std::string_view, 3>{{{"pt2/frexp-float64", 17}, {"pt2", 3}, {"error ThegeneratedCdoesnotcompilenomatchingfunctionforcalltoconvert", 67}}},
 std::array<std::string_view, 3>{{{"pt2/fusions-alias-input", 23}, {"pt2", 3}, {"program aliasing by fusions", 27}}},
@@ -47317,6 +47361,8 @@ std::array<std::string_view, 3>{{{"pt2/int32-matmul", 16}, {"pt2", 3}, {"wrong-r
 std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error InductorErrorKeyError", 27}}},
 std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error fusion layer_norm", 23}}},
 std::array<std::string_view, 3>{{{"pt2/layer-norm-in-place", 23}, {"pt2", 3}, {"error fusion reduction", 22}}},
+std::array<std::string_view, 3>{{{"pt2/layer-norm-statistics-dtype", 31}, {"pt2", 3}, {"program type native_layer_norm", 30}}},
+std::array<std::string_view, 3>{{{"pt2/ldexp-dtype", 15}, {"pt2", 3}, {"program type ldexp", 18}}},
 std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program type binary_cross_entropy", 33}}},
 std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program type huber_loss", 23}}},
 std::array<std::string_view, 3>{{{"pt2/loss-dtype", 14}, {"pt2", 3}, {"program type soft_margin_loss", 29}}},
@@ -47348,6 +47394,7 @@ std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"progr
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result pattern_matcher shape", 34}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-nested", 20}, {"pt2", 3}, {"error RuntimeErrorincheckwithSizesoftensorsmustmatchexceptindimensionExpectedindimensionbutgotfortensornumberinthelist", 118}}},
+std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
 std::array<std::string_view, 3>{{{"pt2/split-stack-axes", 20}, {"pt2", 3}, {"program values by split_stack_to_cats_pass", 42}}},
 std::array<std::string_view, 3>{{{"pt2/split-uneven", 16}, {"pt2", 3}, {"error ValueErrorincheckwithSplitsizesadduptobutgotthetensor", 59}}},
@@ -47366,7 +47413,11 @@ std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"p
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by batch_nan_to_num, split_cat_pass, unbind_stack_pass, unbind_stack_to_slices_pass", 98}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_cat_to_view_pass", 41}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass", 45}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-stack-other", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass", 45}}},
+std::array<std::string_view, 3>{{{"pt2/unbind-stack-other", 22}, {"pt2", 3}, {"program values by unbind_stack_to_slices_pass, split_stack_to_cats_pass, unbind_stack_pass, split_cat_pass, batch_layernorm", 123}}},
 std::array<std::string_view, 3>{{{"pt2/unfold-update-zeroes", 24}, {"pt2", 3}, {"program values unfold+update", 28}}},
+std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"error IndexErrorincanonicalizedimDimensionoutofrangeexpectedtobeinrangeofbutgot", 79}}},
+std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"program error by move_view_after_cat_aten_pass", 46}}},
 std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"program values by move_view_after_cat_aten_pass", 47}}},
 std::array<std::string_view, 3>{{{"pt2/view-copy-strides", 21}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
 std::array<std::string_view, 3>{{{"pt2/view-dtype-output", 21}, {"pt2", 3}, {"program type view+view.dtype", 28}}},
@@ -47512,10 +47563,9 @@ std::array<std::string_view, 3>{{{"onnxruntime/int64-sum", 21}, {"onnxruntime", 
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser cast+dequantize+quantize+softmax float", 63}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result CastElimination quantize float", 43}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qlinear-softmax-step", 32}, {"onnxruntime", 11}, {"wrong-result fired CastElimination CastElimination+Level1_RuleBasedTransformer+QDQSelectorActionTransformer+kernel:QLinearSoftmax+removed:Cast+removed:DequantizeLinear+removed:QuantizeLinear+removed:Softmax float", 212}}},
-std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result 2 optimiser quantize+relu float", 44}}},
-std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result ReluQuantRewrite quantize float", 44}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"error scale not positive", 24}}},
+std::array<std::string_view, 3>{{{"onnxruntime/relu-negative-scale", 31}, {"onnxruntime", 11}, {"wrong-result scale not positive", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/resize-infinity", 27}, {"onnxruntime", 11}, {"wrong-result 2 kernel resize_linear float", 41}}},
-std::array<std::string_view, 3>{{{"onnxruntime/transpose-zero-scale", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+transpose float", 51}}},
 std::array<std::string_view, 3>{{{"openvino/avg-pool-overhang", 26}, {"openvino", 8}, {"wrong-result 2 kernel avg_pool float", 36}}},
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast narrow integer", 41}}},
@@ -47528,7 +47578,6 @@ std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"wrong-result 2 kernel relu integer", 34}}},
 std::array<std::string_view, 3>{{{"openvino/quantize-tie", 21}, {"openvino", 8}, {"wrong-result 2 kernel quantize float", 36}}},
 std::array<std::string_view, 3>{{{"pt2/addmv-empty", 15}, {"pt2", 3}, {"program type addmv", 18}}},
-std::array<std::string_view, 3>{{{"pt2/embedding-bag-mixed-indices", 31}, {"pt2", 3}, {"error RuntimeErrorinasserttensormetadataexpecteddtypetorchintbutgottorchint", 75}}},
 std::array<std::string_view, 3>{{{"pt2/hardsigmoid-gradient", 24}, {"pt2", 3}, {"program values hardsigmoid.gradient", 35}}},
 std::array<std::string_view, 3>{{{"pt2/pixel-unshuffle-empty", 25}, {"pt2", 3}, {"program type pixel_unshuffle", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
@@ -47565,9 +47614,8 @@ std::array<std::string_view, 2>{{{"onnxruntime/dft-accuracy", 24}, {"A limit of 
 std::array<std::string_view, 2>{{{"onnxruntime/half-softplus", 25}, {"ONNX defines Softplus as `log(exp(x) + 1)`, which overflows in float16", 70}}},
 std::array<std::string_view, 2>{{{"onnxruntime/int64-sum", 21}, {"ONNX Runtime reduces integers in float64 on purpose, and documents the loss", 75}}},
 std::array<std::string_view, 2>{{{"onnxruntime/qlinear-softmax-step", 32}, {"QLinearSoftmax is an approximation in integers, and one step is the error usually allowed to such kernels", 105}}},
-std::array<std::string_view, 2>{{{"onnxruntime/relu-negative-scale", 31}, {"ReluQuantRewrite does not check the sign of the scale, but ONNX Runtime's guide says that it is positive", 104}}},
+std::array<std::string_view, 2>{{{"onnxruntime/relu-negative-scale", 31}, {"ONNX Runtime's guide says that a scale is positive, and several passes rely on that", 83}}},
 std::array<std::string_view, 2>{{{"onnxruntime/resize-infinity", 27}, {"The element has the weight 0, and ONNX does not say that such terms are left out", 80}}},
-std::array<std::string_view, 2>{{{"onnxruntime/transpose-zero-scale", 32}, {"TransposeOptimizer quantises again with that scale, but ONNX Runtime's guide says that a scale is positive", 106}}},
 std::array<std::string_view, 2>{{{"openvino/avg-pool-overhang", 26}, {"ONNX does not say whether that part counts: its reference implementation counts it, and ONNX Runtime does not", 109}}},
 std::array<std::string_view, 2>{{{"openvino/cast-chain", 19}, {"The CPU plug-in has no int16, and deliberately widens it to int32", 65}}},
 std::array<std::string_view, 2>{{{"openvino/int16-quantize", 23}, {"The CPU plug-in removes such 16-bit pairs on purpose, in FQStrippingTransformation", 82}}},
@@ -47576,6 +47624,7 @@ std::array<std::string_view, 2>{{{"openvino/quantize-tie", 21}, {"A limit of acc
 std::array<std::string_view, 2>{{{"pt2/addmv-empty", 15}, {"Eager is the wrong one: it does not broadcast the tensor to the documented size", 79}}},
 std::array<std::string_view, 2>{{{"pt2/embedding-bag-mixed-indices", 31}, {"Outside the documented use: the two are to have one type, though eager promotes them and `meta_embedding_bag` does not", 118}}},
 std::array<std::string_view, 2>{{{"pt2/hardsigmoid-gradient", 24}, {"Eager is the less exact: its 1/6 is a float32", 45}}},
+std::array<std::string_view, 2>{{{"pt2/interpolate-same-size", 25}, {"Eager is the wrong one: it ignores the scale if the sizes are equal, though by the documentation `scale_factor` is used directly", 128}}},
 std::array<std::string_view, 2>{{{"pt2/pixel-unshuffle-empty", 25}, {"Eager is the wrong one: it returns a copy of its input", 54}}},
 std::array<std::string_view, 2>{{{"pt2/threshold-fraction", 22}, {"Eager is the wrong one: it truncates the threshold to -1, though by the documentation every larger element is kept", 114}}},
 std::array<std::string_view, 2>{{{"torchjit/bfloat16-round", 23}, {"Not supported: oneDNN checks that `round` is on float32, and the fuser has no fallback", 86}}},
@@ -47801,6 +47850,9 @@ namespace isomer::detail {
 
 inline std::string message_key(std::string_view message) { return cat("error ", gist_of(message)); }
 inline std::string message_key(const Verdict& verdict) { return message_key(verdict.outcome.message); }
+
+/// A compiler that takes every quantiser's scale to be positive does so in many passes.
+inline std::string odd_scale_key(Fault fault) { return cat(name_of(fault), " scale not positive"); }
 
 /// What a compiler said as it aborted on purpose; empty for any other crash.
 inline std::string last_words_in(std::string_view message) {
@@ -48045,6 +48097,7 @@ inline std::string find_pass(std::vector<std::string> passes, Mode mode,
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -48101,6 +48154,12 @@ struct EditableTrial {
   void set_value(NodeId id, Tensor value) {
     nodes[id].attributes[0] = nodes[id].type = value.type();
     nodes[id].data = std::make_shared<const Tensor>(std::move(value));
+  }
+
+  /// An input stays one, and any other node becomes a constant.
+  void set_leaf(NodeId id, Tensor value) {
+    if (!nodes[id].is(ops::input)) nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
+    set_value(id, std::move(value));
   }
 
   void redirect(NodeId from, NodeId to) {
@@ -48327,6 +48386,25 @@ class Reducer {
     reduce_structure();
   }
 
+  /// Makes every quantiser's scale positive. True if that is seen to lose the failure.
+  bool needs_odd_scale() {
+    std::map<NodeId, Tensor> mended;
+    for (const Node& node : graph().nodes()) {
+      if (!node.is(ops::quantize) && !node.is(ops::dequantize)) continue;
+      const NodeId id = node.operands[1];
+      if (!graph()[id].is_leaf()) continue;
+      const Tensor scale = examiner_->value_of(best_, id);
+      for (std::int64_t i = 0; i < scale.size(); ++i) {
+        if (const double x = scale.real(i); x <= 0)
+          mended.try_emplace(id, scale).first->second.set_real(i, x == 0 ? 1 : -x);
+      }
+    }
+    const auto mend = [&](EditableTrial& edited) {
+      for (const auto& [id, scale] : mended) edited.set_leaf(id, scale);
+    };
+    return !mended.empty() && !attempt(mend) && !ran_out_;
+  }
+
   /// Smaller shapes and plainer values.
   void reduce_data() {
     while (!ran_out_ && (shrink_sizes() || drop_axes())) {
@@ -48427,10 +48505,7 @@ class Reducer {
       const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
         return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
       });
-      const auto fold = [&](EditableTrial& edited) {
-        edited.nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
-        edited.set_value(id, value);
-      };
+      const auto fold = [&](EditableTrial& edited) { edited.set_leaf(id, value); };
       if (is_constant && attempt(fold)) return true;
     }
     return false;
@@ -48844,6 +48919,7 @@ class Investigation {
   bool confirmed_ = false;  ///< On the framework's own path.
   bool baseline_ran_ = false;
   bool baseline_fails_ = false;
+  bool needs_odd_scale_ = false;
   Trigger trigger_;
   std::optional<NewFinding> found_;
   mutable std::optional<std::pair<std::uint64_t, Expectation>> last_expected_;
@@ -61033,7 +61109,11 @@ Conclusion Investigation::reduce_and_locate() {
   }
   const Graph& reduced = reducer.best().graph;
   trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
-  if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return {known};
+  needs_odd_scale_ = !flaky_ && !is_minor(verdict_.fault) && reducer.needs_odd_scale();
+  if (needs_odd_scale_) trigger_ = {};  // Its operators with an ordinary scale are another matter.
+  if (const auto known = needs_odd_scale_ ? find_by_key({odd_scale_key(verdict_.fault)})
+                                          : find_by_trigger(reducer.ran_out() || flaky_))
+    return {known};
   reducer.generalise();
   if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
     return {known};
@@ -61091,6 +61171,7 @@ Conclusion Investigation::locate(bool repeats) {
   }
   // Nothing tells apart failures that never come again.
   if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
+  if (needs_odd_scale_) found.set_keys({odd_scale_key(verdict_.fault)});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
   if (std::string key = listed_key(found.cause.keys, pass, compiler.identity().type); !key.empty()) {
     if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};

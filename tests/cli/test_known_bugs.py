@@ -147,3 +147,20 @@ class Inductor(KnownBugs):
                 ("matmul", [9, 5], {}),
             ],
         )
+
+
+class Scales(KnownBugs):
+    def listed_as(self, zero_point_type):
+        model = onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["" : 20]>
+            bug (float[2] x) => (float[2] y) <float scale = {{-0.5}}, {zero_point_type} zero = {{0}}> {{
+                r = Relu(x)  q = QuantizeLinear(r, scale, zero)  y = Cast<to=1>(q) }}""")
+        onnx.save(model, self.folder / "model.onnx")
+        self.check("model.onnx", {"x": np.array([-1, 2], np.float32)}, "rewrite.enabled=false")
+        folder = self.folder / "out" / self.summary("out")["findings"][0]["dir"]
+        return json.loads((folder / "finding.json").read_text())["listed"]
+
+    def test_a_failure_that_needs_a_negative_scale_is_named_as_that_limit(self):
+        self.assertEqual(self.listed_as("uint8"), "onnxruntime/relu-negative-scale")
+
+    def test_a_negative_scale_hides_no_bug_that_a_positive_one_has_too(self):
+        self.assertEqual(self.listed_as("float8e5m2"), "onnxruntime/relu-quantize-type")

@@ -1,5 +1,5 @@
 """
-Bug: A quantised GlobalAveragePool fails if the ratio of its scales is negative or large
+Bug: A quantised GlobalAveragePool fails if the ratio of its scales is large
 Kind: error
 Cause: QDQSelectorActionTransformer does not check the range of scales outside which QLinearGlobalAveragePool
     throws
@@ -17,7 +17,7 @@ import onnxruntime as ort
 model = onnx.parser.parse_model("""
 <ir_version: 9, opset_import: ["" : 20]>
 model (int8[1,1,1] x0) => (int8[1,1,1] y0) 
-   <float c0 =  {-0.05}, int8 c1 =  {-69}, float c2 =  {0.25}, int8 c3 =  {1}>
+   <float c0 =  {100}, int8 c1 =  {-69}, float c2 =  {0.25}, int8 c3 =  {1}>
 {
    v0 = DequantizeLinear (x0, c0, c1)
    v1 = GlobalAveragePool (v0)

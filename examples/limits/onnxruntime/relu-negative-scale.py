@@ -1,7 +1,7 @@
 """
 Bug: A Relu before a QuantizeLinear with a negative scale is dropped
 Kind: wrong result
-Cause: ReluQuantRewrite does not check the sign of the scale, but ONNX Runtime's guide says that it is positive
+Cause: ONNX Runtime's guide says that a scale is positive, and several passes rely on that
 Source: mutant
 Report: none found
 """

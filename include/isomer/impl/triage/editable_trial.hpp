@@ -43,6 +43,12 @@ struct EditableTrial {
     nodes[id].data = std::make_shared<const Tensor>(std::move(value));
   }
 
+  /// An input stays one, and any other node becomes a constant.
+  void set_leaf(NodeId id, Tensor value) {
+    if (!nodes[id].is(ops::input)) nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
+    set_value(id, std::move(value));
+  }
+
   void redirect(NodeId from, NodeId to) {
     for (Node& node : nodes) std::ranges::replace(node.operands, from, to);
     for (Output& output : outputs) output.node = output.node == from ? to : output.node;

@@ -19,6 +19,9 @@ namespace isomer::detail {
 inline std::string message_key(std::string_view message) { return cat("error ", gist_of(message)); }
 inline std::string message_key(const Verdict& verdict) { return message_key(verdict.outcome.message); }
 
+/// A compiler that takes every quantiser's scale to be positive does so in many passes.
+inline std::string odd_scale_key(Fault fault) { return cat(name_of(fault), " scale not positive"); }
+
 /// What a compiler said as it aborted on purpose; empty for any other crash.
 inline std::string last_words_in(std::string_view message) {
   const std::size_t start = std::min(message.find("LLVM ERROR:"), message.find("Check failed:"));

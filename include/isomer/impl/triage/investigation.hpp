@@ -310,6 +310,7 @@ class Investigation {
   bool confirmed_ = false;  ///< On the framework's own path.
   bool baseline_ran_ = false;
   bool baseline_fails_ = false;
+  bool needs_odd_scale_ = false;
   Trigger trigger_;
   std::optional<NewFinding> found_;
   mutable std::optional<std::pair<std::uint64_t, Expectation>> last_expected_;

@@ -46,7 +46,11 @@ Conclusion Investigation::reduce_and_locate() {
   }
   const Graph& reduced = reducer.best().graph;
   trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
-  if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return {known};
+  needs_odd_scale_ = !flaky_ && !is_minor(verdict_.fault) && reducer.needs_odd_scale();
+  if (needs_odd_scale_) trigger_ = {};  // Its operators with an ordinary scale are another matter.
+  if (const auto known = needs_odd_scale_ ? find_by_key({odd_scale_key(verdict_.fault)})
+                                          : find_by_trigger(reducer.ran_out() || flaky_))
+    return {known};
   reducer.generalise();
   if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
     return {known};
@@ -104,6 +108,7 @@ Conclusion Investigation::locate(bool repeats) {
   }
   // Nothing tells apart failures that never come again.
   if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
+  if (needs_odd_scale_) found.set_keys({odd_scale_key(verdict_.fault)});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
   if (std::string key = listed_key(found.cause.keys, pass, compiler.identity().type); !key.empty()) {
     if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};

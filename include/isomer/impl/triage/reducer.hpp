@@ -6,12 +6,14 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "isomer/impl/triage/shrink.hpp"
+#include "isomer/ops/quantisation.hpp"
 #include "isomer/ops/standard.hpp"
 
 namespace isomer::detail {
@@ -50,6 +52,25 @@ class Reducer {
     }
     for (NodeId id = 0; id < graph().size(); ++id) replace_operator(id);
     reduce_structure();
+  }
+
+  /// Makes every quantiser's scale positive. True if that is seen to lose the failure.
+  bool needs_odd_scale() {
+    std::map<NodeId, Tensor> mended;
+    for (const Node& node : graph().nodes()) {
+      if (!node.is(ops::quantize) && !node.is(ops::dequantize)) continue;
+      const NodeId id = node.operands[1];
+      if (!graph()[id].is_leaf()) continue;
+      const Tensor scale = examiner_->value_of(best_, id);
+      for (std::int64_t i = 0; i < scale.size(); ++i) {
+        if (const double x = scale.real(i); x <= 0)
+          mended.try_emplace(id, scale).first->second.set_real(i, x == 0 ? 1 : -x);
+      }
+    }
+    const auto mend = [&](EditableTrial& edited) {
+      for (const auto& [id, scale] : mended) edited.set_leaf(id, scale);
+    };
+    return !mended.empty() && !attempt(mend) && !ran_out_;
   }
 
   /// Smaller shapes and plainer values.
@@ -152,10 +173,7 @@ class Reducer {
       const bool is_constant = std::ranges::all_of(graph()[id].operands, [&](NodeId operand) {
         return graph()[operand].is_leaf() && !graph()[operand].is(ops::input);
       });
-      const auto fold = [&](EditableTrial& edited) {
-        edited.nodes[id] = {.op = &ops::constant, .attributes = {value.type()}};
-        edited.set_value(id, value);
-      };
+      const auto fold = [&](EditableTrial& edited) { edited.set_leaf(id, value); };
       if (is_constant && attempt(fold)) return true;
     }
     return false;
