@@ -41991,9 +41991,7 @@ def build(proto: Any, settings: Settings) -> Any:
     mlir, invocation, output = to_mlir(proto), session.invocation(), Output.open_membuffer()
     with session.context.attach_diagnostic_handler(note):
         if not (invocation.parse_source(Source.wrap_buffer(session, mlir)) and invocation.execute()):
-            message = "\n".join(errors)
-            is_refusal = not settings.optimise or "exceeded stack allocation limit" in message
-            raise (NotImplementedError if is_refusal else RuntimeError)(message)
+            raise (RuntimeError if settings.optimise else NotImplementedError)("\n".join(errors))
     invocation.output_vm_bytecode(output)
     return runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver=hal_driver(settings.target))
 
@@ -42015,7 +42013,7 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 
 run = execute
 script = Script(execute)
-)isomer_python", 3446)),
+)isomer_python", 3328)),
 backends::onnxruntime::framework.in_folder("onnxruntime", std::string_view(R"isomer_python("""ONNX Runtime. The baseline is the same model with every graph optimisation off."""
 
 from __future__ import annotations
@@ -46947,7 +46945,6 @@ std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash
 std::array<std::string_view, 3>{{{"iree/reduce-abort", 17}, {"iree", 4}, {"crash LLVMERRORdialectconversionattemptedtoreplacearootoperationthathasnoparentblockthepassmustensureitstargetopisnestedinablock", 128}}},
 std::array<std::string_view, 3>{{{"iree/scan-one-row", 17}, {"iree", 4}, {"wrong-result 2 kernel argmax+map_rows+reduce_sum float", 54}}},
 std::array<std::string_view, 3>{{{"iree/scan-one-row", 17}, {"iree", 4}, {"wrong-result 2 kernel map_rows float", 36}}},
-std::array<std::string_view, 3>{{{"iree/scan-symbolic-length", 25}, {"iree", 4}, {"unreduced 4372010795995839922", 29}}},
 std::array<std::string_view, 3>{{{"iree/scan-symbolic-length", 25}, {"iree", 4}, {"wrong-result 4 kernel conv_transpose+div+map_rows+mul float", 59}}},
 std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter integer", 65}}},
 std::array<std::string_view, 3>{{{"iree/scatter-overwrites", 23}, {"iree", 4}, {"wrong-result 2 kernel bitwise_not+cast+reduce_sum+scatter narrow integer", 72}}},
@@ -47062,7 +47059,6 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onn
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product empty", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result empty sum", 22}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul empty", 150}}},
-std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result once", 17}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul_integer+mul float", 47}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash MatMulIntegerToFloatFusion", 32}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"wrong-result 4 optimiser cast+matmul_integer+mul float", 54}}},
@@ -47136,7 +47132,6 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash 0 optimiser argmax+dequantize+if_else+less+reshape float", 62}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash 0 optimiser dequantize+if_else+transpose float", 52}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"crash QDQPropagationTransformer", 31}}},
-std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-subgraph", 36}, {"onnxruntime", 11}, {"unreduced 15650256828463418853", 30}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearcconnxruntimecommonStatusonnxruntimeDequantizeLinearTComputeonnxruntimeOpKe", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error InvalidGraphONNXRuntimeErrorINVALIDGRAPHThisisaninvalidmodelTypeErrorTypeofinputparameterofoperatorQuantizeLinearinnodegemminputreshapeargqisinvalid", 154}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-propagation-type", 32}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
@@ -47226,7 +47221,6 @@ std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"o
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul+transpose float", 45}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash 0 optimiser matmul+transpose half", 39}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"crash MatmulTransposeFusion", 27}}},
-std::array<std::string_view, 3>{{{"onnxruntime/transpose-matmul-crash", 34}, {"onnxruntime", 11}, {"unreduced 11371483367933907787", 30}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 kernel matmul+transpose float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser MatmulTransposeFusion matmul", 53}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-matvec", 28}, {"onnxruntime", 11}, {"wrong-result 2 optimiser matmul+transpose float", 47}}},
@@ -47270,7 +47264,6 @@ std::array<std::string_view, 3>{{{"openvino/expand-empty", 21}, {"openvino", 8},
 std::array<std::string_view, 3>{{{"openvino/expand-scalar", 22}, {"openvino", 8}, {"wrong-result 4 kernel concat5 float", 35}}},
 std::array<std::string_view, 3>{{{"openvino/expand-scalar", 22}, {"openvino", 8}, {"wrong-result 4 kernel expand float", 34}}},
 std::array<std::string_view, 3>{{{"openvino/hard-sigmoid", 21}, {"openvino", 8}, {"wrong-result 2 kernel hard_sigmoid float", 40}}},
-std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"unreduced 17255891580374255737", 30}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+batch_norm+if_else float", 50}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+cast+dequantize+if_else+quantize float", 64}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 2 kernel add+if_else float", 39}}},
@@ -47321,7 +47314,6 @@ std::array<std::string_view, 3>{{{"pt2/angle-out-dynamic", 21}, {"pt2", 3}, {"er
 std::array<std::string_view, 3>{{{"pt2/any-uint8", 13}, {"pt2", 3}, {"program type any", 16}}},
 std::array<std::string_view, 3>{{{"pt2/attention-dtype", 19}, {"pt2", 3}, {"wrong-result 3 optimiser cast+div+matmul+softmax+transpose half", 63}}},
 std::array<std::string_view, 3>{{{"pt2/attention-dtype", 19}, {"pt2", 3}, {"wrong-result pattern_matcher product half", 41}}},
-std::array<std::string_view, 3>{{{"pt2/attention-mask", 18}, {"pt2", 3}, {"unreduced 10336467639656250923", 30}}},
 std::array<std::string_view, 3>{{{"pt2/attention-mask", 18}, {"pt2", 3}, {"wrong-result 2 optimiser div+equal+expand+matmul+reshape+softmax+transpose+where float", 86}}},
 std::array<std::string_view, 3>{{{"pt2/avg-pool-gradient-padding", 29}, {"pt2", 3}, {"error AssertionErrorinavgpooldbackwardexpectedlenpadding", 56}}},
 std::array<std::string_view, 3>{{{"pt2/batch-relu-in-place", 23}, {"pt2", 3}, {"program values by batch_relu", 28}}},
@@ -47421,6 +47413,8 @@ std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"progr
 std::array<std::string_view, 3>{{{"pt2/view-after-cat", 18}, {"pt2", 3}, {"program values by move_view_after_cat_aten_pass", 47}}},
 std::array<std::string_view, 3>{{{"pt2/view-copy-strides", 21}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
 std::array<std::string_view, 3>{{{"pt2/view-dtype-output", 21}, {"pt2", 3}, {"program type view+view.dtype", 28}}},
+std::array<std::string_view, 3>{{{"torchjit/channel-add", 20}, {"torchjit", 8}, {"wrong-result 2 optimiser affine_loop float", 42}}},
+std::array<std::string_view, 3>{{{"torchjit/channel-add", 20}, {"torchjit", 8}, {"wrong-result oneDNN fuser affine_loop float", 43}}},
 std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error IValueisnotaScalar", 24}}},
 std::array<std::string_view, 3>{{{"torchjit/clamp-tensor", 21}, {"torchjit", 8}, {"error oneDNN fuser clip", 23}}},
 std::array<std::string_view, 3>{{{"torchjit/constant-graph", 23}, {"torchjit", 8}, {"crash 0 optimiser arange float", 30}}},
@@ -47446,6 +47440,12 @@ std::array<std::string_view, 3>{{{"torchjit/layer-norm", 19}, {"torchjit", 8}, {
 std::array<std::string_view, 3>{{{"torchjit/matmul-add", 19}, {"torchjit", 8}, {"error oneDNN fuser product", 26}}},
 std::array<std::string_view, 3>{{{"torchjit/matmul-add", 19}, {"torchjit", 8}, {"error vectorMrangechecknwhichisthissizewhichis", 46}}},
 std::array<std::string_view, 3>{{{"torchjit/rank-6-eltwise", 23}, {"torchjit", 8}, {"crash 0 optimiser add+exp float", 31}}},
+std::array<std::string_view, 3>{{{"torchjit/rank-6-eltwise", 23}, {"torchjit", 8}, {"wrong-result 2 optimiser abs+add float", 38}}},
+std::array<std::string_view, 3>{{{"torchjit/rank-6-eltwise", 23}, {"torchjit", 8}, {"wrong-result oneDNN fuser add float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/read-in-branch", 23}, {"torchjit", 8}, {"error LLGAsubgraphshouldcontainonlyonepartition", 47}}},
+std::array<std::string_view, 3>{{{"torchjit/read-in-branch", 23}, {"torchjit", 8}, {"error oneDNN fuser add", 22}}},
+std::array<std::string_view, 3>{{{"torchjit/repeated-operand", 25}, {"torchjit", 8}, {"crash 0 optimiser affine_loop float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/repeated-operand", 25}, {"torchjit", 8}, {"crash oneDNN fuser", 18}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-adds", 20}, {"torchjit", 8}, {"error oneDNN fuser add", 22}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-adds", 20}, {"torchjit", 8}, {"error partitioncompilefailed", 28}}},
 std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, {"error TheexpandedsizeofthetensormustmatchtheexistingsizeatnonsingletondimensionTargetsizesTensorsizes", 101}}},
@@ -47458,15 +47458,20 @@ std::array<std::string_view, 3>{{{"torchjit/scalar-rank", 20}, {"torchjit", 8}, 
 std::array<std::string_view, 3>{{{"torchjit/tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result 2 optimiser add+gelu float", 39}}},
 std::array<std::string_view, 3>{{{"torchjit/tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser gelu float", 48}}},
 std::array<std::string_view, 3>{{{"torchjit/tanh-gelu", 18}, {"torchjit", 8}, {"wrong-result oneDNN fuser gelu float", 36}}},
+std::array<std::string_view, 3>{{{"torchjit/times-one-alias", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser mul float", 34}}},
+std::array<std::string_view, 3>{{{"torchjit/times-one-alias", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser mul float", 35}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"error couldnotconstructamemorydescriptorusingstrides", 52}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"error couldnotcreateamemoryobject", 33}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"error oneDNN fuser slice", 24}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser add+transpose float", 44}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser expand+layer_norm float", 48}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser hard_sigmoid float", 43}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul float", 37}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser matmul+transpose float", 47}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser add float", 47}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result 2 optimiser oneDNN fuser matmul float", 50}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser add float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser hard_sigmoid float", 44}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser product float", 39}}},
 std::array<std::string_view, 3>{{{"torchjit/transposed-adds", 24}, {"torchjit", 8}, {"wrong-result oneDNN fuser reduction float", 41}}},
 std::array<std::string_view, 3>{{{"torchjit/unprofiled-loop", 24}, {"torchjit", 8}, {"error badoptionalaccess", 23}}},
@@ -47483,7 +47488,6 @@ std::array<std::string_view, 3>{{{"tvm/range-size-fusion", 21}, {"tvm", 3}, {"er
 std::array<std::string_view, 3>{{{"tvm/range-size-order", 20}, {"tvm", 3}, {"error InternalErrorCheckfailedslotvaluecomputedisfalsePrimExprTintrangeleninfunctionIGlobalVarhasnotbeencomputed", 112}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"misread avg_pool float implied-values", 37}}},
 std::array<std::string_view, 3>{{{"tvm/same-pool-dilation", 22}, {"tvm", 3}, {"wrong-result 2 kernel avg_pool+reduce_sum float", 47}}},
-std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"unreduced 4222775081731629608", 29}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter float", 35}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter integer", 37}}},
 std::array<std::string_view, 3>{{{"tvm/scatter-small-indices", 25}, {"tvm", 3}, {"wrong-result 2 kernel scatter_add float", 39}}},
@@ -47588,7 +47592,9 @@ std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {
 std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser conv", 23}}},
 std::array<std::string_view, 3>{{{"torchjit/conv-clamp", 19}, {"torchjit", 8}, {"error oneDNN fuser window", 25}}},
 std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result 2 optimiser add+log float", 38}}},
+std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result 2 optimiser gemm+log float", 39}}},
 std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result oneDNN fuser log float", 35}}},
+std::array<std::string_view, 3>{{{"torchjit/log", 12}, {"torchjit", 8}, {"wrong-result oneDNN fuser product float", 39}}},
 std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool+reshape+where narrow integer", 67}}},
 std::array<std::string_view, 3>{{{"torchjit/max-pool-indices", 25}, {"torchjit", 8}, {"wrong-result 2 kernel greater+max_pool_indices+reshape+where integer", 68}}},
 std::array<std::string_view, 3>{{{"torchjit/rank-7-concat", 22}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheconcatprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 147}}},
@@ -47650,7 +47656,7 @@ std::array<std::string_view, 2>{{{"xla-tensorflow/selection-cross-entropy-broadc
 namespace isomer::detail {
 
 /// The one that has the most of those keys. Empty if there is none, or if two have as many. A `pass` often
-/// has several bugs, so the key of that pass and a place in the graph only decides between others.
+/// has several bugs, so a key that begins with that pass only decides between others.
 inline std::string listed_bug(std::span<const std::string> keys, std::string_view pass,
                               std::string_view backend) {
   std::vector<std::string_view> matches;
@@ -47659,7 +47665,7 @@ inline std::string listed_bug(std::span<const std::string> keys, std::string_vie
   for (const auto& [name, type, key] : embedded::listed_bugs) {
     if (type != backend || std::ranges::count(keys, key) == 0) continue;
     matches.push_back(name);
-    if (!key.substr(key.find(' ') + 1).starts_with(place)) candidates.insert(name);
+    if (!cat(key.substr(key.find(' ') + 1), ' ').starts_with(place)) candidates.insert(name);
   }
   std::string_view best;
   for (std::ptrdiff_t most = 0; const std::string_view name : candidates) {
@@ -48402,7 +48408,17 @@ class Reducer {
     const auto mend = [&](EditableTrial& edited) {
       for (const auto& [id, scale] : mended) edited.set_leaf(id, scale);
     };
-    return !mended.empty() && !attempt(mend) && !ran_out_;
+    // The quantised values change their sign with the scale, unless the inputs do too.
+    const auto mend_and_mirror = [&](EditableTrial& edited) {
+      for (const NodeId id : graph().inputs()) {
+        Tensor values = *edited.nodes[id].data;
+        for (std::int64_t i = 0; is_float(values.dtype()) && i < values.size(); ++i)
+          values.set_real(i, -values.real(i));
+        edited.set_value(id, std::move(values));
+      }
+      mend(edited);
+    };
+    return !mended.empty() && !attempt(mend) && !attempt(mend_and_mirror) && !ran_out_;
   }
 
   /// Smaller shapes and plainer values.

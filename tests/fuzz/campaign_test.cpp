@@ -354,6 +354,8 @@ TEST_CASE("a pass and an anchor alone name no listed bug, since a pass often has
   };
   CHECK(name("IValue is not a Scalar") == "torchjit/clamp-tensor");
   CHECK(name("Something else").empty());
+  const std::vector<std::string> crash{"crash oneDNN fuser"};
+  CHECK(detail::listed_bug(crash, "oneDNN fuser", "torchjit").empty());
 }
 
 TEST_CASE("a report says why a listed limit is no bug") {

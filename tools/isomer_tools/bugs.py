@@ -22,6 +22,7 @@ from .provision import ensure
 
 _READS_FILE = re.compile(r'Path\(__file__\)\.with_name\("(model\.onnx|repro\.npz)"\)(\.read_bytes\(\))?')
 _SOURCES = {"mutant": "mutant", "variant": "mutant", "seed": "seed graph", "program": "fresh program"}
+_SAYS_NO_CAUSE = re.compile(r"(listed|unreduced) .*|\S+ once")
 
 
 def _with_files_inside(finding: Path) -> str:
@@ -62,7 +63,7 @@ def _record_of(finding: Path) -> dict[str, Any]:
 
 def _add_keys(script: Path, finding: Path) -> None:
     keys = bug_list.keys_beside(script)
-    own = (key for key in _record_of(finding)["keys"] if not key.startswith("listed "))
+    own = (key for key in _record_of(finding)["keys"] if not _SAYS_NO_CAUSE.fullmatch(key))
     keys[script.stem] = sorted({*keys.get(script.stem, ()), *own})
     kept = {name: each for name, each in keys.items() if script.with_stem(name).exists()}
     script.with_name("keys.json").write_text(json.dumps(kept, indent=1, sort_keys=True) + "\n")

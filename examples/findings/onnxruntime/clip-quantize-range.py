@@ -1,8 +1,7 @@
 """
-Bug: A Clip before a QuantizeLinear with a tiny or negative scale is dropped, though it changes the result
+Bug: A Clip before a QuantizeLinear with a tiny scale is dropped, though it changes the result
 Kind: wrong result
-Cause: ClipQuantRewrite compares the ranges in floats, with an absolute epsilon and as if the scale were
-    positive
+Cause: ClipQuantRewrite compares the ranges in floats, with an absolute epsilon
 Source: fresh graph
 Report: none found
 """

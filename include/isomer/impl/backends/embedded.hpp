@@ -142,9 +142,7 @@ def build(proto: Any, settings: Settings) -> Any:
     mlir, invocation, output = to_mlir(proto), session.invocation(), Output.open_membuffer()
     with session.context.attach_diagnostic_handler(note):
         if not (invocation.parse_source(Source.wrap_buffer(session, mlir)) and invocation.execute()):
-            message = "\n".join(errors)
-            is_refusal = not settings.optimise or "exceeded stack allocation limit" in message
-            raise (NotImplementedError if is_refusal else RuntimeError)(message)
+            raise (RuntimeError if settings.optimise else NotImplementedError)("\n".join(errors))
     invocation.output_vm_bytecode(output)
     return runtime.load_vm_flatbuffer(bytes(output.map_memory()), driver=hal_driver(settings.target))
 
@@ -166,7 +164,7 @@ def execute(model: bytes, inputs: dict[str, Array], settings: Settings) -> list[
 
 run = execute
 script = Script(execute)
-)isomer_python", 3446)),
+)isomer_python", 3328)),
 backends::onnxruntime::framework.in_folder("onnxruntime", std::string_view(R"isomer_python("""ONNX Runtime. The baseline is the same model with every graph optimisation off."""
 
 from __future__ import annotations

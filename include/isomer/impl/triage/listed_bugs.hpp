@@ -15,7 +15,7 @@
 namespace isomer::detail {
 
 /// The one that has the most of those keys. Empty if there is none, or if two have as many. A `pass` often
-/// has several bugs, so the key of that pass and a place in the graph only decides between others.
+/// has several bugs, so a key that begins with that pass only decides between others.
 inline std::string listed_bug(std::span<const std::string> keys, std::string_view pass,
                               std::string_view backend) {
   std::vector<std::string_view> matches;
@@ -24,7 +24,7 @@ inline std::string listed_bug(std::span<const std::string> keys, std::string_vie
   for (const auto& [name, type, key] : embedded::listed_bugs) {
     if (type != backend || std::ranges::count(keys, key) == 0) continue;
     matches.push_back(name);
-    if (!key.substr(key.find(' ') + 1).starts_with(place)) candidates.insert(name);
+    if (!cat(key.substr(key.find(' ') + 1), ' ').starts_with(place)) candidates.insert(name);
   }
   std::string_view best;
   for (std::ptrdiff_t most = 0; const std::string_view name : candidates) {

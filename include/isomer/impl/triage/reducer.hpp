@@ -70,7 +70,17 @@ class Reducer {
     const auto mend = [&](EditableTrial& edited) {
       for (const auto& [id, scale] : mended) edited.set_leaf(id, scale);
     };
-    return !mended.empty() && !attempt(mend) && !ran_out_;
+    // The quantised values change their sign with the scale, unless the inputs do too.
+    const auto mend_and_mirror = [&](EditableTrial& edited) {
+      for (const NodeId id : graph().inputs()) {
+        Tensor values = *edited.nodes[id].data;
+        for (std::int64_t i = 0; is_float(values.dtype()) && i < values.size(); ++i)
+          values.set_real(i, -values.real(i));
+        edited.set_value(id, std::move(values));
+      }
+      mend(edited);
+    };
+    return !mended.empty() && !attempt(mend) && !attempt(mend_and_mirror) && !ran_out_;
   }
 
   /// Smaller shapes and plainer values.
