@@ -5329,8 +5329,8 @@ class Filler(ast.NodeTransformer):
 std::pair<std::string_view, std::string_view>{"isomer_tensorflow_calls.py", std::string_view(R"isomer_python("""The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
-range, and divisors are not zero. No difference equals a tolerance, where eager goes against its documentation.
-An indented line continues the one before it.
+range, and divisors are not zero. No difference equals a tolerance, where eager goes against its
+documentation. An indented line continues the one before it.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """The calls that generated TensorFlow programs are made of, as templates; see isomer_templates.
 
 A template allows only what TensorFlow documents as valid and promises one result for. So indices are in
-range, and divisors are not zero. No difference equals a tolerance, where eager goes against its documentation.
-An indented line continues the one before it.
+range, and divisors are not zero. No difference equals a tolerance, where eager goes against its
+documentation. An indented line continues the one before it.
 """
 
 from __future__ import annotations
