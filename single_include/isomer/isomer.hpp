@@ -37607,10 +37607,11 @@ class Judge:
         shown = wrong & sure if (wrong & sure).any() else wrong
         if shown.any():
             at = tuple(np.argwhere(shown)[0].tolist())
+            digits = ".17g" if eager.real.dtype.itemsize == 8 else ".9g"
             verdict.differ(
                 "values",
                 f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
-                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
+                f"{reals(actual)[at]:{digits}}, where eager gives {reals(eager)[at]:{digits}} "
                 f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
                 name=name,
@@ -37635,7 +37636,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 11100)},
+)isomer_python", 11183)},
 std::pair<std::string_view, std::string_view>{"isomer_generated.py", std::string_view(R"isomer_python("""What the frameworks' tasks on generated programs share; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations
@@ -46920,10 +46921,13 @@ std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"misread
 std::array<std::string_view, 3>{{{"hidet/auto-pad", 14}, {"hidet", 5}, {"wrong-result 4 kernel max_pool float", 36}}},
 std::array<std::string_view, 3>{{{"hidet/avg-pool-padding", 22}, {"hidet", 5}, {"wrong-result 2 kernel avg_pool float", 36}}},
 std::array<std::string_view, 3>{{{"hidet/cast-through-bool", 23}, {"hidet", 5}, {"wrong-result 2 optimiser cast bool", 34}}},
+std::array<std::string_view, 3>{{{"hidet/cast-through-bool", 23}, {"hidet", 5}, {"wrong-result 2 optimiser cast narrow integer", 44}}},
+std::array<std::string_view, 3>{{{"hidet/conv-scale-rank", 21}, {"hidet", 5}, {"error IndexErrortupleindexoutofrange", 36}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel gemm float", 32}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-bias", 15}, {"hidet", 5}, {"wrong-result 2 kernel linear float", 34}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-broadcast", 20}, {"hidet", 5}, {"error ValueErrorAccessdtensornamedwithdindices", 46}}},
 std::array<std::string_view, 3>{{{"hidet/gemm-broadcast", 20}, {"hidet", 5}, {"wrong-result 2 optimiser gemm float", 35}}},
+std::array<std::string_view, 3>{{{"hidet/identity-transpose", 24}, {"hidet", 5}, {"wrong-result 2 kernel softmax+transpose float", 45}}},
 std::array<std::string_view, 3>{{{"hidet/identity-transpose", 24}, {"hidet", 5}, {"wrong-result 2 kernel transpose float", 37}}},
 std::array<std::string_view, 3>{{{"hidet/identity-transpose", 24}, {"hidet", 5}, {"wrong-result 4 kernel transpose float", 37}}},
 std::array<std::string_view, 3>{{{"hidet/sigmoid-nan", 17}, {"hidet", 5}, {"wrong-result 2 kernel sigmoid float", 35}}},
@@ -47566,11 +47570,15 @@ std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+fftshift", 31}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+ifftshift", 32}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-roll", 29}, {"xla", 3}, {"program type selection+roll", 27}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-searchsorted-bound-one", 47}, {"xla", 3}, {"error InternalErrorRETCHECKfailureexternalxlaxlahlobuilderxlabuilderccoperandshapedimensionsioperandshapeisstaticdimensioniAnexplicitbroadcastsequencerequiresthebroadcasteddimensionstobetrivialoperandshapeoutputshape", 216}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-searchsorted-bound-one", 47}, {"xla", 3}, {"error InternalErrorRETCHECKfailureexternalxlaxlahlobuilderxlabuilderccoperandshapedimensionsioperandshapeisstaticdimensioniAnexplicitbroadcastsequencerequiresthebroadcasteddimensionstobetrivialoperandshapeoutputshapepred", 220}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-searchsorted-bound-one", 47}, {"xla", 3}, {"error InternalErrorRETCHECKfailureexternalxlaxlahlobuilderxlabuilderccoperandshapedimensionsioperandshapeisstaticdimensioniAnexplicitbroadcastsequencerequiresthebroadcasteddimensionstobetrivialoperandshapepredoutputshapepred", 224}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/selection-slice-gradient", 39}, {"xla", 3}, {"program values selection+overlap_and_add+gradient", 49}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-tensor-diag", 36}, {"xla", 3}, {"program type selection+tensor_diag", 34}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-unique", 31}, {"xla", 3}, {"program type selection+repeat+unique", 36}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-unique", 31}, {"xla", 3}, {"program type selection+unique", 29}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-where", 30}, {"xla", 3}, {"program values selection+where", 30}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/switch-case-complex-bound", 40}, {"xla", 3}, {"program crash selection+switch_case", 35}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/where-bound-zero", 31}, {"xla", 3}, {"program crash argsort+where", 27}}},
 std::array<std::string_view, 3>{{{"iree/acosh-overflow", 19}, {"iree", 4}, {"wrong-result 2 kernel acosh float", 33}}},
 std::array<std::string_view, 3>{{{"iree/dynamic-broadcast", 22}, {"iree", 4}, {"wrong-result 2 kernel add+dynamic_slice float", 45}}},
@@ -47627,6 +47635,7 @@ std::array<std::string_view, 3>{{{"tvm/float64-resize", 18}, {"tvm", 3}, {"wrong
 std::array<std::string_view, 3>{{{"xla-tensorflow/approximate-equal-tie", 36}, {"xla", 3}, {"program values ApproximateEqual", 31}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshape", 71}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"xla", 3}, {"error InvalidArgumentErrorScatterdimensionisofsizezerointensorwithshapef", 72}}},
+std::array<std::string_view, 3>{{{"xla-tensorflow/lgamma-float64", 29}, {"xla", 3}, {"program values lgamma", 21}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/nms-padding", 26}, {"xla", 3}, {"program values NonMaxSuppressionV4", 34}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-conv-explicit-padding", 46}, {"xla", 3}, {"error InternalErrorRETCHECKfailuretensorflowcompilertfxlakernelsconvophelpersccattrspaddingVALIDattrspaddingSAMEDynamicconvolutiononlysupportsvalidandsamepadding", 161}}},
 std::array<std::string_view, 3>{{{"xla-tensorflow/selection-cross-entropy-broadcast", 48}, {"xla", 3}, {"program values selection+tanh+softmax_cross_entropy_with_logits", 63}}},
@@ -47666,6 +47675,7 @@ std::array<std::string_view, 2>{{{"tvm/float64-resize", 18}, {"A limit of precis
 std::array<std::string_view, 2>{{{"xla-tensorflow/approximate-equal-tie", 36}, {"Eager is the wrong one: it compares with `<=`, where the documentation and XLA have `<`", 87}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/euclidean-norm-int8", 34}, {"Eager is the less exact: its sum of squares overflows int8, while XLA sums in int32", 83}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/gather-gradient-empty", 36}, {"Not supported: a deliberate check refuses a scatter into an axis of size zero", 77}}},
+std::array<std::string_view, 2>{{{"xla-tensorflow/lgamma-float64", 29}, {"It is the accuracy of an approximation, not a miscompilation: the error is 9e-16, where the function is near zero", 113}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/nms-padding", 26}, {"Unspecified: the documentation gives no value for the entries after `valid_outputs`", 83}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/selection-conv-explicit-padding", 46}, {"Not supported: a deliberate check allows only `VALID` and `SAME` padding where a spatial axis is dynamic", 104}}},
 std::array<std::string_view, 2>{{{"xla-tensorflow/selection-cross-entropy-broadcast", 48}, {"Outside the documented use: logits and labels are to have one shape, and XLA does not broadcast an axis whose size is 1 only at run time", 136}}},

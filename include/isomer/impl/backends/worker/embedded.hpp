@@ -3767,10 +3767,11 @@ class Judge:
         shown = wrong & sure if (wrong & sure).any() else wrong
         if shown.any():
             at = tuple(np.argwhere(shown)[0].tolist())
+            digits = ".17g" if eager.real.dtype.itemsize == 8 else ".9g"
             verdict.differ(
                 "values",
                 f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
-                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
+                f"{reals(actual)[at]:{digits}}, where eager gives {reals(eager)[at]:{digits}} "
                 f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
                 name=name,
@@ -3795,7 +3796,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 11100)},
+)isomer_python", 11183)},
 std::pair<std::string_view, std::string_view>{"isomer_generated.py", std::string_view(R"isomer_python("""What the frameworks' tasks on generated programs share; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations

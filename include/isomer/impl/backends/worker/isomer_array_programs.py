@@ -227,10 +227,11 @@ class Judge:
         shown = wrong & sure if (wrong & sure).any() else wrong
         if shown.any():
             at = tuple(np.argwhere(shown)[0].tolist())
+            digits = ".17g" if eager.real.dtype.itemsize == 8 else ".9g"
             verdict.differ(
                 "values",
                 f"{name} differs in {shown.sum()} of {shown.size} elements: at {list(at)} it is "
-                f"{reals(actual)[at]:.9g}, where eager gives {reals(eager)[at]:.9g} "
+                f"{reals(actual)[at]:{digits}}, where eager gives {reals(eager)[at]:{digits}} "
                 f"and rounding allows {allowed[at]:.2g}",
                 "wrong-result" if sure[at] else "disputed",
                 name=name,
