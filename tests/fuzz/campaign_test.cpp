@@ -131,6 +131,22 @@ TEST_CASE("a frequent bug does not hide a rare one") {
   CHECK(std::ranges::count(report.findings, "add", &Finding::suspect) > 0);
 }
 
+TEST_CASE("what needs a scale that is not positive is one finding, apart from its operators' other bugs") {
+  const planted::Compiler both{[](const Site& s) {
+    if (!s.is(ops::quantize) && !s.is(ops::dequantize)) return;
+    const bool is_odd = s.value.size() > 0 && flat(s.operand_value(1))[0].centre() <= 0;
+    if (is_odd || (s.is(ops::dequantize) && s.value.size() > 64)) nudge(s.value, 0);
+  }};
+  const Report report = Fuzzer{rules::standard(), both}.run(
+      {.cases = 1000, .seed = 1, .max_nodes = 2, .include = {"quantize", "dequantize"}, .rewrite = false});
+  INFO(to_string(report));
+  const std::string odd = detail::id_of("wrong-result", detail::odd_scale_key(detail::Fault::wrong_result));
+  CHECK(std::ranges::count(report.findings, odd, &Finding::id) == 1);
+  CHECK(std::ranges::count_if(report.findings, &Finding::counts) > 1);
+  for (const Finding& finding : report.findings)
+    CHECK((!finding.counts() || finding.id == odd || finding.suspect == "dequantize"));
+}
+
 TEST_CASE("a hang is not reduced to a graph that is only slow") {
   const planted::Compiler sluggish{[](const Site& s) {
     if (s.is(ops::relu) && s.operand(0).is(ops::neg)) ::pause();

@@ -75,6 +75,7 @@ class Investigation {
   static constexpr Seconds overtime{3};
 
   ISOMER_DECL Conclusion reduce_and_locate();
+  ISOMER_DECL std::optional<std::size_t> find_by_structure(Reducer& reducer);
   ISOMER_DECL bool confirm_hang(const Trial& reduced, const Mode& first_mode);
   ISOMER_DECL Conclusion locate(bool repeats);
   ISOMER_DECL Conclusion conclude_early();
@@ -310,7 +311,7 @@ class Investigation {
   bool confirmed_ = false;  ///< On the framework's own path.
   bool baseline_ran_ = false;
   bool baseline_fails_ = false;
-  bool needs_odd_scale_ = false;
+  std::optional<std::string> sole_key_;  ///< Of a cause that has nothing to do with operators or passes.
   Trigger trigger_;
   std::optional<NewFinding> found_;
   mutable std::optional<std::pair<std::uint64_t, Expectation>> last_expected_;

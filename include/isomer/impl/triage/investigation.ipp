@@ -44,20 +44,27 @@ Conclusion Investigation::reduce_and_locate() {
     count_repeats();
     if (flaky_) reducer.start_over();
   }
-  const Graph& reduced = reducer.best().graph;
-  trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
-  needs_odd_scale_ = !flaky_ && !is_minor(verdict_.fault) && reducer.needs_odd_scale();
-  if (needs_odd_scale_) trigger_ = {};  // Its operators with an ordinary scale are another matter.
-  if (const auto known = needs_odd_scale_ ? find_by_key({odd_scale_key(verdict_.fault)})
-                                          : find_by_trigger(reducer.ran_out() || flaky_))
-    return {known};
-  reducer.generalise();
-  if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
-    return {known};
+  if (const auto known = find_by_structure(reducer)) return {known};
   reducer.reduce_data();
   if (!is_hurried()) simplify_spellings_of_reduced_trial();
   if (is_hurried() && !confirm_hang(reducer.best(), first_mode)) return {};
   return locate(true);
+}
+
+/// Leaves the reducer's trial as general as it can be, unless the cause is known.
+std::optional<std::size_t> Investigation::find_by_structure(Reducer& reducer) {
+  const Graph& reduced = reducer.best().graph;
+  if (!flaky_ && !is_minor(verdict_.fault) && !reducer.make_scales_positive()) {
+    // It gets no trigger, since its operators with an ordinary scale are another matter.
+    sole_key_ = odd_scale_key(verdict_.fault);
+    const auto known = find_by_key({*sole_key_});
+    if (!known) reducer.generalise();
+    return known;
+  }
+  trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
+  if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return known;
+  reducer.generalise();
+  return find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_}));
 }
 
 /// What outlasted a short wait may only be slow. False if the graph as it first hung is only slow.
@@ -107,8 +114,8 @@ Conclusion Investigation::locate(bool repeats) {
     if (!key.empty()) found.cause.keys.insert(found.cause.keys.begin() + 1, std::move(key));
   }
   // Nothing tells apart failures that never come again.
-  if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
-  if (needs_odd_scale_) found.set_keys({odd_scale_key(verdict_.fault)});
+  if (!repeats) sole_key_ = cat(name_of(verdict_.fault), " once");
+  if (sole_key_) found.set_keys({*sole_key_});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
   if (std::string key = listed_key(found.cause.keys, pass, compiler.identity().type); !key.empty()) {
     if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};

@@ -54,8 +54,8 @@ class Reducer {
     reduce_structure();
   }
 
-  /// Makes every quantiser's scale positive. True if that is seen to lose the failure.
-  bool needs_odd_scale() {
+  /// Those of the quantisers. False if that is seen to lose the failure, and so is not done.
+  bool make_scales_positive() {
     std::map<NodeId, Tensor> mended;
     for (const Node& node : graph().nodes()) {
       if (!node.is(ops::quantize) && !node.is(ops::dequantize)) continue;
@@ -80,7 +80,7 @@ class Reducer {
       }
       mend(edited);
     };
-    return !mended.empty() && !attempt(mend) && !attempt(mend_and_mirror) && !ran_out_;
+    return mended.empty() || attempt(mend) || attempt(mend_and_mirror) || ran_out_;
   }
 
   /// Smaller shapes and plainer values.
