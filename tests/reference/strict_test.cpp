@@ -164,6 +164,20 @@ TEST_CASE("the tails of 16-bit functions are tight too") {
   CHECK(asinh(Number::of(DType::bf16, 0.01)).radius() < 1e-4);
 }
 
+TEST_CASE("a saturated hard_sigmoid may be 6 times a rounded sixth, if a sum is fused with it") {
+  const auto at = [](double x, double alpha) -> Number {
+    Graph graph;
+    const Tensor input = Tensor::of({DType::f32, {1}}, std::vector{x});
+    graph.output(graph.add(ops::hard_sigmoid, {graph.input(input.type())}, {alpha, 0.5}));
+    return flat(evaluate(graph, Tensors{input}).outputs[0])[0];
+  };
+  const Number excess = at(3.25, 1.0F / 6) - 1;
+  CHECK(excess.high() >= std::fma(6.0F, 1.0F / 6, -1.0F));
+  CHECK(excess.radius() < 2e-7);
+  CHECK(at(-3.25, 1.0F / 6).radius() == 0);
+  CHECK(at(3.25, 0.25).radius() == 0);
+}
+
 TEST_CASE("a function that turns within its argument's bounds reaches its least value") {
   const Number wide = Number::around(DType::f32, -1.4, 1.5);
   CHECK(cosh(wide).low() <= 1);

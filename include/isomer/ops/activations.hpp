@@ -29,10 +29,11 @@ inline Number line_of(const Number* x, const Call& call) {
   return call.real("alpha") * x[0] + call.real("beta");
 }
 
-/// Kernels also write the usual one `clip(x + 3, 0, 6) / 6`.
+/// Kernels also write the usual one `clip(x + 3, 0, 6) / 6`, whose division rounds after the clip.
 inline Number hard_sigmoid_of(const Number* x, const Call& call) {
   const Number line = line_of(x, call);
-  return saturated(call.real("alpha") == 1.0F / 6 ? rounded_again(line, 2) : line);
+  if (call.real("alpha") != 1.0F / 6) return saturated(line);
+  return rounded_again(saturated(rounded_again(line, 1)), 1);
 }
 
 inline bool starts_to_saturate(const Number* x, const Call& call) {
