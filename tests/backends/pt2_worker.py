@@ -13,6 +13,7 @@ import isomer_libtorch
 import isomer_programs
 import isomer_rehearsal
 import isomer_tasks
+import isomer_values
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -189,6 +190,14 @@ class Generator(unittest.TestCase):
             operators |= draft.trace.operators
         self.assertGreaterEqual(len(operators), 400)
 
+    def test_far_values_are_finite_and_reach_both_ends_of_each_dtype(self):
+        scope = {"torch": torch, "seed": torch.Generator().manual_seed}
+        for dtype in ("float16", "bfloat16", "float32", "float64"):
+            drawn = [eval(isomer_values.tensor(Random(seed), [9], dtype, "far"), scope) for seed in range(20)]
+            self.assertTrue(all(x.dtype == getattr(torch, dtype) and x.isfinite().all() for x in drawn))
+            self.assertTrue(any(x.square().isinf().any() for x in drawn))
+            self.assertTrue(any((x[x != 0].square() == 0).any() for x in drawn))
+
     def test_a_seed_gives_one_program(self):
         for seed in range(60):
             self.assertEqual(draw_program(seed).text(), draw_program(seed).text())
@@ -234,6 +243,7 @@ class Generator(unittest.TestCase):
             ["v0 = x0.view(2, 3).topk(2, sorted=False)[0]"],
             ["v0 = x0.long().index_add(0, torch.arange(6), x0.long(), alpha=0.5)"],
             ["v0 = x0[:0].repeat(-2)"],
+            ["v0 = torch.grid_sampler_2d(x0.view(1, 1, 2, 3), x0.view(1, 1, 3, 2) * 1e30, 0, 2, True)"],
             ["v0 = F.pixel_unshuffle(x0[:0].view(0, 1, 2, 2), 2)"],
             ["v0 = x0[:0].int().softmax(0)"],
             ["v0 = x0[:1].clone().expand(2)", "F.batch_norm(x0.view(3, 2), v0, x0[:2] + 1, training=True)"],
@@ -276,6 +286,15 @@ class Verdicts(unittest.TestCase):
         values = "[2**-24, 1 + 2**-23, -1 - 2**-23, 0]"
         self.assertEqual(self.kinds("std_mean(x)[1]", "(x[0] + x[1] + x[2]) / 4", values), [])
         self.assertEqual(self.kinds("std_mean(x)[1]", "x.mean() + 2**-24", "[1.0, -1]"), ["wrong-result"])
+
+    def test_float64_is_judged_alike_where_its_squares_overflow_or_vanish(self):
+        for scale in (1e-250, 1, 1e250):
+            with self.subTest(scale):
+                values = f"[{0.1 * scale}, {0.2 * scale}, {-0.3 * scale}], dtype=float64"
+                self.assertEqual(
+                    self.kinds("x.cumsum(0)", "x.flip(0).sum() - x.flip(0).cumsum(0).flip(0) + x", values), []
+                )
+                self.assertEqual(self.kinds("x.cumsum(0)", "x.cumsum(0) * 1.001", values), ["wrong-result"])
 
     def test_an_interpolation_may_pass_on_a_nan_whose_weight_is_zero(self):
         eager = "nn.functional.interpolate(x, 2, mode='linear')"

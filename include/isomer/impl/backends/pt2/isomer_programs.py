@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from isomer_modes import Model, in_modes
 from isomer_observation import Call, Record, leaves, load, observe, tensors_among
-from isomer_rounding import Rounding, Tamed, rounding_of
+from isomer_rounding import Rounding, Tamed, root_mean_square, rounding_of
 from torch import Tensor
 from torch.utils._pytree import tree_map_only
 
@@ -115,7 +115,7 @@ class Expectation:
         if not (value.is_floating_point() or value.is_complex()):
             # One integer that flips shows that others are near a step, or tied.
             return torch.full_like(moves, torch.inf if moves.any() else 0)
-        typical = moves.nan_to_num(0, 0).square().mean().sqrt()
+        typical = root_mean_square(moves.nan_to_num(0, 0).flatten())
         margin = 1.5 if self.met_16_bits else 3  # On noise that is amplified already.
         return margin * (moves + typical) + 4 * rounding_of(value.dtype) * reals(value).abs().nan_to_num(0, 0)
 

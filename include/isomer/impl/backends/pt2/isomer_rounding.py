@@ -41,6 +41,12 @@ def rounding_of(dtype: Any) -> float:
     return float(torch.finfo(dtype).eps) / 2
 
 
+def root_mean_square(x: Tensor) -> Tensor:
+    """Along the first axis. Scaled, since the squares may overflow or vanish."""
+    largest = x.abs().amax(0).clamp(min=torch.finfo(x.dtype).tiny)
+    return largest * (x / largest).square().mean(0).sqrt()
+
+
 def _tensors(tree: Any) -> list[Tensor]:
     return [
         torch.view_as_real(x) if x.is_complex() else x for x in tree_leaves(tree) if isinstance(x, Tensor)
@@ -167,7 +173,7 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 # How far a rounding of each term moves a sum shows how much cancels in it.
                 shaken = shaken or self._shaken(operator, call, 4 if y.numel() < 16 else 1)
                 gaps = [(each[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 for each in shaken]
-                moves = torch.stack(gaps).square().mean(0).sqrt() if gaps else wide.abs()
+                moves = root_mean_square(torch.stack(gaps)) if gaps else wide.abs()
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())

@@ -63,6 +63,8 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
         raise Undefined("integers must have whole factors")
     if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
         raise Undefined("eager does not check the sizes that it is told")
+    if name.startswith("grid_sampler") and (args[2 if "backward" in name else 1].abs() > 1e6).any():
+        raise Undefined("rounding decides where so far a point is reflected to")
     if name == "repeat" and min(args[1], default=0) < 0:
         raise Undefined("eager overlooks a negative count if the result is empty")
     if name == "pixel_unshuffle" and not args[0].numel():

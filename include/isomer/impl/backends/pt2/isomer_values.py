@@ -40,6 +40,7 @@ def literal(values: list[Any], shape: Sequence[int], dtype: str) -> str:
 def _style(random: Random, dtype: str) -> str:
     if "float" in dtype:
         styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 3}
+        styles |= {"far": 1}
     else:
         styles = {"whole": 5, "distinct": 4, "positive": 3, "any": 2}
     return random.choices(list(styles), list(styles.values()))[0]
@@ -55,6 +56,9 @@ def tensor(random: Random, shape: Sequence[int], dtype: str, style: str | None =
     if style == "any":
         limits = torch.iinfo(getattr(torch, dtype))
         return f"torch.randint({limits.min}, {limits.max}, {sizes}, dtype=torch.{dtype}, {drawn})"
+    if style == "far":  # Its exponential overflows, or its square overflows or vanishes.
+        scale = torch.finfo(getattr(torch, dtype)).max ** random.choice((0.1, 0.8, -0.8))
+        return f"(torch.randn({sizes}, dtype=torch.float64, {drawn}) * {scale:.0e}).to(torch.{dtype})"
     text, own = {
         "normal": (f"torch.randn({sizes}, {drawn})", "float32"),
         "unit": (f"torch.rand({sizes}, {drawn})", "float32"),

@@ -1751,7 +1751,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from isomer_modes import Model, in_modes
 from isomer_observation import Call, Record, leaves, load, observe, tensors_among
-from isomer_rounding import Rounding, Tamed, rounding_of
+from isomer_rounding import Rounding, Tamed, root_mean_square, rounding_of
 from torch import Tensor
 from torch.utils._pytree import tree_map_only
 
@@ -1852,7 +1852,7 @@ class Expectation:
         if not (value.is_floating_point() or value.is_complex()):
             # One integer that flips shows that others are near a step, or tied.
             return torch.full_like(moves, torch.inf if moves.any() else 0)
-        typical = moves.nan_to_num(0, 0).square().mean().sqrt()
+        typical = root_mean_square(moves.nan_to_num(0, 0).flatten())
         margin = 1.5 if self.met_16_bits else 3  # On noise that is amplified already.
         return margin * (moves + typical) + 4 * rounding_of(value.dtype) * reals(value).abs().nan_to_num(0, 0)
 
@@ -2019,7 +2019,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13491)},
+)isomer_python", 13514)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -2143,6 +2143,12 @@ _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "medi
 
 def rounding_of(dtype: Any) -> float:
     return float(torch.finfo(dtype).eps) / 2
+
+
+def root_mean_square(x: Tensor) -> Tensor:
+    """Along the first axis. Scaled, since the squares may overflow or vanish."""
+    largest = x.abs().amax(0).clamp(min=torch.finfo(x.dtype).tiny)
+    return largest * (x / largest).square().mean(0).sqrt()
 
 
 def _tensors(tree: Any) -> list[Tensor]:
@@ -2271,7 +2277,7 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 # How far a rounding of each term moves a sum shows how much cancels in it.
                 shaken = shaken or self._shaken(operator, call, 4 if y.numel() < 16 else 1)
                 gaps = [(each[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 for each in shaken]
-                moves = torch.stack(gaps).square().mean(0).sqrt() if gaps else wide.abs()
+                moves = root_mean_square(torch.stack(gaps)) if gaps else wide.abs()
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
@@ -2324,7 +2330,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10568)},
+)isomer_python", 10815)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -3372,6 +3378,8 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
         raise Undefined("integers must have whole factors")
     if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
         raise Undefined("eager does not check the sizes that it is told")
+    if name.startswith("grid_sampler") and (args[2 if "backward" in name else 1].abs() > 1e6).any():
+        raise Undefined("rounding decides where so far a point is reflected to")
     if name == "repeat" and min(args[1], default=0) < 0:
         raise Undefined("eager overlooks a negative count if the result is empty")
     if name == "pixel_unshuffle" and not args[0].numel():
@@ -3458,7 +3466,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 7273)},
+)isomer_python", 7455)},
 std::pair<std::string_view, std::string_view>{"isomer_values.py", std::string_view(R"isomer_python("""Source text for the tensors and numbers that a generated program is called with."""
 
 from __future__ import annotations
@@ -3501,6 +3509,7 @@ def literal(values: list[Any], shape: Sequence[int], dtype: str) -> str:
 def _style(random: Random, dtype: str) -> str:
     if "float" in dtype:
         styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 3}
+        styles |= {"far": 1}
     else:
         styles = {"whole": 5, "distinct": 4, "positive": 3, "any": 2}
     return random.choices(list(styles), list(styles.values()))[0]
@@ -3516,6 +3525,9 @@ def tensor(random: Random, shape: Sequence[int], dtype: str, style: str | None =
     if style == "any":
         limits = torch.iinfo(getattr(torch, dtype))
         return f"torch.randint({limits.min}, {limits.max}, {sizes}, dtype=torch.{dtype}, {drawn})"
+    if style == "far":  # Its exponential overflows, or its square overflows or vanishes.
+        scale = torch.finfo(getattr(torch, dtype)).max ** random.choice((0.1, 0.8, -0.8))
+        return f"(torch.randn({sizes}, dtype=torch.float64, {drawn}) * {scale:.0e}).to(torch.{dtype})"
     text, own = {
         "normal": (f"torch.randn({sizes}, {drawn})", "float32"),
         "unit": (f"torch.rand({sizes}, {drawn})", "float32"),
@@ -3537,7 +3549,7 @@ def layout(random: Random, shape: Sequence[int]) -> str:
     if len(shape) == 4:
         choices += 5 * [".contiguous(memory_format=torch.channels_last)"]
     return random.choice(choices) if choices and random.random() < 0.25 else ""
-)isomer_python", 3425)},
+)isomer_python", 3737)},
 std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
 
 Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each
@@ -3651,7 +3663,7 @@ def _typical(moves: Any) -> float:
     """Their root mean square, unless a few ill-conditioned elements make up most of that."""
     moves = np.nan_to_num(moves, posinf=0)
     usual = np.quantile(moves[moves > 0], 0.25) if moves.any() else 0
-    return float(min(np.sqrt(np.mean(moves**2)), 16 * usual))
+    return float(min(np.hypot.reduce(moves, axis=None) / np.sqrt(moves.size), 16 * usual))
 
 
 @dataclasses.dataclass
@@ -3796,7 +3808,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 11183)},
+)isomer_python", 11212)},
 std::pair<std::string_view, std::string_view>{"isomer_generated.py", std::string_view(R"isomer_python("""What the frameworks' tasks on generated programs share; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations

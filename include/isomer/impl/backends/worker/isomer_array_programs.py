@@ -111,7 +111,7 @@ def _typical(moves: Any) -> float:
     """Their root mean square, unless a few ill-conditioned elements make up most of that."""
     moves = np.nan_to_num(moves, posinf=0)
     usual = np.quantile(moves[moves > 0], 0.25) if moves.any() else 0
-    return float(min(np.sqrt(np.mean(moves**2)), 16 * usual))
+    return float(min(np.hypot.reduce(moves, axis=None) / np.sqrt(moves.size), 16 * usual))
 
 
 @dataclasses.dataclass
