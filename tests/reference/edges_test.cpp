@@ -131,6 +131,20 @@ TEST_CASE("in ONNX Runtime, a float16 that overflows spoils a linear resize as a
   CHECK(trust_beside(5e8F) == Trust::disputed);
 }
 
+TEST_CASE("in JAX, a resize that may overflow along its first axis spoils the image") {
+  const detail::Profiles profiles = detail::find_profiles("xla", "jax");
+  const detail::ProfileScope scope(profiles.own);
+  const auto trust_far_from = [](double other) {
+    Tensor image(Type{DType::f32, {1, 1, 8, 8}});
+    image.set_real(63, other);
+    Graph graph;
+    graph.output(graph.add(ops::resize_cubic, {graph.input(image.type())}, {Ints{9, 9}, false}));
+    return evaluate(graph, {image}).outputs[0].data()[0].trust();
+  };
+  CHECK(trust_far_from(1e30) == Trust::sure);
+  CHECK(trust_far_from(3e38) == Trust::disputed);
+}
+
 TEST_CASE("in oneDNN, exp may be flushed to zero just above the subnormals, and no higher") {
   CHECK(exp(Number::of(DType::f32, -87)).low() > 0);
   const detail::Profiles profiles = detail::find_profiles("torchjit", "torch");

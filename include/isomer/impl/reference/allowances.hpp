@@ -29,14 +29,22 @@ inline bool is_finite(const Number& x) {
   return !x.is_float() || std::abs(x.centre()) <= facts(x.dtype()).largest;
 }
 
-/// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
-inline void dispute_spoilt_images(const EvaluatedNode& n) {
+inline void dispute_images_unless(const EvaluatedNode& n, bool (*is_harmless)(const Number&)) {
   const std::size_t images = n.result.shape(0);
   for (std::size_t image = 0; image < images; ++image) {
     const auto own = [&](auto all) { return all.subspan(image * all.size() / images, all.size() / images); };
-    if (std::ranges::all_of(own(flat(n.operands[0])), is_finite)) continue;
+    if (std::ranges::all_of(own(flat(n.operands[0])), is_harmless)) continue;
     for (Number& y : own(flat(n.result))) y = y.at_most(Trust::disputed);
   }
+}
+
+/// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
+inline void dispute_spoilt_images(const EvaluatedNode& n) { dispute_images_unless(n, is_finite); }
+
+/// Likewise, and the product for the first axis may overflow on its way to the second.
+inline void product_for_each_axis(const EvaluatedNode& n) {
+  dispute_images_unless(n,
+                        [](const Number& x) { return std::abs(x.centre()) <= facts(x.dtype()).largest / 2; });
 }
 
 /// A line is resized as an image whose rows are the channels, and the next channel is multiplied by zero.

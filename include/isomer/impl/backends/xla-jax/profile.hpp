@@ -25,8 +25,8 @@ inline constexpr Allowance profile[] = {
   // XLA may run a grouped convolution as a dense one, and JAX resizes by a dense product.
   {.function = "conv", .dtypes = dtypes::floats, .on_node = allowances::zeros_between_groups},
   {.function = "conv_transpose", .dtypes = dtypes::floats, .on_node = allowances::zeros_between_groups},
-  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::dispute_spoilt_images},
-  {.function = "resize_cubic", .dtypes = dtypes::floats, .on_node = allowances::dispute_spoilt_images},
+  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::product_for_each_axis},
+  {.function = "resize_cubic", .dtypes = dtypes::floats, .on_node = allowances::product_for_each_axis},
 };
 // clang-format on
 
