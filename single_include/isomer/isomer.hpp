@@ -7067,10 +7067,11 @@ inline Number line_of(const Number* x, const Call& call) {
   return call.real("alpha") * x[0] + call.real("beta");
 }
 
-/// Kernels also write the usual one `clip(x + 3, 0, 6) / 6`.
+/// Kernels also write the usual one `clip(x + 3, 0, 6) / 6`, whose division rounds after the clip.
 inline Number hard_sigmoid_of(const Number* x, const Call& call) {
   const Number line = line_of(x, call);
-  return saturated(call.real("alpha") == 1.0F / 6 ? rounded_again(line, 2) : line);
+  if (call.real("alpha") != 1.0F / 6) return saturated(line);
+  return rounded_again(saturated(rounded_again(line, 1)), 1);
 }
 
 inline bool starts_to_saturate(const Number* x, const Call& call) {
@@ -29498,14 +29499,22 @@ inline bool is_finite(const Number& x) {
   return !x.is_float() || std::abs(x.centre()) <= facts(x.dtype()).largest;
 }
 
-/// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
-inline void dispute_spoilt_images(const EvaluatedNode& n) {
+inline void dispute_images_unless(const EvaluatedNode& n, bool (*is_harmless)(const Number&)) {
   const std::size_t images = n.result.shape(0);
   for (std::size_t image = 0; image < images; ++image) {
     const auto own = [&](auto all) { return all.subspan(image * all.size() / images, all.size() / images); };
-    if (std::ranges::all_of(own(flat(n.operands[0])), is_finite)) continue;
+    if (std::ranges::all_of(own(flat(n.operands[0])), is_harmless)) continue;
     for (Number& y : own(flat(n.result))) y = y.at_most(Trust::disputed);
   }
+}
+
+/// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
+inline void dispute_spoilt_images(const EvaluatedNode& n) { dispute_images_unless(n, is_finite); }
+
+/// Likewise, and the product for the first axis may overflow on its way to the second.
+inline void product_for_each_axis(const EvaluatedNode& n) {
+  dispute_images_unless(n,
+                        [](const Number& x) { return std::abs(x.centre()) <= facts(x.dtype()).largest / 2; });
 }
 
 /// A line is resized as an image whose rows are the channels, and the next channel is multiplied by zero.
@@ -35591,7 +35600,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from isomer_modes import Model, in_modes
 from isomer_observation import Call, Record, leaves, load, observe, tensors_among
-from isomer_rounding import Rounding, Tamed, rounding_of
+from isomer_rounding import Rounding, Tamed, root_mean_square, rounding_of
 from torch import Tensor
 from torch.utils._pytree import tree_map_only
 
@@ -35692,7 +35701,7 @@ class Expectation:
         if not (value.is_floating_point() or value.is_complex()):
             # One integer that flips shows that others are near a step, or tied.
             return torch.full_like(moves, torch.inf if moves.any() else 0)
-        typical = moves.nan_to_num(0, 0).square().mean().sqrt()
+        typical = root_mean_square(moves.nan_to_num(0, 0).flatten())
         margin = 1.5 if self.met_16_bits else 3  # On noise that is amplified already.
         return margin * (moves + typical) + 4 * rounding_of(value.dtype) * reals(value).abs().nan_to_num(0, 0)
 
@@ -35859,7 +35868,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13491)},
+)isomer_python", 13514)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -35983,6 +35992,12 @@ _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "medi
 
 def rounding_of(dtype: Any) -> float:
     return float(torch.finfo(dtype).eps) / 2
+
+
+def root_mean_square(x: Tensor) -> Tensor:
+    """Along the first axis. Scaled, since the squares may overflow or vanish."""
+    largest = x.abs().amax(0).clamp(min=torch.finfo(x.dtype).tiny)
+    return largest * (x / largest).square().mean(0).sqrt()
 
 
 def _tensors(tree: Any) -> list[Tensor]:
@@ -36111,7 +36126,7 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 # How far a rounding of each term moves a sum shows how much cancels in it.
                 shaken = shaken or self._shaken(operator, call, 4 if y.numel() < 16 else 1)
                 gaps = [(each[i] - exact[i]).abs().nan_to_num(0, 0) * 2**30 for each in shaken]
-                moves = torch.stack(gaps).square().mean(0).sqrt() if gaps else wide.abs()
+                moves = root_mean_square(torch.stack(gaps)) if gaps else wide.abs()
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
@@ -36164,7 +36179,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10568)},
+)isomer_python", 10815)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -37212,6 +37227,8 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
         raise Undefined("integers must have whole factors")
     if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
         raise Undefined("eager does not check the sizes that it is told")
+    if name.startswith("grid_sampler") and (args[2 if "backward" in name else 1].abs() > 1e6).any():
+        raise Undefined("rounding decides where so far a point is reflected to")
     if name == "repeat" and min(args[1], default=0) < 0:
         raise Undefined("eager overlooks a negative count if the result is empty")
     if name == "pixel_unshuffle" and not args[0].numel():
@@ -37298,7 +37315,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 7273)},
+)isomer_python", 7455)},
 std::pair<std::string_view, std::string_view>{"isomer_values.py", std::string_view(R"isomer_python("""Source text for the tensors and numbers that a generated program is called with."""
 
 from __future__ import annotations
@@ -37341,6 +37358,7 @@ def literal(values: list[Any], shape: Sequence[int], dtype: str) -> str:
 def _style(random: Random, dtype: str) -> str:
     if "float" in dtype:
         styles = {"normal": 8, "whole": 4, "tenths": 4, "distinct": 2, "unit": 1, "positive": 1, "edges": 3}
+        styles |= {"far": 1}
     else:
         styles = {"whole": 5, "distinct": 4, "positive": 3, "any": 2}
     return random.choices(list(styles), list(styles.values()))[0]
@@ -37356,6 +37374,9 @@ def tensor(random: Random, shape: Sequence[int], dtype: str, style: str | None =
     if style == "any":
         limits = torch.iinfo(getattr(torch, dtype))
         return f"torch.randint({limits.min}, {limits.max}, {sizes}, dtype=torch.{dtype}, {drawn})"
+    if style == "far":  # Its exponential overflows, or its square overflows or vanishes.
+        scale = torch.finfo(getattr(torch, dtype)).max ** random.choice((0.1, 0.8, -0.8))
+        return f"(torch.randn({sizes}, dtype=torch.float64, {drawn}) * {scale:.0e}).to(torch.{dtype})"
     text, own = {
         "normal": (f"torch.randn({sizes}, {drawn})", "float32"),
         "unit": (f"torch.rand({sizes}, {drawn})", "float32"),
@@ -37377,7 +37398,7 @@ def layout(random: Random, shape: Sequence[int]) -> str:
     if len(shape) == 4:
         choices += 5 * [".contiguous(memory_format=torch.channels_last)"]
     return random.choice(choices) if choices and random.random() < 0.25 else ""
-)isomer_python", 3425)},
+)isomer_python", 3737)},
 std::pair<std::string_view, std::string_view>{"isomer_array_programs.py", std::string_view(R"isomer_python("""Holds XLA to eager execution, on a user's JAX or TensorFlow program.
 
 Rounding is measured, not assumed: the program runs again with noise of the size of rounding after each
@@ -37491,7 +37512,7 @@ def _typical(moves: Any) -> float:
     """Their root mean square, unless a few ill-conditioned elements make up most of that."""
     moves = np.nan_to_num(moves, posinf=0)
     usual = np.quantile(moves[moves > 0], 0.25) if moves.any() else 0
-    return float(min(np.sqrt(np.mean(moves**2)), 16 * usual))
+    return float(min(np.hypot.reduce(moves, axis=None) / np.sqrt(moves.size), 16 * usual))
 
 
 @dataclasses.dataclass
@@ -37636,7 +37657,7 @@ def tasks_for(framework: Framework) -> dict[str, Callable[[str, bool, Any], tupl
         return vars(check_with(framework, Path(path).absolute(), gradients, settings)), []
 
     return {"run_eagerly": run_eagerly, "check": check}
-)isomer_python", 11183)},
+)isomer_python", 11212)},
 std::pair<std::string_view, std::string_view>{"isomer_generated.py", std::string_view(R"isomer_python("""What the frameworks' tasks on generated programs share; triage/generated_program.hpp is the other end."""
 
 from __future__ import annotations
@@ -40546,8 +40567,8 @@ inline constexpr Allowance profile[] = {
   // XLA may run a grouped convolution as a dense one, and JAX resizes by a dense product.
   {.function = "conv", .dtypes = dtypes::floats, .on_node = allowances::zeros_between_groups},
   {.function = "conv_transpose", .dtypes = dtypes::floats, .on_node = allowances::zeros_between_groups},
-  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::dispute_spoilt_images},
-  {.function = "resize_cubic", .dtypes = dtypes::floats, .on_node = allowances::dispute_spoilt_images},
+  {.function = "resize_linear", .dtypes = dtypes::floats, .on_node = allowances::product_for_each_axis},
+  {.function = "resize_cubic", .dtypes = dtypes::floats, .on_node = allowances::product_for_each_axis},
 };
 // clang-format on
 
@@ -47298,10 +47319,14 @@ std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result 4 kernel if_else+matmul+sub+transpose float", 56}}},
 std::array<std::string_view, 3>{{{"openvino/if-reads-output", 24}, {"openvino", 8}, {"wrong-result kernel if_else", 27}}},
 std::array<std::string_view, 3>{{{"openvino/lrn-bias", 17}, {"openvino", 8}, {"wrong-result 2 kernel local_response_norm float", 47}}},
+std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorCheckfailedatsrccoreshapeinferenceincludeconvolutionshapeinferenceutilhppWhilevalidatingnodewithfriendlynameDatabatchandfiltersrankdonotmatchdatabatchshapefiltersshape", 185}}},
 std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyopsetMatMulopsetConstantConstantCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFirstin", 246}}},
 std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"error RuntimeErrorMatMulMultiplyFusionENDnodeopsetMultiplyyopsetMatMulvfopsetConstantConstantffCALLBACKHASTHROWNCheckfailedatsrccoreshapeinferenceincludematmulshapeinferencehppWhilevalidatingnodewithfriendlynameIncompatibleMatMulmatrixdimensionFi", 246}}},
+std::array<std::string_view, 3>{{{"openvino/matvec-scale", 21}, {"openvino", 8}, {"wrong-result 4 optimiser matmul+mul float", 41}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"misread div narrow integer symbolic-sizes", 41}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel add+div+reduce_max narrow integer", 55}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div narrow integer", 40}}},
+std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+map_rows narrow integer", 49}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel div+reduce_max narrow integer", 51}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel sub integer", 33}}},
 std::array<std::string_view, 3>{{{"openvino/max-div", 16}, {"openvino", 8}, {"wrong-result 2 kernel sub narrow integer", 40}}},
@@ -47364,6 +47389,8 @@ std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error BackendCompilerFailedbackendraised", 40}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErrorincallitensorviewfromdenseexpectsfloatbfloathalfintfptensorinputDouble", 88}}},
+std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErroritensorviewfromdenseexpectsfloatbfloathalfintfptensorinputDouble", 82}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErrormkldnnpointwisebinaryinput", 44}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error pattern_matcher window", 28}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-separates-view", 27}, {"pt2", 3}, {"program aliasing Conv2d", 23}}},
@@ -47411,6 +47438,7 @@ std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"progr
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result 4 optimiser concat+slice+split integer", 51}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-axis", 18}, {"pt2", 3}, {"wrong-result pattern_matcher shape", 34}}},
 std::array<std::string_view, 3>{{{"pt2/split-cat-nested", 20}, {"pt2", 3}, {"error RuntimeErrorincheckwithSizesoftensorsmustmatchexceptindimensionExpectedindimensionbutgotfortensornumberinthelist", 118}}},
+std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"error IndexErrorinconvertreshapecatargtostacklistindexoutofrange", 64}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"error ValueErrorinreshapeviewhelpercorealgCannotviewatensorwithshapetorchSizeandstridesasatensorwithshape", 105}}},
 std::array<std::string_view, 3>{{{"pt2/split-reshape-stack", 23}, {"pt2", 3}, {"program values by move_reshape_out_of_split_stack_pass", 54}}},
 std::array<std::string_view, 3>{{{"pt2/split-stack-axes", 20}, {"pt2", 3}, {"program values by split_stack_to_cats_pass", 42}}},
@@ -47532,6 +47560,7 @@ std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser add+reduce_max narrow integer", 54}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser attention+cast float", 45}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser cast+div+reduce_sum double", 51}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser cast+reduce_l2 float", 45}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter product float", 47}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction double", 50}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction float", 49}}},
@@ -47539,6 +47568,7 @@ std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:broadcast+kernel:compare+kernel:constant+kernel:convert+kernel:divide+kernel:dot+kernel:exponential+kernel:fusion+kernel:iota+kernel:maximum+kernel:multiply+kernel:parameter+kernel:reduce+kernel:select+kernel:subtract+library_fusion+transpose-folding float", 388}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:convert+kernel:copy+kernel:divide+kernel:fusion+kernel:parameter+kernel:reduce+layout-assignment+library_fusion+reshape-decomposer double", 279}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:minimum+kernel:parameter+kernel:reduce+library_fusion+reshape-decomposer narrow integer", 236}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter dot-library-rewriter+kernel:add+kernel:constant+kernel:convert+kernel:fusion+kernel:multiply+kernel:parameter+kernel:reduce+kernel:sqrt+library_fusion float", 196}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter dot-library-rewriter+kernel:add+kernel:constant+kernel:convert+kernel:fusion+kernel:parameter+kernel:reduce+library_fusion float", 168}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result 2 optimiser reduce_prod+variance float", 51}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result algsimp reduction float", 36}}},
@@ -47604,6 +47634,7 @@ std::array<std::string_view, 3>{{{"openvino/avg-pool-overhang", 26}, {"openvino"
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast integer", 34}}},
 std::array<std::string_view, 3>{{{"openvino/cast-chain", 19}, {"openvino", 8}, {"wrong-result 2 kernel cast narrow integer", 41}}},
 std::array<std::string_view, 3>{{{"openvino/int16-quantize", 23}, {"openvino", 8}, {"wrong-result 2 optimiser add+dequantize+quantize narrow integer", 63}}},
+std::array<std::string_view, 3>{{{"openvino/int16-quantize", 23}, {"openvino", 8}, {"wrong-result 2 optimiser dequantize+expand+quantize narrow integer", 66}}},
 std::array<std::string_view, 3>{{{"openvino/int16-quantize", 23}, {"openvino", 8}, {"wrong-result 2 optimiser dequantize+quantize+where bool", 55}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats elementwise", 35}}},
 std::array<std::string_view, 3>{{{"openvino/int32-sum", 18}, {"openvino", 8}, {"integers through floats reduction", 33}}},
@@ -47614,6 +47645,9 @@ std::array<std::string_view, 3>{{{"openvino/quantize-tie", 21}, {"openvino", 8},
 std::array<std::string_view, 3>{{{"pt2/addmv-empty", 15}, {"pt2", 3}, {"program type addmv", 18}}},
 std::array<std::string_view, 3>{{{"pt2/hardsigmoid-gradient", 24}, {"pt2", 3}, {"program values hardsigmoid.gradient", 35}}},
 std::array<std::string_view, 3>{{{"pt2/pixel-unshuffle-empty", 25}, {"pt2", 3}, {"program type pixel_unshuffle", 28}}},
+std::array<std::string_view, 3>{{{"pt2/std-overflow", 16}, {"pt2", 3}, {"program values std", 18}}},
+std::array<std::string_view, 3>{{{"pt2/std-overflow", 16}, {"pt2", 3}, {"program values std.gradient", 27}}},
+std::array<std::string_view, 3>{{{"pt2/std-overflow", 16}, {"pt2", 3}, {"program values std_mean", 23}}},
 std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error couldnotcreateaprimitivedescriptorfortheeltwiseforwardpropagationprimitiveRunworkloadwithenvironmentvariableONEDNNVERBOSEalltogetadditionaldiagnosticinformation", 166}}},
 std::array<std::string_view, 3>{{{"torchjit/bfloat16-round", 23}, {"torchjit", 8}, {"error oneDNN fuser round", 24}}},
 std::array<std::string_view, 3>{{{"torchjit/bool-concat", 20}, {"torchjit", 8}, {"error couldnotaddoptothegraph", 29}}},
@@ -47663,6 +47697,7 @@ std::array<std::string_view, 2>{{{"pt2/embedding-bag-mixed-indices", 31}, {"Outs
 std::array<std::string_view, 2>{{{"pt2/hardsigmoid-gradient", 24}, {"Eager is the less exact: its 1/6 is a float32", 45}}},
 std::array<std::string_view, 2>{{{"pt2/interpolate-same-size", 25}, {"Eager is the wrong one: it ignores the scale if the sizes are equal, though by the documentation `scale_factor` is used directly", 128}}},
 std::array<std::string_view, 2>{{{"pt2/pixel-unshuffle-empty", 25}, {"Eager is the wrong one: it returns a copy of its input", 54}}},
+std::array<std::string_view, 2>{{{"pt2/std-overflow", 16}, {"PyTorch's note on numerical accuracy allows it: an intermediate result may overflow though the result would not", 111}}},
 std::array<std::string_view, 2>{{{"pt2/threshold-fraction", 22}, {"Eager is the wrong one: it truncates the threshold to -1, though by the documentation every larger element is kept", 114}}},
 std::array<std::string_view, 2>{{{"torchjit/bfloat16-round", 23}, {"Not supported: oneDNN checks that `round` is on float32, and the fuser has no fallback", 86}}},
 std::array<std::string_view, 2>{{{"torchjit/bool-concat", 20}, {"Not supported: the fuser has no oneDNN type for them, so oneDNN refuses the operator, and there is no fallback", 110}}},
@@ -48424,8 +48459,8 @@ class Reducer {
     reduce_structure();
   }
 
-  /// Makes every quantiser's scale positive. True if that is seen to lose the failure.
-  bool needs_odd_scale() {
+  /// Those of the quantisers. False if that is seen to lose the failure, and so is not done.
+  bool make_scales_positive() {
     std::map<NodeId, Tensor> mended;
     for (const Node& node : graph().nodes()) {
       if (!node.is(ops::quantize) && !node.is(ops::dequantize)) continue;
@@ -48450,7 +48485,7 @@ class Reducer {
       }
       mend(edited);
     };
-    return !mended.empty() && !attempt(mend) && !attempt(mend_and_mirror) && !ran_out_;
+    return mended.empty() || attempt(mend) || attempt(mend_and_mirror) || ran_out_;
   }
 
   /// Smaller shapes and plainer values.
@@ -48732,6 +48767,7 @@ class Investigation {
   static constexpr Seconds overtime{3};
 
   ISOMER_DECL Conclusion reduce_and_locate();
+  ISOMER_DECL std::optional<std::size_t> find_by_structure(Reducer& reducer);
   ISOMER_DECL bool confirm_hang(const Trial& reduced, const Mode& first_mode);
   ISOMER_DECL Conclusion locate(bool repeats);
   ISOMER_DECL Conclusion conclude_early();
@@ -48967,7 +49003,7 @@ class Investigation {
   bool confirmed_ = false;  ///< On the framework's own path.
   bool baseline_ran_ = false;
   bool baseline_fails_ = false;
-  bool needs_odd_scale_ = false;
+  std::optional<std::string> sole_key_;  ///< Of a cause that has nothing to do with operators or passes.
   Trigger trigger_;
   std::optional<NewFinding> found_;
   mutable std::optional<std::pair<std::uint64_t, Expectation>> last_expected_;
@@ -61155,20 +61191,27 @@ Conclusion Investigation::reduce_and_locate() {
     count_repeats();
     if (flaky_) reducer.start_over();
   }
-  const Graph& reduced = reducer.best().graph;
-  trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
-  needs_odd_scale_ = !flaky_ && !is_minor(verdict_.fault) && reducer.needs_odd_scale();
-  if (needs_odd_scale_) trigger_ = {};  // Its operators with an ordinary scale are another matter.
-  if (const auto known = needs_odd_scale_ ? find_by_key({odd_scale_key(verdict_.fault)})
-                                          : find_by_trigger(reducer.ran_out() || flaky_))
-    return {known};
-  reducer.generalise();
-  if (const auto known = find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_})))
-    return {known};
+  if (const auto known = find_by_structure(reducer)) return {known};
   reducer.reduce_data();
   if (!is_hurried()) simplify_spellings_of_reduced_trial();
   if (is_hurried() && !confirm_hang(reducer.best(), first_mode)) return {};
   return locate(true);
+}
+
+/// Leaves the reducer's trial as general as it can be, unless the cause is known.
+std::optional<std::size_t> Investigation::find_by_structure(Reducer& reducer) {
+  const Graph& reduced = reducer.best().graph;
+  if (!flaky_ && !is_minor(verdict_.fault) && !reducer.make_scales_positive()) {
+    // It gets no trigger, since its operators with an ordinary scale are another matter.
+    sole_key_ = odd_scale_key(verdict_.fault);
+    const auto known = find_by_key({*sole_key_});
+    if (!known) reducer.generalise();
+    return known;
+  }
+  trigger_ = {kinds_in(reduced), kind_of(reduced, reduced[last_output(reduced)])};
+  if (const auto known = find_by_trigger(reducer.ran_out() || flaky_)) return known;
+  reducer.generalise();
+  return find_by_key(keys_of({reduced, verdict_, last_output(reduced), baseline_fails_}));
 }
 
 /// What outlasted a short wait may only be slow. False if the graph as it first hung is only slow.
@@ -61218,8 +61261,8 @@ Conclusion Investigation::locate(bool repeats) {
     if (!key.empty()) found.cause.keys.insert(found.cause.keys.begin() + 1, std::move(key));
   }
   // Nothing tells apart failures that never come again.
-  if (!repeats) found.set_keys({cat(name_of(verdict_.fault), " once")});
-  if (needs_odd_scale_) found.set_keys({odd_scale_key(verdict_.fault)});
+  if (!repeats) sole_key_ = cat(name_of(verdict_.fault), " once");
+  if (sole_key_) found.set_keys({*sole_key_});
   if (const auto known = find_by_key(found.cause.keys)) return {known};
   if (std::string key = listed_key(found.cause.keys, pass, compiler.identity().type); !key.empty()) {
     if (const auto known = find_by_key({key, found.cause.keys.back()})) return {known};

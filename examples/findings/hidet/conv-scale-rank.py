@@ -1,7 +1,7 @@
 """
-Bug: A convolution times a constant of rank below 4 throws, when optimised
+Bug: A convolution times a constant of rank below 4 can throw, when optimised
 Kind: error
-Cause: `Conv2dScalePattern` reads four sizes of the constant without checking its rank
+Cause: `Conv2dScalePattern` indexes axes 2 and 3 of the constant without checking its rank
 Source: fresh graph
 Report: none found
 """
@@ -17,16 +17,16 @@ from hidet.graph.impl import dlpack
 
 model = onnx.parser.parse_model("""
 <ir_version: 8, opset_import: ["" : 17]>
-model (float[1,221,1,1] x0) => (float[1,221,1,1] y0) 
-   <float[221,1,1,1] c0 =  {1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1}, float[221] c1 =  {1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1}, float[1] c2 =  {1}>
+model (float[1,2,1,1] x0) => (float[1,2,1,1] y0) 
+   <float[2,1,1,1] c0 =  {1,1}, float[2] c1 =  {1,1}, float[1] c2 =  {1}>
 {
-   v0 = Conv <kernel_shape: ints = [1, 1], strides: ints = [2, 2], pads: ints = [0, 0, 0, 0], group: int = 221> (x0, c0, c1)
+   v0 = Conv <kernel_shape: ints = [1, 1], strides: ints = [2, 2], pads: ints = [0, 0, 0, 0], group: int = 2> (x0, c0, c1)
    y0 = Mul (v0, c2)
 }
 """).SerializeToString()
 
 inputs = {
-    'x0': np.full((1, 221, 1, 1), 1.0, np.float32),
+    'x0': np.full((1, 2, 1, 1), 1.0, np.float32),
 }
 
 def optimised(graph):

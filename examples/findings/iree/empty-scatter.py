@@ -4,7 +4,7 @@ Kind: crash
 Cause: AnnotateDispatches estimates a cost to name the dispatch, and its `saturatingMul` divides by each size
     of the empty operand
 Source: fresh graph
-Report: none found
+Report: https://github.com/iree-org/iree/pull/24947
 """
 # Seen with iree 3.14.0, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

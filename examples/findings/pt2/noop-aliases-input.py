@@ -3,7 +3,7 @@ Bug: A copy of a view of a copy of an input shares its storage with that input, 
 Kind: wrong result
 Cause: Having removed the first copy, `remove_noop_ops` judges the second by stale storage, and removes it too
 Source: fresh program
-Report: none found
+Report: probably https://github.com/pytorch/pytorch/issues/198131
 Fixed: PyTorch 2.16.0
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.

@@ -1,9 +1,11 @@
 """
-Bug: The result of `slice_scatter` is overwritten by a later `copy_` into its input
+Bug: The result of `slice_scatter` is overwritten by a later `copy_` into its input, and `x[1:] =
+    x[:-1].clone()` reads what it has written
 Kind: wrong result
-Cause: `can_inplace` lets a scatter write into an input that is updated later, even if that update is of another value
+Cause: `can_inplace` lets a scatter write into an input that is updated later, even if that update is of another
+    value, or the scatter reads that input
 Source: variant
-Report: https://github.com/pytorch/pytorch/issues/198094
+Report: https://github.com/pytorch/pytorch/issues/198094, https://github.com/pytorch/pytorch/issues/197829
 Fixed: PyTorch 2.16.0
 """
 # Seen with torch 2.14.1, Python 3.13.16 and NumPy 2.4.6.

@@ -3,7 +3,7 @@ Bug: `argmin` and `argmax` of a transposed value give the index in memory order
 Kind: wrong result
 Cause: `_make_reduction_inner` keeps the logical index for views and buffers, but not for a fused operand whose loops get reordered
 Source: fresh program
-Report: https://github.com/pytorch/pytorch/issues/197739
+Report: https://github.com/pytorch/pytorch/issues/197739, https://github.com/pytorch/pytorch/issues/193751
 """
 # Seen with PyTorch 2.14.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

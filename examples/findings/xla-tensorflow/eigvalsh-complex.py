@@ -1,8 +1,8 @@
 """
 Bug: `linalg.eigvalsh` of a complex matrix packs two eigenvalues into each element, and the rest is garbage
 Kind: wrong result
-Cause: `SelfAdjointEigV2Op` returns real eigenvalues in a tensor that TensorFlow reads as complex, which a
-    newer copy of the source corrects
+Cause: `SelfAdjointEigV2Op` returns real eigenvalues in a tensor that TensorFlow reads as complex. The
+    source has a fix that this release lacks
 Source: fresh program
 Report: https://github.com/tensorflow/tensorflow/issues/117864
 """

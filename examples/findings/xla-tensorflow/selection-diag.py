@@ -1,8 +1,8 @@
 """
 Bug: After a selection, `linalg.diag` has too many rows
 Kind: wrong result
-Cause: `MatrixDiagOp` infers the number of rows from the bound of the diagonal, which a newer copy of the
-    source corrects
+Cause: `MatrixDiagOp` infers the number of rows from the bound of the diagonal. The source has a fix that
+    this release lacks
 Source: fresh program
 Report: none found
 """

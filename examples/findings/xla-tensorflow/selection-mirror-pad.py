@@ -4,7 +4,7 @@ Kind: crash
 Cause: `MirrorPad` slices at offsets that it takes from the bound, and the dynamic size of such a slice can exceed
     the buffer
 Source: fresh program
-Report: probably https://github.com/tensorflow/tensorflow/issues/110789
+Report: https://github.com/tensorflow/tensorflow/issues/110789, for a like fault in `Slice`
 """
 # Seen with TensorFlow 2.22.1, Python 3.13.16 and NumPy 2.4.6.
 # Exits 1 while the bug shows, 0 when it does not, and 2 when it cannot run.

@@ -1,5 +1,5 @@
 """
-Bug: After a selection, if the bound is 1, `searchsorted` fails an internal check
+Bug: After a selection, if the bound is 1, `searchsorted` fails an internal check, and so do `tile` and `repeat`
 Kind: error
 Cause: The reshape in `BuildLowerUpperBoundOp` gives `[<=1,1,<=1]`, whose dynamic last axis `XlaBuilder`
     refuses to broadcast

@@ -1,8 +1,9 @@
 """
-Bug: After a selection, the gradient of a slice keeps the padding, so that of `overlap_and_add` is wrong
+Bug: After a selection, the gradient of a slice with computed bounds keeps the padding, so that of
+    `overlap_and_add` is wrong
 Kind: wrong result
-Cause: The HLO of `StridedSliceGrad` writes into zeros of the padded shape, and never sets the size of the
-    result
+Cause: `CompileAsDynamicUpdateSlice` of `StridedSliceGrad` writes into zeros of the padded shape, and never
+    sets the size of the result
 Source: fresh program
 Report: none found
 """
