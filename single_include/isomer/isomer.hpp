@@ -16333,6 +16333,11 @@ inline bool may_jump(const Operator& op) {
          &op == &ops::mod || &op == &ops::fmod || !ops::standard().contains(op);
 }
 
+/// Whether it may stop following its operands, as `maximum` and `tanh` do. In others, errors merely cancel.
+inline bool may_be_flat(const Node& node) {
+  return node.op->traits.kinks != nullptr || node.operands.size() == 1;
+}
+
 /// The noise for `y`, which came from operands without error. Its radius is a worst case, and the margin of
 /// `allowed_by_noise` more than restores the eighth that is taken of it.
 inline double noise_for(const Number& y, bool is_sum) {
@@ -16387,7 +16392,10 @@ class Estimator {
     const bool jumps = may_jump(*node.op);
     for (std::size_t i = 0; Number& y : flat(value)) {
       const Number& bounded = plain.data()[i++];
-      const double noise = std::max(noise_for(y, !node.op->is_elementwise()), jumps ? bounded.radius() : 0);
+      double noise = std::max(noise_for(y, !node.op->is_elementwise()), jumps ? bounded.radius() : 0);
+      // Every run may land where the function is flat, though the operand's error reaches beyond that.
+      if (may_be_flat(node) && y.centre() == bounded.centre())
+        noise = std::max(noise, (bounded.radius() - y.radius()) / 8);
       // Equal values usually round alike, and then their errors add up; but a vector's tail may part them.
       const std::uint64_t draw =
           mix(mix(id, run), run % 2 == 0 ? std::bit_cast<std::uint64_t>(bounded.centre()) : i);
@@ -16463,29 +16471,41 @@ std::vector<Numbers> estimate(const Graph& graph, const Tensors& inputs) {
 // of its own, so its result may be the neighbour of the one that the floats give.
 
 #include <algorithm>
+#include <concepts>
 
 
 namespace isomer::detail {
 
-/// Whether the node quantises what one operator computes from a dequantised value, with at most a bias and a
-/// clamp after it. What is only moved or chosen needs no rounding.
-inline bool may_end_integer_kernel(const Graph& graph, const Node& quantiser) {
-  if (!quantiser.is(ops::quantize) || is_float(quantiser.type.dtype)) return false;
-  // A compiler moves a quantiser past whatever only moves data.
+/// Whether `holds` for a node that this one passes on, as it is or with its elements moved. A compiler moves
+/// a quantiser past such nodes, and inlines a branch whose condition it knows.
+template <std::predicate<const Node&> Test>
+bool holds_for_a_source(const Graph& graph, const Node& node, const Test& holds) {
+  if (holds(node)) return true;
+  if (!node.op->moves_data || node.operands.empty()) return false;
+  return holds_for_a_source(graph, graph[node.operands[0]], holds) ||
+         (node.is(ops::if_else) && holds_for_a_source(graph, graph[node.operands[1]], holds));
+}
+
+/// Whether one operator computes it from a dequantised value, with at most a bias and a clamp after it.
+inline bool may_be_integer_kernel(const Graph& graph, const Node& result) {
   const auto is_dequantised = [&](NodeId id) {
-    while (graph[id].op->moves_data && !graph[id].operands.empty()) id = graph[id].operands[0];
-    return graph[id].is(ops::dequantize);
+    return holds_for_a_source(graph, graph[id], [](const Node& node) { return node.is(ops::dequantize); });
   };
   const auto is_product = [&](NodeId id) { return graph[id].op->traits.role == OperatorRole::product; };
-  const Node* last = &graph[quantiser.operands[0]];
-  while (last->is(ops::relu) || last->is(ops::clip) || (last->op->moves_data && !last->operands.empty())) {
-    // Joining rescales each part.
-    if (last->op->name.starts_with("concat")) break;
-    last = &graph[last->operands[0]];
-  }
-  const auto product = std::ranges::find_if(last->operands, is_product);
-  if (last->is(ops::add) && product != last->operands.end()) last = &graph[*product];
-  return !last->is(ops::max_pool) && std::ranges::any_of(last->operands, is_dequantised);
+  return holds_for_a_source(graph, result, [&](const Node& last) {
+    if (last.is(ops::relu) || last.is(ops::clip))
+      return may_be_integer_kernel(graph, graph[last.operands[0]]);
+    // What is only moved or chosen needs no rounding, but joining rescales each part.
+    if (last.is(ops::max_pool) || (last.op->moves_data && !last.op->name.starts_with("concat"))) return false;
+    const auto product = std::ranges::find_if(last.operands, is_product);
+    const bool has_bias = last.is(ops::add) && product != last.operands.end();
+    return std::ranges::any_of((has_bias ? graph[*product] : last).operands, is_dequantised);
+  });
+}
+
+inline bool may_end_integer_kernel(const Graph& graph, const Node& quantiser) {
+  return quantiser.is(ops::quantize) && !is_float(quantiser.type.dtype) &&
+         may_be_integer_kernel(graph, graph[quantiser.operands[0]]);
 }
 
 }  // namespace isomer::detail
@@ -29499,6 +29519,9 @@ inline bool is_finite(const Number& x) {
   return !x.is_float() || std::abs(x.centre()) <= facts(x.dtype()).largest;
 }
 
+/// An undetermined number may be an infinity, whatever its centre.
+inline bool is_surely_finite(const Number& x) { return is_finite(x) && x.trust() < Trust::undetermined; }
+
 inline void dispute_images_unless(const EvaluatedNode& n, bool (*is_harmless)(const Number&)) {
   const std::size_t images = n.result.shape(0);
   for (std::size_t image = 0; image < images; ++image) {
@@ -29509,12 +29532,13 @@ inline void dispute_images_unless(const EvaluatedNode& n, bool (*is_harmless)(co
 }
 
 /// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
-inline void dispute_spoilt_images(const EvaluatedNode& n) { dispute_images_unless(n, is_finite); }
+inline void dispute_spoilt_images(const EvaluatedNode& n) { dispute_images_unless(n, is_surely_finite); }
 
 /// Likewise, and the product for the first axis may overflow on its way to the second.
 inline void product_for_each_axis(const EvaluatedNode& n) {
-  dispute_images_unless(n,
-                        [](const Number& x) { return std::abs(x.centre()) <= facts(x.dtype()).largest / 2; });
+  dispute_images_unless(n, [](const Number& x) {
+    return is_surely_finite(x) && std::abs(x.centre()) <= facts(x.dtype()).largest / 2;
+  });
 }
 
 /// A line is resized as an image whose rows are the channels, and the next channel is multiplied by zero.
@@ -29524,7 +29548,7 @@ inline void line_as_image(const EvaluatedNode& n) {
 
 /// Likewise, but a whole batch of lines is one volume.
 inline void lines_as_volume(const EvaluatedNode& n) {
-  if (n.node.type.rank() != 3 || std::ranges::all_of(flat(n.operands[0]), is_finite)) return;
+  if (n.node.type.rank() != 3 || std::ranges::all_of(flat(n.operands[0]), is_surely_finite)) return;
   for (Number& y : flat(n.result)) y = y.at_most(Trust::disputed);
 }
 
@@ -32281,7 +32305,7 @@ inline Number linear_above_20(const Number* x, const Number& y) {
 inline void adds_and_takes_off(const EvaluatedNode& n) {
   if (!n.node["exclusive"].as<bool>()) return;
   for (std::size_t i = 0; Number& y : flat(n.result))
-    y = y.at_most(allowances::is_finite(n.operands[0].data()[i++]) ? Trust::sure : Trust::disputed);
+    y = y.at_most(allowances::is_surely_finite(n.operands[0].data()[i++]) ? Trust::sure : Trust::disputed);
 }
 
 // clang-format off
@@ -47003,6 +47027,7 @@ std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxr
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error ExpandElimination cast", 28}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningIfnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningIdentitynodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkortvaluehconstTOrtValueGetconstwithTonnxrunti", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningAddnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelContext", 246}}},
+std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningMulnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelContext", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningReduceMeannodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernel", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningSigmoidnodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelCon", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/cast-pair-subgraph", 30}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningSlicenodeNameStatusMessageonnxruntimesrcincludeonnxruntimecoreframeworkopkernelcontexthconstTonnxruntimeOpKernelConte", 246}}},
@@ -47034,8 +47059,10 @@ std::array<std::string_view, 3>{{{"onnxruntime/double-qdq", 22}, {"onnxruntime",
 std::array<std::string_view, 3>{{{"onnxruntime/embed-negative-index", 32}, {"onnxruntime", 11}, {"error EmbedLayerNormFusion product", 34}}},
 std::array<std::string_view, 3>{{{"onnxruntime/embed-negative-index", 32}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningEmbedLayerNormalizationnodeNameStatusMessageinputindexoutofrange", 153}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination dynamic_update", 38}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination product", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination reshape", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error ExpandElimination scatter", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpMatMulShapeInferenceErrorIncompatibledimensionsformatrixmultiplication", 106}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningDequantizeLinearnodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscpuquantizationquantizelinearccvoidonnxruntimePrepareForQDQconstTensorShapeconstTensorconstTensorinttint", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningReshapenodeNameStatusMessageonnxruntimesrconnxruntimecoreproviderscputensorreshapehelperhonnxruntimeReshapeHelperReshapeHelperconstonnxruntimeTensorShapeonnxruntimeTensorShapeVect", 246}}},
 std::array<std::string_view, 3>{{{"onnxruntime/expand-to-empty", 27}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningScatterElementsnodeNameStatusMessageIndicesvsupdatesdimensionsdiffersatpositionvs", 170}}},
@@ -47089,8 +47116,11 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-cast-type", 36}, {
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel conv_integer empty", 40}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 kernel matmul_integer empty", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+matmul empty", 48}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+matmul+reshape empty", 56}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer product empty", 52}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product empty", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result empty sum", 22}}},
+std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer EnsureUniqueDQForNodeUnit+QDQPropagationTransformer+QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+kernel:Reshape+removed:DequantizeLinear+removed:MatMul empty", 214}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-empty", 32}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul empty", 150}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash 0 optimiser cast+matmul_integer+mul float", 47}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-integer-scale-shape", 38}, {"onnxruntime", 11}, {"crash MatMulIntegerToFloatFusion", 32}}},
@@ -47104,6 +47134,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxrun
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-over-zero", 28}, {"onnxruntime", 11}, {"error MatMulScaleFusion product", 31}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/matmul-scale", 24}, {"onnxruntime", 11}, {"error MatMulScaleFusion product", 31}}},
+std::array<std::string_view, 3>{{{"onnxruntime/noop-float64", 24}, {"onnxruntime", 11}, {"wrong-result 2 optimiser add+if_else+mul double", 47}}},
+std::array<std::string_view, 3>{{{"onnxruntime/noop-float64", 24}, {"onnxruntime", 11}, {"wrong-result NoopElimination if_else double", 43}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNonzerostatuscodereturnedwhilerunningConvnodeNameStatusMessagekernelshapeisnotcompatiblewithWshapekernelshapeWchannelslast", 152}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTInvalidmodelNodeinputisnotagraphinputinitializeroroutputofapreviousnode", 123}}},
 std::array<std::string_view, 3>{{{"onnxruntime/padded-weight", 25}, {"onnxruntime", 11}, {"error Pad_Fusion pad", 20}}},
@@ -47145,6 +47177,8 @@ std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"o
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result QDQSelectorActionTransformer product float", 55}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result fired QDQS8ToU8Transformer QDQS8ToU8Transformer+QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+kernel:QuantizeLinear+removed:DequantizeLinear+removed:MatMul float", 185}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-matmul-weight-axis", 34}, {"onnxruntime", 11}, {"wrong-result fired QDQSelectorActionTransformer QDQSelectorActionTransformer+kernel:MatMulIntegerToFloat+removed:DequantizeLinear+removed:MatMul float", 150}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-outer-weight", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILqdqactionsccTransposeDQWeightsForMatMulNBitsMissingrequiredscalefornodeDequantizeLinear", 117}}},
+std::array<std::string_view, 3>{{{"onnxruntime/qdq-outer-weight", 28}, {"onnxruntime", 11}, {"error QDQSelectorActionTransformer product", 42}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodeOpQuantizeLinearTypeInferenceErroroutputdtypeINTdoesnotmatchyzeropointtypeUINT", 112}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error FailONNXRuntimeErrorFAILNodegemminputreshapeargqOpQuantizeLinearTypeInferenceErroroutputdtypeINTdoesnotmatchyzeropointtypeUINT", 132}}},
 std::array<std::string_view, 3>{{{"onnxruntime/qdq-output-dtype", 28}, {"onnxruntime", 11}, {"error MatMulAddFusion product", 29}}},
@@ -47270,16 +47304,18 @@ std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxr
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningIfnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 237}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-pad-axes", 30}, {"onnxruntime", 11}, {"error InvalidArgumentONNXRuntimeErrorINVALIDARGUMENTNonzerostatuscodereturnedwhilerunningLoopnodeNameStatusMessageNonzerostatuscodereturnedwhilerunningGathernodeNameStatusMessageindiceselementoutofdataboundsidxmustbewithintheinclusiverange", 239}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser attention+quantize+slice+transpose empty", 65}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser cast+quantize+transpose integer", 56}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser concat+dequantize+quantize+transpose float", 67}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+gather+quantize+transpose float", 67}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+reduce_sum+transpose float", 71}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+split+transpose float", 66}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+transpose+where bool", 65}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result 2 optimiser dequantize+quantize+transpose+where float", 66}}},
-std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer product empty", 52}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result QDQPropagationTransformer cast integer", 51}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result TransposeOptimizer concat float", 44}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result TransposeOptimizer reduction float", 47}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result TransposeOptimizer where bool", 42}}},
+std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer CastFloat16Transformer+EnsureUniqueDQForNodeUnit+QDQPropagationTransformer+QDQSelectorActionTransformer+RemoveDuplicateCastTransformer+TransposeOptimizer+kernel:Cast+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Transpose+removed:Cast integer", 294}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired QDQPropagationTransformer ConstantSharing+EnsureUniqueDQForNodeUnit+MatMulScaleFusion+MatmulTransposeFusion+QDQPropagationTransformer+QDQSelectorActionTransformer+TransposeOptimizer+kernel:DequantizeLinear+kernel:FusedMatMul+kernel:MatMul+kernel:QuantizeLinear+kernel:Slice+kernel:Softmax+kernel:Transpose+removed:MatMul+removed:Mul+removed:Transpose empty", 375}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired TransposeOptimizer EnsureUniqueDQForNodeUnit+QDQSelectorActionTransformer+TransposeOptimizer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:ReduceSum+kernel:Transpose float", 197}}},
 std::array<std::string_view, 3>{{{"onnxruntime/transpose-quantizes-output", 38}, {"onnxruntime", 11}, {"wrong-result fired TransposeOptimizer EnsureUniqueDQForNodeUnit+QDQSelectorActionTransformer+TransposeOptimizer+kernel:DequantizeLinear+kernel:QuantizeLinear+kernel:Transpose+kernel:Where bool", 192}}},
@@ -47453,7 +47489,10 @@ std::array<std::string_view, 3>{{{"pt2/times-one-aliases", 21}, {"pt2", 3}, {"pr
 std::array<std::string_view, 3>{{{"pt2/times-one-aliases", 21}, {"pt2", 3}, {"program aliasing mul", 20}}},
 std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"program values amin", 19}}},
 std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser argmin integer", 39}}},
+std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser div+reduce_prod narrow integer", 55}}},
 std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result 2 optimiser vectorisation argmin", 45}}},
+std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result fired vectorisation lowered:aten.div+lowered:aten.prod+vectorisation narrow integer", 96}}},
+std::array<std::string_view, 3>{{{"pt2/uint8-min-lanes", 19}, {"pt2", 3}, {"wrong-result vectorisation reduction narrow integer", 51}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by batch_nan_to_num", 34}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by batch_nan_to_num, split_cat_pass, unbind_stack_pass, unbind_stack_to_slices_pass", 98}}},
 std::array<std::string_view, 3>{{{"pt2/unbind-stack-order", 22}, {"pt2", 3}, {"program values by unbind_cat_to_view_pass", 41}}},

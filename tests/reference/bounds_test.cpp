@@ -12,6 +12,7 @@
 
 #include "isomer/impl/reference/agreement.hpp"
 #include "isomer/impl/reference/evaluate.hpp"
+#include "isomer/impl/reference/integer_kernels.hpp"
 #include "isomer/ops/standard.hpp"
 
 using namespace isomer;
@@ -386,6 +387,22 @@ TEST_CASE("small dyadic numbers stay exact over 32,769 rows") {
       t.first_of(t.graph.add(ops::reduce_sum, {t.graph.add(ops::mul, {product, product})}, {Ints{0}, false}));
   CHECK(sum.centre() > rows);
   CHECK(sum.radius() == 0);
+}
+
+TEST_CASE("an integer kernel may lie in either branch") {
+  Graph graph;
+  const NodeId scale = graph.scalar(0.5, DType::f32);
+  const NodeId zero = graph.scalar(0, DType::u8);
+  const NodeId real = graph.add(ops::dequantize, {graph.input({DType::u8, {1}}), scale, zero}, {0, 0});
+  const NodeId square = graph.add(ops::mul, {real, real});
+  const auto may_round_otherwise = [&](NodeId first, NodeId second) {
+    const NodeId chosen = graph.add(ops::if_else, {first, second, graph.scalar(0, DType::boolean)});
+    const NodeId stored = graph.add(ops::quantize, {chosen, scale, zero}, {0, 0});
+    return detail::may_end_integer_kernel(graph, graph[stored]);
+  };
+  CHECK(may_round_otherwise(square, real));
+  CHECK(may_round_otherwise(real, square));
+  CHECK_FALSE(may_round_otherwise(real, real));
 }
 
 TEST_CASE("an integer kernel may be one step off, and a lone quantisation or a move none") {

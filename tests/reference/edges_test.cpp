@@ -8,6 +8,7 @@
 
 #include "isomer/impl/backends/profiles.hpp"
 #include "isomer/impl/reference/agreement.hpp"
+#include "isomer/impl/reference/estimate.hpp"
 #include "isomer/impl/reference/evaluate.hpp"
 #include "isomer/ops/standard.hpp"
 
@@ -129,6 +130,34 @@ TEST_CASE("in ONNX Runtime, a float16 that overflows spoils a linear resize as a
   };
   CHECK(trust_beside(500) == Trust::sure);
   CHECK(trust_beside(5e8F) == Trust::disputed);
+}
+
+TEST_CASE("in ONNX Runtime, so does a value that may be infinite") {
+  const detail::Profiles profiles = detail::find_profiles("onnxruntime", "onnx");
+  const detail::ProfileScope scope(profiles.own);
+  const auto trust_beside = [](float other) {
+    const Type type{DType::f32, {2, 1, 2}};
+    Graph graph;
+    const NodeId steep = graph.add(ops::atanh, {graph.add(ops::sigmoid, {graph.input(type)})});
+    graph.output(graph.add(ops::resize_linear, {steep}, {Ints{1}, false}));
+    return evaluate(graph, {Tensor::of(type, {1.0F, 2.0F, 3.0F, other})}).outputs[0].data()[0].trust();
+  };
+  CHECK(trust_beside(4) == Trust::sure);
+  CHECK(trust_beside(25) == Trust::disputed);
+}
+
+TEST_CASE("an estimate reaches past a flat stretch on which all its noisy runs landed") {
+  const Type type{DType::f32, {200}};
+  Graph graph;
+  const NodeId scaled = graph.add(ops::mul, {graph.input(type), graph.scalar(0.7, DType::f32)});
+  graph.output(graph.add(ops::relu, {graph.add(ops::cos, {scaled})}));
+  // One argument at a time is so large that its rounding decides the cosine.
+  for (int i = 0; i < 200; ++i) {
+    Tensor x(type);
+    x.set_real(i, 3e9 + (i * 1e6));
+    const Number y = detail::estimate(graph, {x})[0].data()[i];
+    CHECK(y.radius() > 0.5);
+  }
 }
 
 TEST_CASE("in JAX, a resize that may overflow along its first axis spoils the image") {

@@ -29,6 +29,9 @@ inline bool is_finite(const Number& x) {
   return !x.is_float() || std::abs(x.centre()) <= facts(x.dtype()).largest;
 }
 
+/// An undetermined number may be an infinity, whatever its centre.
+inline bool is_surely_finite(const Number& x) { return is_finite(x) && x.trust() < Trust::undetermined; }
+
 inline void dispute_images_unless(const EvaluatedNode& n, bool (*is_harmless)(const Number&)) {
   const std::size_t images = n.result.shape(0);
   for (std::size_t image = 0; image < images; ++image) {
@@ -39,12 +42,13 @@ inline void dispute_images_unless(const EvaluatedNode& n, bool (*is_harmless)(co
 }
 
 /// Zero weights in place of gaps spread a NaN or an infinity over the result for its image.
-inline void dispute_spoilt_images(const EvaluatedNode& n) { dispute_images_unless(n, is_finite); }
+inline void dispute_spoilt_images(const EvaluatedNode& n) { dispute_images_unless(n, is_surely_finite); }
 
 /// Likewise, and the product for the first axis may overflow on its way to the second.
 inline void product_for_each_axis(const EvaluatedNode& n) {
-  dispute_images_unless(n,
-                        [](const Number& x) { return std::abs(x.centre()) <= facts(x.dtype()).largest / 2; });
+  dispute_images_unless(n, [](const Number& x) {
+    return is_surely_finite(x) && std::abs(x.centre()) <= facts(x.dtype()).largest / 2;
+  });
 }
 
 /// A line is resized as an image whose rows are the channels, and the next channel is multiplied by zero.
@@ -54,7 +58,7 @@ inline void line_as_image(const EvaluatedNode& n) {
 
 /// Likewise, but a whole batch of lines is one volume.
 inline void lines_as_volume(const EvaluatedNode& n) {
-  if (n.node.type.rank() != 3 || std::ranges::all_of(flat(n.operands[0]), is_finite)) return;
+  if (n.node.type.rank() != 3 || std::ranges::all_of(flat(n.operands[0]), is_surely_finite)) return;
   for (Number& y : flat(n.result)) y = y.at_most(Trust::disputed);
 }
 

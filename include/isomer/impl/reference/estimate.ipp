@@ -48,7 +48,10 @@ class Estimator {
     const bool jumps = may_jump(*node.op);
     for (std::size_t i = 0; Number& y : flat(value)) {
       const Number& bounded = plain.data()[i++];
-      const double noise = std::max(noise_for(y, !node.op->is_elementwise()), jumps ? bounded.radius() : 0);
+      double noise = std::max(noise_for(y, !node.op->is_elementwise()), jumps ? bounded.radius() : 0);
+      // Every run may land where the function is flat, though the operand's error reaches beyond that.
+      if (may_be_flat(node) && y.centre() == bounded.centre())
+        noise = std::max(noise, (bounded.radius() - y.radius()) / 8);
       // Equal values usually round alike, and then their errors add up; but a vector's tail may part them.
       const std::uint64_t draw =
           mix(mix(id, run), run % 2 == 0 ? std::bit_cast<std::uint64_t>(bounded.centre()) : i);

@@ -15,6 +15,11 @@ inline bool may_jump(const Operator& op) {
          &op == &ops::mod || &op == &ops::fmod || !ops::standard().contains(op);
 }
 
+/// Whether it may stop following its operands, as `maximum` and `tanh` do. In others, errors merely cancel.
+inline bool may_be_flat(const Node& node) {
+  return node.op->traits.kinks != nullptr || node.operands.size() == 1;
+}
+
 /// The noise for `y`, which came from operands without error. Its radius is a worst case, and the margin of
 /// `allowed_by_noise` more than restores the eighth that is taken of it.
 inline double noise_for(const Number& y, bool is_sum) {

@@ -30,7 +30,7 @@ inline Number linear_above_20(const Number* x, const Number& y) {
 inline void adds_and_takes_off(const EvaluatedNode& n) {
   if (!n.node["exclusive"].as<bool>()) return;
   for (std::size_t i = 0; Number& y : flat(n.result))
-    y = y.at_most(allowances::is_finite(n.operands[0].data()[i++]) ? Trust::sure : Trust::disputed);
+    y = y.at_most(allowances::is_surely_finite(n.operands[0].data()[i++]) ? Trust::sure : Trust::disputed);
 }
 
 // clang-format off
