@@ -35631,8 +35631,11 @@ from torch.utils._pytree import tree_map_only
 if TYPE_CHECKING:
     from isomer_protocol import Settings
 
+SHARED_OPERANDS = "might be aliasing the input or the output"  # How torch.cond declines them.
 _REFUSAL = re.compile(
-    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned", re.I
+    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned|"
+    + SHARED_OPERANDS,
+    re.I,
 )
 
 
@@ -35892,7 +35895,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13514)},
+)isomer_python", 13637)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -36009,7 +36012,7 @@ _ABSOLUTE = {
     "fmod",
 }
 _INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
-_SUMS = re.compile("sum|mean")
+_SUMS = re.compile("sum|mean|dot|mm$|mv$|addr|convolution|trace")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -36137,7 +36140,7 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
             is_never_exact = name in _NEVER_EXACT or (name == "round" and bool(call[1].get("decimals")))
-            # Eager may sum in float64, so that long terms cancel exactly there and nowhere else.
+            # Long terms may cancel exactly in eager's order, or in its float64, and nowhere else.
             is_never_exact |= bool(_SUMS.search(name) and any(map(_has_many_bits, operands)))
             if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
@@ -36203,7 +36206,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10815)},
+)isomer_python", 10851)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -42315,7 +42318,7 @@ import torch
 from isomer_headers import keep_headers, keep_trial_builds
 from isomer_inductor_seeds import seeds as seeds
 from isomer_modes import Model, in_modes
-from isomer_programs import compilations, plain_words
+from isomer_programs import SHARED_OPERANDS, compilations, plain_words, root_cause
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 from isomer_tasks import TASKS
@@ -42442,7 +42445,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
         return execute(model, inputs, settings)
     if settings.again:
         return call(compiled(model, settings), inputs, settings)
-    from torch._dynamo.exc import Unsupported
+    from torch._dynamo.exc import BackendCompilerFailed, Unsupported
 
     before = compilations()
     try:
@@ -42452,6 +42455,10 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     except Exception as error:
         if complaint := plain_words(error):
             raise RuntimeError(complaint) from error
+        if SHARED_OPERANDS in str(error):
+            raise NotImplementedError("torch.cond takes no operands that share their storage") from None
+        if type(error) is BackendCompilerFailed:  # Its first line is the same for every cause.
+            raise RuntimeError(root_cause(error)) from error
         raise
     if compilations() == before and "aot" not in settings.modes:
         raise NotImplementedError("torch.compile ran the function without compiling it")
@@ -42489,7 +42496,7 @@ def _lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     with isomer_batch.batch():
         return [feedback.told_when_called(_lower(*job)) for job in jobs]
-)isomer_python", 8591)),
+)isomer_python", 8947)),
 backends::torchjit::framework.in_folder("torchjit", std::string_view(R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
 
 It writes the reproducers, and stands in for the native worker when `backend.python` is given.
@@ -47424,7 +47431,6 @@ std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3
 std::array<std::string_view, 3>{{{"pt2/foreach-reads-own-writes", 28}, {"pt2", 3}, {"program values foreach update", 29}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-aliases-input", 26}, {"pt2", 3}, {"aliasing gained, of outputs: False", 34}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-drops-update", 25}, {"pt2", 3}, {"program values Conv2d+update", 28}}},
-std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error BackendCompilerFailedbackendraised", 40}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErrorincallitensorviewfromdenseexpectsfloatbfloathalfintfptensorinputDouble", 88}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErroritensorviewfromdenseexpectsfloatbfloathalfintfptensorinputDouble", 82}}},
 std::array<std::string_view, 3>{{{"pt2/freezing-float64-conv", 25}, {"pt2", 3}, {"error RuntimeErrormkldnnpointwisebinaryinput", 44}}},
@@ -47600,6 +47606,7 @@ std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser attention+cast float", 45}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser cast+div+reduce_sum double", 51}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser cast+reduce_l2 float", 45}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result 2 optimiser cast+reduce_mean float", 47}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter product float", 47}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction double", 50}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result dot-library-rewriter reduction float", 49}}},
@@ -47607,6 +47614,7 @@ std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+call-inliner+constant_folding+cse+dce+dot-library-rewriter+fusion+kernel:add+kernel:broadcast+kernel:compare+kernel:constant+kernel:convert+kernel:divide+kernel:dot+kernel:exponential+kernel:fusion+kernel:iota+kernel:maximum+kernel:multiply+kernel:parameter+kernel:reduce+kernel:select+kernel:subtract+library_fusion+transpose-folding float", 388}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+fusion+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:convert+kernel:copy+kernel:divide+kernel:fusion+kernel:parameter+kernel:reduce+layout-assignment+library_fusion+reshape-decomposer double", 279}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+kernel:add+kernel:bitcast+kernel:broadcast+kernel:constant+kernel:fusion+kernel:minimum+kernel:parameter+kernel:reduce+library_fusion+reshape-decomposer narrow integer", 236}}},
+std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter algsimp+dot-library-rewriter+kernel:add+kernel:broadcast+kernel:constant+kernel:convert+kernel:fusion+kernel:multiply+kernel:parameter+kernel:reduce+library_fusion float", 209}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter dot-library-rewriter+kernel:add+kernel:constant+kernel:convert+kernel:fusion+kernel:multiply+kernel:parameter+kernel:reduce+kernel:sqrt+library_fusion float", 196}}},
 std::array<std::string_view, 3>{{{"xla-jax/uint8-add-saturates", 27}, {"xla", 3}, {"wrong-result fired dot-library-rewriter dot-library-rewriter+kernel:add+kernel:constant+kernel:convert+kernel:fusion+kernel:parameter+kernel:reduce+library_fusion float", 168}}},
 std::array<std::string_view, 3>{{{"xla-jax/variance-nan", 20}, {"xla", 3}, {"wrong-result 2 optimiser reduce_prod+variance float", 51}}},

@@ -144,6 +144,22 @@ class Modes(unittest.TestCase):
                 )
 
 
+class Errors(unittest.TestCase):
+    def test_cond_declines_operands_that_share_their_storage(self):
+        def model(x):
+            view = x.permute((0,))
+            return torch.cond(x.sum() > 0, lambda: x.clone(), lambda: view.clone()), view
+
+        with self.assertRaisesRegex(NotImplementedError, "share their storage"):
+            driver.run(model, floats((3,)), Settings())
+
+    def test_the_first_line_of_an_error_before_inductor_names_its_cause(self):
+        broken = mock.patch("torch._inductor.compile_fx.compile_fx", side_effect=KeyError("a planted cause"))
+        with broken, self.assertRaises(RuntimeError) as caught:
+            driver.run(lambda x: (x.tan(),), floats((3,)), Settings())
+        self.assertIn("a planted cause", str(caught.exception).splitlines()[0])
+
+
 class Batches(unittest.TestCase):
     def test_a_batch_has_the_kernels_and_results_of_the_stock_path(self):
         graphs = [
@@ -286,6 +302,13 @@ class Verdicts(unittest.TestCase):
         values = "[2**-24, 1 + 2**-23, -1 - 2**-23, 0]"
         self.assertEqual(self.kinds("std_mean(x)[1]", "(x[0] + x[1] + x[2]) / 4", values), [])
         self.assertEqual(self.kinds("std_mean(x)[1]", "x.mean() + 2**-24", "[1.0, -1]"), ["wrong-result"])
+
+    def test_so_may_a_product(self):
+        values = "[[-6, 7, 8, -8, -7], [3379.2158] * 5]"
+        for eager in ("dot(x[0], x[1])", "(x[:1] @ x[1])[0]", "(x[:1] @ x[1:].T)[0, 0]"):
+            with self.subTest(eager):
+                self.assertEqual(self.kinds(f"({eager}).sin()", "(x[0] * x[1]).sum().sin()", values), [])
+        self.assertEqual(self.kinds("dot(x, x)", "dot(x, x) + 1", "[1000.0, 1000]"), ["wrong-result"])
 
     def test_float64_is_judged_alike_where_its_squares_overflow_or_vanish(self):
         for scale in (1e-250, 1, 1e250):

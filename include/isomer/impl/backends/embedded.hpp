@@ -420,7 +420,7 @@ import torch
 from isomer_headers import keep_headers, keep_trial_builds
 from isomer_inductor_seeds import seeds as seeds
 from isomer_modes import Model, in_modes
-from isomer_programs import compilations, plain_words
+from isomer_programs import SHARED_OPERANDS, compilations, plain_words, root_cause
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 from isomer_tasks import TASKS
@@ -547,7 +547,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
         return execute(model, inputs, settings)
     if settings.again:
         return call(compiled(model, settings), inputs, settings)
-    from torch._dynamo.exc import Unsupported
+    from torch._dynamo.exc import BackendCompilerFailed, Unsupported
 
     before = compilations()
     try:
@@ -557,6 +557,10 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     except Exception as error:
         if complaint := plain_words(error):
             raise RuntimeError(complaint) from error
+        if SHARED_OPERANDS in str(error):
+            raise NotImplementedError("torch.cond takes no operands that share their storage") from None
+        if type(error) is BackendCompilerFailed:  # Its first line is the same for every cause.
+            raise RuntimeError(root_cause(error)) from error
         raise
     if compilations() == before and "aot" not in settings.modes:
         raise NotImplementedError("torch.compile ran the function without compiling it")
@@ -594,7 +598,7 @@ def _lower(model: Model, inputs: dict[str, Array], settings: Settings) -> Any:
 def compile_many(jobs: Sequence[tuple[Model, dict[str, Array], Settings]]) -> list[Any]:
     with isomer_batch.batch():
         return [feedback.told_when_called(_lower(*job)) for job in jobs]
-)isomer_python", 8591)),
+)isomer_python", 8947)),
 backends::torchjit::framework.in_folder("torchjit", std::string_view(R"isomer_python("""TorchScript from Python, with eager ATen as the baseline.
 
 It writes the reproducers, and stands in for the native worker when `backend.python` is given.

@@ -22,7 +22,7 @@ import torch
 from isomer_headers import keep_headers, keep_trial_builds
 from isomer_inductor_seeds import seeds as seeds
 from isomer_modes import Model, in_modes
-from isomer_programs import compilations, plain_words
+from isomer_programs import SHARED_OPERANDS, compilations, plain_words, root_cause
 from isomer_protocol import Array, Settings, kept_for_reruns
 from isomer_script import Script
 from isomer_tasks import TASKS
@@ -149,7 +149,7 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
         return execute(model, inputs, settings)
     if settings.again:
         return call(compiled(model, settings), inputs, settings)
-    from torch._dynamo.exc import Unsupported
+    from torch._dynamo.exc import BackendCompilerFailed, Unsupported
 
     before = compilations()
     try:
@@ -159,6 +159,10 @@ def run(model: Model, inputs: dict[str, Array], settings: Settings) -> list[Arra
     except Exception as error:
         if complaint := plain_words(error):
             raise RuntimeError(complaint) from error
+        if SHARED_OPERANDS in str(error):
+            raise NotImplementedError("torch.cond takes no operands that share their storage") from None
+        if type(error) is BackendCompilerFailed:  # Its first line is the same for every cause.
+            raise RuntimeError(root_cause(error)) from error
         raise
     if compilations() == before and "aot" not in settings.modes:
         raise NotImplementedError("torch.compile ran the function without compiling it")

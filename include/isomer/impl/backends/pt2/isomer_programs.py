@@ -21,8 +21,11 @@ from torch.utils._pytree import tree_map_only
 if TYPE_CHECKING:
     from isomer_protocol import Settings
 
+SHARED_OPERANDS = "might be aliasing the input or the output"  # How torch.cond declines them.
 _REFUSAL = re.compile(
-    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned", re.I
+    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned|"
+    + SHARED_OPERANDS,
+    re.I,
 )
 
 

@@ -32,7 +32,7 @@ _ABSOLUTE = {
     "fmod",
 }
 _INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
-_SUMS = re.compile("sum|mean")
+_SUMS = re.compile("sum|mean|dot|mm$|mv$|addr|convolution|trace")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -160,7 +160,7 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
             is_never_exact = name in _NEVER_EXACT or (name == "round" and bool(call[1].get("decimals")))
-            # Eager may sum in float64, so that long terms cancel exactly there and nowhere else.
+            # Long terms may cancel exactly in eager's order, or in its float64, and nowhere else.
             is_never_exact |= bool(_SUMS.search(name) and any(map(_has_many_bits, operands)))
             if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue

@@ -1758,8 +1758,11 @@ from torch.utils._pytree import tree_map_only
 if TYPE_CHECKING:
     from isomer_protocol import Settings
 
+SHARED_OPERANDS = "might be aliasing the input or the output"  # How torch.cond declines them.
 _REFUSAL = re.compile(
-    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned", re.I
+    r"NotImplementedError|not (yet |currently )?(support|implement|handle)|unsupported|is banned|"
+    + SHARED_OPERANDS,
+    re.I,
 )
 
 
@@ -2019,7 +2022,7 @@ def check(path: Path, gradients: bool, settings: Settings) -> Verdict:
         for reason in counters[group]:
             verdict.notes.append(f"{cause} left part of it uncompiled: {reason.splitlines()[0]}")
     return verdict
-)isomer_python", 13514)},
+)isomer_python", 13637)},
 std::pair<std::string_view, std::string_view>{"isomer_rehearsal.py", std::string_view(R"isomer_python("""A guess, in milliseconds, at whether compiling a program will go wrong. No finding rests on it.
 
 The program runs in eager, with Inductor's decompositions in the place of its operators. What is left is held
@@ -2136,7 +2139,7 @@ _ABSOLUTE = {
     "fmod",
 }
 _INTERPOLATES = re.compile("upsample_(bi|tri|lin)|grid_sampler")
-_SUMS = re.compile("sum|mean")
+_SUMS = re.compile("sum|mean|dot|mm$|mv$|addr|convolution|trace")
 _NEVER_EXACT = {"div", "remainder", "fmod"}
 _CONTESTS = {"argmax", "argmin", "max", "min", "topk", "sort", "kthvalue", "median", "cummax", "cummin"}
 
@@ -2264,7 +2267,7 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
             # In float64 there is nothing wider to ask, so only a value with few bits counts as exact.
             inexact = (error > 0) | (wide != y.float()) if y.dtype == torch.float64 else error > 0
             is_never_exact = name in _NEVER_EXACT or (name == "round" and bool(call[1].get("decimals")))
-            # Eager may sum in float64, so that long terms cancel exactly there and nowhere else.
+            # Long terms may cancel exactly in eager's order, or in its float64, and nowhere else.
             is_never_exact |= bool(_SUMS.search(name) and any(map(_has_many_bits, operands)))
             if not inexact.any() and (not is_never_exact or call[1].get("rounding_mode")):
                 continue
@@ -2330,7 +2333,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10815)},
+)isomer_python", 10851)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
