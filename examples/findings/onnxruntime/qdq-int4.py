@@ -1,7 +1,7 @@
 """
-Bug: A MaxPool or a Conv between int4 quantisers fails to load
+Bug: A MaxPool or a Conv between int4 quantisers fails to load, and so does a Gemm of dequantised int32
 Kind: error
-Cause: QDQSelectorActionTransformer accepts 4-bit types for operators that do not take them
+Cause: QDQSelectorActionTransformer accepts types for operators that do not take them
 Source: fresh graph
 Report: none found
 """

@@ -2,7 +2,7 @@
 Bug: A float output of the model is quantised too, if a Transpose and a QuantizeLinear also read it
 Kind: wrong result
 Cause: TransposeOptimizer inserts a QuantizeLinear and a DequantizeLinear before the Transpose without
-    checking for a graph output
+    checking for a graph output or another use. If it is used as the scale, the graph gets a cycle
 Source: fresh graph
 Report: none found
 """
