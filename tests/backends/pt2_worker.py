@@ -246,6 +246,7 @@ class Generator(unittest.TestCase):
 
     def test_programs_without_one_defined_result_are_refused(self):
         trace(plan_of("x0[1:] = x0[:-1].clone()", "x0[:3] += x0[3:]", "x0.mul_(x0)"))
+        trace(plan_of("v0 = torch.native_group_norm(x0.view(1, 2, 3), None, None, 1, 2, 3, 1, 0.1)[0]"))
         for lines in (
             ["x0[::2].add_(x0[:3])"],
             ["x0[torch.tensor([1, 1])] = x0[2:4].clone()"],
@@ -264,6 +265,7 @@ class Generator(unittest.TestCase):
             ["v0 = x0[:0].int().softmax(0)"],
             ["v0 = x0[:1].clone().expand(2)", "F.batch_norm(x0.view(3, 2), v0, x0[:2] + 1, training=True)"],
             ["v0 = torch.native_group_norm(x0.view(1, 2, 3), None, None, 1, 2, 2, 1, 0.1)[0]"],
+            ["v0 = torch.native_group_norm(x0.view(3, 2, 1), None, None, 1, 2, 3, 1, 0.1)[0]"],
             ["torch._foreach_add_([x0[:4]], [x0[2:]])"],
         ):
             with self.subTest(lines), self.assertRaises(Undefined):
@@ -303,7 +305,12 @@ class Verdicts(unittest.TestCase):
         self.assertEqual(self.kinds("std_mean(x)[1]", "(x[0] + x[1] + x[2]) / 4", values), [])
         self.assertEqual(self.kinds("std_mean(x)[1]", "x.mean() + 2**-24", "[1.0, -1]"), ["wrong-result"])
 
-    def test_so_may_a_product(self):
+    def test_a_cast_that_underflows_may_be_skipped(self):
+        self.assertEqual(self.kinds("x.half().float()", "x.clone()", "[1e-9, -1e-30]"), [])
+        self.assertEqual(self.kinds("x.half().float()", "x + 1e-6", "[1e-9, -1e-30]"), ["wrong-result"])
+        self.assertEqual(self.kinds("x.half().float()", "x + 1e-9", "[0.0, 0]"), ["wrong-result"])
+
+    def test_a_product_that_is_exact_in_eager_may_be_rounded(self):
         values = "[[-6, 7, 8, -8, -7], [3379.2158] * 5]"
         for eager in ("dot(x[0], x[1])", "(x[:1] @ x[1])[0]", "(x[:1] @ x[1:].T)[0, 0]"):
             with self.subTest(eager):

@@ -177,7 +177,10 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
-            amplified = (2 if rounding > 2**-20 else 8) * noise.nan_to_num(0, 0) * self._draws(y)
+            # A value that underflows must still move, since a compiler may hold it in a wider dtype.
+            least = torch.finfo(y.dtype).tiny * torch.finfo(y.dtype).eps
+            noise = noise.nan_to_num(0, 0).clamp(min=least) * (noise > 0) * noise.isfinite()
+            amplified = (2 if rounding > 2**-20 else 8) * noise * self._draws(y)
             y.copy_(
                 (wide + amplified)
                 .clamp(torch.finfo(y.dtype).min, torch.finfo(y.dtype).max)

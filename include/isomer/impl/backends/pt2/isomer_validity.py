@@ -61,7 +61,7 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
     has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
     if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
         raise Undefined("integers must have whole factors")
-    if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+    if name == "native_group_norm" and args[3:6] != (*args[0].shape[:2], math.prod(args[0].shape[2:])):
         raise Undefined("eager does not check the sizes that it is told")
     if name.startswith("grid_sampler") and (args[2 if "backward" in name else 1].abs() > 1e6).any():
         raise Undefined("rounding decides where so far a point is reflected to")

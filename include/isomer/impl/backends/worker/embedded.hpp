@@ -2284,7 +2284,10 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 growth = math.sqrt(_terms_in_sum(name, operands, y)) / 4
                 # Sums of 16-bit floats are kept in float32.
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
-            amplified = (2 if rounding > 2**-20 else 8) * noise.nan_to_num(0, 0) * self._draws(y)
+            # A value that underflows must still move, since a compiler may hold it in a wider dtype.
+            least = torch.finfo(y.dtype).tiny * torch.finfo(y.dtype).eps
+            noise = noise.nan_to_num(0, 0).clamp(min=least) * (noise > 0) * noise.isfinite()
+            amplified = (2 if rounding > 2**-20 else 8) * noise * self._draws(y)
             y.copy_(
                 (wide + amplified)
                 .clamp(torch.finfo(y.dtype).min, torch.finfo(y.dtype).max)
@@ -2333,7 +2336,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 10851)},
+)isomer_python", 11102)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
@@ -3379,7 +3382,7 @@ def _check_arguments(name: str, args: Any, kwargs: dict[str, Any]) -> None:
     has_fractions = any(isinstance(kwargs.get(factor), float) for factor in ("alpha", "beta"))
     if has_fractions and not any(map(Tensor.is_floating_point, filter(torch.is_tensor, tree_leaves(args)))):
         raise Undefined("integers must have whole factors")
-    if name == "native_group_norm" and args[0].numel() != math.prod(args[3:6]):
+    if name == "native_group_norm" and args[3:6] != (*args[0].shape[:2], math.prod(args[0].shape[2:])):
         raise Undefined("eager does not check the sizes that it is told")
     if name.startswith("grid_sampler") and (args[2 if "backward" in name else 1].abs() > 1e6).any():
         raise Undefined("rounding decides where so far a point is reflected to")
@@ -3469,7 +3472,7 @@ def trace(plan: Plan) -> Trace:
     if any(x.dtype != torch.bool and _storage(x) in truths for x in rules.written):
         raise Undefined("it may leave a bool that is neither true nor false")
     return Trace(calls, rules.operators)
-)isomer_python", 7455)},
+)isomer_python", 7479)},
 std::pair<std::string_view, std::string_view>{"isomer_values.py", std::string_view(R"isomer_python("""Source text for the tensors and numbers that a generated program is called with."""
 
 from __future__ import annotations
