@@ -389,7 +389,7 @@ TEST_CASE("small dyadic numbers stay exact over 32,769 rows") {
   CHECK(sum.radius() == 0);
 }
 
-TEST_CASE("an integer kernel may lie in either branch") {
+TEST_CASE("an integer kernel may lie in either branch, but not before a concat") {
   Graph graph;
   const NodeId scale = graph.scalar(0.5, DType::f32);
   const NodeId zero = graph.scalar(0, DType::u8);
@@ -403,6 +403,8 @@ TEST_CASE("an integer kernel may lie in either branch") {
   CHECK(may_round_otherwise(square, real));
   CHECK(may_round_otherwise(real, square));
   CHECK_FALSE(may_round_otherwise(real, real));
+  const NodeId joined = graph.add(ops::concat, {square, square}, {0});
+  CHECK_FALSE(may_round_otherwise(joined, joined));
 }
 
 TEST_CASE("an integer kernel may be one step off, and a lone quantisation or a move none") {

@@ -179,7 +179,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
             # A value that underflows must still move, since a compiler may hold it in a wider dtype.
             least = torch.finfo(y.dtype).tiny * torch.finfo(y.dtype).eps
-            noise = noise.nan_to_num(0, 0).clamp(min=least) * (noise > 0) * noise.isfinite()
+            noise = noise.nan_to_num(0, 0)
+            noise = noise.clamp(min=least) * (noise > 0)
             amplified = (2 if rounding > 2**-20 else 8) * noise * self._draws(y)
             y.copy_(
                 (wide + amplified)

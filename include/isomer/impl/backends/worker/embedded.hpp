@@ -2286,7 +2286,8 @@ class Rounding(TorchDispatchMode):  # type: ignore[misc]
                 noise += (rounding + growth * min(rounding, 2**-24)) * (wide.abs() + moves + moves.median())
             # A value that underflows must still move, since a compiler may hold it in a wider dtype.
             least = torch.finfo(y.dtype).tiny * torch.finfo(y.dtype).eps
-            noise = noise.nan_to_num(0, 0).clamp(min=least) * (noise > 0) * noise.isfinite()
+            noise = noise.nan_to_num(0, 0)
+            noise = noise.clamp(min=least) * (noise > 0)
             amplified = (2 if rounding > 2**-20 else 8) * noise * self._draws(y)
             y.copy_(
                 (wide + amplified)
@@ -2336,7 +2337,7 @@ class Tamed(TorchDispatchMode):  # type: ignore[misc]
                 self.make_finite(y)
                 y.masked_fill_(y == 0, self._zero)
         return result
-)isomer_python", 11102)},
+)isomer_python", 11109)},
 std::pair<std::string_view, std::string_view>{"isomer_samples.py", std::string_view(R"isomer_python("""Statements from PyTorch's samples of its operators: on the program's own values, varied and respelled."""
 
 from __future__ import annotations
